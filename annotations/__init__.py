@@ -1,0 +1,1 @@
+"""The database: projects, people, essays, edits, reviews and migrations."""

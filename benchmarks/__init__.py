@@ -1,0 +1,1 @@
+"""Programs that print the figures quoted in the docs. Run one with `python -m benchmarks.NAME`."""

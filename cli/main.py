@@ -1,0 +1,33 @@
+"""The entry point: gathers the commands and shows a user's mistake as one sentence."""
+
+import importlib
+import os
+import pkgutil
+import sys
+
+import typer
+
+import cli.commands
+from corpus.errors import UserError
+
+app = typer.Typer(
+    name="segformer",
+    help="Find the topic boundaries in essays, correct them, and export the corpus.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for module in pkgutil.iter_modules(cli.commands.__path__):
+    app.add_typer(importlib.import_module(f"cli.commands.{module.name}").commands)
+
+
+def main() -> None:
+    try:
+        app()
+    except UserError as error:
+        sys.exit(f"Error: {error}")
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough. Without this Python complains again as it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        sys.exit(f"Error: {error.filename}: {error.strerror}." if error.filename else f"Error: {error}.")

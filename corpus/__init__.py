@@ -1,0 +1,1 @@
+"""Essays and segmentations as plain values; sentence splitting, file formats and metrics."""

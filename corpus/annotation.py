@@ -1,0 +1,26 @@
+"""One person's segmentation of an essay."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from corpus.segmentation import Segmentation
+
+Role = Literal["annotator", "validator"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Annotation:
+    """A validator's finished annotation is the essay's gold. Proposals are named by their index in the record."""
+
+    annotator: str
+    segmentation: Segmentation
+    role: Role = "annotator"
+    finished: bool = True
+    finished_at: str | None = None
+    """ISO 8601, in UTC."""
+    proposal: int | None = None
+    """The proposal that this person corrected; None when they saw none."""
+    suggestions: tuple[int, ...] = ()
+    """Other proposals that were shown to this person."""
+    moves: tuple[tuple[int, int], ...] = ()
+    """For each moved boundary, where it was proposed and where it stands."""

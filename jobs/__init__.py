@@ -1,0 +1,1 @@
+"""Long work that joins the model and the database."""

@@ -1,0 +1,1 @@
+"""SegFormer, its decoding, training and checkpoints, and the unsupervised segmenters."""

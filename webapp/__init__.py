@@ -1,0 +1,1 @@
+"""Streamlit pages, the editor component, figures and HTTP routes."""
