@@ -1,0 +1,28 @@
+"""Segmentations made without reading the essay. A method has to beat them to be worth anything."""
+
+from collections.abc import Sequence
+
+from corpus.essay import Essay
+from corpus.segmentation import Segmentation
+
+NO_BOUNDARY = "no boundary"
+EVERY_PARAGRAPH = "every paragraph"
+
+
+def no_boundary(essay: Essay) -> Segmentation:
+    return Segmentation.of(len(essay))
+
+
+def every_paragraph(essay: Essay) -> Segmentation:
+    """An essay whose paragraphs are unknown counts as one paragraph. A heading stays with the text below it."""
+    below_headings = {heading + 1 for heading in essay.headings}
+    return Segmentation.of(len(essay), set(essay.paragraph_starts or ()) - below_headings)
+
+
+def baselines(essays: Sequence[Essay]) -> dict[str, list[Segmentation]]:
+    """Each baseline's segmentations, by its name. "Every paragraph" is left out when no essay has two paragraphs."""
+    found = {NO_BOUNDARY: [no_boundary(essay) for essay in essays]}
+    by_paragraph = [every_paragraph(essay) for essay in essays]
+    if any(segmentation.boundaries for segmentation in by_paragraph):
+        found[EVERY_PARAGRAPH] = by_paragraph
+    return found

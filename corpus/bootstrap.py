@@ -1,0 +1,72 @@
+"""Confidence intervals from resampling essays.
+
+Every figure here is a function of counts that add up over essays, so one resample is one weighted sum of their rows.
+"""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+RESAMPLES = 1000
+_BATCH = 100
+
+Floats = NDArray[np.float64]
+Statistics = Callable[[Floats], Mapping[str, Floats]]
+"""From summed counts, shape (columns, samples), to named figures, each of shape (samples,). NaN is "undefined"."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A figure with its 95% interval. One essay gives no interval; a figure that is undefined has no value."""
+
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+
+    def text(self, digits: int = 2, scale: float = 1) -> str:
+        """For example "0.46 (0.41 to 0.52)"."""
+        if self.value is None:
+            return "–"
+        shown = f"{self.value * scale:z.{digits}f}"
+        if self.low is None or self.high is None:
+            return shown
+        return f"{shown} ({self.low * scale:z.{digits}f} to {self.high * scale:z.{digits}f})"
+
+    @property
+    def excludes_zero(self) -> bool:
+        return self.low is not None and self.high is not None and (self.low > 0 or self.high < 0)
+
+
+def ratio(numerator: Floats, denominator: Floats, otherwise: ArrayLike = math.nan) -> Floats:
+    """The quotient, and `otherwise` where the denominator is 0."""
+    return np.where(denominator != 0, numerator / np.where(denominator != 0, denominator, 1), otherwise)
+
+
+def bootstrap(counts: ArrayLike, statistics: Statistics, seed: int = 0) -> dict[str, Estimate]:
+    """Percentile intervals for `statistics`. `counts` has shape (essays, columns)."""
+    rows = np.asarray(counts, dtype=np.float64)
+    values = statistics(rows.sum(axis=0)[:, np.newaxis])
+    samples = statistics(_resampled_totals(rows, seed)) if len(rows) > 1 else {}
+    return {name: _estimate(float(value[0]), samples.get(name)) for name, value in values.items()}
+
+
+def _resampled_totals(rows: Floats, seed: int) -> Floats:
+    random = np.random.default_rng(seed)
+    essays = len(rows)
+    totals = []
+    for _ in range(RESAMPLES // _BATCH):
+        weights = [np.bincount(draw, minlength=essays) for draw in random.integers(essays, size=(_BATCH, essays))]
+        totals.append(np.array(weights, dtype=np.float64) @ rows)
+    return np.concatenate(totals).T
+
+
+def _estimate(value: float, samples: Floats | None) -> Estimate:
+    if math.isnan(value):
+        return Estimate(None)
+    if samples is None or np.isnan(samples).all():
+        return Estimate(value)
+    low, high = np.nanpercentile(samples, [2.5, 97.5])
+    return Estimate(value, float(low), float(high))
