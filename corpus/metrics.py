@@ -23,33 +23,39 @@ def window_size(reference: Segmentation) -> int:
     return min(max(2, round(sentences / len(reference.segments) / 2)), max(1, sentences - 1))
 
 
-def window_errors(reference: Segmentation, hypothesis: Segmentation, k: int | None = None) -> tuple[float, float]:
-    """Pk and WindowDiff. Both are 0 for an essay of one sentence."""
-    _check_lengths(reference, hypothesis)
-    k = k or window_size(reference)
-    windows = reference.sentence_count - k
-    if windows < 1:
-        return 0.0, 0.0
-    expected, found = _boundaries_in_windows(reference, k), _boundaries_in_windows(hypothesis, k)
-    pk_errors, count_errors = np.count_nonzero((expected > 0) != (found > 0)), np.count_nonzero(expected != found)
-    return int(pk_errors) / windows, int(count_errors) / windows
-
-
-def pk(reference: Segmentation, hypothesis: Segmentation, k: int | None = None) -> float:
+def pk(reference: Segmentation, hypothesis: Segmentation) -> float:
     """How often the two disagree on whether sentences k apart lie in one segment (Beeferman et al., 1999)."""
-    return window_errors(reference, hypothesis, k)[0]
+    return float(window_errors([reference], [hypothesis])[0, 0])
 
 
-def window_diff(reference: Segmentation, hypothesis: Segmentation, k: int | None = None) -> float:
+def window_diff(reference: Segmentation, hypothesis: Segmentation) -> float:
     """How often the two disagree on the number of boundaries between sentences k apart (Pevzner and Hearst, 2002)."""
-    return window_errors(reference, hypothesis, k)[1]
+    return float(window_errors([reference], [hypothesis])[0, 1])
 
 
-def _boundaries_in_windows(segmentation: Segmentation, k: int) -> np.ndarray:
-    is_boundary = np.zeros(segmentation.sentence_count, dtype=np.int64)
-    is_boundary[list(segmentation.boundaries)] = 1
-    so_far = is_boundary.cumsum()
-    return so_far[k:] - so_far[:-k]
+def window_errors(references: Sequence[Segmentation], hypotheses: Sequence[Segmentation]) -> Floats:
+    """Each essay's Pk and WindowDiff, shape (essays, 2). Both are 0 for an essay of one sentence.
+
+    The essays are laid end to end and scored at once, which is what lets the dashboard compare thousands.
+    """
+    for pair in zip(references, hypotheses, strict=True):
+        _check_lengths(*pair)
+    sizes = np.array([reference.sentence_count for reference in references])
+    ks = np.array([window_size(reference) for reference in references])
+    ends = sizes.cumsum()
+    firsts = ends - sizes
+    window_ends = np.arange(ends[-1]) + ks.repeat(sizes)
+    inside = window_ends < ends.repeat(sizes)
+
+    def boundaries_in_windows(segmentations: Sequence[Segmentation]) -> np.ndarray:
+        starts = np.array([start for segmentation in segmentations for start in segmentation.starts])
+        starts += firsts.repeat([len(segmentation.starts) for segmentation in segmentations])
+        so_far = np.bincount(starts, minlength=ends[-1]).cumsum()
+        return (so_far.take(window_ends, mode="clip") - so_far) * inside
+
+    expected, found = boundaries_in_windows(references), boundaries_in_windows(hypotheses)
+    errors = [np.add.reduceat(wrong, firsts) for wrong in ((expected > 0) != (found > 0), expected != found)]
+    return ratio(np.array(errors), sizes - ks, 0).T
 
 
 class BoundaryPairs(NamedTuple):
@@ -127,7 +133,7 @@ def score(
     count_first: bool = False,
 ) -> Scores:
     """With `count_first`, precision, recall and F count each essay's first sentence as a boundary, as DEFT'06 did."""
-    totals = _corpus_counts(references, hypotheses, tolerance, count_first).sum(axis=0)
+    totals = essay_counts(references, hypotheses, tolerance, count_first).sum(axis=0)
     return Scores(**{name: float(value) for name, value in figures_of(totals).items()})
 
 
@@ -140,7 +146,7 @@ def estimate(
     seed: int = 0,
 ) -> dict[str, Estimate]:
     """Each field of `Scores`, with its interval."""
-    return bootstrap(_corpus_counts(references, hypotheses, tolerance, count_first), figures_of, seed)
+    return bootstrap(essay_counts(references, hypotheses, tolerance, count_first), figures_of, seed)
 
 
 def paired_difference(
@@ -158,36 +164,34 @@ def paired_difference(
         of_first, of_second = map(figures_of, np.split(totals, 2))
         return {name: of_first[name] - of_second[name] for name in of_first}
 
-    counts = [_corpus_counts(references, hypotheses, tolerance, count_first) for hypotheses in (first, second)]
+    counts = [essay_counts(references, hypotheses, tolerance, count_first) for hypotheses in (first, second)]
     return bootstrap(np.hstack(counts), differences, seed)
 
 
 def essay_counts(
-    reference: Segmentation, hypothesis: Segmentation, tolerance: int = TOLERANCE, count_first: bool = False
+    references: Iterable[Segmentation],
+    hypotheses: Iterable[Segmentation],
+    tolerance: int = TOLERANCE,
+    count_first: bool = False,
 ) -> Floats:
-    """What one essay adds to a corpus's scores, in the order in which `figures_of` reads it."""
-    pairs = pair_boundaries(reference, hypothesis)
+    """A row for each essay, with what it adds to a corpus's scores, in the order in which `figures_of` reads it."""
+    references, hypotheses = list(references), list(hypotheses)
+    if not references:
+        raise InputError("There is no essay to score.")
     # First sentences pair only with one another, so they cannot excuse a boundary just after them.
     first = int(count_first)
-    return np.array(
-        [
-            1,
-            *window_errors(reference, hypothesis),
-            window_size(reference),
-            pairs.credit,
-            pairs.total,
-            first + len(reference.boundaries),
-            first + len(hypothesis.boundaries),
-            first + pairs.matches,
-            first + count_hits(reference.boundaries, hypothesis.boundaries, tolerance),
-        ],
-        dtype=np.float64,
-    )
+    rows = []
+    for reference, hypothesis in zip(references, hypotheses, strict=True):
+        expected, found = reference.boundaries, hypothesis.boundaries
+        pairs = pair_boundaries(reference, hypothesis)
+        counts = (len(expected), len(found), pairs.matches, count_hits(expected, found, tolerance))
+        rows.append((1, window_size(reference), pairs.credit, pairs.total, *(first + count for count in counts)))
+    return np.hstack([window_errors(references, hypotheses), rows])
 
 
 def figures_of(totals: Floats) -> dict[str, Floats]:
     """The fields of `Scores` from summed `essay_counts`."""
-    essays, pks, window_diffs, ks, credit, pairs, expected, found, exact, near = totals
+    pks, window_diffs, essays, ks, credit, pairs, expected, found, exact, near = totals
     figures = {
         "pk": pks / essays,
         "window_diff": window_diffs / essays,
@@ -201,12 +205,3 @@ def figures_of(totals: Floats) -> dict[str, Floats]:
         figures[f"{prefix}recall"] = ratio(hits, expected, both_empty)
         figures[f"{prefix}f1"] = ratio(2 * hits, expected + found, 1)
     return figures
-
-
-def _corpus_counts(
-    references: Iterable[Segmentation], hypotheses: Iterable[Segmentation], tolerance: int, count_first: bool
-) -> Floats:
-    rows = [essay_counts(*pair, tolerance, count_first) for pair in zip(references, hypotheses, strict=True)]
-    if not rows:
-        raise InputError("There is no essay to score.")
-    return np.array(rows)
