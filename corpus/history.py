@@ -1,0 +1,114 @@
+"""Where each boundary came from, and what a person made of a proposal."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from corpus.annotation import Annotation
+from corpus.proposal import Proposal
+from corpus.record import Record
+
+Action = Literal["proposed", "accepted", "moved", "added", "removed"]
+Outcome = Literal["in progress", "accepted unchanged", "corrected", "confirmed as one topic", "from scratch"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class BoundaryHistory:
+    """A boundary that stands at `start`, or that stood there until it was removed."""
+
+    start: int
+    action: Action
+    """`proposed` when no person has judged it."""
+    by: str | None = None
+    proposal: Proposal | None = None
+    """None for a boundary that a person added."""
+    proposed_at: int | None = None
+
+    @property
+    def probability(self) -> float | None:
+        """The probability at the gap where it was proposed."""
+        if self.proposal is None or self.proposed_at is None:
+            return None
+        return self.proposal.probability_of(self.proposed_at)
+
+    @property
+    def proposed_by(self) -> str | None:
+        return None if self.proposal is None else self.proposal.model or self.proposal.method
+
+
+def history_of(record: Record, annotation: Annotation) -> tuple[BoundaryHistory, ...]:
+    """Every boundary of the annotation and every proposed one that it lacks, in the order of the text.
+
+    A boundary taken over from a later suggestion counts as accepted. One that was only suggested is not "removed".
+    """
+    by = annotation.annotator
+    corrected = None if annotation.proposal is None else record.proposals[annotation.proposal]
+    # A suggestion repeats the boundaries that it was given as barriers, without a probability.
+    proposers = {
+        start: suggestion
+        for suggestion in (record.proposals[index] for index in annotation.suggestions)
+        for start in suggestion.segmentation.boundaries
+        if suggestion.probabilities is None or suggestion.probability_of(start) is not None
+    }
+    proposed = corrected.segmentation.boundaries if corrected else ()
+    if corrected:
+        proposers |= dict.fromkeys(proposed, corrected)
+    standing = set(annotation.segmentation.boundaries)
+    origins = {to: origin for origin, to in annotation.moves if to in standing and origin in proposers}
+
+    def entry(start: int, action: Action, origin: int | None) -> BoundaryHistory:
+        proposal = None if origin is None else proposers[origin]
+        return BoundaryHistory(start=start, action=action, by=by, proposal=proposal, proposed_at=origin)
+
+    entries = [entry(start, "removed", start) for start in set(proposed) - standing - set(origins.values())]
+    for start in standing:
+        origin = origins.get(start, start if start in proposers else None)
+        entries.append(entry(start, "added" if origin is None else "accepted" if origin == start else "moved", origin))
+    return tuple(sorted(entries, key=lambda each: each.start))
+
+
+def outcome_of(record: Record, annotation: Annotation) -> Outcome:
+    """What the person did with the boundaries. Finishing without any confirms one topic, whatever was proposed."""
+    boundaries = annotation.segmentation.boundaries
+    if not annotation.finished:
+        return "in progress"
+    if not boundaries:
+        return "confirmed as one topic"
+    if annotation.proposal is None:
+        return "from scratch"
+    unchanged = boundaries == record.proposals[annotation.proposal].segmentation.boundaries
+    return "accepted unchanged" if unchanged else "corrected"
+
+
+def main_annotation(record: Record) -> Annotation | None:
+    """The annotation that the record's main segmentation is, if a person made it."""
+    same = (each for each in reversed(record.annotations) if each.finished and each.segmentation == record.segmentation)
+    return next((each for each in same if record.with_annotation_as_main(each).maker == record.maker), None)
+
+
+def main_proposal(record: Record) -> Proposal | None:
+    """The proposal that the record's main segmentation is, if no person made it."""
+    same = (each for each in reversed(record.proposals) if each.segmentation == record.segmentation)
+    return next((each for each in same if record.with_proposal_as_main(each).maker == record.maker), None)
+
+
+def main_history(record: Record) -> tuple[BoundaryHistory, ...]:
+    """The history of the record's main segmentation."""
+    if annotation := main_annotation(record):
+        return history_of(record, annotation)
+    proposal = main_proposal(record)
+    return tuple(
+        BoundaryHistory(start=start, action="proposed", proposal=proposal, proposed_at=start)
+        for start in (proposal.segmentation.boundaries if proposal else ())
+    )
+
+
+def history_as_json(entry: BoundaryHistory) -> dict[str, str | int | float | None]:
+    """The fields under which every export writes a boundary's history."""
+    return {
+        "action": entry.action,
+        "by": entry.by,
+        "proposed_by": entry.proposed_by,
+        "model_hash": entry.proposal.model_hash if entry.proposal else None,
+        "proposed_at": entry.proposed_at,
+        "probability": entry.probability,
+    }

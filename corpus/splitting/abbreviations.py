@@ -1,0 +1,38 @@
+"""What spaCy's blank pipelines do not know about the full stop in each language."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+
+@dataclass(frozen=True, kw_only=True)
+class Abbreviations:
+    never_last: frozenset[str]
+    """Titles and the like, in their own case. No sentence ends with one."""
+    anywhere: frozenset[str]
+    """In lower case. They may or may not end a sentence."""
+    before_numbers: frozenset[str]
+    """In lower case. Abbreviations only when a number follows."""
+    openers: frozenset[str]
+    """In lower case. Words that have a capital only at the start of a sentence."""
+    dotted_ordinals: bool
+
+    def opens_sentence(self, word: str) -> bool:
+        return word[:1].isupper() and word.lower() in self.openers
+
+
+@cache
+def abbreviations_of(language: str) -> Abbreviations:
+    table = tomllib.loads((files(__package__) / "abbreviations.toml").read_text(encoding="utf-8"))
+
+    def words(kind: str) -> frozenset[str]:
+        return frozenset(f"{table['all'].get(kind, '')} {table.get(language, {}).get(kind, '')}".split())
+
+    return Abbreviations(
+        never_last=words("never_last"),
+        anywhere=words("anywhere"),
+        before_numbers=words("before_numbers"),
+        openers=words("openers"),
+        dotted_ordinals=language in table["dotted_ordinals"].split(),
+    )

@@ -1,0 +1,169 @@
+"""The layout pass: paragraphs, headings, list items and hard-wrapped lines. No sentence crosses a block's edge."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Literal
+
+from corpus import limits
+from corpus.essay import frozen_text
+from corpus.splitting.marks import IDEOGRAPH, LIST_MARK, ends_sentence
+
+Kind = Literal["prose", "heading", "item"]
+
+_LINE = re.compile(r"\S(?:[^\n\v\f\x85\u2028\u2029]*\S)?")
+_BLANK = re.compile(r"\n\s*\n|[\f\u2029]")
+_HASH_HEADING = re.compile(r"#{1,6}[ \t]+(\S.{0,200}?)(?:[ \t]+#+)?")
+_UNDERLINE = re.compile(r"={3,}|-{3,}")
+_WRAP_WIDTHS = range(30, 141)
+_HEADING_WIDTH = 80
+_HEADINGS_IN_A_ROW = 3
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A paragraph, heading or list item of a document."""
+
+    text: str
+    kind: Kind = "prose"
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    start: int
+    end: int
+    kind: Kind
+    after_blank: bool
+
+
+def blocks_of_passages(passages: Iterable[Passage]) -> tuple[str, list[Block]]:
+    """The passages joined into one text, and where they lie. Headings are guessed only when none is marked."""
+    parts: list[str] = []
+    blocks: list[Block] = []
+    for passage in passages:
+        words = re.sub(r"[^\S\xa0\u202f\u3000]+", " ", frozen_text(passage.text.replace("\xad", ""))).strip()
+        if not words:
+            continue
+        kind = passage.kind
+        if kind == "prose" and LIST_MARK.match(words):
+            kind = "item"
+        elif kind == "heading" and len(words) > 300:  # Body text in a heading's style.
+            kind = "prose"
+        in_list = kind == "item" and bool(blocks) and blocks[-1].kind != "heading"
+        before = "" if not blocks else "\n" if in_list else "\n\n"
+        start = (blocks[-1].end if blocks else 0) + len(before)
+        parts += (before, words)
+        blocks.append(Block(start, start + len(words), kind, not in_list))
+        limits.check(blocks[-1].end, limits.ESSAY_CHARACTERS, "characters", "The essay")
+        limits.check(len(blocks), limits.ESSAY_SENTENCES, "sentences", "The essay")
+    text = "".join(parts)
+    return text, _with_guessed_headings(text, blocks)
+
+
+def blocks_of_text(text: str) -> list[Block]:
+    """Everything but white space lies in a block, except for the `#` or the underline that marks a heading."""
+    lines = list(_lines(text))
+    width = _wrap_width(text, lines)
+    blocks: list[Block] = []
+    for before, line in pairwise([None, *lines]):
+        if before is None or line.after_blank or "heading" in (line.kind, blocks[-1].kind):
+            blocks.append(line)
+        elif _is_underlined(text, before, line) and blocks[-1].start == before.start:
+            blocks[-1] = replace(before, kind="heading")
+        elif _runs_on(text, before, line, width, in_list=blocks[-1].kind == "item"):
+            blocks[-1] = replace(blocks[-1], end=line.end)
+        else:
+            blocks.append(line)
+    return _with_guessed_headings(text, blocks)
+
+
+def _lines(text: str) -> Iterator[Block]:
+    position = 0
+    for number, line in enumerate(_LINE.finditer(text), 1):
+        limits.check(number, 5 * limits.ESSAY_SENTENCES, "lines", "The essay")
+        after_blank = number == 1 or bool(_BLANK.search(text, position, line.start()))
+        if heading := _HASH_HEADING.fullmatch(text, *line.span()):
+            yield Block(*heading.span(1), "heading", after_blank)
+        else:
+            yield Block(*line.span(), "item" if LIST_MARK.match(line[0]) else "prose", after_blank)
+        position = line.end()
+
+
+def _width(words: str) -> int:
+    return len(words) if words.isascii() else len(words) + len(IDEOGRAPH.findall(words))
+
+
+def _wrap_width(text: str, lines: list[Block]) -> int | None:
+    """The width at which the text was hard-wrapped, if it was: then many full lines stop in mid-sentence."""
+    widths = sorted(_width(text[line.start : line.end]) for line in lines)
+    width = widths[len(widths) * 95 // 100]
+    if width not in _WRAP_WIDTHS:
+        return None
+    inner = [(line, after) for line, after in pairwise(lines) if not after.after_blank and after.kind == "prose"]
+    stopped = sum(
+        _is_full(text, line, after, width) and not ends_sentence(text[line.start : line.end]) for line, after in inner
+    )
+    return width if stopped > len(inner) / 3 else None
+
+
+def _is_full(text: str, line: Block, after: Block, width: int) -> bool:
+    next_word = text[after.start : after.end].split(maxsplit=1)[0]
+    needed = 2 if IDEOGRAPH.match(next_word) else len(next_word) + 1
+    return _width(text[line.start : line.end]) + needed > 0.8 * width
+
+
+def _is_underlined(text: str, line: Block, after: Block) -> bool:
+    words = text[line.start : line.end]
+    return bool(_UNDERLINE.fullmatch(text, after.start, after.end)) and _could_be_heading(words)
+
+
+def _runs_on(text: str, line: Block, after: Block, width: int | None, *, in_list: bool) -> bool:
+    """Whether the break between two lines only comes from wrapping."""
+    words = text[line.start : line.end]
+    full = width is not None and _is_full(text, line, after, width)
+    finished = ends_sentence(words) or words[-1] in ":："
+    if after.kind == "item":
+        return full and not finished and not in_list
+    if finished:
+        indented = after.start - line.end > 2 and text[after.start - 2 : after.start] != "\n "
+        return full and indented == in_list
+    return full or words[-1] in ",，、" or (text[after.start].islower() and _is_punctuated(text, after))
+
+
+def _is_punctuated(text: str, line: Block) -> bool:
+    """In a transcript without punctuation the line ends are all that there is to go by."""
+    return any(mark in text[max(0, line.start - 500) : line.end + 500] for mark in ".?!")
+
+
+def _could_be_heading(words: str) -> bool:
+    return (
+        _width(words) <= _HEADING_WIDTH
+        and len(words.split()) <= 12
+        and "\n" not in words
+        and any(map(str.isalpha, words))
+        and (words[0].isalnum() and not words[0].islower())
+        and (words[-1].isalnum() or words[-1] in ")）»”’\"'")
+        and not ends_sentence(words)
+    )
+
+
+def _with_guessed_headings(text: str, blocks: list[Block]) -> list[Block]:
+    """A short line without a full stop is a heading when prose follows. A long run of them is a list or a poem."""
+    if sum(block.kind == "heading" for block in blocks[1:]) > 0:
+        return blocks
+    guessed = list(blocks)
+    run: list[int] = []
+    for number, block in enumerate(blocks):
+        words = text[block.start : block.end]
+        if _could_be_heading(words):
+            run.append(number)
+            continue
+        announced = bool(run) and run[0] > 0 and text[blocks[run[0] - 1].end - 1] in ":："
+        listed = sum(blocks[each].kind == "item" for each in (*run, number)) > 1
+        is_prose = ends_sentence(words) or words[-1] in ":：" or _width(words) > 2 * _HEADING_WIDTH
+        if is_prose and len(run) <= _HEADINGS_IN_A_ROW and not announced and not listed:
+            for each in run:
+                guessed[each] = replace(blocks[each], kind="heading")
+        run = []
+    return guessed

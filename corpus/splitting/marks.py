@@ -1,0 +1,20 @@
+"""The punctuation that splitting goes by."""
+
+import re
+
+WIDE_STOPS = "。！？｡"
+"""These need no space after them."""
+STOPS = ".!?…‼⁇⁈⁉؟۔।॥։።။។\u037e" + WIDE_STOPS
+CLOSERS = "\"'”’“‘»«›‹)]}）】》」』*_"
+"""What may stand between a stop and the space after it. German closes with the quotes that others open with."""
+
+IDEOGRAPH = re.compile("[\u3001-\u30ff\u3400-\u9fff\uff01-\uff60]")
+LIST_MARK = re.compile(
+    r"(?:[-*+•◦▪‣·●■]|\(?(?:\d{1,2}(?:\.\d{1,2})*|[a-z])[.)]|[IVX]{2,4}\.)[ \t]+(?=\S)(?![A-Za-z]\.)"
+)
+
+_LAST_STOP = re.compile(rf"[{STOPS}](?:\s?[{re.escape(CLOSERS)}]|\[\w{{1,3}}\])*$")
+
+
+def ends_sentence(words: str) -> bool:
+    return bool(_LAST_STOP.search(words[-24:]))

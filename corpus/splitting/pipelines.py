@@ -1,0 +1,97 @@
+"""spaCy's part in splitting: a blank pipeline for each language, or a trained one that the user names."""
+
+import os
+import sys
+import threading
+from functools import cache, lru_cache
+from importlib.abc import MetaPathFinder
+from typing import Any
+
+from corpus.errors import UserError
+
+SETTING = "SEGFORMER_SPACY"
+"""Trained pipelines by language, such as `en=en_core_web_sm,de=de_core_news_sm`."""
+
+# French takes seconds to load, for hyphenated words that end no sentence. The others need packages of their own.
+_USE_MULTILINGUAL = {"fr", "ja", "ko", "th", "vi", "zh"}
+_lock = threading.RLock()
+
+
+@lru_cache(maxsize=50_000)
+def ends_sentence(word: str, language: str) -> bool:
+    """Whether the sentencizer starts a sentence after this word, which it does not after an abbreviation.
+
+    spaCy tokenises word by word, so the words before a stop get the verdict that they would get within the text,
+    and the other words need not be tokenised at all.
+    """
+    with _lock:
+        return bool(blank_pipeline(language)(f"{word} A")[-1].is_sent_start)
+
+
+def trained_starts(paragraph: str, language: str) -> list[int] | None:
+    """Where a trained pipeline starts sentences; None when the user has named none for this language."""
+    name = _trained_names().get(language)
+    if name is None:
+        return None
+    with _lock:
+        pipeline = _trained_pipeline(name)
+        if len(paragraph) > pipeline.max_length:
+            return None
+        return [sentence.start_char for sentence in pipeline(paragraph).sents]
+
+
+@cache
+def blank_pipeline(language: str) -> Any:
+    spacy = import_spacy()
+    try:
+        pipeline = spacy.blank("xx" if language in _USE_MULTILINGUAL else language)
+    except ImportError:  # spaCy does not know the language.
+        pipeline = spacy.blank("xx")
+    pipeline.add_pipe("sentencizer")
+    return pipeline
+
+
+def import_spacy() -> Any:
+    """spaCy, without the seconds that it spends importing torch, which only trained pipelines can need."""
+    with _lock:
+        if "spacy" in sys.modules or _trained_names():
+            import spacy
+
+            return spacy
+        finder = _WithoutTorch()
+        # A new list each time, since another thread may be going through the old one.
+        sys.meta_path = [finder, *sys.meta_path]
+        try:
+            import spacy
+        finally:
+            sys.meta_path = [each for each in sys.meta_path if each is not finder]
+        return spacy
+
+
+class _WithoutTorch(MetaPathFinder):
+    """Hides torch from one thread only: another may be loading the model."""
+
+    def __init__(self) -> None:
+        self._thread = threading.get_ident()
+
+    def find_spec(self, fullname: str, path: object, target: object = None) -> None:
+        if fullname == "torch" and threading.get_ident() == self._thread:
+            raise ModuleNotFoundError(name=fullname)
+
+
+def _trained_names() -> dict[str, str]:
+    pairs = [pair.partition("=") for pair in os.environ.get(SETTING, "").split(",") if pair.strip()]
+    if not all(name for _, _, name in pairs):
+        raise UserError(f"{SETTING} must name a pipeline for each language, such as en=en_core_web_sm.")
+    return {language.strip(): name.strip() for language, _, name in pairs}
+
+
+@cache
+def _trained_pipeline(name: str) -> Any:
+    try:
+        pipeline = import_spacy().load(name)
+    except OSError as error:
+        raise UserError(f"The spaCy pipeline {name}, which {SETTING} names, is not installed.") from error
+    if not pipeline("One. Two.").has_annotation("SENT_START"):
+        raise UserError(f"The spaCy pipeline {name}, which {SETTING} names, does not find sentences.")
+    return pipeline
