@@ -53,6 +53,16 @@ def bootstrap(counts: ArrayLike, statistics: Statistics, seed: int = 0) -> dict[
     return {name: _estimate(float(value[0]), samples.get(name)) for name, value in values.items()}
 
 
+def paired_bootstrap(first: ArrayLike, second: ArrayLike, statistics: Statistics, seed: int = 0) -> dict[str, Estimate]:
+    """The figures of `first` minus those of `second`, two sets of counts for the same essays, resampled together."""
+
+    def differences(totals: Floats) -> dict[str, Floats]:
+        of_first, of_second = map(statistics, np.split(totals, 2))
+        return {name: of_first[name] - of_second[name] for name in of_first}
+
+    return bootstrap(np.hstack([first, second]), differences, seed)
+
+
 def _resampled_totals(rows: Floats, seed: int) -> Floats:
     random = np.random.default_rng(seed)
     essays = len(rows)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corpus.bootstrap import Estimate, Floats, bootstrap, ratio
+from corpus.bootstrap import Estimate, Floats, bootstrap, paired_bootstrap, ratio
 from corpus.errors import InputError
 from corpus.segmentation import Segmentation
 
@@ -159,13 +159,8 @@ def paired_difference(
     seed: int = 0,
 ) -> dict[str, Estimate]:
     """The scores of `first` minus those of `second`, both taken on the same resampled essays."""
-
-    def differences(totals: Floats) -> dict[str, Floats]:
-        of_first, of_second = map(figures_of, np.split(totals, 2))
-        return {name: of_first[name] - of_second[name] for name in of_first}
-
-    counts = [essay_counts(references, hypotheses, tolerance, count_first) for hypotheses in (first, second)]
-    return bootstrap(np.hstack(counts), differences, seed)
+    of_first, of_second = (essay_counts(references, each, tolerance, count_first) for each in (first, second))
+    return paired_bootstrap(of_first, of_second, figures_of, seed)
 
 
 def essay_counts(
