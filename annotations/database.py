@@ -1,0 +1,157 @@
+"""Opening the database, and its two kinds of transaction."""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Self
+
+import sqlalchemy as sa
+from sqlalchemy.exc import ArgumentError, DataError, DBAPIError, IntegrityError
+
+from annotations import migrations
+from annotations.errors import DatabaseError
+from annotations.tables import installation, new_identity
+from corpus.errors import InputError
+from corpus.home import home_folder
+
+BUSY_SECONDS = 30
+_SQLITE_FAULTS = {
+    sqlite3.SQLITE_BUSY: "is locked by another program",
+    sqlite3.SQLITE_LOCKED: "is locked by another program",
+    sqlite3.SQLITE_FULL: "cannot grow, because the space for it is full",
+    sqlite3.SQLITE_CORRUPT: "is damaged",
+    sqlite3.SQLITE_NOTADB: "is damaged, or is not a database",
+    sqlite3.SQLITE_CANTOPEN: "cannot be opened: check that its folder exists and may be written to",
+    sqlite3.SQLITE_READONLY: "is read-only",
+    sqlite3.SQLITE_IOERR: "cannot be read or written: the disk is full or faulty",
+}
+
+
+class Database:
+    """Safe to share between threads. Get one from `open` or `in_memory`."""
+
+    def __init__(self, engine: sa.Engine) -> None:
+        self.engine = engine
+        is_sqlite = engine.dialect.name == "sqlite"
+        self.path = Path(engine.url.database) if is_sqlite and engine.url.database else None
+        self.is_in_memory = is_sqlite and self.path is None
+        # SQLite's own waiting writers poll with growing pauses. Those of one process take turns at a lock instead.
+        self._write_lock: AbstractContextManager[object] = threading.RLock() if is_sqlite else nullcontext()
+        self._read_lock = self._write_lock if self.is_in_memory else nullcontext()
+        if is_sqlite:
+            sa.event.listen(engine, "connect", _configure_sqlite)
+            sa.event.listen(engine, "begin", _begin_sqlite)
+
+    @classmethod
+    def open(cls, url: str | None = None) -> Self:
+        """The database at `url`, else at DATABASE_URL, else in the data folder, brought up to this release's schema."""
+        database = cls(_engine(url or os.environ.get("DATABASE_URL")))
+        with database._naming_faults():
+            migrations.upgrade(database.engine, database.path)
+        return database
+
+    @classmethod
+    def in_memory(cls, max_bytes: int | None = None) -> Self:
+        """An empty database that never touches a disk, and is gone with its last reference."""
+        connection = sqlite3.connect(":memory:", check_same_thread=False)
+        connection.deserialize(_empty_database())
+        connection.execute("PRAGMA temp_store = MEMORY")
+        if max_bytes is not None:
+            (page_size,) = connection.execute("PRAGMA page_size").fetchone()
+            connection.execute(f"PRAGMA max_page_count = {max_bytes // page_size}")
+        database = cls(sa.create_engine("sqlite://", creator=lambda: connection, poolclass=sa.StaticPool))
+        with database.writing() as transaction:
+            transaction.execute(sa.update(installation).values(identity=new_identity()))
+        return database
+
+    @cached_property
+    def identity(self) -> str:
+        """Random and stored once, so that a browser can tell this database from another behind the same address."""
+        with self.reading() as connection:
+            return connection.execute(sa.select(installation.c.identity)).scalar_one()
+
+    @contextmanager
+    def reading(self) -> Iterator[sa.Connection]:
+        """A consistent view that blocks no writer. Transactions do not nest."""
+        self._check_file()
+        with self._naming_faults(), self._read_lock, self.engine.connect() as connection:
+            if self.engine.dialect.name == "postgresql":
+                connection.execution_options(isolation_level="REPEATABLE READ")
+            yield connection
+
+    @contextmanager
+    def writing(self) -> Iterator[sa.Connection]:
+        """One transaction, on disk when the block ends. Keep it short: SQLite has one writer at a time."""
+        self._check_file()
+        with (
+            self._naming_faults(),
+            self._write_lock,
+            self.engine.connect() as connection,
+            connection.execution_options(writing=True).begin(),
+        ):
+            yield connection
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    def _check_file(self) -> None:
+        # SQLite would go on writing to a deleted file, and report every edit as saved.
+        if self.path is not None and not self.path.exists():
+            raise DatabaseError(f"The database {self.path} is gone: it was moved or deleted while in use.")
+
+    @contextmanager
+    def _naming_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except IntegrityError:
+            raise
+        except (DataError, UnicodeEncodeError, OverflowError) as error:
+            raise InputError("A character or a number in this input cannot be stored.") from error
+        except (DBAPIError, sqlite3.Error, sa.exc.TimeoutError) as error:
+            cause = getattr(error, "orig", error)
+            reason = str(cause).partition("\n")[0]
+            fault = _SQLITE_FAULTS.get(getattr(cause, "sqlite_errorcode", 0) & 0xFF, f"cannot be used ({reason})")
+            name = "in memory" if self.is_in_memory else self.path or self.engine.url.set(query={})
+            raise DatabaseError(f"The database {name} {fault}.") from error
+
+
+def _engine(address: str | None) -> sa.Engine:
+    try:
+        url = sa.make_url(address) if address else sa.URL.create("sqlite", database=str(home_folder() / "studio.db"))
+    except (ArgumentError, ValueError) as error:
+        raise DatabaseError("DATABASE_URL is not an address such as sqlite:///studio.db or postgres://...") from error
+    if url.drivername in ("postgres", "postgresql", "postgresql+psycopg"):
+        try:
+            return sa.create_engine(url.set(drivername="postgresql+psycopg"), pool_pre_ping=True, hide_parameters=True)
+        except ImportError as error:
+            raise DatabaseError("PostgreSQL needs its driver: pip install 'psycopg[binary]'.") from error
+    if url.drivername != "sqlite" or url.database in (None, "", ":memory:"):
+        raise DatabaseError("DATABASE_URL must name an SQLite file or a PostgreSQL database.")
+    url = url.set(database=str(Path(str(url.database)).absolute()))
+    return sa.create_engine(url, connect_args={"timeout": BUSY_SECONDS}, max_overflow=-1, hide_parameters=True)
+
+
+def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    connection.isolation_level = None
+    connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA synchronous = FULL")
+
+
+def _begin_sqlite(connection: sa.Connection) -> None:
+    # A transaction that reads first and takes the write lock later fails at once instead of waiting for it.
+    connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("writing") else "BEGIN")
+
+
+@cache
+def _empty_database() -> bytes:
+    """Migrated once a process, so that each further database in memory costs a copy."""
+    connection = sqlite3.connect(":memory:")
+    database = Database(sa.create_engine("sqlite://", creator=lambda: connection, poolclass=sa.StaticPool))
+    migrations.upgrade(database.engine, None)
+    image = connection.serialize()
+    database.close()
+    return image

@@ -1,0 +1,168 @@
+"""What the editor calls: open an essay, and save edits to it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from annotations import tables
+from annotations.access import needs
+from annotations.database import Database
+from annotations.draft import Draft, RefusedError
+from annotations.marks import Edit, Marks, marks_from_json, segmentation_of
+from annotations.people import Person
+from annotations.projects import Project, load_project
+from annotations.proposals import load_proposal
+from annotations.splits import ESSAYS_WITH_TEXTS, essay_of, essay_row
+from annotations.tables import essays, now, showings
+from annotations.work import append_edits, ensure_work, find_work, lock_essay, record_showing, update_work
+from corpus.annotation import Role
+from corpus.errors import InputError
+from corpus.essay import Essay
+from corpus.proposal import Proposal
+from corpus.segmentation import Segmentation
+
+__all__ = ["Edit", "Saved", "Workspace", "open_essay", "save_edits"]
+
+PAUSE_SECONDS = 300
+"""The most that the time between two edits adds to a person's working time."""
+_REFUSED = "refused"
+"""The kind under which the log keeps a skipped edit's place and the reason."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Workspace:
+    """All that one person needs to work on one essay."""
+
+    essay_id: int
+    essay: Essay
+    project: Project
+    role: Role
+    proposal_id: int | None
+    proposal: Proposal | None
+    """What the annotation rests on, on today's sentences."""
+    blind: bool
+    marks: Marks
+    revision: int
+    split_revision: int
+
+    @property
+    def segmentation(self) -> Segmentation:
+        return segmentation_of(self.essay.offsets, self.marks, self.proposal)
+
+    @property
+    def finished(self) -> bool:
+        return bool(self.marks["finished"].get(0))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Saved:
+    """The annotation after a batch. When `proposal_id` or `split_revision` has changed, open the essay again."""
+
+    seq: int
+    """The highest that is held for this client; 0 when there is none."""
+    revision: int
+    split_revision: int
+    marks: Marks
+    proposal_id: int | None
+    refused: tuple[str, ...] = ()
+
+
+@needs("assignee")
+def open_essay(database: Database, actor: Person, essay_id: int, role: Role = "annotator") -> Workspace:
+    """Pins the proposal that the person sees first, but does not count as work begun."""
+    with database.writing() as connection:
+        lock_essay(connection, essay_id)
+        row = essay_row(connection, essay_id, sa.select(essays.c.proposal_id))
+        work = ensure_work(connection, essay_id, actor.id, role)
+        if role == "annotator" and work.revision == 0 and work.proposal_id is None:
+            _pin_proposal(connection, work.id, row.proposal_id)
+        if _seconds_away(work) >= PAUSE_SECONDS:
+            update_work(connection, work.id, active_at=now())
+    with database.reading() as connection:
+        row = essay_row(connection, essay_id, ESSAYS_WITH_TEXTS)
+        work = ensure_work(connection, essay_id, actor.id, role)
+        essay = essay_of(row)
+        return Workspace(
+            essay_id=essay_id,
+            essay=essay,
+            project=load_project(connection, row.project_id),
+            role=role,
+            proposal_id=work.proposal_id,
+            proposal=load_proposal(connection, work.proposal_id, essay),
+            blind=False,
+            marks=marks_from_json(work.marks),
+            revision=work.revision,
+            split_revision=row.split_revision,
+        )
+
+
+@needs("assignee")
+def save_edits(
+    database: Database, actor: Person, essay_id: int, client: str, edits: Sequence[Edit], role: Role = "annotator"
+) -> Saved:
+    """Applies the edits that are new, in one transaction. An empty batch only reads.
+
+    An edit that is malformed or refused is skipped with a message, and acknowledged, so that it never blocks the
+    client's queue.
+    """
+    if not isinstance(client, str) or not 0 < len(client) <= 100 or not client.isprintable():
+        raise InputError("The name of an editor's client must have 1 to 100 printable characters.")
+    numbered = [edit for edit in edits if edit.client == client and type(edit.seq) is int and 0 <= edit.seq < 2**63]
+    refused = ["An edit without this client's name and a sequence number was skipped."] * (len(edits) - len(numbered))
+    with database.writing() if numbered else database.reading() as connection:
+        if numbered:
+            lock_essay(connection, essay_id)
+        essay_row(connection, essay_id, sa.select(essays.c.id))
+        if numbered:
+            refused += _apply(connection, ensure_work(connection, essay_id, actor.id, role), client, numbered)
+        work = find_work(connection, essay_id, actor.id, role)
+        log = tables.edits.c
+        highest = sa.select(sa.func.max(log.seq)).where(log.annotation_id == (work and work.id), log.client == client)
+        split_revision, seq = essay_row(connection, essay_id, sa.select(essays.c.split_revision, highest.label("seq")))
+    return Saved(
+        seq=seq or 0,
+        revision=work.revision if work else 0,
+        split_revision=split_revision,
+        marks=marks_from_json(work.marks if work else {}),
+        proposal_id=work.proposal_id if work else None,
+        refused=tuple(refused),
+    )
+
+
+def _apply(connection: sa.Connection, work: sa.Row[Any], client: str, batch: Sequence[Edit]) -> list[str]:
+    """Returns the reasons for this batch's refusals, also for those whose first answer was lost on the way."""
+    log = tables.edits.c
+    held = connection.execute(
+        sa.select(log.seq, log.kind, log.value).where(
+            log.annotation_id == work.id, log.client == client, log.seq >= min(edit.seq for edit in batch)
+        )
+    ).all()
+    fresh = {edit.seq: edit for edit in batch}
+    refused = [row.value for row in held if fresh.pop(row.seq, None) and row.kind == _REFUSED]
+    draft = Draft(connection, work)
+    logged = []
+    for seq, edit in sorted(fresh.items()):
+        try:
+            draft.apply(edit)
+            logged.append(edit)
+        except RefusedError as error:
+            refused.append(str(error))
+            logged.append(Edit(client, seq, _REFUSED, 0, str(error)))
+    append_edits(connection, work.id, logged)
+    if draft.revision != work.revision:
+        worked = min(_seconds_away(work), PAUSE_SECONDS) if work.active_at else 0
+        draft.store(seconds=work.seconds + worked, active_at=now())
+    return refused
+
+
+def _pin_proposal(connection: sa.Connection, annotation_id: int, default_id: int | None) -> None:
+    personal = sa.select(showings.c.proposal_id).filter_by(annotation_id=annotation_id).order_by(showings.c.id)
+    if proposal_id := default_id or connection.scalar(personal):
+        record_showing(connection, annotation_id, proposal_id)
+        update_work(connection, annotation_id, first_proposal_id=proposal_id, proposal_id=proposal_id)
+
+
+def _seconds_away(work: sa.Row[Any]) -> float:
+    return max(0, (now() - work.active_at).total_seconds()) if work.active_at else float("inf")

@@ -1,0 +1,67 @@
+"""Bringing a database up to this release's schema. Each step is `versions/NNNN_what.py`, whose revision is NNNN."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from annotations.errors import DatabaseError
+
+FOLDER = Path(__file__).parent
+_POSTGRESQL_LOCK = 0x5E6F
+
+
+def revisions() -> list[str]:
+    """Oldest first. Read from the file names, so that an up-to-date database opens without importing Alembic."""
+    return sorted(path.name[:4] for path in (FOLDER / "versions").glob("[0-9][0-9][0-9][0-9]_*.py"))
+
+
+def upgrade(engine: sa.Engine, path: Path | None) -> None:
+    """Runs the missing steps in one transaction, after copying the SQLite file at `path`."""
+    with engine.connect() as connection:
+        is_current = _revision(connection) == revisions()[-1]
+        connection.rollback()
+        _set_pragma(connection, "journal_mode = WAL")
+        if is_current:
+            return
+        # SQLite alters a table by dropping it and building it anew, which would delete every row that refers to it.
+        _set_pragma(connection, "foreign_keys = OFF")
+        with connection.execution_options(writing=True).begin():
+            _run_missing_steps(connection, path)
+        _set_pragma(connection, "foreign_keys = ON")
+
+
+def _run_missing_steps(connection: sa.Connection, path: Path | None) -> None:
+    from alembic import command
+    from alembic.config import Config
+
+    if connection.dialect.name == "postgresql":
+        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_POSTGRESQL_LOCK)))
+    # Asked again: another process may have done the work while this one waited for the lock.
+    revision = _revision(connection)
+    if path is not None and revision not in (None, revisions()[-1]):
+        with closing(sqlite3.connect(path)) as source, closing(sqlite3.connect(f"{path}.{revision}.backup")) as copy:
+            source.backup(copy)
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(FOLDER).replace("%", "%%"))
+    command.upgrade(config, "head")
+
+
+def _revision(connection: sa.Connection) -> str | None:
+    if not sa.inspect(connection).has_table("alembic_version"):
+        return None
+    revision = connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
+    if revision is not None and revision not in revisions():
+        raise DatabaseError(
+            f"The database was written by a newer release (schema {revision}; this one knows up to {revisions()[-1]}) "
+            "and was left untouched: upgrade SegFormer Studio."
+        )
+    return revision
+
+
+def _set_pragma(connection: sa.Connection, setting: str) -> None:
+    """Past SQLAlchemy, which would open a transaction, in which these settings cannot change."""
+    driver = connection.connection.driver_connection
+    if isinstance(driver, sqlite3.Connection):
+        driver.execute(f"PRAGMA {setting}").close()

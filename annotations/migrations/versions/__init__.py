@@ -1,0 +1,1 @@
+"""The steps of the schema. A released step is never changed."""

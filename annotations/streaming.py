@@ -1,0 +1,83 @@
+"""Reading a project back as records, a few essays at a time."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from annotations.access import needs
+from annotations.database import Database
+from annotations.marks import marks_from_json, moves_of, segmentation_of
+from annotations.people import Person
+from annotations.proposals import proposal_of
+from annotations.splits import ESSAYS_WITH_TEXTS, essay_of
+from annotations.tables import annotations, essays, people, proposals, showings
+from corpus.annotation import Annotation
+from corpus.record import Record
+
+_BATCH = 25
+Rows = Sequence[sa.Row[Any]]
+
+
+@needs("member")
+def stream_records(
+    database: Database, actor: Person, project_id: int, essay_ids: Iterable[int] | None = None
+) -> Iterator[Record]:
+    """In the order of import, each with its best segmentation as the main one."""
+    return (record for _, record in stream_records_with_ids(database, actor, project_id, essay_ids))
+
+
+@needs("member")
+def stream_records_with_ids(
+    database: Database, actor: Person, project_id: int, essay_ids: Iterable[int] | None = None
+) -> Iterator[tuple[int, Record]]:
+    """No transaction stays open while the caller works, so it may write as it reads."""
+    with database.reading() as connection:
+        known = set(connection.scalars(sa.select(essays.c.id).where(essays.c.project_id == project_id)))
+    ids = sorted(known if essay_ids is None else known.intersection(essay_ids))
+    for first in range(0, len(ids), _BATCH):
+        batch = ids[first : first + _BATCH]
+        begun = (annotations.c.essay_id.in_(batch), annotations.c.revision > 0)
+        with database.reading() as connection:
+            rows = connection.execute(ESSAYS_WITH_TEXTS.where(essays.c.id.in_(batch)).order_by(essays.c.id)).all()
+            proposed = _by_essay(connection, proposals, sa.select(proposals).where(proposals.c.essay_id.in_(batch)))
+            work = _by_essay(connection, annotations, sa.select(annotations, people.c.name).join(people).where(*begun))
+            shown = _by_essay(
+                connection, showings, sa.select(showings, annotations.c.essay_id).join(annotations).where(*begun)
+            )
+        for row in rows:
+            yield row.id, _record(row, proposed[row.id], work[row.id], shown[row.id])
+
+
+def _by_essay(connection: sa.Connection, table: sa.Table, query: sa.Select[Any]) -> dict[int, list[sa.Row[Any]]]:
+    groups = defaultdict(list)
+    for row in connection.execute(query.order_by(table.c.id)):
+        groups[row.essay_id].append(row)
+    return groups
+
+
+def _record(row: sa.Row[Any], proposal_rows: Rows, work_rows: Rows, showing_rows: Rows) -> Record:
+    essay = essay_of(row)
+    # A record has no other way to say which proposal people start from than to list it last.
+    ordered = sorted(proposal_rows, key=lambda each: each.id == row.proposal_id)
+    proposed = {each.id: proposal_of(each, essay) for each in ordered}
+    indexes = {proposal_id: index for index, proposal_id in enumerate(proposed)}
+
+    def annotation(work: sa.Row[Any]) -> Annotation:
+        marks = marks_from_json(work.marks)
+        segmentation = segmentation_of(essay.offsets, marks, proposed.get(work.proposal_id))
+        shown = (each.proposal_id for each in showing_rows if each.annotation_id == work.id)
+        return Annotation(
+            annotator=work.name,
+            segmentation=segmentation,
+            role=work.role,
+            finished=work.finished,
+            finished_at=work.finished_at,
+            proposal=indexes.get(work.proposal_id),
+            suggestions=tuple(indexes[each] for each in shown if each != work.proposal_id),
+            moves=moves_of(essay.offsets, marks, segmentation),
+        )
+
+    record = Record(essay=essay, proposals=tuple(proposed.values()), annotations=tuple(map(annotation, work_rows)))
+    return record.with_best_as_main()

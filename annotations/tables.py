@@ -1,0 +1,173 @@
+"""The tables of essays and of the work on them. Positions in a text are character offsets unless said otherwise."""
+
+import secrets
+from datetime import UTC, datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+metadata = sa.MetaData()
+Json = sa.JSON(none_as_null=True)
+
+
+class Moment(sa.TypeDecorator[datetime]):
+    """A time in UTC, which SQLite would hand back without its zone."""
+
+    impl = sa.DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def new_identity() -> str:
+    return secrets.token_hex(8)
+
+
+def key() -> sa.Column[int]:
+    return sa.Column("id", sa.Integer, primary_key=True)
+
+
+def required(name: str, type_: Any, default: Any = None) -> sa.Column[Any]:
+    return sa.Column(name, type_, nullable=False, default=default)
+
+
+def part_of(name: str, table: str, *, primary_key: bool = False) -> sa.Column[int]:
+    """A reference to a row with which this one is deleted."""
+    return sa.Column(
+        name, sa.Integer, sa.ForeignKey(f"{table}.id", ondelete="CASCADE"), nullable=False, primary_key=primary_key
+    )
+
+
+people = sa.Table("people", metadata, key(), required("name", sa.Text), sa.UniqueConstraint("name"))
+
+installation = sa.Table(
+    "installation",
+    metadata,
+    sa.Column("identity", sa.Text, primary_key=True),
+    sa.Column("local_person_id", sa.Integer, sa.ForeignKey("people.id"), nullable=False),
+)
+
+projects = sa.Table(
+    "projects",
+    metadata,
+    key(),
+    required("name", sa.Text),
+    required("guidelines", sa.Text, ""),
+    required("labels", Json, []),
+    required("created_at", Moment, now),
+    sa.UniqueConstraint("name"),
+)
+
+essays = sa.Table(
+    "essays",
+    metadata,
+    key(),
+    part_of("project_id", "projects"),
+    required("key", sa.Text),  # the `id` of the essay's record
+    sa.Column("title", sa.Text),
+    required("language", sa.Text),
+    required("hash", sa.Text),
+    required("snippet", sa.Text),
+    required("sentence_count", sa.Integer),
+    required("split_changes", Json, []),  # [offset, whether a sentence starts there], laid over the split in `texts`
+    required("split_revision", sa.Integer, 0),
+    sa.Column("proposal_id", sa.Integer),  # the one that whoever opens the essay starts from
+    required("created_at", Moment, now),
+    sa.Index("essays_by_hash", "project_id", "hash"),
+)
+
+# The essay as it was imported; never updated. Kept apart so that listing essays reads small rows only.
+texts = sa.Table(
+    "texts",
+    metadata,
+    part_of("essay_id", "essays", primary_key=True),
+    required("starts", Json),
+    required("ends", Json),
+    sa.Column("paragraph_starts", Json),  # sentence numbers, like `headings`
+    required("headings", Json),
+    required("metadata", Json),
+    required("text", sa.Text),
+)
+
+# SQLite ignores the case of ASCII letters only, so the text is folded once, in Python.
+search_texts = sa.Table(
+    "search_texts", metadata, part_of("essay_id", "essays", primary_key=True), required("folded", sa.Text)
+)
+
+proposals = sa.Table(
+    "proposals",
+    metadata,
+    key(),
+    part_of("essay_id", "essays"),
+    required("fingerprint", sa.Text),
+    required("method", sa.Text),
+    sa.Column("model", sa.Text),
+    sa.Column("model_hash", sa.Text),
+    sa.Column("threshold", sa.Double),
+    sa.Column("uncertainty", sa.Double),
+    required("segment_count", sa.Integer),
+    required("created_at", Moment, now),
+    required("segments", Json),  # [offset, heading, label, note]
+    required("settings", Json),
+    required("steps", Json),
+    required("tentative", Json),
+    sa.Column("probabilities", Json),  # [offset of the sentence after the gap, probability]
+    sa.UniqueConstraint("essay_id", "fingerprint"),
+)
+
+# One person's work on one essay in one role. From `proposal_id` on, it is what replaying the edits would give.
+annotations = sa.Table(
+    "annotations",
+    metadata,
+    key(),
+    part_of("essay_id", "essays"),
+    sa.Column("person_id", sa.Integer, sa.ForeignKey("people.id"), nullable=False),
+    required("role", sa.Text),
+    sa.Column("first_proposal_id", sa.Integer),
+    sa.Column("proposal_id", sa.Integer),
+    required("revision", sa.Integer, 0),  # 0 while the essay has only been opened
+    required("state", sa.Text, "not_looked_at"),
+    required("finished", sa.Boolean, False),
+    sa.Column("finished_at", sa.Text),
+    sa.Column("changed_at", Moment),
+    sa.Column("active_at", Moment),
+    required("seconds", sa.Double, 0.0),
+    required("segment_count", sa.Integer, 1),
+    sa.Column("corrections", sa.Integer),  # boundaries added, removed or moved; null without a proposal
+    required("boundaries", Json, []),  # sentence numbers under today's split
+    required("marks", Json, {}),
+    sa.UniqueConstraint("essay_id", "person_id", "role"),
+)
+
+showings = sa.Table(
+    "showings",
+    metadata,
+    key(),
+    part_of("annotation_id", "annotations"),
+    part_of("proposal_id", "proposals"),
+    required("shown_at", Moment, now),
+    sa.UniqueConstraint("annotation_id", "proposal_id"),
+    sa.Index("showings_by_proposal", "proposal_id"),
+)
+
+edits = sa.Table(
+    "edits",
+    metadata,
+    key(),
+    part_of("annotation_id", "annotations"),
+    required("client", sa.Text),
+    required("seq", sa.BigInteger),
+    required("kind", sa.Text),
+    required("offset", sa.Integer),
+    sa.Column("value", Json),
+    required("made_at", Moment, now),
+    sa.UniqueConstraint("annotation_id", "client", "seq"),
+)

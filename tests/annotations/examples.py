@@ -1,0 +1,33 @@
+"""Small essays, proposals and edits for the tests of storage."""
+
+from itertools import count
+
+from annotations.editing import Edit, save_edits
+from annotations.essays import add_records
+from corpus.essay import Essay
+from corpus.proposal import Proposal
+from corpus.record import Record
+from corpus.segmentation import Segmentation
+
+_seq = count(1)
+
+
+def essay(name="rivers", sentences=8, **fields):
+    texts = [f"Sentence {number} of {name}." for number in range(sentences)]
+    return Essay.from_sentences(texts, id=name, language="en", **fields)
+
+
+def proposal(*boundaries, sentences=8, **fields):
+    return Proposal(segmentation=Segmentation.of(sentences, boundaries), **{"method": "segformer", **fields})
+
+
+def store(database, actor, project_id, essay, *proposals):
+    return add_records(database, actor, project_id, [Record(essay=essay, proposals=proposals)])[0].essay_id
+
+
+def save(database, actor, essay_id, *edits, role="annotator"):
+    """Each edit is (kind, offset, value)."""
+    return save_edits(database, actor, essay_id, "tab", [Edit("tab", next(_seq), *edit) for edit in edits], role)
+
+
+FINISH = ("finished", 0, True)
