@@ -1,0 +1,154 @@
+"""`segformer segment` and `segformer evaluate`."""
+
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from cli.console import console, progress_bars, warn
+from corpus.errors import InputError
+from corpus.proposal import Proposal
+from corpus.record import Record
+from model.options import Decoding, Granularity, Options
+
+commands = typer.Typer()
+
+Method = Annotated[str, typer.Option("--method", metavar="METHOD", help="segformer, transeg, c99, texttiling or auto.")]
+Model = Annotated[
+    str | None,
+    typer.Option(metavar="NAME|DIR", help="english, multilingual or a folder. By default the language chooses."),
+]
+Scale = Annotated[Granularity, typer.Option(help="How large a segment is. auto chooses from the essay.")]
+Sensitivity = Annotated[float, typer.Option(help="From -1 (fewer boundaries than the granularity gives) to 1 (more).")]
+Segments = Annotated[int | None, typer.Option(metavar="N", help="Cut each essay into this many segments.")]
+Threshold = Annotated[
+    float | None,
+    typer.Option(metavar="X", help="The probability that a boundary must pass, in place of a granularity."),
+]
+Paragraphs = Annotated[bool, typer.Option(help="Take paragraph breaks as hints.")]
+DecodingRule = Annotated[
+    Decoding, typer.Option(help="At each step, peak adds the best gap of each segment, and paper all that pass.")
+]
+Language = Annotated[str | None, typer.Option(metavar="CODE", help="The essays' language. By default it is detected.")]
+
+
+@commands.command()
+def segment(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Texts, documents, records or folders.")],
+    method: Method = "segformer",
+    model: Model = None,
+    granularity: Scale = "auto",
+    sensitivity: Sensitivity = 0.0,
+    segments: Segments = None,
+    threshold: Threshold = None,
+    paragraphs: Paragraphs = True,
+    decoding: DecodingRule = "peak",
+    language: Language = None,
+    format: Annotated[Literal["text", "jsonl"], typer.Option(help="Text to read, or one record a line.")] = "text",
+) -> None:
+    """Find the topic boundaries in essays."""
+    from cli.segment_view import print_segments
+    from corpus.formats.jsonl import record_line
+
+    options = Options(
+        granularity=granularity,
+        sensitivity=sensitivity,
+        segments=segments,
+        threshold=threshold,
+        paragraphs=paragraphs,
+        decoding=decoding,
+    )
+    records = [record for file in files for record in _read(file, language)]
+    proposals = _proposals(records, options, method, model)
+    # Results that share a terminal with the progress bars wait until those are gone.
+    in_order = list(proposals) if sys.stdout.isatty() and console.is_terminal else proposals
+    for record, proposal in zip(records, in_order, strict=True):
+        essay, found = record.essay, len(proposal.segmentation.segments)
+        if segments is not None and found != segments:
+            cause = "its headings make" if found > segments else "it has room for only"
+            warn(f"{essay.name} cannot have {segments} segments: {cause} {found}.")
+        if format == "jsonl":
+            line = record_line(Record(essay=essay, proposals=(proposal,)).with_proposal_as_main(proposal), steps=True)
+            typer.echo(line.encode())
+        else:
+            print_segments(essay, proposal)
+
+
+@commands.command()
+def evaluate(
+    corpus: Annotated[Path, typer.Argument(metavar="CORPUS", help="Essays with their true boundaries.")],
+    method: Method = "segformer",
+    model: Model = None,
+    granularity: Scale = "auto",
+    sensitivity: Sensitivity = 0.0,
+    segments: Segments = None,
+    threshold: Threshold = None,
+    paragraphs: Paragraphs = True,
+    decoding: DecodingRule = "peak",
+    language: Language = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one object, with fractions.")] = False,
+) -> None:
+    """Score a method against a corpus's true boundaries: Pk, WindowDiff and F1, with 95% intervals."""
+    from cli.segment_view import print_scores
+    from corpus.baselines import baselines
+    from corpus.metrics import estimate
+
+    options = Options(
+        granularity=granularity,
+        sensitivity=sensitivity,
+        segments=segments,
+        threshold=threshold,
+        paragraphs=paragraphs,
+        decoding=decoding,
+    )
+    records = _with_boundaries(_read(corpus, language), corpus)
+    references = [record.segmentation for record in records if record.segmentation]
+    proposals = list(_proposals(records, options, method, model))
+    scores = estimate(references, [proposal.segmentation for proposal in proposals])
+    plain = {name: estimate(references, cuts) for name, cuts in baselines([each.essay for each in records]).items()}
+    models = sorted({proposal.model for proposal in proposals if proposal.model})
+    if as_json:
+        report = {
+            **{name: figure.value for name, figure in scores.items()},
+            "intervals": {name: [figure.low, figure.high] for name, figure in scores.items()},
+            "baselines": {name: {key: each.value for key, each in figures.items()} for name, figures in plain.items()},
+            "essays": len(records),
+            "method": method,
+            "models": models,
+            "settings": asdict(options),
+        }
+        typer.echo(json.dumps(report))
+    else:
+        print_scores(corpus.name, len(records), {", ".join([method, *models]): scores, **plain})
+
+
+def _read(path: Path, language: str | None) -> list[Record]:
+    from corpus.reading import ReadOptions, read_path
+
+    return list(read_path(path, ReadOptions(language=language), warn=warn))
+
+
+def _with_boundaries(records: Sequence[Record], corpus: Path) -> list[Record]:
+    chosen = [record if record.segmentation else record.with_best_as_main() for record in records]
+    known = [record for record in chosen if record.segmentation]
+    if not known:
+        raise InputError(f"{corpus} holds no boundaries to compare with.")
+    if len(known) < len(records):
+        warn(f"{len(records) - len(known)} of {len(records)} essays in {corpus} have no boundaries and are left out.")
+    if by_model := sum(bool(record.maker and record.maker.kind == "model") for record in known):
+        warn(f"The boundaries of {by_model} of {len(known)} essays in {corpus} are a model's, not a person's.")
+    return known
+
+
+def _proposals(records: Sequence[Record], options: Options, method: str, model: str | None) -> Iterator[Proposal]:
+    from model.catalogue import propose_for_all
+
+    essays = [record.essay for record in records]
+    with progress_bars() as progress:
+        for done, proposal in enumerate(propose_for_all(essays, options, method, model, progress, disk_cache=True), 1):
+            progress("Segmenting essays", done, len(essays))
+            yield proposal

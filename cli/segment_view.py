@@ -1,0 +1,70 @@
+"""Proposals and their scores, laid out for a terminal."""
+
+import re
+from collections.abc import Mapping
+from itertools import pairwise
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from corpus.bootstrap import Estimate
+from corpus.essay import Essay
+from corpus.language import language_name
+from corpus.proposal import Proposal
+from model.key_phrases import key_phrases
+
+COLOURS = ("cyan", "magenta", "green", "yellow", "blue")
+MEASURES = {"pk": "Pk", "window_diff": "WindowDiff", "f1": "F1", "precision": "Precision", "recall": "Recall"}
+
+
+def print_segments(essay: Essay, proposal: Proposal) -> None:
+    """Lines are wrapped for a terminal only, so that a program that reads them finds every sentence whole."""
+    out = Console(markup=False, highlight=False, emoji=False)
+    out.soft_wrap, out.width = not out.is_terminal, min(out.width, 100)
+    segmentation = proposal.segmentation
+    facts = [
+        language_name(essay.language),
+        _counted(len(essay), "sentence"),
+        _counted(len(segmentation.segments), "segment"),
+    ]
+    out.print(Text.assemble((_printable(essay.name), "bold"), (f"  {' · '.join(facts)}\n", "dim")))
+    breaks = {*(essay.paragraph_starts or ()), *essay.headings, *(heading + 1 for heading in essay.headings)}
+    summaries = zip(segmentation.segments, segmentation.ranges, key_phrases(essay, segmentation), strict=True)
+    for index, (segment, sentences, phrases) in enumerate(summaries):
+        about = ": ".join(filter(None, [segment.label, ", ".join(phrases)]))
+        title = (f"━━ {index + 1}  {_printable(about)}".rstrip(), f"bold {COLOURS[index % len(COLOURS)]}")
+        out.print(Text.assemble(title, (f"  ({_extent(sentences, proposal)})\n", "dim")))
+        edges = [number for number in sentences if number in breaks or number == segment.start]
+        for start, end in pairwise([*edges, sentences.stop]):
+            paragraph = _printable(essay.text[essay.spans[start][0] : essay.spans[end - 1][1]])
+            out.print(paragraph, style="bold" if start in essay.headings else None, end="\n\n")
+
+
+def print_scores(corpus: str, essays: int, rows: Mapping[str, Mapping[str, Estimate]]) -> None:
+    table = Table("", *map(Text, rows), box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for key, name in MEASURES.items():
+        table.add_row(name, *(scores[key].text() for scores in rows.values()))
+    out = Console(markup=False, highlight=False, emoji=False)
+    k = next(iter(rows.values()))["k"].value
+    out.print(f"{_printable(corpus)}: {_counted(essays, 'essay')}, mean window k = {k:.1f}\n", style="bold")
+    out.print(table)
+    out.print("\nIn percent, with 95% intervals over essays. For Pk and WindowDiff, lower is better.", soft_wrap=True)
+
+
+def _extent(sentences: range, proposal: Proposal) -> str:
+    first, last = sentences.start + 1, sentences.stop
+    parts = [f"sentence {first}" if first == last else f"sentences {first}–{last}"]
+    if sentences.start and (probability := proposal.probability_of(sentences.start)) is not None:
+        parts.append(f"{'tentative ' * (sentences.start in proposal.tentative)}boundary, {probability:.0%}")
+    return "; ".join(parts)
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _printable(text: str) -> str:
+    """On one line, and without the control characters by which a text could drive the terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]+", " ", text)

@@ -1,0 +1,84 @@
+"""Segmenters by name. Importing this is quick: a method's libraries load when it is first asked for."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from cachetools import LRUCache
+
+from corpus.errors import UserError
+from corpus.essay import Essay
+from corpus.proposal import Proposal
+from model.checkpoint import Checkpoint
+from model.options import Options
+from model.segmenter import Progress, Segmenter
+
+if TYPE_CHECKING:
+    from model.segformer import SegFormerSegmenter
+
+MODELS_KEPT = 4
+
+_loaded: "LRUCache[tuple[str, str, bool], SegFormerSegmenter]" = LRUCache(MODELS_KEPT)
+_lock = threading.Lock()
+
+
+def default_model(language: str) -> str:
+    return "english" if language == "en" else "multilingual"
+
+
+def segformer_for(
+    language: str, model: str | None = None, progress: Progress | None = None, *, disk_cache: bool = False
+) -> "SegFormerSegmenter":
+    """The model of that name or in that folder, else the shipped one for the language. Each is loaded once.
+
+    Its encoder is loaded by `warm_up`, or at first need. Without `disk_cache`, nothing of an essay reaches the disk.
+    """
+    checkpoint = Checkpoint.open(model or default_model(language))
+    key = (str(checkpoint.folder), checkpoint.stamp, disk_cache)
+    with _lock:
+        if key not in _loaded:
+            if progress:
+                progress("Loading the model", 0, 1)
+            from model.segformer import SegFormerSegmenter
+            from model.vectors import SentenceVectors
+
+            # Models that were fine-tuned from one checkpoint share its encoder, which is most of their size.
+            alike = (
+                other.vectors
+                for (*_, on_disk), other in _loaded.items()
+                if on_disk == disk_cache and other.checkpoint.encoder_key == checkpoint.encoder_key
+                if other.checkpoint.folder.is_dir()
+            )
+            vectors = next(alike, None) or SentenceVectors.of(checkpoint, disk_cache=disk_cache)
+            _loaded[key] = SegFormerSegmenter(checkpoint, vectors)
+            if progress:
+                progress("Loading the model", 1, 1)
+        return _loaded[key]
+
+
+METHODS: dict[str, Callable[..., Segmenter]] = {"segformer": segformer_for}
+"""Each is called as `segformer_for` is."""
+
+
+def segmenter_for(
+    method: str, language: str, model: str | None = None, progress: Progress | None = None, *, disk_cache: bool = False
+) -> Segmenter:
+    if method not in METHODS:
+        raise UserError(f"{method!r} is not a method: choose one of {', '.join(METHODS)}.")
+    return METHODS[method](language, model, progress, disk_cache=disk_cache)
+
+
+def propose_for_all(
+    essays: Iterable[Essay],
+    options: Options,
+    method: str = "segformer",
+    model: str | None = None,
+    progress: Progress | None = None,
+    *,
+    disk_cache: bool = False,
+) -> Iterator[Proposal]:
+    """One proposal an essay, in order, each by the segmenter for its language."""
+    for language, some in groupby(essays, lambda essay: essay.language):
+        segmenter = segmenter_for(method, language, model, progress, disk_cache=disk_cache)
+        yield from segmenter.propose(some, options, progress)

@@ -1,0 +1,206 @@
+"""SegFormer as a segmenter: essays in; proposals, and how they came about, out."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import asdict
+from itertools import pairwise
+
+import numpy as np
+from cachetools import LRUCache
+
+from corpus.errors import UserError
+from corpus.essay import Essay
+from corpus.proposal import Proposal
+from corpus.segmentation import Segment, Segmentation
+from model import decoding
+from model.body import Body
+from model.checkpoint import Checkpoint
+from model.granularity import Scale, scale_for
+from model.key_phrases import key_phrases
+from model.options import Options
+from model.reading import Reading, confident_topic
+from model.segmenter import Progress
+from model.trace import Attention, Pass, SegmentSummary, Trace
+from model.vectors import SENTENCES_AT_ONCE, SentenceVectors, best_device
+from model.weights import load_network
+
+SENTENCES_KEPT = 50_000
+"""How many contextualized sentences, of the essays seen last, are kept for the next call."""
+
+
+class SegFormerSegmenter:
+    """One checkpoint, loaded. Safe to share between threads."""
+
+    def __init__(self, checkpoint: Checkpoint, vectors: SentenceVectors | None = None) -> None:
+        self.checkpoint = checkpoint
+        self.config = checkpoint.config
+        self.name = checkpoint.name
+        self.hash = checkpoint.hash
+        self.vectors = vectors or SentenceVectors.of(checkpoint)
+        self._main = self._granular = load_network(checkpoint).to(best_device())
+        if self.config.granularity_thresholds:
+            self._granular = load_network(checkpoint, learns_granularity=True).to(best_device())
+        self._readings: LRUCache[object, Reading] = LRUCache(SENTENCES_KEPT, lambda reading: len(reading.body))
+        self._lock = threading.Lock()
+
+    def warm_up(self, progress: Progress | None = None) -> None:
+        """Downloads and loads the encoder now and not at first need. It blocks, so give it a thread."""
+        self.vectors.load_encoder(progress)
+
+    def propose(
+        self, essays: Iterable[Essay], options: Options, progress: Progress | None = None
+    ) -> Iterator[Proposal]:
+        for bodies in _in_groups(map(Body, essays)):
+            vectors = self.vectors([sentence for body in bodies for sentence in body.sentences], progress)
+            for body, own in zip(bodies, np.split(vectors, np.cumsum([len(body) for body in bodies])), strict=False):
+                scale = scale_for(self.config, options, len(body))
+                yield self._infer(self._read(body, own, options, scale), options)
+
+    def trace(
+        self,
+        essay: Essay,
+        options: Options,
+        *,
+        barriers: Iterable[int] = (),
+        ruled_out: Iterable[int] = (),
+        progress: Progress | None = None,
+    ) -> Trace:
+        """A proposal that keeps `barriers` and has none of `ruled_out`, with every pass that led to it."""
+        passes: list[Pass] = []
+        reading = self._reading(essay, options, progress)
+        proposal = self._infer(reading, options, _checked(barriers, essay), _checked(ruled_out, essay), passes.append)
+        return Trace(proposal, tuple(passes))
+
+    def attention(
+        self, essay: Essay, options: Options, barriers: Iterable[int], window: range, head: int | None = None
+    ) -> Attention:
+        """The aggregator's weights under `barriers`, of one head (from 0) or the mean of all."""
+        if head is not None and not 0 <= head < self.config.heads:
+            raise UserError(f"The heads are numbered from 0 to {self.config.heads - 1}, so there is no head {head}.")
+        return self._reading(essay, options).attention(sorted(barriers), window, head)
+
+    def describe(self, essay: Essay, segmentation: Segmentation, options: Options) -> tuple[SegmentSummary, ...]:
+        """What each segment is about. After an edit, the network reads only the segments that changed."""
+        gists = self._reading(essay, options).gists(segmentation.ranges)
+        return tuple(
+            SegmentSummary(central_sentence=central, topic=topic, key_phrases=phrases)
+            for (central, topic), phrases in zip(gists, key_phrases(essay, segmentation), strict=True)
+        )
+
+    def _reading(self, essay: Essay, options: Options, progress: Progress | None = None) -> Reading:
+        scale = scale_for(self.config, options, len(essay))
+        key = (essay, options.paragraphs, scale.learned)
+        with self._lock:
+            reading = self._readings.get(key)
+        if reading is None:
+            body = Body(essay)
+            reading = self._read(body, self.vectors(body.sentences, progress), options, scale)
+            with self._lock, suppress(ValueError):  # An essay that is larger than the whole cache is not kept.
+                self._readings[key] = reading
+        return reading
+
+    def _read(self, body: Body, vectors: np.ndarray, options: Options, scale: Scale) -> Reading:
+        network = self._granular if scale.learned else self._main
+        return Reading(network, body, vectors, options.paragraphs, scale.learned)
+
+    def _rule(self, options: Options, threshold: float, segments_of_headings: int) -> decoding.Rule:
+        if options.segments is not None:
+            return decoding.until(options.segments - segments_of_headings)
+        if not self.config.iterative:
+            return decoding.once(decoding.every_gap(threshold))
+        return decoding.peaks(threshold) if options.decoding == "peak" else decoding.every_gap(threshold)
+
+    def _infer(
+        self,
+        reading: Reading,
+        options: Options,
+        barriers: Sequence[int] = (),
+        ruled_out: Sequence[int] = (),
+        on_pass: Callable[[Pass], None] | None = None,
+    ) -> Proposal:
+        body = reading.body
+        scale = scale_for(self.config, options, len(body))
+        # A barrier of the user's beside a heading stands for the heading's own.
+        taken, refused = set(body.starts(barriers)), set(ruled_out)
+        by_headings = [each for each in body.heading_boundaries if body.place_of(each) not in taken]
+        given = sorted({*barriers, *(set(by_headings) - refused)})
+        closed = [start for start in body.starts(ruled_out) if body.boundary(start) in refused]
+
+        aggregation = reading.aggregation(given)
+        rule = self._rule(options, scale.threshold, len(given) - len(body.starts(given)))
+        chart = _Chart(body, given)
+        for probabilities, starts in decoding.passes(aggregation, rule, closed):
+            chart.record(probabilities, starts, on_pass)
+
+        topics = [confident_topic(probabilities, self.config) for probabilities in aggregation.topics()]
+        topic_at = dict(zip(aggregation.edges.tolist(), topics, strict=False))
+        segments = [Segment(start, label=topic_at.get(body.place_of(start))) for start in sorted({0, *chart.barriers})]
+        if self.config.task == "classes" and options.segments is None:
+            kept = (b for a, b in pairwise(segments) if b.label != a.label or b.start in given)
+            segments = [segments[0], *kept]
+        found = {segment.start for segment in segments} & chart.found.keys()
+        return Proposal(
+            segmentation=Segmentation(len(body.essay), tuple(segments)),
+            method="segformer",
+            model=self.name,
+            model_hash=self.hash,
+            settings=asdict(options),
+            threshold=scale.threshold if options.segments is None else None,
+            probabilities=tuple(chart.found.get(gap + 1, value) for gap, value in enumerate(chart.probabilities)),
+            steps=tuple(filter(None, (tuple(each for each in step if each in found) for step in chart.steps))),
+            tentative=tuple(sorted(each for each in found if chart.found[each] < scale.sure)),
+        )
+
+
+class _Chart:
+    """Follows inference in the essay's numbers. Passes share the values that did not change, to save memory."""
+
+    def __init__(self, body: Body, barriers: Sequence[int]) -> None:
+        self._body = body
+        self._last = np.full(len(body) - 1, np.nan)
+        self.barriers = set(barriers)
+        self.probabilities: list[float | None] = [
+            None if start in self.barriers else 0.0 for start in range(1, len(body.essay))
+        ]
+        self.found: dict[int, float] = {}
+        """Each boundary that was added, with its probability in that step."""
+        self.steps: list[tuple[int, ...]] = []
+        self._last_closed = set(body.starts(barriers))
+
+    def record(self, probabilities: np.ndarray, starts: list[int], on_pass: Callable[[Pass], None] | None) -> None:
+        changed = np.flatnonzero(probabilities != self._last)
+        for gap, value in zip(changed.tolist(), probabilities[changed].tolist(), strict=True):
+            if gap + 1 not in self._last_closed:
+                self.probabilities[self._body.numbers[gap]] = round(value, 4)
+        self._last = probabilities
+        added = tuple(map(self._body.boundary, starts))
+        if on_pass:
+            on_pass(Pass(tuple(sorted(self.barriers)), tuple(self.probabilities), added))
+        for boundary in added:
+            self.found[boundary] = self.probabilities[boundary - 1] or 0.0
+            self.probabilities[boundary - 1] = None
+        self.barriers.update(added)
+        self._last_closed.update(starts)
+        self.steps.append(added)
+
+
+def _checked(boundaries: Iterable[int], essay: Essay) -> list[int]:
+    numbers = sorted(set(boundaries) - {0})
+    if numbers and not 0 < numbers[0] <= numbers[-1] < len(essay):
+        raise UserError(f"A boundary must be a sentence number from 1 to {len(essay) - 1}.")
+    return numbers
+
+
+def _in_groups(bodies: Iterable[Body]) -> Iterator[list[Body]]:
+    """Short essays are encoded together, which leaves less padding."""
+    group: list[Body] = []
+    sentences = 0
+    for body in bodies:
+        if group and sentences + len(body) > SENTENCES_AT_ONCE:
+            yield group
+            group, sentences = [], 0
+        group.append(body)
+        sentences += len(body)
+    if group:
+        yield group
