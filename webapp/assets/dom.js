@@ -1,0 +1,44 @@
+// Building elements. Text is only ever added as text nodes, so nothing that a user wrote is read as markup.
+
+/** `el("p.note", {title: "…", onclick}, "text", child)`. Attributes and children that are null or false are left out. */
+export function el(name, attributes = {}, ...children) {
+  const [tag, ...classes] = name.split(".");
+  const element = document.createElement(tag);
+  if (classes.length) element.className = classes.join(" ");
+  for (const [key, value] of Object.entries(attributes)) {
+    if (value === null || value === undefined || value === false) continue;
+    if (key.startsWith("on")) element.addEventListener(key.slice(2), value);
+    else element.setAttribute(key, value === true ? "" : value);
+  }
+  return fill(element, ...children);
+}
+
+export function fill(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
+  return element;
+}
+
+export const icon = (name) => el("span.sf-icon", { "aria-hidden": "true", translate: "no" }, name);
+
+export const key = (name) => el("kbd.sf-key", {}, name);
+
+/** A button with an icon, a label or both. `title` names one that has no label. */
+export function button({ label, symbol, title, look, onclick, disabled }) {
+  const attributes = { type: "button", title, "aria-label": label ? null : title, onclick, disabled };
+  return el(`button.sf-button${look ? `.${look}` : ""}`, attributes, symbol && icon(symbol), label);
+}
+
+export const counted = (number, noun, plural = `${noun}s`) =>
+  `${number.toLocaleString("en")} ${number === 1 ? noun : plural}`;
+
+const stylesheets = new Map();
+
+/** Loads a stylesheet once. Resolves when it applies. */
+export function stylesheet(url) {
+  const href = String(url);
+  if (!stylesheets.has(href)) {
+    const load = (done) => document.head.append(el("link", { rel: "stylesheet", href, onload: done, onerror: done }));
+    stylesheets.set(href, new Promise(load));
+  }
+  return stylesheets.get(href);
+}

@@ -1,0 +1,206 @@
+// One person's annotation as the browser knows it: the server's state with the pending edits on top.
+//
+// Every edit sets the value of one (kind, offset), so undoing is setting the earlier value. Offsets are characters;
+// everything that this class offers is in sentence numbers. A boundary is named by the sentence that it comes before.
+
+// A gap is a near miss when its probability reaches this share of the threshold, and this much more.
+const NEAR_MISS = 0.4;
+const RAREST_MISS = 0.02;
+const DEFAULT_THRESHOLD = 0.25;
+
+const name = (kind, offset) => `${kind}:${offset}`;
+
+export class Annotation {
+  #marks = new Map();
+  #undone = [];
+  #done = [];
+  /** Boundaries that "Suggest again" offered and that await a decision, each with its probability. */
+  suggestions = new Map();
+
+  constructor(workspace, outbox) {
+    this.target = { essay: workspace.id, role: workspace.role };
+    this.outbox = outbox;
+    this.load(workspace);
+  }
+
+  /** Takes the essay as the server has it. Undo outlives this, since offsets do not change with the sentences. */
+  load(workspace) {
+    if (workspace.split_revision !== this.workspace?.split_revision) {
+      this.proposals = new Map();
+      this.suggestions = new Map();
+    }
+    this.workspace = workspace;
+    this.sentences = workspace.sentences;
+    this.offsets = workspace.offsets;
+    this.sentenceAt = new Map(this.offsets.map((offset, sentence) => [offset, sentence]));
+    this.headings = new Set(workspace.headings);
+    this.voted = new Set(workspace.opinions.flatMap((opinion) => opinion.boundaries));
+    if (workspace.proposal) this.remember(workspace.proposal);
+    this.receive(workspace);
+  }
+
+  remember(proposal) {
+    this.proposals.set(proposal.id, proposal);
+  }
+
+  receive(saved) {
+    if (!(saved.revision < this.saved?.revision)) this.saved = saved;
+    this.#marks = new Map(this.saved.marks.map(([kind, offset, value]) => [name(kind, offset), value]));
+    this.#set(this.outbox.pending(this.target));
+  }
+
+  /** Whether the server has sentences or a proposal that have not come here yet. */
+  get isStale() {
+    const id = this.#proposalId;
+    return this.saved.split_revision > this.workspace.split_revision || (id !== null && !this.proposals.has(id));
+  }
+
+  get length() {
+    return this.sentences.length;
+  }
+
+  get finished() {
+    return this.mark("finished", 0) === true;
+  }
+
+  get #proposalId() {
+    return this.#marks.get(name("proposal", 0)) ?? this.saved.proposal_id;
+  }
+
+  /** The value of `kind` at a sentence; "finished" and "proposal" belong to the whole essay and lie at offset 0. */
+  mark(kind, sentence) {
+    return this.#marks.get(name(kind, kind === "finished" ? 0 : this.offsets[sentence])) ?? null;
+  }
+
+  has(boundary) {
+    return boundary > 0 && (this.mark("boundary", boundary) ?? this.proposed.has(boundary));
+  }
+
+  /** Where each segment starts, 0 included. */
+  get starts() {
+    return [0, ...this.boundaries];
+  }
+
+  startOf(sentence) {
+    return this.boundaries.findLast((boundary) => boundary <= sentence) ?? 0;
+  }
+
+  labelOf(start) {
+    return this.mark("label", start) ?? this.proposal?.labels[start] ?? "";
+  }
+
+  noteOf(start) {
+    return this.mark("note", start) ?? "";
+  }
+
+  probabilityOf(boundary) {
+    return this.proposal?.probabilities?.[boundary - 1] ?? null;
+  }
+
+  /** Where a moved boundary was proposed, or null. */
+  originOf(boundary) {
+    return this.sentenceAt.get(this.mark("moved_from", boundary)) ?? null;
+  }
+
+  /** What stands at a gap: heading, tentative, proposed, accepted, moved, added, suggested, removed, or null. */
+  kindOf(gap) {
+    const decision = this.mark("boundary", gap);
+    if (!this.has(gap)) {
+      if (decision === null) return this.suggestions.has(gap) ? "suggested" : null;
+      return this.proposed.has(gap) ? "removed" : null;
+    }
+    if (this.voted.has(gap)) return "accepted";
+    if (!this.proposed.has(gap)) return this.originOf(gap) === null ? "added" : "moved";
+    if (this.headings.has(gap)) return "heading";
+    if (decision || this.finished) return "accepted";
+    return this.tentative.has(gap) ? "tentative" : "proposed";
+  }
+
+  /** Whether the model was unsure of a gap that the person has not decided: a weak boundary or a near miss. */
+  isUncertain(gap) {
+    if (this.mark("boundary", gap) !== null || this.finished) return false;
+    if (this.proposed.has(gap)) return this.tentative.has(gap);
+    return this.probabilityOf(gap) >= NEAR_MISS * (this.proposal?.threshold ?? DEFAULT_THRESHOLD) + RAREST_MISS;
+  }
+
+  /** The gaps at which this person has said yes (true) or no (false). */
+  decided(decision) {
+    return this.offsets.map((_, gap) => gap).filter((gap) => gap && this.mark("boundary", gap) === decision);
+  }
+
+  edit(kind, sentence, value) {
+    return { kind, offset: this.offsets[sentence], value };
+  }
+
+  /** Applies edits as one action. `cursor` is the sentence that undo and redo return to. */
+  act(edits, cursor) {
+    const earlier = ({ kind, offset }) => (kind === "proposal" ? this.#proposalId : this.#marks.get(name(kind, offset))) ?? null;
+    // A split or a join is sent even when it repeats our last one there: someone else may have reversed that.
+    const changes = edits.filter((edit) => edit.kind === "sentence" || edit.value !== earlier(edit));
+    if (!changes.length) return;
+    const reverse = changes.map((edit) => ({ ...edit, value: edit.kind === "sentence" ? !edit.value : earlier(edit) }));
+    this.#done.push({ changes, reverse: reverse.reverse(), offset: this.offsets[cursor] });
+    this.#undone = [];
+    this.#send(changes);
+  }
+
+  get canUndo() {
+    return this.#done.length > 0;
+  }
+
+  get canRedo() {
+    return this.#undone.length > 0;
+  }
+
+  /** Gives the sentence at which the action took place, if there was one to undo. */
+  undo() {
+    return this.#replay(this.#done, this.#undone, "reverse");
+  }
+
+  redo() {
+    return this.#replay(this.#undone, this.#done, "changes");
+  }
+
+  /** The edits that take a boundary, with its segment's label and note, to a gap that has none. */
+  moving(from, to) {
+    const origin = this.proposed.has(from) ? from : this.originOf(from);
+    const edits = [
+      // A gap that the boundary only passed through is not ruled out.
+      this.edit("boundary", from, this.proposed.has(from) || this.voted.has(from) ? false : null),
+      this.edit("moved_from", from, null),
+      this.edit("boundary", to, true),
+      this.edit("moved_from", to, origin === null || this.proposed.has(to) ? null : this.offsets[origin]),
+    ];
+    for (const [kind, text] of [["label", this.labelOf(from)], ["note", this.noteOf(from)]]) {
+      edits.push(this.edit(kind, from, null), this.edit(kind, to, text || null));
+    }
+    return edits;
+  }
+
+  #replay(from, to, edits) {
+    const action = from.pop();
+    if (!action) return undefined;
+    to.push(action);
+    this.#send(action[edits]);
+    return this.sentenceAt.get(action.offset);
+  }
+
+  #send(edits) {
+    this.#set(edits);
+    this.outbox.add(this.target, edits);
+  }
+
+  #set(edits) {
+    for (const { kind, offset, value } of edits) this.#marks.set(name(kind, offset), value);
+    this.proposal = this.proposals.get(this.#proposalId) ?? null;
+    this.proposed = new Set(this.proposal?.boundaries);
+    this.tentative = new Set(this.proposal?.tentative);
+    const boundaries = new Set(this.proposed);
+    for (const [mark, value] of this.#marks) {
+      const gap = mark.startsWith("boundary:") && this.sentenceAt.get(Number(mark.slice("boundary:".length)));
+      if (gap && value === true) boundaries.add(gap);
+      if (gap && value === false) boundaries.delete(gap);
+    }
+    this.boundaries = [...boundaries].sort((one, other) => one - other);
+  }
+}

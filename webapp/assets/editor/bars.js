@@ -1,0 +1,98 @@
+// The bars above and below the text: what essay this is, whether it is saved, and what the cursor is on.
+
+import { button, counted, el, fill, icon, key } from "../dom.js";
+import { routeUrl } from "../server.js";
+import { KINDS, percent } from "./divider.js";
+
+const STATUSES = { saved: ["cloud_done", "Saved"], saving: ["cloud_sync", "Saving…"], offline: ["cloud_off", "Offline"] };
+const LANGUAGES = new Intl.DisplayNames("en", { type: "language" });
+
+function languageName(code) {
+  try {
+    return LANGUAGES.of(code);
+  } catch {
+    return code;
+  }
+}
+
+export class TopBar {
+  #title = el("h1", { dir: "auto" });
+  #facts = el("p");
+  #state = el("span.sf-state");
+  #status = el("span.sf-status", { role: "status" });
+
+  constructor(run) {
+    const tool = (name, symbol, title) => button({ symbol, title, look: "quiet", onclick: () => run(name) });
+    this.run = run;
+    this.undo = tool("undo", "undo", "Undo (Z)");
+    this.redo = tool("redo", "redo", "Redo (Y)");
+    this.download = el("a.sf-button.quiet", { title: "Download this essay as JSONL", "aria-label": "Download this essay", download: true }, icon("download"));
+    this.element = el(
+      "header.sf-top",
+      {},
+      el("div.sf-name", {}, this.#title, this.#facts),
+      this.#state,
+      this.#status,
+      this.undo,
+      this.redo,
+      this.download,
+      tool("keys", "keyboard", "Keys (?)"),
+      tool("panel", "view_sidebar", "Hide or show the side panel (I)"),
+      button({ label: "Done, next essay", symbol: "check", look: "primary", title: "Ctrl+Enter", onclick: () => run("finish") }),
+    );
+  }
+
+  draw(annotation) {
+    const { id, name, project, language, role, blind } = annotation.workspace;
+    const sizes = [counted(annotation.length, "sentence"), counted(annotation.starts.length, "segment")];
+    const task = role === "validator" ? "Validation" : blind && "Without the model";
+    this.#title.textContent = this.#title.title = name;
+    this.#facts.textContent = [task, project, languageName(language), ...sizes].filter(Boolean).join("  ·  ");
+    this.undo.disabled = !annotation.canUndo;
+    this.redo.disabled = !annotation.canRedo;
+    this.download.href = routeUrl(`editor/download?essay=${id}`);
+    const reopen = () => button({ label: "Reopen", look: "quiet", onclick: () => this.run("reopen") });
+    fill(this.#state, annotation.finished && [icon("task_alt"), "Done", reopen()]);
+  }
+
+  drawStatus(outbox, target) {
+    const [symbol, word] = STATUSES[outbox.status];
+    const waiting = outbox.failure && outbox.pending(target).length > 0;
+    this.#status.dataset.status = outbox.status;
+    // A server that answers with a refusal is not offline, and its reason is what the person needs.
+    const text = outbox.failure?.status ? `Not saved: ${outbox.failure.message}` : word;
+    fill(this.#status, icon(symbol), text, waiting && !outbox.failure.status && ": edits wait in this browser");
+  }
+}
+
+const MESSAGE_MS = 6000;
+
+export class BottomBar {
+  #place = el("span.sf-place", { "aria-live": "polite" });
+  #hints = el("span.sf-hints");
+  #timer = null;
+  toast = el("div.sf-toast", { role: "status", hidden: true });
+  element = el("footer.sf-bottom", {}, this.#place, this.#hints);
+
+  load(validating) {
+    const hints = validating
+      ? [["Q", "next decision"], ["A", "accept"], ["X", "reject"], ["Space", "add"]]
+      : [["↓", "next gap"], ["Space", "boundary"], ["U", ""], ["D", "move"], ["A", "accept"]];
+    fill(this.#hints, [...hints, ["?", "all keys"]].map(([name, says]) => el("span", {}, key(name), says)));
+  }
+
+  draw(annotation, cursor, chosen) {
+    if (!chosen) return fill(this.#place, "Click between two sentences to set a boundary, or on a sentence to look closer.");
+    if (cursor === 0) return fill(this.#place, "Start of the essay");
+    const [kind, probability] = [annotation.kindOf(cursor), annotation.probabilityOf(cursor)];
+    const what = kind === "removed" ? "Removed" : KINDS[kind]?.word;
+    const parts = [`Between sentences ${cursor} and ${cursor + 1}`, what, probability !== null && `the model gave ${percent(probability)}`];
+    fill(this.#place, parts.filter(Boolean).join("  ·  "));
+  }
+
+  say(message) {
+    clearTimeout(this.#timer);
+    fill(this.toast, message).hidden = !message;
+    this.#timer = setTimeout(() => (this.toast.hidden = true), MESSAGE_MS);
+  }
+}

@@ -1,0 +1,140 @@
+// The editor's questions. Each opens a modal dialog and resolves to the answer, or to null when it is dismissed.
+
+import { button, el, key } from "../dom.js";
+import { badge, KINDS } from "./divider.js";
+
+/** `content(answer)` builds the body; `submit` names the main button, whose answer is `read()`. */
+function ask(parent, { title, content, submit, read, wide }) {
+  return new Promise((resolve) => {
+    // Answered at once and not on the "close" event, which comes after the next keys of someone who types quickly.
+    const answer = (value) => {
+      dialog.close();
+      dialog.remove();
+      resolve(value);
+    };
+    const onsubmit = (event) => {
+      event.preventDefault();
+      answer(read());
+    };
+    const dialog = el(
+      wide ? "dialog.sf-dialog.wide" : "dialog.sf-dialog",
+      { "aria-label": title, onclose: () => answer(null), onmousedown: ({ target }) => target === dialog && answer(null) },
+      el(
+        "form",
+        { onsubmit },
+        el("h2", {}, title),
+        content(answer),
+        el(
+          "footer",
+          {},
+          button({ label: submit ? "Cancel" : "Close", onclick: () => answer(null) }),
+          submit && el("button.sf-button.primary", { autofocus: true }, submit),
+        ),
+      ),
+    );
+    dialog.addEventListener("keydown", (event) => {
+      if (event.key !== "Escape") return;
+      event.preventDefault();
+      answer(null);
+    });
+    parent.append(dialog);
+    dialog.showModal();
+    dialog.querySelector("input")?.select();
+  });
+}
+
+function noteField(label, value = "") {
+  const onkeydown = (event) => {
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    event.target.form.requestSubmit();
+  };
+  const field = el("textarea", { "aria-label": label, rows: 4, maxlength: 2000, autofocus: true, dir: "auto", onkeydown });
+  field.value = value;
+  return field;
+}
+
+const hint = (...parts) => el("p.sf-hint", {}, parts);
+
+/** `numbered` is the project's label set, `others` are further labels worth offering. "" clears the label. */
+export function askLabel(parent, current, numbered, others) {
+  const choices = [...new Set([...numbered, ...others])];
+  const field = el("input", { "aria-label": "Label", value: current, maxlength: 100, autofocus: true, dir: "auto" });
+  const typed = () => field.value.trim();
+  const completion = () => choices.find((each) => typed() && each.toLowerCase().startsWith(typed().toLowerCase()));
+  field.addEventListener("input", (event) => {
+    const [length, whole] = [field.value.length, event.inputType === "insertText" && completion()];
+    if (!whole || field.selectionStart < length) return;
+    field.value += whole.slice(length);
+    field.setSelectionRange(length, field.value.length);
+  });
+  const chip = (answer) => (label, index) => {
+    const element = button({ label, onclick: () => answer(label) });
+    if (index < Math.min(9, numbered.length)) element.prepend(key(String(index + 1)));
+    return element;
+  };
+  return ask(parent, {
+    title: "Label this segment",
+    content: (answer) => [field, el("div.sf-chips", {}, choices.map(chip(answer))), hint("Leave it empty for no label.")],
+    submit: "Set label",
+    read: () => choices.find((each) => each.toLowerCase() === typed().toLowerCase()) ?? typed(),
+  });
+}
+
+export function askNote(parent, current) {
+  const field = noteField("Note", current);
+  const content = () => [field, hint(key("Enter"), " keeps the note, ", key("Shift Enter"), " starts a new line.")];
+  return ask(parent, { title: "Note on this segment", content, submit: "Keep note", read: () => field.value.trim() });
+}
+
+export function askSendBack(parent, opinions) {
+  const person = el("select", { "aria-label": "Annotator" }, opinions.map(({ name }) => el("option", { value: name }, name)));
+  const field = noteField("What should change");
+  field.required = true;
+  field.placeholder = "What should change?";
+  const read = () => ({ annotator: person.value, note: field.value.trim() });
+  return ask(parent, { title: "Send the essay back", content: () => [person, field], submit: "Send back", read });
+}
+
+export function confirm(parent, title, explanation, submit) {
+  return ask(parent, { title, content: () => el("p", {}, explanation), submit, read: () => true });
+}
+
+/** Resolves to the number of code points before the place at which the sentence should be split. */
+export function askSplit(parent, sentence) {
+  // Scripts without spaces can be cut between any two characters.
+  const pieces = sentence.match(/[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}]\p{P}*\s*|[^\s\p{sc=Han}\p{sc=Hira}\p{sc=Kana}]+\s*|\s+/gu);
+  if (pieces.length < 2) return Promise.resolve(undefined);
+  const before = (piece) => [...pieces.slice(0, piece).join("")].length;
+  const content = (answer) => {
+    const words = pieces.map((piece, index) => {
+      return index ? el("button", { type: "button", onclick: () => answer(before(index)) }, piece) : el("span", {}, piece);
+    });
+    const likeliest = pieces.findIndex((_, index) => index && /[.!?;:。！？；…]\p{P}*\s*$/u.test(pieces[index - 1]));
+    words[likeliest > 0 ? likeliest : Math.floor(pieces.length / 2)].autofocus = true;
+    const onkeydown = ({ key: pressed, target }) => {
+      if (pressed === "ArrowRight") target.nextSibling?.focus();
+      if (pressed === "ArrowLeft") target.previousSibling.focus();
+    };
+    return [
+      el("p.sf-words", { dir: "auto", onkeydown }, words),
+      hint("Choose the word that starts the second sentence: click it, or use ", key("←"), " ", key("→"), " and ", key("Enter"), "."),
+    ];
+  };
+  return ask(parent, { title: "Split this sentence", content });
+}
+
+export function showKeys(parent, commands) {
+  const groups = Map.groupBy(commands.filter((command) => command.group), (command) => command.group);
+  const row = ({ shown, says }) => [el("dt", {}, shown.map(key)), el("dd", {}, says)];
+  const looks = Object.entries(KINDS).filter(([, { meaning }]) => meaning).map(([kind, { meaning }]) => {
+    return el("div.sf-divider", { "data-kind": kind }, el("div.sf-rule", {}, badge(kind, meaning), el("span.sf-line")));
+  });
+  const content = () => el(
+    "div.sf-keys",
+    { tabindex: -1, autofocus: true },
+    [...groups].map(([group, members]) => el("section", {}, el("h3", {}, group), el("dl", {}, members.map(row)))),
+    el("section", {}, el("h3", {}, "What the lines mean"), looks),
+  );
+  return ask(parent, { title: "Keys", content, wide: true });
+}

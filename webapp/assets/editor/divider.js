@@ -1,0 +1,70 @@
+// What stands between two blocks of text: a boundary with its segment's summary, or an offer of one.
+
+import { button, el, icon } from "../dom.js";
+
+/** Each kind has its own word, symbol and line, so that colour is never the only sign. */
+export const KINDS = {
+  proposed: { word: "Proposed", symbol: "auto_awesome", meaning: "by the model" },
+  tentative: { word: "Tentative", symbol: "help", meaning: "the model is unsure" },
+  accepted: { word: "Accepted", symbol: "check", meaning: "you agreed" },
+  moved: { word: "Moved", symbol: "swap_vert", meaning: "by you" },
+  added: { word: "Added", symbol: "add", meaning: "by you" },
+  heading: { word: "Heading", symbol: "title", meaning: "in the text" },
+  suggested: { word: "Suggested", symbol: "lightbulb", meaning: "not a boundary until you accept it" },
+  found: { word: "Found", symbol: "star" },
+  barrier: { word: "Barrier", symbol: "block" },
+  open: { word: "To decide", symbol: "radio_button_unchecked" },
+  rejected: { word: "Rejected", symbol: "close" },
+};
+
+export const percent = (probability) =>
+  probability < 0.0095 ? "<1%" : `${Math.min(99, Math.round(probability * 100))}%`;
+
+const TOOLS = {
+  accept: { symbol: "check", title: "Accept (A)" },
+  moveUp: { symbol: "arrow_upward", title: "Move up a sentence (U)" },
+  moveDown: { symbol: "arrow_downward", title: "Move down a sentence (D)" },
+  label: { symbol: "sell", title: "Label this segment (L)" },
+  note: { symbol: "edit_note", title: "Leave a note (M)" },
+  remove: { symbol: "close", title: "Remove (X)" },
+};
+
+/**
+ * `facts` is plain data: `{gap, kind, detail, tools, votes, remarks, segment}`, where `segment`, if one starts here, is
+ * `{colour, end, label, note, topic, phrases}`. `run(command, gap)` is called by the buttons.
+ */
+export function divider(facts, run) {
+  return { signature: JSON.stringify(facts), build: () => build(facts, run) };
+}
+
+function build({ gap, kind, detail, tools, votes, remarks = [], segment, lanes }, run) {
+  const tool = (name) => {
+    const element = button({ ...TOOLS[name], look: "quiet", onclick: () => run(name, gap) });
+    element.dataset.tool = name;
+    element.tabIndex = -1;
+    return element;
+  };
+  const toolbar = el("span.sf-tools", {}, tools.map(tool));
+  return el(
+    "div.sf-divider",
+    { "data-divider": gap, "data-kind": kind, "data-colour": segment?.colour, "data-starts": Boolean(segment), style: lanes },
+    votes && el("span.sf-votes", {}, votes.map((voted) => el(voted ? "i.yes" : "i"))),
+    kind && el("div.sf-rule", {}, badge(kind, detail), el("span.sf-line"), toolbar),
+    segment && el("div.sf-summary", {}, summary(gap, segment), !kind && toolbar),
+    segment?.note && el("p.sf-note", {}, icon("edit_note"), segment.note),
+    remarks.map((remark) => el("p.sf-note", {}, icon("chat"), remark)),
+  );
+}
+
+export function badge(kind, detail) {
+  return el("span.sf-badge", {}, icon(KINDS[kind].symbol), KINDS[kind].word, detail && el("small", {}, detail));
+}
+
+function summary(start, { end, label, topic, phrases = [] }) {
+  return [
+    label && el("span.sf-label", { title: "Label" }, label),
+    topic && topic !== label && el("span.sf-topic", { title: "The model's topic" }, topic),
+    el("span.sf-phrases", { title: "Key phrases" }, phrases.join("  ·  ")),
+    el("span.sf-extent", { title: "Sentences" }, end - start > 1 ? `${start + 1}–${end}` : `${end}`),
+  ];
+}

@@ -1,0 +1,247 @@
+// Joins the editor's parts: holds the open essay and the cursor, runs commands and redraws.
+
+import { el, fill, icon } from "../dom.js";
+import { call } from "../server.js";
+import { Annotation } from "./annotation.js";
+import { BottomBar, TopBar } from "./bars.js";
+import { SegmentColours } from "./colours.js";
+import { COMMANDS } from "./commands.js";
+import { divider, percent } from "./divider.js";
+import { Inspector } from "./inspector.js";
+import { sameTarget } from "./outbox.js";
+import { Proposing } from "./proposing.js";
+import { Prose } from "./prose.js";
+import { guidelines, SidePanel } from "./side.js";
+import { Summaries } from "./summaries.js";
+import { Validation } from "./validation.js";
+import { annotationView, stepView } from "./views.js";
+
+export class Editor {
+  annotation = null;
+  validation = null;
+  /** The gap before this sentence; 0 is the start of the essay. */
+  cursor = 0;
+  /** Whether the person has put the cursor anywhere yet. */
+  chosen = false;
+  /** The pass of inference that the text shows, from 0, or null for the annotation. */
+  step = null;
+  #opening = 0;
+  #reloading = false;
+
+  /** `navigate(target)` goes to another essay. */
+  constructor(outbox, navigate) {
+    this.outbox = outbox;
+    this.navigate = navigate;
+    this.top = new TopBar((name) => this.run(name));
+    this.bottom = new BottomBar();
+    this.prose = new Prose({ choose: (gap) => this.choose(gap), toggle: (gap) => this.run("toggle", gap) });
+    this.proposing = new Proposing(this);
+    this.inspector = new Inspector(this);
+    this.side = new SidePanel(() => this.draw(), Boolean(outbox.prefix));
+    this.summaries = new Summaries((boundaries) => this.ask("describe", { boundaries, settings: this.proposing.settings }), () => this.draw());
+    this.notices = el("div.sf-notices");
+    this.text = el("div.sf-text", {}, this.proposing.controls, this.notices, this.proposing.progress, this.prose.element, this.bottom.toast);
+    this.frame = [this.top.element, el("div.sf-columns", {}, this.text, this.side.element), this.bottom.element];
+    this.element = el("div.sf-editor");
+    outbox.addEventListener("answer", ({ detail }) => this.#answered(detail));
+    outbox.addEventListener("change", () => this.annotation && this.top.drawStatus(outbox, this.annotation.target));
+  }
+
+  get usesModel() {
+    return !this.validation && !this.annotation.workspace.blind;
+  }
+
+  get openSuggestions() {
+    return [...this.annotation.suggestions.keys()].filter((gap) => this.annotation.kindOf(gap) === "suggested");
+  }
+
+  /** Calls one of the editor's routes about the open essay. */
+  ask(route, body = {}) {
+    return call(`editor/${route}`, { ...this.annotation.target, split_revision: this.annotation.workspace.split_revision, ...body });
+  }
+
+  async open(target) {
+    const opening = ++this.#opening;
+    this.annotation = null;
+    this.proposing.cancel();
+    const workspace = await call("editor/open", target).catch((error) => error);
+    if (opening !== this.#opening) return;
+    if (workspace instanceof Error) return this.#fail(workspace.message);
+    this.outbox.adoptLeftovers();
+    this.annotation = new Annotation(workspace, this.outbox);
+    this.colours = new SegmentColours();
+    [this.cursor, this.chosen] = [0, false];
+    fill(this.element, this.frame);
+    this.#load();
+    this.prose.element.scrollTop = 0;
+    this.focus();
+    if (this.usesModel && !this.annotation.proposal && !workspace.revision) await this.proposing.first();
+  }
+
+  /** Fetches the essay again, after its sentences or its proposal changed on the server. */
+  async reload() {
+    const { annotation } = this;
+    const workspace = await this.ask("open");
+    if (annotation !== this.annotation) return;
+    const offset = annotation.offsets[this.cursor];
+    const { scrollTop } = this.prose.element;
+    annotation.load(workspace);
+    this.cursor = Math.max(0, annotation.offsets.findLastIndex((each) => each <= offset));
+    this.#load();
+    this.prose.element.scrollTop = scrollTop;
+    if (this.chosen) this.prose.reveal(this.cursor);
+  }
+
+  /** Goes to the next essay of the queue, once this one's edits are saved. */
+  async next() {
+    const { target } = this.annotation;
+    if (!(await this.outbox.drained())) return this.say("This essay will be saved when the server is back. Go on from there.");
+    const { essay } = await call("editor/next", target);
+    if (essay !== null) return this.navigate({ essay, role: target.role });
+    this.say("No other essay is waiting for you.");
+  }
+
+  /** Runs a command at `gap` (a click) or at the cursor. `key` is the key that was pressed, if one was. */
+  async run(name, gap, key) {
+    const command = COMMANDS[name];
+    if (!this.annotation || (command.model && !this.usesModel)) return;
+    if (gap !== undefined) [this.cursor, this.chosen] = [gap, true];
+    if (command.edits && this.step !== null) {
+      this.showStep(null);
+      // The step's boundaries are not the annotation's, so what the person aimed at may not be there.
+      if (name !== "leaveSteps") return this.say("Back at the result. Steps can be looked at, but not edited.");
+    }
+    try {
+      await command.run(this, key);
+    } catch (error) {
+      if (error.status === undefined) throw error;
+      this.say(error.message);
+    }
+  }
+
+  act(edits) {
+    this.annotation.act(edits, this.cursor);
+    this.changed();
+  }
+
+  changed() {
+    this.draw();
+    if (this.chosen) this.prose.reveal(this.cursor);
+    this.focusIfLost();
+  }
+
+  choose(gap) {
+    this.cursor = Math.max(0, Math.min(gap, this.annotation.length - 1));
+    this.chosen = true;
+    this.changed();
+  }
+
+  showStep(step) {
+    if (step === null) this.inspector.steps.pause();
+    if (step === this.step) return;
+    this.step = step;
+    const added = this.inspector.trace?.steps[step];
+    if (added?.length) this.choose(added.reduce((best, gap) => (Math.abs(gap - this.cursor) < Math.abs(best - this.cursor) ? gap : best)));
+    else this.draw();
+  }
+
+  say(message) {
+    this.bottom.say(message);
+  }
+
+  focus() {
+    this.prose.element.focus({ preventScroll: true });
+  }
+
+  focusIfLost() {
+    if (document.activeElement === document.body) this.focus();
+  }
+
+  draw() {
+    const { annotation, validation, prose, step } = this;
+    if (!annotation) return;
+    const plain = step === null ? annotationView(annotation) : stepView(this.inspector.trace, step);
+    const { starts, dividers } = validation?.extend(plain) ?? plain;
+    const colours = (step === null ? this.colours : new SegmentColours()).assign(starts);
+    const central = [];
+    starts.forEach((start, index) => {
+      const end = starts[index + 1] ?? annotation.length;
+      const { central_sentence, ...summary } = this.summaries.at(start) ?? {};
+      if (central_sentence >= start && central_sentence < end && end - start > 1) central.push(central_sentence);
+      const own = step === null && { label: annotation.labelOf(start), note: annotation.noteOf(start) };
+      dividers.get(start).segment = { colour: colours.get(start), end, ...summary, ...own };
+    });
+    let colour;
+    const run = (name, gap) => this.run(name, gap);
+    prose.draw(new Map([...dividers].map(([gap, facts]) => [gap, divider({ gap, ...facts }, run)])), (first) => {
+      colour = colours.get(first) ?? colour;
+      return validation ? { "data-colour": colour, style: validation.lanesAt(first) } : { "data-colour": colour };
+    });
+    prose.paint("data-central", central.map((sentence) => [prose.sentenceElements[sentence], ""]));
+    prose.paint("data-mark", step === null ? this.#gapMarks(dividers) : []);
+    prose.paint("data-cursor", this.chosen ? [prose.elementAt(this.cursor), prose.sentenceElements[this.cursor]].map((each) => [each, ""]) : []);
+    this.element.dataset.view = step === null ? "annotation" : "step";
+    this.top.draw(annotation);
+    this.bottom.draw(annotation, this.cursor, this.chosen);
+    validation?.draw(this.cursor);
+    if (!this.usesModel) return;
+    this.proposing.draw();
+    if (annotation.proposal) this.summaries.follow(starts);
+    this.inspector.follow(starts, colours);
+  }
+
+  /** The small signs inside the text: a cross where a proposed boundary was removed, a percentage at a near miss. */
+  *#gapMarks(dividers) {
+    const { annotation, prose } = this;
+    if (!annotation.proposal) return;
+    for (let gap = 1; gap < annotation.length; gap++) {
+      if (dividers.has(gap)) continue;
+      if (annotation.proposed.has(gap)) yield [prose.gapElements[gap], "✕"];
+      else if (annotation.isUncertain(gap)) yield [prose.gapElements[gap], percent(annotation.probabilityOf(gap))];
+    }
+  }
+
+  #load() {
+    const { workspace } = this.annotation;
+    const handlers = { choose: (gap) => this.choose(gap), run: (name) => this.run(name) };
+    this.validation = workspace.role === "validator" ? new Validation(this.annotation, handlers) : null;
+    this.step = null;
+    this.summaries.clear();
+    this.inspector.clear();
+    this.prose.load(workspace);
+    this.bottom.load(Boolean(this.validation));
+    this.proposing.controls.hidden = !this.usesModel;
+    this.element.style.setProperty("--sf-lanes-width", `${this.validation?.width ?? 0}px`);
+    const notice = (text) => el("p.sf-notice", { dir: "auto" }, icon("info"), text);
+    fill(this.notices, workspace.notices.map(notice), this.validation?.legend);
+    const parts = [
+      this.validation && ["Decisions", this.validation.panel],
+      this.usesModel && ["How the model decided", this.inspector.element],
+      (workspace.guidelines || workspace.labels.length > 0) && ["Guidelines", guidelines(workspace)],
+    ];
+    this.side.load(new Map(parts.filter(Boolean)));
+    this.top.drawStatus(this.outbox, this.annotation.target);
+    this.draw();
+  }
+
+  async #answered(answer) {
+    const { annotation } = this;
+    if (!annotation || !sameTarget(answer, annotation.target)) return;
+    if (answer.gone) return this.#fail(answer.gone);
+    if (answer.refused.length) this.say(answer.refused.join(" "));
+    const news = answer.refused.length || ["revision", "proposal_id"].some((name) => answer[name] !== annotation.saved[name]);
+    annotation.receive(answer);
+    if (news) this.draw();
+    if (!annotation.isStale || this.#reloading) return;
+    this.#reloading = true;
+    // If this fails, the next answer finds the essay still stale and tries again.
+    await this.reload().catch(() => {});
+    this.#reloading = false;
+  }
+
+  #fail(message) {
+    this.annotation = null;
+    const library = el("a", { href: "library" }, "Go to the library");
+    fill(this.element, el("div.sf-empty", { role: "alert" }, el("h3", {}, message), el("p", {}, library)));
+  }
+}

@@ -1,0 +1,207 @@
+// How the model decided: fetches the steps and the attention around the cursor, and draws the figures from them.
+
+import { button, el, fill } from "../dom.js";
+import { Chart } from "./chart.js";
+import { Heatmaps, Weights } from "./heatmaps.js";
+import { Overview } from "./overview.js";
+import { palette, plotly, saveImage } from "./plotly.js";
+import { Steps } from "./steps.js";
+
+const HEADS = 12;
+const CHART_GAPS = 120;
+const HEATMAP_SENTENCES = 48;
+// Weights are fetched for a stretch that holds all that the rows at the cursor can see, and that moves in strides.
+const REACH = 64;
+const STRIDE = 32;
+const KEPT_PASSES = 40;
+// A figure takes longer to draw than an edit, so figures wait for a pause in the typing.
+const PAUSE_MS = 110;
+
+/** A stretch of `size` within [lowest, end) that holds `place` well inside it, and stays put while it can. */
+function following(previous, place, size, lowest, end) {
+  const inside = previous && place >= previous[0] + size / 6 && place < previous[1] - size / 6;
+  const first = Math.max(lowest, Math.min(inside ? previous[0] : place - size / 2, end - size));
+  return [first, Math.min(first + size, end)];
+}
+
+export class Inspector {
+  trace = null;
+  #proposal = null;
+  #passes = new Map();
+  #timer = null;
+  #drawing = 0;
+  #drawn = {};
+  #head = el("select", { "aria-label": "Attention head", onchange: () => this.#schedule(0) }, el("option", { value: "" }, `Mean of ${HEADS} heads`), Array.from({ length: HEADS }, (_, head) => el("option", { value: head }, `Head ${head + 1}`)));
+  #chartNote = el("p.sf-caption");
+  #heatmapNote = el("p.sf-caption");
+
+  constructor(editor) {
+    this.editor = editor;
+    const choose = (gap) => editor.choose(gap);
+    this.steps = new Steps(editor);
+    this.chart = new Chart(choose);
+    this.heatmaps = new Heatmaps(choose);
+    this.overview = new Overview(choose);
+    const save = (figure, name) => button({ symbol: "image", title: `Save the ${name} figure as an image`, look: "quiet", onclick: () => figure.element.layout && saveImage(figure.element, `segformer-${name}`) });
+    this.figures = el(
+      "div.sf-figures",
+      {},
+      el("section", {}, el("header", {}, el("h2", {}, "Boundary probability"), this.#chartNote, save(this.chart, "probability")), this.overview.element, this.chart.element),
+      el("section", {}, el("header", {}, el("h2", {}, "Attention"), this.#head, save(this.heatmaps, "attention")), this.heatmaps.element, this.#heatmapNote),
+    );
+    this.element = el("div.sf-inspector", {}, this.steps.element, this.figures);
+    new ResizeObserver(() => this.#schedule(PAUSE_MS)).observe(this.steps.element);
+    // Streamlit changes the theme by changing this element's class.
+    new MutationObserver(() => this.#schedule(0)).observe(document.querySelector(".stApp"), { attributeFilter: ["class"] });
+  }
+
+  clear() {
+    this.trace = this.#proposal = this.gaps = this.window = this.view = null;
+    this.#passes = new Map();
+    this.#drawn = {};
+    this.#drawing++;
+    this.steps.pause();
+    this.figures.classList.add("waiting");
+  }
+
+  /** Called after every redraw of the text, with the segments that it shows. */
+  follow(starts, segmentColours) {
+    const { annotation, step, side } = this.editor;
+    const stepped = this.view && this.view.step !== step;
+    if (annotation.proposal !== this.#proposal) {
+      this.clear();
+      this.#proposal = annotation.proposal;
+    }
+    this.view = { starts, segmentColours, step };
+    this.steps.draw();
+    if (side.shows(this.element)) this.#schedule(stepped || !this.trace ? 0 : PAUSE_MS);
+    if (this.shown?.name === this.#passName()) this.#shade(this.shown.weights);
+    else this.#shade(null);
+  }
+
+  #schedule(pause) {
+    clearTimeout(this.#timer);
+    const failed = (error) => {
+      if (error.status === undefined) throw error;
+      fill(this.#heatmapNote, error.message);
+    };
+    this.#timer = setTimeout(() => this.#draw().catch(failed), pause);
+  }
+
+  get #stretch() {
+    const first = Math.floor(this.editor.cursor / STRIDE) * STRIDE;
+    const { length } = this.editor.annotation;
+    return length <= 2 * REACH + STRIDE ? [0, length] : [Math.max(0, first - REACH), Math.min(length, first + STRIDE + REACH)];
+  }
+
+  /** The result opens on the first pass: once barriers stand, the heatmaps are blocks by construction. */
+  #passRequest() {
+    const [first, end] = this.#stretch;
+    return { step: this.editor.step ?? 0, head: this.#head.value === "" ? null : Number(this.#head.value), first, end };
+  }
+
+  #passName() {
+    return JSON.stringify([this.#proposal?.id, this.#passRequest()]);
+  }
+
+  /** Each answer is asked for once; a failure is forgotten, so that the next redraw asks again. */
+  #fetch(name, route, body) {
+    const passes = this.#passes;
+    if (!passes.has(name)) {
+      if (passes.size > KEPT_PASSES) passes.clear();
+      const answer = this.editor.ask(route, { settings: this.#proposal.settings, ...body });
+      answer.catch(() => passes.delete(name));
+      passes.set(name, answer);
+    }
+    return passes.get(name);
+  }
+
+  async #draw() {
+    const { editor } = this;
+    if (!editor.annotation || !this.view || !this.#proposal || !this.element.isConnected || !this.element.clientWidth) return;
+    const drawing = ++this.#drawing;
+    const name = this.#passName();
+    const [trace, pass, Plotly] = await Promise.all([this.trace ?? this.#fetch("trace", "steps", {}), this.#fetch(name, "pass", this.#passRequest()), plotly()]);
+    if (drawing !== this.#drawing || !editor.annotation) return;
+    this.trace ??= { ...trace, is_proposal: trace.steps.flat().every((gap) => this.#proposal.boundaries.includes(gap)) };
+    pass.weights ??= new Weights(pass.attention);
+    this.shown = { name, weights: pass.weights };
+    this.steps.draw();
+    this.#shade(pass.weights);
+    const scene = this.#scene(pass);
+    const colours = palette(this.element);
+    const signature = JSON.stringify([name, scene.cursor, scene.starts, scene.stepping, scene.width, colours.card]);
+    this.overview.draw(colours, scene);
+    this.#explain(scene);
+    for (const figure of ["heatmaps", "chart"]) {
+      if (this.#drawn[figure] === signature) continue;
+      await this[figure].draw(Plotly, colours, scene);
+      this.#drawn[figure] = signature;
+      // Lets a key press in between the two figures.
+      await new Promise((resolve) => setTimeout(resolve));
+      if (drawing !== this.#drawing) return;
+    }
+    this.figures.classList.remove("waiting");
+    this.figures.dataset.drawn = JSON.stringify({ ...this.#passRequest(), step: editor.step, cursor: scene.cursor });
+  }
+
+  #scene(pass) {
+    const { annotation, cursor, chosen, step } = this.editor;
+    const { trace } = this;
+    const stepping = step !== null;
+    const overall = this.#proposal.probabilities ?? trace.probabilities;
+    const [first, end] = this.#stretch;
+    const within = (probabilities) => probabilities && ((gap) => probabilities[gap - first - 1] ?? null);
+    this.gaps = following(this.gaps, cursor, CHART_GAPS, first + 1, end);
+    this.window = following(this.window, cursor, HEATMAP_SENTENCES, first, end);
+    return {
+      ...this.view,
+      sentences: annotation.sentences,
+      cursor: chosen && cursor > 0 ? cursor : null,
+      width: this.steps.element.clientWidth,
+      gaps: this.gaps,
+      window: this.window,
+      weights: pass.weights,
+      stepping,
+      overall,
+      now: stepping ? within(pass.probabilities) : (gap) => overall[gap - 1],
+      before: stepping && within(pass.previous),
+      marked: new Set(stepping ? trace.steps[step] : this.view.starts),
+      barriers: new Set(stepping ? [...trace.barriers, ...trace.steps.slice(0, step).flat()] : []),
+      threshold: stepping ? trace.threshold : this.#proposal.threshold,
+    };
+  }
+
+  #explain({ cursor, stepping, before, barriers, threshold }) {
+    const signs = [stepping ? "★ added" : "▾ boundary", barriers.size > 0 && "┃ barrier", before && "━ step before", threshold !== null && "┈ threshold"];
+    fill(this.#chartNote, signs.filter(Boolean).map((sign) => el("span", {}, sign)));
+    const pass = stepping ? "" : "The first pass, with today's segments outlined. ";
+    if (cursor === null) return fill(this.#heatmapNote, pass, "Click a sentence or a row to see what the classifier compares at that gap.");
+    fill(
+      this.#heatmapNote,
+      pass,
+      "At the chosen gap the classifier compares ",
+      el("mark.forward", {}, `what sentence ${cursor} gathers from above`),
+      " with ",
+      el("mark.backward", {}, `what sentence ${cursor + 1} gathers from below`),
+      ".",
+    );
+  }
+
+  /** Shades the sentences above and below the cursor by their weight in the two rows that the classifier compares. */
+  #shade(weights) {
+    const { prose, cursor, chosen, side } = this.editor;
+    const shades = [];
+    const rows = [["forward", cursor - 1, -1], ["backward", cursor, 1]];
+    for (const [direction, row, towards] of weights && chosen && cursor > 0 && side.shows(this.element) ? rows : []) {
+      const columns = Array.from({ length: 2 * REACH }, (_, distance) => row + towards * distance);
+      const shares = columns.map((column) => weights.root(direction, row, column) ** 2);
+      const most = Math.max(...shares);
+      columns.forEach((column, index) => {
+        const strength = Math.round((34 * shares[index]) / most);
+        if (strength > 1) shades.push([prose.sentenceElements[column], `background-color: color-mix(in srgb, var(--sf-${direction}) ${strength}%, transparent)`]);
+      });
+    }
+    prose.paint("style", shades);
+  }
+}

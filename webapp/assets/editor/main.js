@@ -1,0 +1,74 @@
+// Puts the editor on the page. It is made once and outlives Streamlit's remounts, with its focus and pending edits.
+
+import { stylesheet } from "../dom.js";
+import { commandFor } from "./commands.js";
+import { Editor } from "./editor.js";
+import { Outbox, sameTarget } from "./outbox.js";
+
+const REFRESH_MS = 2500;
+const STYLES = ["frame", "prose", "side", "dialogs"].map((name) => stylesheet(new URL(`${name}.css`, import.meta.url)));
+
+let editor = null;
+let shown = null;
+let scrollTop = 0;
+
+export async function mount(parent, { owner }) {
+  await Promise.all(STYLES);
+  editor ??= start(owner);
+  if (editor.element.parentNode !== parent) {
+    parent.append(editor.element);
+    editor.prose.element.scrollTop = scrollTop;
+    editor.focusIfLost();
+  }
+  showAddress();
+}
+
+/** The address, not Streamlit, says which essay is open: "Done, next essay" changes it without a run of the page. */
+function showAddress() {
+  const query = new URLSearchParams(location.search);
+  const target = { essay: Number(query.get("id")), role: query.get("role") ?? "annotator" };
+  if (!editor.element.isConnected || !query.has("id")) return;
+  if (shown && sameTarget(shown, target) && editor.annotation) return editor.outbox.refresh(target);
+  shown = target;
+  editor.open(target);
+}
+
+function navigate({ essay }) {
+  const address = new URL(location);
+  address.searchParams.set("id", essay);
+  history.pushState({}, "", address);
+  showAddress();
+}
+
+function start(owner) {
+  const made = new Editor(new Outbox(owner), navigate);
+  const refresh = () => {
+    if (made.element.isConnected && made.annotation && !document.hidden) made.outbox.refresh(made.annotation.target);
+  };
+  setInterval(refresh, REFRESH_MS);
+  addEventListener("focus", refresh);
+  addEventListener("popstate", showAddress);
+  // Before Streamlit's own shortcuts, which would run the page again on "r".
+  addEventListener("keydown", pressed, { capture: true });
+  made.prose.element.addEventListener("scroll", ({ target }) => target.isConnected && (scrollTop = target.scrollTop));
+  // After a click on a button the keys belong to the text again.
+  made.element.addEventListener("click", ({ target, detail }) => {
+    if (detail && !target.closest("dialog, select, input[type=number]") && !made.element.querySelector("dialog")) made.focus();
+  });
+  return made;
+}
+
+function pressed(event) {
+  if (!editor.element.isConnected) return;
+  const { target } = event;
+  const typing = target.matches?.("textarea, select, input:not([type=checkbox], [type=range])");
+  const controlsOwn = target.matches?.("button, a, input, [role=menuitem]") && /^( |Enter|Arrow.*|Home|End)$/.test(event.key);
+  if (typing && event.key === "Enter" && editor.proposing.controls.contains(target)) editor.focus();
+  if (typing || controlsOwn || editor.element.querySelector("dialog")) return;
+  const name = commandFor(event);
+  // A held Ctrl+Enter must not finish essay after essay unread.
+  if (!name || (event.repeat && name === "finish")) return;
+  event.preventDefault();
+  if (name !== "leaveSteps") event.stopPropagation();
+  editor.run(name, undefined, event.key);
+}

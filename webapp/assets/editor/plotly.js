@@ -1,0 +1,75 @@
+// Loading Plotly, giving it the page's colours, and saving a figure.
+
+import { el } from "../dom.js";
+import { routeUrl } from "../server.js";
+
+let loading = null;
+
+export function plotly() {
+  loading ??= new Promise((resolve, reject) => {
+    const onerror = () => {
+      loading = null;
+      reject(new Error("The charts could not be loaded."));
+    };
+    document.head.append(el("script", { src: routeUrl("plotly.min.js"), onload: () => resolve(window.Plotly), onerror }));
+  });
+  return loading;
+}
+
+export const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false };
+
+const NAMES = ["card", "well", "line", "ink", "muted", "accent", "forward", "backward", "found"];
+const SEGMENT_COLOURS = 8;
+
+/** The CSS variables as colours that Plotly can read, in the theme that `element` is shown in. */
+export function palette(element) {
+  const probe = element.appendChild(el("span"));
+  const read = (name) => {
+    probe.style.color = `var(--sf-${name})`;
+    return getComputedStyle(probe).color;
+  };
+  const colours = Object.fromEntries(NAMES.map((name) => [name, read(name)]));
+  colours.segments = Array.from({ length: SEGMENT_COLOURS }, (_, index) => read(`segment-${index}`));
+  probe.remove();
+  return colours;
+}
+
+export function baseLayout(colours, width, height) {
+  return {
+    width,
+    height,
+    paper_bgcolor: colours.card,
+    plot_bgcolor: colours.card,
+    font: { family: '"Source Sans", sans-serif', size: 12, color: colours.muted },
+    showlegend: false,
+    dragmode: false,
+  };
+}
+
+export const AXIS = { fixedrange: true, zeroline: false, showgrid: false };
+
+export const line = (x0, x1, y0, y1, style, more = {}) => ({ type: "line", x0, x1, y0, y1, line: style, ...more });
+
+export async function saveImage(figure, filename) {
+  const { width, height } = figure.layout;
+  await (await plotly()).downloadImage(figure, { format: "png", filename, width, height, scale: 3 });
+}
+
+/** A card that follows the pointer over a figure. It is ours and not Plotly's, which would read sentences as HTML. */
+export function hoverCard(figure, describe) {
+  const card = el("div.sf-hover", { hidden: true, role: "tooltip" });
+  figure.after(card);
+  figure.on("plotly_hover", ({ points: [point], event }) => {
+    const parts = describe(point);
+    card.hidden = !parts;
+    if (!parts) return;
+    card.replaceChildren(...parts);
+    const below = event.clientY + card.offsetHeight + 24 < innerHeight;
+    card.style.left = `${Math.max(8, Math.min(event.clientX - 40, innerWidth - card.offsetWidth - 12))}px`;
+    card.style.top = `${below ? event.clientY + 18 : event.clientY - card.offsetHeight - 14}px`;
+  });
+  figure.on("plotly_unhover", () => (card.hidden = true));
+}
+
+export const quoted = (sentences, sentence, role = "Sentence") =>
+  el("p", { dir: "auto" }, el("b", {}, `${role} ${sentence + 1}`), sentences[sentence]);

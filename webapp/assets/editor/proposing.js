@@ -1,0 +1,156 @@
+// Asking the model: the first proposal, the controls that ask for another, and "Suggest again".
+
+import { button, counted, el, fill } from "../dom.js";
+import { call } from "../server.js";
+import { percent } from "./divider.js";
+
+const GRANULARITIES = {
+  auto: "Chosen from the essay's length",
+  fine: "Every small turn of subject",
+  medium: "Segments of about nine sentences",
+  coarse: "Only the main parts",
+};
+const DEFAULTS = { granularity: "auto", sensitivity: 0, segments: null, paragraphs: true, decoding: "peak" };
+const PROGRESS_MS = 300;
+
+export class Proposing {
+  controls = el("div.sf-controls");
+  progress = el("div.sf-progress", { role: "status", hidden: true });
+  #request = 0;
+  #drawn = null;
+
+  constructor(editor) {
+    this.editor = editor;
+  }
+
+  get settings() {
+    const stored = this.editor.annotation.proposal?.settings ?? {};
+    return Object.fromEntries(Object.entries(DEFAULTS).map(([name, value]) => [name, stored[name] ?? value]));
+  }
+
+  /** Forgets any answer that is still to come, as when another essay is opened. */
+  cancel() {
+    this.#request++;
+    this.#drawn = null;
+    this.progress.hidden = true;
+  }
+
+  async first() {
+    const { editor } = this;
+    const { annotation } = editor;
+    const proposal = await this.#ask("propose-first", {}, () => this.first());
+    if (!proposal) return;
+    annotation.remember(proposal);
+    // The server rests untouched work on the proposal by itself. Someone who did not wait for it gets it as an edit.
+    if (annotation.canUndo) editor.act([{ kind: "proposal", offset: 0, value: proposal.id }]);
+    else await editor.reload();
+  }
+
+  async change(changes) {
+    const { editor } = this;
+    const { annotation } = editor;
+    const settings = { ...this.settings, ...this.wanted, ...changes };
+    this.wanted = settings;
+    const decisions = { barriers: annotation.decided(true), ruled_out: annotation.decided(false) };
+    const proposal = await this.#ask("propose", { settings, ...decisions }, () => this.change(changes));
+    if (this.wanted !== settings) return;
+    this.wanted = this.#drawn = null;
+    if (!proposal) return this.draw();
+    annotation.remember(proposal);
+    annotation.suggestions = new Map();
+    editor.showStep(null);
+    editor.act([{ kind: "proposal", offset: 0, value: proposal.id }]);
+    const reached = annotation.starts.length;
+    if (settings.segments && settings.segments !== reached) {
+      editor.say(`Its sentences, its headings and your own decisions give this essay ${counted(reached, "segment")}.`);
+    }
+  }
+
+  async suggest() {
+    const { editor } = this;
+    const { annotation } = editor;
+    const request = { settings: { ...this.settings, segments: null }, barriers: annotation.boundaries, ruled_out: annotation.decided(false) };
+    const proposal = await this.#ask("propose", request, () => this.suggest());
+    if (!proposal) return;
+    const probabilityOf = (gap) => proposal.probabilities[gap - 1] ?? 0;
+    const isOpen = (gap) => gap > 0 && !annotation.has(gap) && annotation.mark("boundary", gap) === null;
+    const found = proposal.boundaries.filter(isOpen);
+    annotation.suggestions = new Map(found.map((gap) => [gap, probabilityOf(gap)]));
+    if (found.length) {
+      editor.choose(found[0]);
+      return editor.say(`${counted(found.length, "suggestion")}. A accepts one, X rejects one, Shift A accepts all.`);
+    }
+    const open = annotation.offsets.map((_, gap) => gap).filter(isOpen);
+    const likeliest = open.reduce((best, gap) => (probabilityOf(gap) > probabilityOf(best) ? gap : best), open[0]);
+    editor.draw();
+    const runnerUp = likeliest ? ` The likeliest gap left is after sentence ${likeliest}, at ${percent(probabilityOf(likeliest))}.` : "";
+    editor.say(`No further boundary to suggest.${runnerUp}`);
+  }
+
+  draw() {
+    const { settings } = this;
+    const count = this.editor.annotation.starts.length;
+    const signature = JSON.stringify(settings);
+    if (signature !== this.#drawn) this.#build(settings);
+    this.#drawn = signature;
+    this.count.placeholder = count;
+    this.count.max = this.editor.annotation.length;
+  }
+
+  #build(settings) {
+    const focused = this.controls.contains(document.activeElement) && document.activeElement.dataset.control;
+    const choice = ([granularity, title]) => el("button", {
+      type: "button",
+      title,
+      "data-control": granularity,
+      "aria-pressed": String(!settings.segments && settings.granularity === granularity),
+      onclick: () => this.change({ granularity, segments: null }),
+    }, granularity[0].toUpperCase() + granularity.slice(1));
+    const input = (name, attributes, read) =>
+      el("input", { ...attributes, "data-control": name, onchange: ({ target }) => this.change({ [name]: read(target) }) });
+    const wholeNumber = ({ value }) => (value ? Math.max(1, Math.round(value)) : null);
+    this.count = input("segments", { type: "number", min: 1, value: settings.segments }, wholeNumber);
+    const slider = { type: "range", min: -1, max: 1, step: 0.1, value: settings.sensitivity, disabled: Boolean(settings.segments) };
+    fill(
+      this.controls,
+      el("div.sf-choices", { role: "group", "aria-label": "Granularity" }, Object.entries(GRANULARITIES).map(choice)),
+      el("label", { title: "Ask for exactly this many segments" }, "Segments", this.count),
+      el("label", { title: "Further right finds more boundaries" }, "Sensitivity", input("sensitivity", slider, ({ value }) => Number(value))),
+      el("label", { title: "Let the model see where paragraphs begin" }, input("paragraphs", { type: "checkbox", checked: settings.paragraphs }, ({ checked }) => checked), "Use paragraphs"),
+      button({ label: "Suggest again", symbol: "lightbulb", title: "Look for more boundaries, given yours (R)", onclick: () => this.editor.run("suggest") }),
+    );
+    if (focused) this.controls.querySelector(`[data-control="${focused}"]`).focus();
+  }
+
+  /** Resolves to the answer, or to null when it failed (which is shown) or a later request took its place. */
+  async #ask(route, body, again) {
+    const request = ++this.#request;
+    const ticket = crypto.getRandomValues(new Uint32Array(2)).join("-");
+    let waiting = true;
+    const watch = async () => {
+      const report = waiting && (await call("editor/progress", { ticket }).catch(() => null));
+      if (!waiting || request !== this.#request) return;
+      const bar = el("progress", report?.total ? { value: report.done, max: report.total } : {});
+      this.#show(el("span", {}, `${report?.activity ?? "Waiting for the model"}…`), bar);
+      setTimeout(watch, PROGRESS_MS);
+    };
+    setTimeout(watch, PROGRESS_MS);
+    try {
+      const answer = await this.editor.ask(route, { ...body, ticket });
+      if (request !== this.#request) return null;
+      this.progress.hidden = true;
+      return answer;
+    } catch (error) {
+      if (request === this.#request) {
+        this.#show(el("span.sf-fault", { role: "alert" }, error.message), button({ label: "Try again", onclick: again }));
+      }
+      return null;
+    } finally {
+      waiting = false;
+    }
+  }
+
+  #show(...parts) {
+    fill(this.progress, parts).hidden = false;
+  }
+}

@@ -1,0 +1,114 @@
+// The essay as running text. It is cut into blocks at paragraphs and dividers, and a redraw touches only the blocks
+// that changed, so an edit costs the same in an essay of 5,000 sentences as in one of 50.
+
+import { el, fill } from "../dom.js";
+
+// The browser lays out only the sheets that are in view.
+const SHEET_SENTENCES = 30;
+const LONGEST_SHEET = 60;
+const PIXELS_A_CHARACTER = 0.36;
+
+export class Prose {
+  element = el("div.sf-prose", { tabindex: 0, role: "application", "aria-label": "The essay. Press ? for the keys." });
+  #page = el("article.sf-page");
+  #painted = new Map();
+
+  /** `choose(gap)` is a click on a sentence or a divider, and `toggle(gap)` one between two sentences. */
+  constructor({ choose, toggle }) {
+    this.element.append(this.#page);
+    this.element.addEventListener("click", ({ target }) => {
+      if (target.closest("button") || !getSelection().isCollapsed) return;
+      const { gap, sentence, divider } = target.closest("[data-gap], [data-sentence], [data-divider]")?.dataset ?? {};
+      if (gap) toggle(Number(gap));
+      else if (sentence ?? divider) choose(Number(sentence ?? divider));
+    });
+  }
+
+  load({ sentences, paragraph_starts, line_starts, headings, language }) {
+    this.sentences = sentences;
+    this.paragraphs = new Set(paragraph_starts);
+    this.headings = new Set(headings);
+    this.breaks = new Set([...this.paragraphs, ...line_starts, ...headings, ...headings.map((each) => each + 1)]);
+    this.sentenceElements = [];
+    this.gapElements = [];
+    this.dividers = new Map();
+    this.sheets = [];
+    this.#painted.clear();
+    for (let first = 0, end = 1, characters = 0; end <= sentences.length; end++) {
+      characters += sentences[end - 1].length;
+      const full = end - first >= (this.breaks.has(end) ? SHEET_SENTENCES : LONGEST_SHEET);
+      if (!full && end < sentences.length) continue;
+      const style = `contain-intrinsic-block-size: auto ${Math.round(characters * PIXELS_A_CHARACTER)}px`;
+      this.sheets.push({ first, end, element: el("div.sf-sheet", { style }), items: new Map() });
+      [first, characters] = [end, 0];
+    }
+    this.#page.lang = language;
+    fill(this.#page, this.sheets.map((sheet) => sheet.element));
+  }
+
+  /**
+   * `dividers` maps a gap to `{signature, build}`; one is built again only when its signature changes.
+   * `lookOf(sentence)` gives the attributes of the block that starts there.
+   */
+  draw(dividers, lookOf) {
+    this.dividers.clear();
+    for (const sheet of this.sheets) {
+      const items = new Map();
+      const keep = (key, build) => items.set(key, sheet.items.get(key) ?? build()).get(key);
+      for (let first = sheet.first, end = first + 1; end <= sheet.end; end++) {
+        if (end < sheet.end && !this.breaks.has(end) && !dividers.has(end)) continue;
+        const divider = dividers.get(first);
+        if (divider) this.dividers.set(first, keep(`divider ${first} ${divider.signature}`, divider.build));
+        const block = keep(`block ${first} ${end}`, () => this.#block(first, end));
+        for (const [name, value] of Object.entries(lookOf(first))) {
+          if (block.getAttribute(name) !== String(value)) block.setAttribute(name, value);
+        }
+        first = end;
+      }
+      this.#arrange(sheet, items);
+    }
+  }
+
+  /** Gives the attribute `name` to the elements in `values`, an iterable of [element, value], and takes it from others. */
+  paint(name, values) {
+    const painted = new Map(values);
+    const before = this.#painted.get(name) ?? new Map();
+    for (const element of before.keys()) if (!painted.has(element)) element.removeAttribute(name);
+    for (const [element, value] of painted) if (before.get(element) !== value) element.setAttribute(name, value);
+    this.#painted.set(name, painted);
+  }
+
+  elementAt(gap) {
+    return this.dividers.get(gap) ?? this.gapElements[gap];
+  }
+
+  /** Scrolls, if need be, so that the gap has some text on both sides of it. */
+  reveal(gap) {
+    const element = this.elementAt(gap);
+    const view = this.element.getBoundingClientRect();
+    const { top } = element.getBoundingClientRect();
+    const margin = Math.min(140, view.height / 4);
+    if (top < view.top + margin || top > view.bottom - margin * 1.4) element.scrollIntoView({ block: "center" });
+  }
+
+  #arrange(sheet, items) {
+    for (const [key, element] of sheet.items) if (!items.has(key)) element.remove();
+    let next = sheet.element.firstChild;
+    for (const element of items.values()) {
+      if (element === next) next = next.nextSibling;
+      else sheet.element.insertBefore(element, next);
+    }
+    sheet.items = items;
+  }
+
+  #block(first, end) {
+    const block = el(this.headings.has(first) ? "h3.sf-block" : "p.sf-block", { dir: "auto" });
+    block.classList.toggle("paragraph", this.paragraphs.has(first));
+    for (let sentence = first; sentence < end; sentence++) {
+      this.gapElements[sentence] = el("span.sf-gap", { "data-gap": sentence }, " ");
+      this.sentenceElements[sentence] = el("span.sf-sentence", { "data-sentence": sentence }, this.sentences[sentence]);
+      block.append(this.gapElements[sentence], this.sentenceElements[sentence]);
+    }
+    return block;
+  }
+}

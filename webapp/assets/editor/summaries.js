@@ -1,0 +1,41 @@
+// Key phrases, central sentence and topic of each segment, fetched a moment after the boundaries stop changing.
+
+const PAUSE_MS = 250;
+
+export class Summaries {
+  #byStart = new Map();
+  #wanted = null;
+  #timer = null;
+
+  /** `fetch(boundaries)` resolves to the summaries, and `arrived()` is called when there are new ones. */
+  constructor(fetch, arrived) {
+    this.fetch = fetch;
+    this.arrived = arrived;
+  }
+
+  /** The summary of the segment that starts here. It may be that of a moment ago. */
+  at(start) {
+    return this.#byStart.get(start);
+  }
+
+  clear() {
+    clearTimeout(this.#timer);
+    this.#byStart = new Map();
+    this.#wanted = null;
+  }
+
+  follow(starts) {
+    const wanted = starts.join();
+    if (wanted === this.#wanted) return;
+    const pause = this.#wanted === null ? 0 : PAUSE_MS;
+    this.#wanted = wanted;
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(async () => {
+      // Without summaries the text is still whole, and the status already says when the server is away.
+      const summaries = await this.fetch(starts.slice(1)).catch(() => null);
+      if (!summaries || wanted !== this.#wanted) return;
+      this.#byStart = new Map(starts.map((start, index) => [start, summaries[index]]));
+      this.arrived();
+    }, pause);
+  }
+}

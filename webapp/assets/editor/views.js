@@ -1,0 +1,46 @@
+// What the text shows: the annotation, or the essay as one step of inference left it. Each view is
+// `{starts, dividers}`, where a divider is the facts that divider.js draws, less those of its segment.
+
+import { counted } from "../dom.js";
+import { percent } from "./divider.js";
+
+const SEGMENT_TOOLS = ["label", "note"];
+const BOUNDARY_TOOLS = ["moveUp", "moveDown", ...SEGMENT_TOOLS, "remove"];
+
+export function annotationView(annotation) {
+  const dividers = new Map([[0, { tools: SEGMENT_TOOLS }]]);
+  for (const gap of annotation.boundaries) {
+    const kind = annotation.kindOf(gap);
+    const tools = kind === "proposed" || kind === "tentative" ? ["accept", ...BOUNDARY_TOOLS] : BOUNDARY_TOOLS;
+    dividers.set(gap, { kind, detail: detailOf(annotation, gap, kind), tools });
+  }
+  for (const [gap, probability] of annotation.suggestions) {
+    if (annotation.kindOf(gap) !== "suggested") continue;
+    dividers.set(gap, { kind: "suggested", detail: percent(probability), tools: ["accept", "remove"] });
+  }
+  return { starts: annotation.starts, dividers };
+}
+
+function detailOf(annotation, gap, kind) {
+  if (kind === "moved") {
+    const distance = gap - annotation.originOf(gap);
+    return `${counted(Math.abs(distance), "sentence")} ${distance > 0 ? "down" : "up"}`;
+  }
+  const probability = annotation.probabilityOf(gap);
+  return kind === "added" || probability === null ? null : percent(probability);
+}
+
+/** `step` counts passes from 0. */
+export function stepView(trace, step) {
+  const dividers = new Map([[0, { tools: [] }]]);
+  for (const gap of trace.barriers) dividers.set(gap, { kind: "barrier", detail: "given", tools: [] });
+  trace.steps.slice(0, step + 1).forEach((added, index) => {
+    for (const gap of added) {
+      const facts = index === step
+        ? { kind: "found", detail: `in this step, at ${percent(trace.probabilities[gap - 1])}` }
+        : { kind: "barrier", detail: `from step ${index + 1}` };
+      dividers.set(gap, { ...facts, tools: [] });
+    }
+  });
+  return { starts: [...dividers.keys()].sort((one, other) => one - other), dividers };
+}

@@ -1,0 +1,30 @@
+// Calls to the routes under /ui.
+
+const ROOT = new URL("../", import.meta.url);
+
+export const routeUrl = (path) => new URL(path, ROOT);
+
+export class CallFailed extends Error {
+  /** `status` is 0 when no answer came. */
+  constructor(message, status) {
+    super(message);
+    this.status = status;
+  }
+}
+
+export async function call(path, body, { timeout } = {}) {
+  let response, answer;
+  try {
+    response = await fetch(routeUrl(path), {
+      method: "POST",
+      headers: { "Content-Type": "application/json" },
+      body: JSON.stringify(body),
+      signal: timeout ? AbortSignal.timeout(timeout) : null,
+    });
+    answer = await response.json();
+  } catch {
+    if (!response || response.ok) throw new CallFailed("The server cannot be reached.", 0);
+  }
+  if (!response.ok) throw new CallFailed(answer?.error ?? "Something went wrong on the server.", response.status);
+  return answer;
+}

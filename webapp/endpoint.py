@@ -1,0 +1,53 @@
+"""JSON routes for our own components: one place that parses a request, names the visitor and reports errors."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from annotations.errors import DatabaseError, ForbiddenError, NotFoundError
+from corpus.errors import UserError
+from webapp.visitor import Visitor, visitor_of
+
+LARGEST_BODY = 8_000_000
+STATUSES = {ForbiddenError: 403, NotFoundError: 404, DatabaseError: 503}
+Body = TypeVar("Body", bound=BaseModel)
+
+
+def json_route(path: str, body_type: type[Body], handle: Callable[[Visitor, Body], Any]) -> Route:
+    """A POST route at `/ui/PATH`. `handle` runs in a thread, and what it returns is sent as JSON."""
+
+    def answer(request: Request, content: bytes) -> Response:
+        try:
+            return JSONResponse(handle(visitor_of(request), body_type.model_validate_json(content)))
+        except ValidationError as error:
+            first = error.errors()[0]
+            return _refusal(f"The request is malformed: {'.'.join(map(str, first['loc']))}: {first['msg']}.", 422)
+        except UserError as error:
+            return error_response(error)
+
+    async def endpoint(request: Request) -> Response:
+        content = bytearray()
+        try:
+            async for part in request.stream():
+                content += part
+                if len(content) > LARGEST_BODY:
+                    return _refusal("The request is too large.", 413)
+        except ClientDisconnect:
+            return _refusal("The request was cut off.", 400)
+        return await run_in_threadpool(answer, request, bytes(content))
+
+    return Route(f"/ui/{path}", endpoint, methods=["POST"], name=path)
+
+
+def error_response(error: UserError) -> Response:
+    known = (status for kind, status in STATUSES.items() if isinstance(error, kind))
+    return _refusal(str(error), getattr(error, "status", None) or next(known, 400))
+
+
+def _refusal(message: str, status: int) -> Response:
+    return JSONResponse({"error": message}, status_code=status)

@@ -1,0 +1,30 @@
+"""Our JavaScript and CSS, and the Plotly library that the Python package ships."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from starlette.requests import Request
+from starlette.responses import FileResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from webapp.component import ASSETS
+
+
+class _FreshFiles(StaticFiles):
+    def file_response(self, *args: Any, **kwargs: Any) -> Response:
+        response = super().file_response(*args, **kwargs)
+        # The names hold no version, so after an upgrade a browser must not mix old modules with new ones.
+        response.headers["Cache-Control"] = "no-cache"
+        return response
+
+
+def _plotly(request: Request) -> Response:
+    package = find_spec("plotly")
+    assert package and package.origin
+    path = Path(package.origin).parent / "package_data" / "plotly.min.js"
+    return FileResponse(path, media_type="text/javascript", headers={"Cache-Control": "max-age=86400"})
+
+
+ROUTES = [Route("/ui/plotly.min.js", _plotly), Mount("/ui/assets", _FreshFiles(directory=ASSETS))]

@@ -1,0 +1,47 @@
+"""The editor's routes that read and write the annotation."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+from annotations.editing import Edit, open_essay, save_edits
+from annotations.essays import next_essay
+from webapp.editor_data import Target, state_json, workspace_json
+from webapp.endpoint import json_route
+from webapp.visitor import Visitor
+
+
+class SentEdit(BaseModel):
+    """Storage checks these fields, and skips a wrong edit without holding up the others."""
+
+    seq: Any = None
+    kind: Any = None
+    offset: Any = None
+    value: Any = None
+
+
+class Batch(Target):
+    client: str
+    edits: list[SentEdit]
+
+
+def _open(visitor: Visitor, target: Target) -> dict[str, Any]:
+    return workspace_json(open_essay(visitor.database, visitor.person, target.essay, target.role))
+
+
+def _save(visitor: Visitor, batch: Batch) -> dict[str, Any]:
+    edits = [Edit(batch.client, edit.seq, edit.kind, edit.offset, edit.value) for edit in batch.edits]
+    saved = save_edits(visitor.database, visitor.person, batch.essay, batch.client, edits, batch.role)
+    return {**state_json(saved), "seq": saved.seq, "refused": saved.refused}
+
+
+def _next(visitor: Visitor, target: Target) -> dict[str, Any]:
+    project = open_essay(visitor.database, visitor.person, target.essay, target.role).project
+    return {"essay": next_essay(visitor.database, visitor.person, project.id, target.essay, target.role)}
+
+
+ROUTES = [
+    json_route("editor/open", Target, _open),
+    json_route("editor/save", Batch, _save),
+    json_route("editor/next", Target, _next),
+]

@@ -1,0 +1,156 @@
+"""The editor's routes that run the model: proposals, their steps, attention, and what each segment is about."""
+
+import base64
+import threading
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated, Any
+
+from cachetools import TTLCache
+from pydantic import BaseModel, Field, NonNegativeInt
+
+from annotations.editing import Workspace, open_essay
+from annotations.proposals import add_proposal
+from corpus.errors import InputError
+from corpus.segmentation import Segmentation
+from model.segmenter import Progress
+from webapp.editor_data import Target, proposal_json
+from webapp.endpoint import json_route
+from webapp.segmenting import Settings, models_part, segmenter_for_essay, trace_of
+from webapp.visitor import Visitor
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+LARGEST_WINDOW = 200
+Ticket = Annotated[str, Field(max_length=64)]
+"""A random name under which the browser asks how its request is getting on."""
+
+_reports: TTLCache[str, dict[str, Any]] = TTLCache(1000, ttl=600)
+_reports_lock = threading.Lock()
+
+
+class Inference(Target):
+    split_revision: int
+    settings: Settings = Settings()
+    ticket: Ticket = ""
+
+
+class UnderDecisions(Inference):
+    barriers: list[NonNegativeInt]
+    ruled_out: list[NonNegativeInt]
+
+
+class Segments(Inference):
+    boundaries: list[int]
+
+
+class PassWindow(Inference):
+    step: NonNegativeInt
+    head: int | None
+    first: NonNegativeInt
+    end: int
+
+
+class ProgressQuestion(BaseModel):
+    ticket: Ticket
+
+
+def _propose_first(visitor: Visitor, request: Inference) -> dict[str, Any]:
+    workspace, progress = _workspace(visitor, request), _progress_for(request.ticket)
+    segmenter = segmenter_for_essay(visitor, workspace, progress)
+    proposal = trace_of(segmenter, workspace.essay, Settings(), progress).proposal
+    proposal_id = add_proposal(visitor.database, visitor.person, request.essay, proposal, essay=workspace.essay)
+    return proposal_json(proposal_id, proposal)
+
+
+def _propose(visitor: Visitor, request: UnderDecisions) -> dict[str, Any]:
+    workspace, progress = _workspace(visitor, request), _progress_for(request.ticket)
+    essay, barriers, ruled_out = workspace.essay, set(request.barriers), set(request.ruled_out)
+    settings = replace(
+        request.settings,
+        barrier_offsets=tuple(offset for gap, offset in enumerate(essay.offsets) if gap in barriers),
+        ruled_out_offsets=tuple(offset for gap, offset in enumerate(essay.offsets) if gap in ruled_out),
+    )
+    trace = trace_of(segmenter_for_essay(visitor, workspace, progress), essay, settings, progress)
+    proposal = models_part(trace.proposal, barriers, workspace.proposal)
+    proposal_id = add_proposal(visitor.database, visitor.person, request.essay, proposal, personal=True, essay=essay)
+    return proposal_json(proposal_id, proposal)
+
+
+def _steps(visitor: Visitor, request: Inference) -> dict[str, Any]:
+    workspace = _workspace(visitor, request)
+    trace = trace_of(segmenter_for_essay(visitor, workspace), workspace.essay, request.settings)
+    return {
+        "model": trace.proposal.model,
+        "barriers": trace.passes[0].barriers,
+        "steps": [each.added for each in trace.passes[:-1]],
+        "threshold": trace.proposal.threshold,
+        "probabilities": trace.proposal.probabilities,
+    }
+
+
+def _pass(visitor: Visitor, request: PassWindow) -> dict[str, Any]:
+    """One pass of inference, within a window of sentences and the gaps between them."""
+    workspace = _workspace(visitor, request)
+    segmenter = segmenter_for_essay(visitor, workspace)
+    passes = trace_of(segmenter, workspace.essay, request.settings).passes
+    window = range(request.first, min(request.end, request.first + LARGEST_WINDOW, len(workspace.essay)))
+    if request.step >= len(passes) or not window:
+        raise InputError("The essay has no such step or no such sentences.")
+    shown, gaps = passes[request.step], slice(window.start, window.stop - 1)
+    attention = segmenter.attention(workspace.essay, request.settings, shown.barriers, window, request.head)
+    return {
+        "probabilities": shown.probabilities[gaps],
+        "previous": passes[request.step - 1].probabilities[gaps] if request.step else None,
+        "attention": {
+            "first": window.start,
+            "size": len(window),
+            "forward": _packed(attention.forward),
+            "backward": _packed(attention.backward),
+        },
+    }
+
+
+def _describe(visitor: Visitor, request: Segments) -> list[dict[str, Any]]:
+    workspace = _workspace(visitor, request)
+    segmentation = Segmentation.of(len(workspace.essay), request.boundaries)
+    return [
+        {"central_sentence": summary.central_sentence, "topic": summary.topic, "phrases": summary.key_phrases}
+        for summary in segmenter_for_essay(visitor, workspace).describe(workspace.essay, segmentation, request.settings)
+    ]
+
+
+def _progress(visitor: Visitor, question: ProgressQuestion) -> dict[str, Any] | None:
+    with _reports_lock:
+        return _reports.get(question.ticket)
+
+
+def _progress_for(ticket: str) -> Progress:
+    def tell(activity: str, done: int, total: int) -> None:
+        with _reports_lock:
+            # A step of one says only that something is under way, which a bar at zero would not show.
+            _reports[ticket] = {"activity": activity, "done": done, "total": total if total > 1 else 0}
+
+    return tell
+
+
+def _workspace(visitor: Visitor, request: Inference) -> Workspace:
+    workspace = open_essay(visitor.database, visitor.person, request.essay)
+    if workspace.split_revision != request.split_revision:
+        raise InputError("The essay's sentences have just changed: try again.")
+    return workspace
+
+
+def _packed(weights: "NDArray[Any]") -> str:
+    """A byte a weight. It holds the square root, which keeps the small weights apart."""
+    return base64.b64encode((weights**0.5 * 255).round().astype("uint8").tobytes()).decode()
+
+
+ROUTES = [
+    json_route("editor/propose-first", Inference, _propose_first),
+    json_route("editor/propose", UnderDecisions, _propose),
+    json_route("editor/steps", Inference, _steps),
+    json_route("editor/pass", PassWindow, _pass),
+    json_route("editor/describe", Segments, _describe),
+    json_route("editor/progress", ProgressQuestion, _progress),
+]

@@ -1,0 +1,69 @@
+"""A page of the app, and the ways from one page to another."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import NoReturn
+
+import streamlit as st
+from streamlit.navigation.page import Page
+
+import webapp.screens
+from annotations.access import Right
+from corpus.errors import UserError
+from webapp.discovery import declared
+from webapp.visitor import Visitor, current_visitor
+from webapp.widgets import plain
+
+
+@dataclass(frozen=True, kw_only=True)
+class Screen:
+    path: str
+    """The page's address, without a slash; "" for the first screen."""
+    title: str
+    icon: str
+    """The name of a Material symbol."""
+    show: Callable[[Visitor], None]
+    order: int
+    right: Right = "person"
+    """What a visitor needs for the navigation to offer the page."""
+    menu: str = ""
+    """The drop-down menu that holds the page; "" for the bar itself."""
+    listed: Callable[[Visitor], bool] = lambda _: True
+    """A further condition for offering the page."""
+
+    def page(self, *, visible: bool = True) -> Page:
+        return st.Page(
+            self._run,
+            title=self.title,
+            icon=f":material/{self.icon}:",
+            url_path=self.path or "home",
+            default=not self.path,
+            visibility="visible" if visible else "hidden",
+        )
+
+    def _run(self) -> None:
+        try:
+            self.show(current_visitor())
+        except UserError as error:
+            st.error(plain(str(error)), icon=":material/error:")
+
+
+@cache
+def screens() -> dict[str, Screen]:
+    """Every page by its path, in the navigation's order."""
+    return {screen.path: screen for screen in sorted(declared(webapp.screens, "SCREEN"), key=lambda each: each.order)}
+
+
+def go_to(path: str, **query: object) -> NoReturn:
+    st.switch_page(screens()[path].page(), query_params={name: str(value) for name, value in query.items()})
+
+
+def link_to(path: str, label: str, *, icon: str | None = None, **query: object) -> None:
+    """A link that changes the page without loading the app again. `label` is shown as typed."""
+    st.page_link(
+        screens()[path].page(),
+        label=plain(label),
+        icon=f":material/{icon}:" if icon else "",
+        query_params={name: str(value) for name, value in query.items()},
+    )

@@ -1,0 +1,1 @@
+"""One module a page. Each declares a `SCREEN`, which puts it in the navigation."""

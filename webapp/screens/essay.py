@@ -1,0 +1,30 @@
+"""One essay in the editor."""
+
+from typing import get_args
+
+import streamlit as st
+
+from corpus.annotation import Role
+from webapp.component import mount
+from webapp.screen import Screen, link_to
+from webapp.visitor import Visitor
+from webapp.widgets import empty_state, plain
+
+WARNINGS = "essay-warnings"
+"""The key of the session under which another page leaves warnings about the essay that it opens."""
+
+
+def show(visitor: Visitor) -> None:
+    essay_id = st.query_params.get("id", "")
+    if not (essay_id.isascii() and essay_id.isdigit()) or st.query_params.get("role") not in (None, *get_args(Role)):
+        empty_state("This address names no essay", "Choose one in the library.")
+        link_to("library", "Go to the library", icon="library_books")
+        return
+    # A database in memory is a demo's, whose visitors leave nothing behind, in the browser either.
+    owner = None if visitor.database.is_in_memory else f"{visitor.database.identity}:{visitor.person.id}"
+    mount("editor/main.js", key="editor", owner=owner)
+    for warning in st.session_state.pop(WARNINGS, ()):
+        st.toast(plain(warning), icon=":material/warning:", duration="long")
+
+
+SCREEN = Screen(path="essay", title="Essay", icon="article", order=25, show=show, listed=lambda _: False)

@@ -1,0 +1,108 @@
+"""The essays of a project, with their state."""
+
+import html
+from datetime import UTC, datetime
+
+import streamlit as st
+
+from annotations.essays import EssaySummary, delete_essay, list_essays, next_essay
+from annotations.marks import STATE_NAMES
+from corpus.language import language_name
+from webapp.component import ASSETS
+from webapp.screen import Screen, go_to, link_to
+from webapp.visitor import Visitor
+from webapp.widgets import counted, empty_state, plain, project_header
+
+PAGE_SIZE = 20
+_STATE_ICONS = {"not_looked_at": "radio_button_unchecked", "in_progress": "timelapse", "corrected": "edit"}
+
+
+def show(visitor: Visitor) -> None:
+    st.html(ASSETS / "library.css")
+    project = project_header(visitor, "Library", "Every essay, with how far its correction has come.")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        search = st.text_input(
+            "Search", placeholder="Search titles and text", icon=":material/search:", label_visibility="collapsed"
+        )
+        state = st.selectbox(
+            "State",
+            STATE_NAMES,
+            index=None,
+            format_func=STATE_NAMES.__getitem__,
+            placeholder="Any state",
+            label_visibility="collapsed",
+            width=230,
+        )
+        waiting = next_essay(visitor.database, visitor.person, project.id)
+        if st.button("Correct the next essay", type="primary", icon=":material/arrow_forward:", disabled=not waiting):
+            go_to("essay", id=waiting)
+
+    pager = f"page-{project.id}-{state}-{search}"
+    offset = (st.session_state.get(pager, 1) - 1) * PAGE_SIZE
+    found = list_essays(
+        visitor.database, visitor.person, project.id, search=search, state=state, limit=PAGE_SIZE, offset=offset
+    )
+    if offset and not found.essays:  # the last essay of the last page was deleted
+        del st.session_state[pager]
+        st.rerun()
+    if not found.total:
+        if search or state:
+            empty_state("No essay matches", "Try other words, or any state.")
+        else:
+            empty_state("No essays yet", "Paste one on the Segment page, or import many at once.")
+        return
+    with st.container(key="essays", gap=None):
+        for essay in found.essays:
+            _row(visitor, essay)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(counted(found.total, "essay"))
+        if found.total > PAGE_SIZE:
+            st.pagination(-(-found.total // PAGE_SIZE), key=pager)
+
+
+def _row(visitor: Visitor, essay: EssaySummary) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", key=f"essay-{essay.id}"):
+        with st.container(gap=None):
+            link_to("essay", essay.name, id=essay.id)
+            st.html(f'<p class="sf-snippet" dir="auto">{html.escape(essay.snippet)}</p>')
+        st.html(_facts(essay), width=430)
+        if visitor.may("leader") and st.button(
+            "Delete", icon=":material/delete:", type="tertiary", key=f"delete-{essay.id}"
+        ):
+            _confirm_deletion(visitor, essay)
+
+
+def _facts(essay: EssaySummary) -> str:
+    sizes = [counted(essay.sentence_count, "sentence")]
+    if essay.segment_count:
+        sizes.append(counted(essay.segment_count, "segment"))
+    state = "Gold" if essay.is_gold else STATE_NAMES[essay.state]
+    icon = "verified" if essay.is_gold else _STATE_ICONS.get(essay.state, "check_circle")
+    return (
+        f'<div class="sf-facts"><span>{" · ".join(sizes)}<br>'
+        f"{html.escape(language_name(essay.language))} · {_ago(essay.changed_at)}</span>"
+        f'<b class="{"gold" if essay.is_gold else essay.state}"><span class="sf-icon" aria-hidden="true">{icon}</span>'
+        f"{state}</b></div>"
+    )
+
+
+def _ago(moment: datetime) -> str:
+    seconds = (datetime.now(UTC) - moment).total_seconds()
+    for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
+        if seconds >= length:
+            return f"{counted(int(seconds // length), unit)} ago"
+    return "just now"
+
+
+@st.dialog("Delete this essay?")
+def _confirm_deletion(visitor: Visitor, essay: EssaySummary) -> None:
+    st.markdown(f"“{plain(essay.name)}” will be deleted with everybody's work on it. This cannot be undone.")
+    with st.container(horizontal=True, horizontal_alignment="right"):
+        if st.button("Keep it"):
+            st.rerun()
+        if st.button("Delete for good", type="primary"):
+            delete_essay(visitor.database, visitor.person, essay.id)
+            st.rerun()
+
+
+SCREEN = Screen(path="library", title="Library", icon="library_books", order=20, right="member", show=show)

@@ -1,0 +1,115 @@
+"""The model as the web app uses it: which checkpoint, loading it early, and keeping recent traces."""
+
+import threading
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import TYPE_CHECKING
+
+from cachetools import LRUCache
+
+from annotations.editing import Workspace
+from annotations.errors import ForbiddenError
+from corpus.errors import UserError
+from corpus.essay import Essay
+from corpus.proposal import Proposal
+from corpus.segmentation import Segmentation
+from model.options import Options
+from model.segmenter import Progress
+from webapp.visitor import Visitor
+
+if TYPE_CHECKING:
+    from model.segformer import SegFormerSegmenter
+    from model.trace import Trace
+
+PROBABILITIES_KEPT = 3_000_000
+MOST_SEGMENTS = 500
+"""A number of segments takes a pass for each, and a trace keeps every pass."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(Options):
+    """The options, and the person's decisions that inference started from. A proposal keeps them for its trace."""
+
+    barrier_offsets: tuple[int, ...] = ()
+    ruled_out_offsets: tuple[int, ...] = ()
+
+
+def segmenter_for_essay(
+    visitor: Visitor, workspace: Workspace, progress: Progress | None = None
+) -> "SegFormerSegmenter":
+    from model.catalogue import segformer_for
+
+    if workspace.blind:
+        raise ForbiddenError("This essay is annotated without the model.")
+    return segformer_for(workspace.essay.language, None, progress)
+
+
+_traces: "LRUCache[object, Trace]" = LRUCache(
+    PROBABILITIES_KEPT, lambda trace: min(PROBABILITIES_KEPT, 1000 + sum(len(p.probabilities) for p in trace.passes))
+)
+_traces_lock = threading.Lock()
+
+
+def trace_of(
+    segmenter: "SegFormerSegmenter", essay: Essay, settings: Settings, progress: Progress | None = None
+) -> "Trace":
+    if (settings.segments or 0) > MOST_SEGMENTS:
+        raise UserError(f"Ask for at most {MOST_SEGMENTS} segments here, or choose a granularity.")
+    key = (segmenter.hash, essay.hash, hash(essay), settings)
+    with _traces_lock:
+        trace = _traces.get(key)
+    if trace is None:
+        barriers, ruled_out = (
+            [sentence for sentence, offset in enumerate(essay.offsets) if offset in wanted]
+            for wanted in (set(settings.barrier_offsets), set(settings.ruled_out_offsets))
+        )
+        trace = segmenter.trace(essay, settings, barriers=barriers, ruled_out=ruled_out, progress=progress)
+        with _traces_lock:
+            _traces[key] = trace
+    return trace
+
+
+def models_part(proposal: Proposal, barriers: set[int], earlier: Proposal | None) -> Proposal:
+    """A proposal made under a person's barriers, less those that no model proposed: they are the person's own."""
+    inherited = barriers & set(earlier.segmentation.boundaries) if earlier else set()
+    segments = tuple(each for each in proposal.segmentation.segments if each.start not in barriers - inherited)
+    probabilities = tuple(
+        earlier.probability_of(gap) if earlier and gap in inherited else probability
+        for gap, probability in enumerate(proposal.probabilities or (), start=1)
+    )
+    segmentation = Segmentation(proposal.segmentation.sentence_count, segments)
+    return replace(proposal, segmentation=segmentation, probabilities=probabilities)
+
+
+class WarmUp:
+    """Loads the English model in the background, so that it is ready by the time an essay is pasted."""
+
+    def __init__(self) -> None:
+        self.report = ("Loading the model", 0, 0)
+        self.failure: str | None = None
+        self.finished = False
+        threading.Thread(target=self._run, name="warm-up", daemon=True).start()
+
+    def _run(self) -> None:
+        from corpus.splitting import split_essay
+        from model.catalogue import segformer_for
+
+        try:
+            essay = split_essay("The model is loading. It reads these two sentences first.", id="warm-up")
+            segmenter = segformer_for("en", None, self._tell)
+            segmenter.describe(
+                essay, trace_of(segmenter, essay, Settings(), self._tell).proposal.segmentation, Options()
+            )
+        except UserError as error:
+            self.failure = str(error)
+        finally:
+            self.finished = True
+
+    def _tell(self, activity: str, done: int, total: int) -> None:
+        self.report = (activity, done, total)
+
+
+@cache
+def warm_up() -> WarmUp:
+    """The one warm-up of this process; the first call starts it."""
+    return WarmUp()
