@@ -7,13 +7,15 @@ MB = 1_000_000
 ESSAY_CHARACTERS = 10_000_000
 ESSAY_SENTENCES = 100_000
 FILE_BYTES = 200 * MB
-"""For what is read whole: a file, the inside of an office document, a line of JSONL."""
+"""For what is read whole: a file, or the inside of an office document."""
 UNPACKED_BYTES = 2000 * MB
-"""For all that comes out of one archive, and for a JSONL file, which is read line by line."""
+"""For all that comes out of one archive, and for JSONL and CSV, which are read line by line."""
 FILE_COUNT = 50_000
 ARCHIVE_DEPTH = 3
 PDF_PAGES = 5000
-TABLE_CELLS = 5_000_000
+LINES = 5_000_000
+"""Also the rows of a table."""
+LINE_CHARACTERS = 50_000_000
 
 
 class LimitError(InputError):

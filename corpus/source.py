@@ -11,7 +11,7 @@ from typing import IO, Literal
 from charset_normalizer import from_bytes
 
 from corpus import limits
-from corpus.errors import InputError
+from corpus.errors import InputError, UserError
 from corpus.essay import Essay
 from corpus.language import checked_language, detect_language, language_code
 from corpus.splitting import Passage, Warn, split_essay, split_passages
@@ -51,6 +51,7 @@ class Source:
     path: PurePosixPath
     """The path within the folder or archive that the user gave, without `.gz` or `.xz`."""
     open: Callable[[], IO[bytes]]
+    in_archive: bool = False
     options: ReadOptions = field(default_factory=ReadOptions)
     warn: Warn = lambda message: None
     refuse: Callable[[str], None] = _raise
@@ -58,7 +59,8 @@ class Source:
     format: str | None = None
     """What the file was taken for, once reading has begun."""
     columns: tuple[str, ...] = ()
-    """For a table, once reading has begun: its columns, with the one that holds the essays first."""
+    text_column: str | None = None
+    """For a table, once reading has begun: its columns, and the one that holds the essays."""
 
     @property
     def id(self) -> str:
@@ -87,15 +89,14 @@ class Source:
         head = self.head()
         return head.decode(self.options.encoding or encoding_of(head), "ignore").lstrip("\ufeff")
 
-    def lines(self) -> Iterator[tuple[int, str]]:
-        """The numbered lines that are not blank, in flat memory."""
+    def lines(self) -> Iterator[str]:
+        """The lines with their ends, in flat memory."""
         encoding = self.options.encoding or encoding_of(self.head())
-        with io.TextIOWrapper(self.open(), encoding) as stream, _decoding():
-            for number, line in enumerate(iter(lambda: stream.readline(limits.FILE_BYTES // 2 + 1), ""), 1):
-                limits.check(len(line), limits.FILE_BYTES // 2, "bytes", f"Line {number}")
-                limits.check(number, limits.TABLE_CELLS, "lines", "The file")
-                if line := line.strip().lstrip("\ufeff"):
-                    yield number, line
+        with io.TextIOWrapper(self.open(), encoding, newline="") as stream, _decoding():
+            for number, line in enumerate(iter(lambda: stream.readline(limits.LINE_CHARACTERS + 1), ""), 1):
+                limits.check(len(line), limits.LINE_CHARACTERS, "characters", f"Line {number}")
+                limits.check(number, limits.LINES, "lines", "The file")
+                yield line.lstrip("\ufeff")
 
     @contextmanager
     def part(self, where: str) -> Iterator[None]:
@@ -145,3 +146,14 @@ def _decoding() -> Iterator[None]:
         yield
     except UnicodeError as error:
         raise InputError("The file is not in one encoding throughout: save it as UTF-8.") from error
+
+
+@contextmanager
+def parsing(kind: str) -> Iterator[None]:
+    """Around a library that parses a user's file: these raise errors of every type for a damaged one."""
+    try:
+        yield
+    except (UserError, MemoryError, ImportError):
+        raise
+    except Exception as error:
+        raise InputError(f"This is not a readable {kind}: it is damaged, cut short or of another kind.") from error

@@ -26,9 +26,11 @@ def items(source: Source) -> Iterator[tuple[str, Any]]:
         for number, item in enumerate(whole if isinstance(whole, list) else [whole], 1):
             yield f"item {number}", item
         return
-    for number, line in source.lines():
+    for number, line in enumerate(source.lines(), 1):
+        if not line.strip():
+            continue
         try:
-            yield f"line {number}", _parsed(line)
+            yield f"line {number}", _parsed(line.strip())
         except InputError as error:
             source.refuse(f"line {number}: {error}")
 

@@ -1,6 +1,6 @@
 """Our own record, one JSON object a line. It loses nothing."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import asdict, replace
 from typing import IO, Any, Literal
 
@@ -10,7 +10,7 @@ from corpus import limits
 from corpus.annotation import Annotation, Role
 from corpus.errors import InputError
 from corpus.essay import Essay, frozen_text
-from corpus.formats.json_items import checked, items, json_line, write_lines
+from corpus.formats.json_items import checked, json_line, write_lines
 from corpus.history import BoundaryHistory, history_as_json, history_of, main_history, main_proposal, outcome_of
 from corpus.proposal import IMPORTED, Proposal
 from corpus.record import Maker, Record
@@ -80,13 +80,12 @@ class _Record(_Shape):
     coders: dict[str, list[StrictInt]] = {}
 
 
-def read(source: Source) -> Iterator[Record]:
-    for number, (where, item) in enumerate(items(source), 1):
-        with source.part(where):
-            yield _record(checked(_Record, item), source, f"{source.id}-{number}")
+def recognises(item: dict[str, Any]) -> bool:
+    return any(isinstance(item.get(name), list) for name in ("sentences", "sentence_spans", "segments"))
 
 
-def _record(given: _Record, source: Source, default_id: str) -> Record:
+def record_from(item: object, source: Source, default_id: str) -> Record:
+    given = checked(_Record, item)
     if isinstance(given.version, int) and given.version > VERSION and given.sentence_spans:
         raise InputError(f"The record has version {given.version}, from a newer release: upgrade to read it.")
     essay = _essay(given, source, given.id or default_id)

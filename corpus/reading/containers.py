@@ -14,14 +14,12 @@ from typing import IO, Any
 
 from corpus import limits
 from corpus.errors import InputError
+from corpus.formats import DATA_CARD, LABELLING_CONFIG
 from corpus.source import ReadOptions, Source
-
-DATA_CARD = "DATA_CARD.md"
-LABELLING_CONFIG = "labelling-config.xml"
 
 _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ\0": lzma.open}
 # What systems and office programs leave in a folder, and what our own exports put beside the essays.
-_CLUTTER = {"__macosx", "thumbs.db", "desktop.ini", DATA_CARD.lower(), LABELLING_CONFIG}
+_CLUTTER = ("__MACOSX", "Thumbs.db", "desktop.ini", DATA_CARD, LABELLING_CONFIG)
 _DAMAGE = (OSError, EOFError, zipfile.BadZipFile, lzma.LZMAError, zlib.error, NotImplementedError, UnicodeError)
 
 
@@ -77,7 +75,7 @@ def _files_under(folder: Path) -> list[Path]:
 
 
 def _is_clutter(name: str) -> bool:
-    return (name.startswith((".", "~$")) and name != "..") or name.lower() in _CLUTTER
+    return (name.startswith((".", "~$")) and name != "..") or name.endswith(_CLUTTER)
 
 
 def _unpacked(source: Source, allowance: _Allowance | None = None, depth: int = 0) -> Iterator[Source]:
@@ -119,7 +117,7 @@ def _members(source: Source, allowance: _Allowance, depth: int) -> Iterator[Sour
         for member in sorted(members, key=lambda each: each.filename):
             opened = partial(_Unpacking.of, partial(archive.open, member))
             path = paths[member] if paths[member].name else PurePosixPath("essay")
-            inner = replace(source, name=f"{source.name}/{path}", path=path, open=opened)
+            inner = replace(source, name=f"{source.name}/{path}", path=path, open=opened, in_archive=True)
             yield from _unpacked(inner, allowance, depth + 1)
 
 

@@ -4,23 +4,59 @@ import importlib
 from collections.abc import Iterator
 
 from corpus.errors import InputError
+from corpus.reading.recognition import is_our_page, recognised
 from corpus.record import Record
 from corpus.source import Source
 
-# Imported when they are needed, since most rest on a library of their own.
+# Each is imported when it is needed, since most rest on a library of their own.
 _READERS = {
-    "text": "corpus.documents.plain",
-    "markdown": "corpus.documents.markdown",
-    "jsonl": "corpus.formats.jsonl",
+    "text": "documents.plain",
+    "markdown": "documents.markdown",
+    "docx": "documents.word",
+    "odt": "documents.odt",
+    "rtf": "documents.rtf",
+    "pdf": "documents.pdf",
+    "html": "documents.web_page",
+    "srt": "documents.subtitles",
+    "vtt": "documents.subtitles",
+    "csv": "documents.delimited",
+    "tsv": "documents.delimited",
+    "xlsx": "documents.xlsx",
+    "json": "reading.json_files",
+    "jsonl": "reading.json_files",
+    "label-studio": "reading.json_files",
+    "doccano": "reading.json_files",
+    "wikisection": "reading.json_files",
+    "ref": "formats.ref",
+    "wiki727": "formats.wiki727",
+    "spacy": "formats.spacy_docbin",
+    "tei": "formats.tei",
+    "parquet": "formats.parquet",
 }
+_OUR_PAGES = {"markdown": "formats.markdown_page", "html": "formats.html_page"}
+_ALSO_CALLED = {"txt": "text", "md": "markdown"}
+
 FORMATS = tuple(_READERS)
-SUFFIXES = (".txt", ".md", ".markdown", ".json", ".jsonl", ".gz", ".xz", ".zip")
+SUFFIXES = (
+    *(".txt", ".md", ".markdown", ".docx", ".odt", ".rtf", ".pdf", ".html", ".htm", ".srt", ".vtt"),
+    *(".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".ref", ".spacy", ".xml", ".tei", ".parquet", ".zip", ".gz", ".xz"),
+)
+
+
+def checked_format(name: str) -> str:
+    name = _ALSO_CALLED.get(name.lower(), name.lower())
+    if name not in _READERS:
+        raise InputError(f"{name!r} is not a format that can be read: choose from {', '.join(FORMATS)}.")
+    return name
 
 
 def read_source(source: Source) -> Iterator[Record]:
     """The records of one file. Its errors do not name the file."""
-    by_suffix = {".md": "markdown", ".markdown": "markdown", ".json": "jsonl", ".jsonl": "jsonl"}
-    source.format = source.options.format or by_suffix.get(source.path.suffix.lower(), "text")
-    if source.format not in _READERS:
-        raise InputError(f"{source.format!r} is not a format that can be read: choose from {', '.join(FORMATS)}.")
-    yield from importlib.import_module(_READERS[source.format]).read(source)
+    try:
+        if not source.head().strip():
+            raise InputError("The file is empty.")
+        name = source.format = checked_format(source.options.format or recognised(source))
+        module = _OUR_PAGES[name] if name in _OUR_PAGES and is_our_page(source) else _READERS[name]
+        yield from importlib.import_module(f"corpus.{module}").read(source)
+    except OSError as error:
+        raise InputError(f"{error.strerror or error}.") from error

@@ -28,6 +28,13 @@ class Passage:
     text: str
     kind: Kind = "prose"
 
+    @classmethod
+    def from_lines(cls, text: str) -> list["Passage"]:
+        """A paragraph with line breaks in it, which may only wrap it or may stand for paragraphs of their own."""
+        if "\n" not in text.strip():
+            return [cls(text)]
+        return [cls(text[block.start : block.end]) for block in _joined_lines(text)]
+
 
 @dataclass(frozen=True, slots=True)
 class Block:
@@ -63,6 +70,10 @@ def blocks_of_passages(passages: Iterable[Passage]) -> tuple[str, list[Block]]:
 
 def blocks_of_text(text: str) -> list[Block]:
     """Everything but white space lies in a block, except for the `#` or the underline that marks a heading."""
+    return _with_guessed_headings(text, _joined_lines(text))
+
+
+def _joined_lines(text: str) -> list[Block]:
     lines = list(_lines(text))
     width = _wrap_width(text, lines)
     blocks: list[Block] = []
@@ -75,7 +86,7 @@ def blocks_of_text(text: str) -> list[Block]:
             blocks[-1] = replace(blocks[-1], end=line.end)
         else:
             blocks.append(line)
-    return _with_guessed_headings(text, blocks)
+    return blocks
 
 
 def _lines(text: str) -> Iterator[Block]:

@@ -1,6 +1,7 @@
 """The punctuation that splitting goes by."""
 
 import re
+from collections.abc import Iterable
 
 WIDE_STOPS = "。！？｡"
 """These need no space after them."""
@@ -18,3 +19,13 @@ _LAST_STOP = re.compile(rf"[{STOPS}](?:\s?[{re.escape(CLOSERS)}]|\[\w{{1,3}}\])*
 
 def ends_sentence(words: str) -> bool:
     return bool(_LAST_STOP.search(words[-24:]))
+
+
+def joined(lines: Iterable[str]) -> str:
+    """Wrapped lines as one. Chinese and Japanese take no space where a line ended."""
+    text: list[str] = []
+    for line in filter(None, lines):
+        if text and not (IDEOGRAPH.match(text[-1][-1]) or IDEOGRAPH.match(line)):
+            text.append(" ")
+        text.append(line)
+    return "".join(text)

@@ -12,8 +12,8 @@ from corpus.errors import UserError
 SETTING = "SEGFORMER_SPACY"
 """Trained pipelines by language, such as `en=en_core_web_sm,de=de_core_news_sm`."""
 
-# French takes seconds to load, for hyphenated words that end no sentence. The others need packages of their own.
-_USE_MULTILINGUAL = {"fr", "ja", "ko", "th", "vi", "zh"}
+# French takes seconds to load, for hyphenated words that end no sentence. Chinese is tokenised by character.
+_USE_MULTILINGUAL = {"fr", "zh"}
 _lock = threading.RLock()
 
 
@@ -25,7 +25,7 @@ def ends_sentence(word: str, language: str) -> bool:
     and the other words need not be tokenised at all.
     """
     with _lock:
-        return bool(blank_pipeline(language)(f"{word} A")[-1].is_sent_start)
+        return bool(_sentencizer(language)(f"{word} A")[-1].is_sent_start)
 
 
 def trained_starts(paragraph: str, language: str) -> list[int] | None:
@@ -40,13 +40,17 @@ def trained_starts(paragraph: str, language: str) -> list[int] | None:
         return [sentence.start_char for sentence in pipeline(paragraph).sents]
 
 
-@cache
-def blank_pipeline(language: str) -> Any:
+def new_blank_pipeline(language: str) -> Any:
     spacy = import_spacy()
     try:
-        pipeline = spacy.blank("xx" if language in _USE_MULTILINGUAL else language)
-    except ImportError:  # spaCy does not know the language.
-        pipeline = spacy.blank("xx")
+        return spacy.blank(language)
+    except ImportError:  # spaCy does not know the language, or needs another package for it.
+        return spacy.blank("xx")
+
+
+@cache
+def _sentencizer(language: str) -> Any:
+    pipeline = new_blank_pipeline("xx" if language in _USE_MULTILINGUAL else language)
     pipeline.add_pipe("sentencizer")
     return pipeline
 

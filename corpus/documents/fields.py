@@ -1,0 +1,83 @@
+"""An essay from named fields: a row of a table, or a JSON object of any shape."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from corpus.errors import InputError
+from corpus.language import language_code
+from corpus.record import Record
+from corpus.source import Source
+from corpus.splitting import split_essay
+
+TEXT_NAMES = frozenset(
+    {"essay", "text", "full_text", "essay_text", "body", "content", "article", "document", "transcript", "response"}
+    | {
+        "answer",
+        "essays",
+        "texts",
+        "aufsatz",
+        "inhalt",
+        "texte",
+        "essai",
+        "rédaction",
+        "contenu",
+        "正文",
+        "文本",
+        "作文",
+        "内容",
+    }
+)
+_ID_NAMES = ("id", "essay_id", "text_id", "doc_id", "document_id", "编号")
+_TITLE_NAMES = ("title", "titel", "titre", "标题", "题目")
+_LANGUAGE_NAMES = ("language", "lang", "sprache", "langue", "语言")
+
+
+def plain_name(name: str) -> str:
+    """`Essay ID`, `essay-id` and `essayId` are one name."""
+    return re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)).strip("_").lower()
+
+
+def text_field(lengths: Mapping[str, float], source: Source) -> str | None:
+    """The field that the user names; else one named like a text, unless another is far longer; else the longest."""
+    if wanted := source.options.text_column:
+        if found := _named(lengths, [plain_name(wanted)]):
+            return wanted if wanted in lengths else found
+        raise InputError(f"There is no column {wanted!r}: choose from {', '.join(lengths)}.")
+    by_length = sorted(lengths, key=lambda name: -lengths[name])
+    named = [name for name in by_length if plain_name(name) in TEXT_NAMES]
+    if named and (lengths[named[0]] >= 20 or 4 * lengths[named[0]] >= lengths[by_length[0]] or not lengths[named[0]]):
+        return named[0]
+    return by_length[0] if by_length and lengths[by_length[0]] >= 20 else None
+
+
+def record_from_fields(fields: Mapping[str, Any], source: Source, default_id: str, field: str | None = None) -> Record:
+    """The fields that are not the text, the id, the title or the language are kept as metadata."""
+    texts = {name: text for name, value in fields.items() if (text := _as_text(value)) is not None}
+    field = field or text_field({name: len(text) for name, text in texts.items()}, source)
+    if field is None:
+        raise InputError("No field holds an essay: name the one that does, or call it text.")
+    # NaN, which is how pandas writes an empty cell, differs from itself.
+    rest = {
+        name: value for name, value in fields.items() if name != field and value not in (None, "") and value == value
+    }
+    id, title = (str(rest.pop(_named(rest, names) or "", "")).strip() for names in (_ID_NAMES, _TITLE_NAMES))
+    stated = _named(rest, _LANGUAGE_NAMES)
+    language = rest.pop(stated) if stated and language_code(str(rest[stated])) else None
+    text = texts.get(field, "")
+    essay = split_essay(
+        text, id=id or default_id, language=source.language(language, text), title=title or None, warn=source.warn
+    )
+    return Record(essay=replace(essay, metadata=rest))
+
+
+def _as_text(value: object) -> str | None:
+    if isinstance(value, list) and value and all(isinstance(paragraph, str) for paragraph in value):
+        return "\n\n".join(value)
+    return value if isinstance(value, str) else None
+
+
+def _named(names: Iterable[str], wanted: Iterable[str]) -> str | None:
+    plain = {plain_name(name): name for name in names}
+    return next((plain[each] for each in wanted if each in plain), None)

@@ -1,0 +1,116 @@
+"""What other tools' formats know of a record: an essay, and segmentations of it with who made each."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Self, cast
+
+from corpus.annotation import Annotation, Role
+from corpus.errors import InputError
+from corpus.essay import Essay, Span
+from corpus.history import BoundaryHistory, history_as_json, main_history
+from corpus.proposal import IMPORTED, Proposal
+from corpus.record import Maker, Record
+from corpus.segmentation import Segment, Segmentation
+
+EXTERNAL = "external"
+"""The `method` of a proposal that a file says a model made."""
+
+
+@dataclass(frozen=True)
+class Layer:
+    """One person's or one model's segmentation."""
+
+    segmentation: Segmentation
+    maker: Maker
+    history: tuple[BoundaryHistory, ...] = ()
+
+    @classmethod
+    def main_of(cls, record: Record) -> Self | None:
+        if record.segmentation is None:
+            return None
+        return cls(record.segmentation, record.maker or Maker("imported"), main_history(record))
+
+    @property
+    def by_person(self) -> bool:
+        return self.maker.kind in ("gold", "annotator")
+
+    def parts(self, essay: Essay) -> Iterator["Part"]:
+        told = {entry.start: history_as_json(entry) for entry in self.history}
+        for segment, sentences in zip(self.segmentation.segments, self.segmentation.ranges, strict=True):
+            span = (essay.spans[sentences[0]][0], essay.spans[sentences[-1]][1])
+            yield Part(segment, sentences, span, told.get(segment.start))
+
+
+@dataclass(frozen=True)
+class Part:
+    """A segment as writers need it, with the history of the boundary that opens it."""
+
+    segment: Segment
+    sentences: range
+    span: Span
+    history: dict[str, Any] | None
+
+
+@dataclass(frozen=True)
+class Entry:
+    """An essay on its way out, with the layers that the user chose. A bare text has none."""
+
+    record: Record
+    layers: tuple[Layer, ...]
+
+    @property
+    def essay(self) -> Essay:
+        return self.record.essay
+
+
+def rows_of(entries: Iterable[Entry]) -> Iterator[tuple[Essay, Layer | None]]:
+    """For formats that hold one segmentation a copy of the essay."""
+    for entry in entries:
+        for layer in entry.layers or (None,):
+            yield entry.essay, layer
+
+
+def maker_of(kind: str | None, name: str | None) -> Maker:
+    """From what a file says. A name alone is an annotator's, and boundaries without a name are nobody's."""
+    kind = (kind or "annotator").strip().lower()
+    if kind not in ("gold", "annotator", "model", "imported"):
+        raise InputError(f"made_by must be gold, annotator, model or imported, but is {kind!r}.")
+    name = (name or "").strip() or None
+    return Maker("imported") if kind == "imported" or not (name or kind == "model") else Maker(cast(Any, kind), name)
+
+
+def record_of(essay: Essay, layers: Iterable[Layer]) -> Record:
+    """People's layers become finished annotations, and the others proposals."""
+    proposals, annotations = [], []
+    for layer in layers:
+        kind, name = layer.maker.kind, layer.maker.name
+        if layer.by_person and name:
+            role: Role = "validator" if kind == "gold" else "annotator"
+            annotations.append(Annotation(annotator=name, segmentation=layer.segmentation, role=role))
+        else:
+            method = EXTERNAL if kind == "model" else IMPORTED
+            proposals.append(Proposal(segmentation=layer.segmentation, method=method, model=name))
+    return Record(essay=essay, proposals=tuple(proposals), annotations=tuple(annotations)).with_best_as_main()
+
+
+def merged(records: Iterable[Record]) -> Iterator[Record]:
+    """Copies of one essay that follow each other, as one record."""
+    held: Record | None = None
+    try:
+        for record in records:
+            # Annotations name proposals by their place in the record, which merging would shift.
+            fits = not any(each.proposal is not None or each.suggestions for each in record.annotations)
+            if held and held.essay == record.essay and fits and record != held:
+                proposals, annotations = held.proposals + record.proposals, held.annotations + record.annotations
+                held = replace(held, proposals=proposals, annotations=annotations).with_best_as_main()
+                continue
+            if held:
+                yield held
+            held = record
+    except InputError:
+        # What was read before the fault is not lost with it.
+        if held:
+            yield held
+        raise
+    if held:
+        yield held

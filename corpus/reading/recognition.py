@@ -1,0 +1,84 @@
+"""Tells a file's format from its content. The suffix decides only between formats that look alike."""
+
+import re
+import zipfile
+import zlib
+from contextlib import suppress
+
+from corpus.documents import subtitles, tables
+from corpus.documents.office import package_of
+from corpus.errors import InputError
+from corpus.formats import html_page, markdown_page, ref, wiki727
+from corpus.source import Source
+
+_SIGNATURES = {b"%PDF-": "pdf", b"{\\rtf": "rtf", b"PAR1\x15": "parquet"}
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+_PICTURES = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"II*\0", b"MM\0*")
+_BY_SUFFIX = {
+    **{f".{name}": name for name in ("csv", "tsv", "json", "jsonl", "html", "srt", "vtt", "ref")},
+    **{".md": "markdown", ".markdown": "markdown", ".htm": "html", ".xhtml": "html", ".ndjson": "jsonl"},
+}
+_NEVER_TEXT = (".pdf", ".docx", ".odt", ".xlsx", ".parquet", ".spacy", ".zip")
+_PROLOGUE = re.compile(r"(?:\s|<\?.*?\?>|<!--.*?-->)*+", re.DOTALL)
+_JSON = re.compile(r'(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
+
+
+def recognised(source: Source) -> str:
+    head = source.head()
+    for signature, name in _SIGNATURES.items():
+        if head.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(signature):
+            return name
+    if head.startswith(b"PK\3\4"):
+        return _office_format(source)
+    if head.startswith(_OLD_OFFICE):
+        raise InputError("This is an old or password-protected Office file: save it as plain .docx or .xlsx.")
+    if head.startswith(_PICTURES):
+        raise InputError("This is a picture, binary data without text: run it through text recognition (OCR) first.")
+    with suppress(zlib.error):
+        if b"version" in zlib.decompressobj().decompress(head, 20):
+            return "spacy"
+    return _text_format(source.start_of_text().lstrip(), source.path.suffix.lower())
+
+
+def is_our_page(source: Source) -> bool:
+    start = source.start_of_text()[:500]
+    return start.lstrip().startswith(markdown_page.SIGNATURE) or html_page.SIGNATURE in start
+
+
+def _office_format(source: Source) -> str:
+    with zipfile.ZipFile(package_of(source)) as package:
+        names = package.namelist()
+    for start, name in (("word/", "docx"), ("xl/", "xlsx")):
+        if any(each.startswith(start) for each in names):
+            return name
+    if "content.xml" in names and source.path.suffix.lower() not in (".ods", ".odp", ".odg"):
+        return "odt"
+    raise InputError("This kind of office document cannot be read: save it as .docx, .odt, .xlsx or .csv.")
+
+
+def _text_format(start: str, suffix: str) -> str:
+    lines = start[:2000].splitlines() or [""]
+    markup = _PROLOGUE.sub("", start[:5000], count=1)
+    if _JSON.match(start):
+        return "jsonl" if suffix == ".jsonl" else "json"
+    if re.match(r"(?:<!DOCTYPE[^<]*)?<(?:\w+:)?(?:TEI|teiCorpus)\b", markup):
+        return "tei"
+    if re.match(r"<!doctype html|<html\b", markup, re.IGNORECASE):
+        return "html"
+    if start.startswith("WEBVTT"):
+        return "vtt"
+    if any(subtitles.TIMING.match(line) for line in lines[:2]):
+        return "srt"
+    if wiki727.SEPARATOR.fullmatch(lines[0]):
+        return "wiki727"
+    if ref.SEPARATOR.fullmatch(lines[0]) and (";" in lines[0] or start.rstrip().endswith(ref.RULE)):
+        return "ref"
+    if suffix in _BY_SUFFIX:
+        return _BY_SUFFIX[suffix]
+    if "\t" in lines[0] and tables.names_text(lines[0].split("\t")):  # What Excel saves as "Unicode Text".
+        return "tsv"
+    if suffix in _NEVER_TEXT:
+        raise InputError(f"This is not a readable {suffix} file: it is damaged, or of another kind than its name says.")
+    if suffix in (".xml", ".tei"):
+        raise InputError("Of XML, only TEI can be read, and this file has no TEI element at its root.")
+    return "text"
