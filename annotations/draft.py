@@ -7,9 +7,10 @@ import sqlalchemy as sa
 
 from annotations.marks import VALUE_TYPES, Edit, boundary_offsets, marks_from_json
 from annotations.splits import ESSAYS_WITH_TEXTS, can_split, changed_starts, essay_row, imported_essay_of
-from annotations.tables import essays, now, texts
+from annotations.tables import Row, essays, now, texts
 from annotations.work import (
     begun_work,
+    is_blind,
     proposed_offsets,
     record_showing,
     store_split,
@@ -31,7 +32,7 @@ class RefusedError(UserError):
 class Draft:
     """An annotation while a batch of edits is applied to it, inside the transaction that holds its essay's lock."""
 
-    def __init__(self, connection: sa.Connection, work: sa.Row[Any]) -> None:
+    def __init__(self, connection: sa.Connection, work: Row) -> None:
         self.connection = connection
         self.work = work
         self.marks = marks_from_json(work.marks)
@@ -81,6 +82,8 @@ class Draft:
     def _rest_on(self, proposal_id: Any) -> None:
         if proposal_id is None:
             return
+        if is_blind(self.connection, self.work.essay_id, self.work.person_id):
+            raise RefusedError("You work on this essay blind, without a proposal.")
         if proposal_id == self.essay.proposal_id:
             record_showing(self.connection, self.work.id, proposal_id)
         elif not was_shown(self.connection, self.work.id, proposal_id):

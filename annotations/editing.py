@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import sqlalchemy as sa
 
@@ -15,9 +14,10 @@ from annotations.people import Person
 from annotations.projects import Project, load_project
 from annotations.proposals import load_proposal
 from annotations.splits import ESSAYS_WITH_TEXTS, essay_of, essay_row
-from annotations.tables import essays, now, showings
+from annotations.tables import Row, assignments, essays, now, showings
+from annotations.validation import awaited_annotators, load_opinions
 from annotations.work import append_edits, ensure_work, find_work, lock_essay, record_showing, update_work
-from corpus.annotation import Role
+from corpus.annotation import Annotation, Role
 from corpus.errors import InputError
 from corpus.essay import Essay
 from corpus.proposal import Proposal
@@ -46,6 +46,12 @@ class Workspace:
     marks: Marks
     revision: int
     split_revision: int
+    returned_note: str | None = None
+    """Why a validator sent this work back, until it is finished again."""
+    opinions: tuple[Annotation, ...] = ()
+    """For a validator, the annotators' finished work."""
+    awaited: tuple[str, ...] = ()
+    """For a validator, the annotators who have not finished."""
 
     @property
     def segmentation(self) -> Segmentation:
@@ -76,7 +82,9 @@ def open_essay(database: Database, actor: Person, essay_id: int, role: Role = "a
         lock_essay(connection, essay_id)
         row = essay_row(connection, essay_id, sa.select(essays.c.proposal_id))
         work = ensure_work(connection, essay_id, actor.id, role)
-        if role == "annotator" and work.revision == 0 and work.proposal_id is None:
+        task = connection.execute(sa.select(assignments).filter_by(essay_id=essay_id, person_id=actor.id)).first()
+        blind = task is not None and task.blind
+        if role == "annotator" and not blind and work.revision == 0 and work.proposal_id is None:
             _pin_proposal(connection, work.id, row.proposal_id)
         if _seconds_away(work) >= PAUSE_SECONDS:
             update_work(connection, work.id, active_at=now())
@@ -91,10 +99,13 @@ def open_essay(database: Database, actor: Person, essay_id: int, role: Role = "a
             role=role,
             proposal_id=work.proposal_id,
             proposal=load_proposal(connection, work.proposal_id, essay),
-            blind=False,
+            blind=blind,
             marks=marks_from_json(work.marks),
             revision=work.revision,
             split_revision=row.split_revision,
+            returned_note=task.returned_note if task and not work.finished else None,
+            opinions=load_opinions(connection, essay_id, essay) if role == "validator" else (),
+            awaited=awaited_annotators(connection, essay_id) if role == "validator" else (),
         )
 
 
@@ -131,7 +142,7 @@ def save_edits(
     )
 
 
-def _apply(connection: sa.Connection, work: sa.Row[Any], client: str, batch: Sequence[Edit]) -> list[str]:
+def _apply(connection: sa.Connection, work: Row, client: str, batch: Sequence[Edit]) -> list[str]:
     """Returns the reasons for this batch's refusals, also for those whose first answer was lost on the way."""
     log = tables.edits.c
     held = connection.execute(
@@ -164,5 +175,5 @@ def _pin_proposal(connection: sa.Connection, annotation_id: int, default_id: int
         update_work(connection, annotation_id, first_proposal_id=proposal_id, proposal_id=proposal_id)
 
 
-def _seconds_away(work: sa.Row[Any]) -> float:
+def _seconds_away(work: Row) -> float:
     return max(0, (now() - work.active_at).total_seconds()) if work.active_at else float("inf")

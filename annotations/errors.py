@@ -1,4 +1,4 @@
-"""What storage can refuse, and why."""
+"""What storage can refuse, and why. `status` is what a route answers with."""
 
 from corpus.errors import UserError
 
@@ -6,10 +6,28 @@ from corpus.errors import UserError
 class DatabaseError(UserError):
     """The database is locked, full, damaged, gone or too new. Nothing of the failed call was stored."""
 
+    status = 503
+
 
 class NotFoundError(UserError):
     """A project, an essay or a person that does not exist, or no longer."""
 
+    status = 404
+
 
 class ForbiddenError(UserError):
     """The acting person lacks the right to do this."""
+
+    status = 403
+
+
+class SignedOutError(ForbiddenError):
+    """Nobody is signed in, or no longer."""
+
+    status = 401
+
+
+class ThrottledError(UserError):
+    """Too much was asked in too short a time."""
+
+    status = 429

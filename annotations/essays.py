@@ -5,16 +5,16 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from annotations.access import needs
+from annotations.access import assigned, leads, needs
 from annotations.database import Database
 from annotations.importing import Added, add_records
 from annotations.marks import State
 from annotations.people import Person
+from annotations.queues import next_essay
 from annotations.search import matching
 from annotations.splits import load_essay
 from annotations.streaming import stream_records, stream_records_with_ids
-from annotations.tables import annotations, essays, proposals
-from corpus.annotation import Role
+from annotations.tables import Query, annotations, assignments, essay_name, essays, proposals
 from corpus.essay import Essay
 
 __all__ = [
@@ -29,6 +29,8 @@ __all__ = [
     "stream_records",
     "stream_records_with_ids",
 ]
+
+_STATE = sa.func.coalesce(annotations.c.state, "not_looked_at")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,45 +66,51 @@ def list_essays(
     offset: int = 0,
     newest_first: bool = False,
 ) -> EssayPage:
-    """An essay's state is that of its gold, else of its latest finished annotation, else of any work begun."""
+    """A leader sees every essay, in the state of its gold, else of its latest finished annotation, else of any work.
+
+    Others see what is assigned to them, in the state of their own work.
+    """
+    with database.reading() as connection:
+        query = _summaries(actor, leads(connection, actor, project_id)).where(essays.c.project_id == project_id)
+        if state is not None:
+            query = query.where(state == _STATE)
+        # The ids first, so that the texts are searched once for both the page and the total.
+        found = query.where(matching(search)) if search.strip() else query
+        ids = sorted(connection.scalars(found.with_only_columns(essays.c.id)), reverse=newest_first)
+        page = ids[max(offset, 0) :][:limit]
+        rows = {row.id: row for row in connection.execute(query.where(essays.c.id.in_(page)))}
+    return EssayPage(tuple(EssaySummary(**rows[essay_id]._asdict()) for essay_id in page), len(ids))
+
+
+def _summaries(actor: Person, is_leader: bool) -> Query:
     other = annotations.alias()
     leading = (
         sa.select(other.c.id)
         .where(other.c.essay_id == essays.c.id, other.c.revision > 0)
+        .where(sa.true() if is_leader else other.c.person_id == actor.id)
         .order_by(other.c.finished.desc(), other.c.role.desc(), sa.func.coalesce(other.c.finished_at, "").desc())
         .order_by(other.c.id.desc())
         .limit(1)
         .correlate(essays)
         .scalar_subquery()
     )
-    essay_state = sa.func.coalesce(annotations.c.state, "not_looked_at")
-    query = (
+    proposed = (proposals.c.id == essays.c.proposal_id) & ~assigned(actor, assignments.c.blind)
+    return (
         sa.select(
             essays.c.id,
-            sa.func.coalesce(sa.func.nullif(essays.c.title, ""), essays.c.key).label("name"),
+            essay_name,
             essays.c.language,
             essays.c.sentence_count,
             sa.func.coalesce(annotations.c.segment_count, proposals.c.segment_count).label("segment_count"),
             essays.c.snippet,
             sa.func.coalesce(annotations.c.changed_at, essays.c.created_at).label("changed_at"),
-            essay_state.label("state"),
+            _STATE.label("state"),
             sa.case((annotations.c.finished & (annotations.c.role == "validator"), True), else_=False).label("is_gold"),
         )
         .outerjoin_from(essays, annotations, annotations.c.id == leading)
-        .outerjoin(proposals, proposals.c.id == essays.c.proposal_id)
-        .where(essays.c.project_id == project_id)
-        .order_by(essays.c.id.desc() if newest_first else essays.c.id)
+        .outerjoin(proposals, proposed)
+        .where(sa.true() if is_leader else assigned(actor))
     )
-    if search.strip():
-        query = query.where(matching(search))
-    if state is not None:
-        query = query.where(essay_state == state)
-    with database.reading() as connection:
-        # The ids first, so that the texts are searched once for both the page and the total.
-        ids = connection.scalars(query.with_only_columns(essays.c.id)).all()
-        page = ids[max(offset, 0) :][:limit]
-        rows = connection.execute(query.where(essays.c.id.between(min(page), max(page)))).all() if page else []
-    return EssayPage(tuple(EssaySummary(**row._asdict()) for row in rows), len(ids))
 
 
 @needs("assignee")
@@ -117,19 +125,3 @@ def delete_essay(database: Database, actor: Person, essay_id: int) -> None:
     """With its proposals and everybody's work on it."""
     with database.writing() as connection:
         connection.execute(sa.delete(essays).where(essays.c.id == essay_id))
-
-
-@needs("member")
-def next_essay(
-    database: Database, actor: Person, project_id: int, after: int | None = None, role: Role = "annotator"
-) -> int | None:
-    """The next essay that the actor has not finished, going round to the first. Never `after` itself."""
-    finished = sa.exists().where(
-        annotations.c.essay_id == essays.c.id,
-        annotations.c.person_id == actor.id,
-        annotations.c.role == role,
-        annotations.c.finished,
-    )
-    query = sa.select(essays.c.id).where(essays.c.project_id == project_id, essays.c.id != (after or 0), ~finished)
-    with database.reading() as connection:
-        return connection.scalar(query.order_by(essays.c.id < (after or 0), essays.c.id).limit(1))

@@ -3,19 +3,18 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import sqlalchemy as sa
 
 from annotations.access import needs
 from annotations.database import Database
-from annotations.errors import NotFoundError
 from annotations.marks import Edit, marks_for, marks_from_json, segmentation_of
 from annotations.people import Person, checked_name, person_id_for
+from annotations.projects import lock_project
 from annotations.proposals import load_proposal, make_default, proposal_values, store_proposal
 from annotations.search import folded, snippet_of
 from annotations.splits import ESSAYS_WITH_TEXTS, can_split, essay_of, essay_row, imported_essay_of, with_changes
-from annotations.tables import essays, now, projects, search_texts, texts
+from annotations.tables import Row, assignments, essays, now, search_texts, texts
 from annotations.work import (
     append_edits,
     ensure_work,
@@ -99,9 +98,7 @@ def _with_main_as_work(record: Record, annotator: str | None) -> Record:
 
 
 def _add_record(connection: sa.Connection, project_id: int, record: Record, claimed: set[int]) -> Added:
-    # On PostgreSQL the lock keeps two imports of one file from both finding an essay to be new.
-    if not connection.scalar(sa.select(projects.c.id).filter_by(id=project_id).with_for_update(key_share=True)):
-        raise NotFoundError("The project was deleted during the import.")
+    lock_project(connection, project_id)
     known_id = _known_essay(connection, project_id, record.essay, claimed)
     essay_id = known_id or _insert_essay(connection, project_id, record.essay)
     essay = _make_room(connection, essay_id, record) if known_id else record.essay
@@ -187,7 +184,7 @@ def _named_apart(annotations: Sequence[Annotation]) -> Iterable[Annotation]:
 
 def _fill(
     connection: sa.Connection,
-    work: sa.Row[Any],
+    work: Row,
     annotation: Annotation,
     record: Record,
     proposal_ids: Sequence[int],
@@ -197,6 +194,11 @@ def _fill(
     """Writes an annotation as the edits that would have made it."""
     index = annotation.proposal
     proposal, proposal_id = (None, None) if index is None else (record.proposals[index], proposal_ids[index])
+    if annotation.proposal is not None or annotation.suggestions:
+        # Work that was done with a proposal in view does not count as blind, whatever was planned for it here.
+        connection.execute(
+            sa.update(assignments).filter_by(essay_id=work.essay_id, person_id=work.person_id).values(blind=False)
+        )
     for shown in (index, *annotation.suggestions):
         if shown is not None:
             record_showing(connection, work.id, proposal_ids[shown])
@@ -207,7 +209,7 @@ def _fill(
     for kind, offset, value in steps:
         if value is not None:
             marks[kind][offset] = value
-    proposed = proposal and [offsets[start] for start in proposal.segmentation.boundaries]
+    proposed = None if proposal is None else [offsets[start] for start in proposal.segmentation.boundaries]
     update_work(
         connection,
         work.id,
@@ -222,7 +224,7 @@ def _fill(
 
 
 def _differs(
-    connection: sa.Connection, work: sa.Row[Any], essay: Essay, annotation: Annotation, offsets: Sequence[int]
+    connection: sa.Connection, work: Row, essay: Essay, annotation: Annotation, offsets: Sequence[int]
 ) -> bool:
     proposal = load_proposal(connection, work.proposal_id, essay)
     stored = segmentation_of(essay.offsets, marks_from_json(work.marks), proposal)

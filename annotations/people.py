@@ -1,7 +1,7 @@
 """Who does the work."""
 
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import sqlalchemy as sa
 
@@ -20,6 +20,8 @@ class Person:
     name: str
     is_local: bool = False
     """Acts with every right, as someone who holds the database itself rather than an account in it."""
+    session: str | None = field(default=None, repr=False, compare=False)
+    """The hash of the session in which the person acts. When it ends, so do their rights."""
 
 
 def local_person(database: Database) -> Person:

@@ -7,12 +7,13 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from annotations.access import needs
+from annotations.access import leads, needs, require
 from annotations.database import Database
+from annotations.errors import ForbiddenError
 from annotations.people import Person
-from annotations.splits import load_essay
-from annotations.tables import annotations, essays, proposals
-from annotations.work import ensure_work, lock_essay, record_showing
+from annotations.splits import essay_row, load_essay
+from annotations.tables import Row, annotations, essays, proposals
+from annotations.work import ensure_work, is_blind, lock_essay, record_showing
 from corpus.annotation import Role
 from corpus.errors import InputError
 from corpus.essay import Essay
@@ -20,7 +21,7 @@ from corpus.proposal import Proposal
 from corpus.segmentation import Segment, Segmentation
 
 
-@needs("assignee")
+@needs("member")
 def add_proposal(
     database: Database,
     actor: Person,
@@ -33,11 +34,17 @@ def add_proposal(
 ) -> int:
     """Makes this the proposal that people start from, or with `personal` shows it to the actor alone.
 
-    Work that rests on another proposal stays as it is. Pass the `essay` that was segmented if somebody may have split
-    or joined its sentences since.
+    Only a leader's can be other than personal. Work that rests on another proposal stays as it is. Pass the `essay`
+    that was segmented if somebody may have split or joined its sentences since.
     """
     with database.writing() as connection:
         lock_essay(connection, essay_id)
+        project_id = essay_row(connection, essay_id, sa.select(essays.c.project_id)).project_id
+        personal = personal or not leads(connection, actor, project_id)
+        if personal:
+            require(connection, actor, "assignee", essay_id=essay_id, role=role)
+            if is_blind(connection, essay_id, actor.id):
+                raise ForbiddenError("You work on this essay blind, so the model makes no proposal for it.")
         offsets = (essay or load_essay(connection, essay_id)).offsets
         if proposal.segmentation.sentence_count != len(offsets):
             raise InputError("The essay's sentences changed while it was being segmented: try again.")
@@ -111,7 +118,7 @@ def load_proposal(connection: sa.Connection, proposal_id: int | None, essay: Ess
     return proposal_of(connection.execute(sa.select(proposals).where(proposals.c.id == proposal_id)).one(), essay)
 
 
-def proposal_of(row: sa.Row[Any], essay: Essay) -> Proposal:
+def proposal_of(row: Row, essay: Essay) -> Proposal:
     """A boundary inside sentences joined since is left out, and a gap made since has no probability."""
     numbers = {offset: number for number, offset in enumerate(essay.offsets) if number}
     (_, *first), *others = row.segments

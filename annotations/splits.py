@@ -4,12 +4,11 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any
 
 import sqlalchemy as sa
 
 from annotations.errors import NotFoundError
-from annotations.tables import essays, texts
+from annotations.tables import Query, Row, essays, texts
 from corpus.essay import Essay
 
 ESSAYS_WITH_TEXTS = sa.select(essays, texts).join(texts)
@@ -19,18 +18,18 @@ def load_essay(connection: sa.Connection, essay_id: int) -> Essay:
     return essay_of(essay_row(connection, essay_id, ESSAYS_WITH_TEXTS))
 
 
-def essay_row(connection: sa.Connection, essay_id: int, query: sa.Select[Any]) -> sa.Row[Any]:
+def essay_row(connection: sa.Connection, essay_id: int, query: Query) -> Row:
     row = connection.execute(query.where(essays.c.id == essay_id)).first()
     if row is None:
         raise NotFoundError(f"There is no essay {essay_id}: it may have been deleted.")
     return row
 
 
-def essay_of(row: sa.Row[Any]) -> Essay:
+def essay_of(row: Row) -> Essay:
     return with_changes(imported_essay_of(row), dict(row.split_changes))
 
 
-def imported_essay_of(row: sa.Row[Any]) -> Essay:
+def imported_essay_of(row: Row) -> Essay:
     return Essay(
         id=row.key,
         title=row.title,

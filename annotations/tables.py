@@ -1,4 +1,4 @@
-"""The tables of essays and of the work on them. Positions in a text are character offsets unless said otherwise."""
+"""The tables of people, essays and the work on them. Positions are character offsets unless said otherwise."""
 
 import secrets
 from datetime import UTC, datetime
@@ -8,6 +8,8 @@ import sqlalchemy as sa
 
 metadata = sa.MetaData()
 Json = sa.JSON(none_as_null=True)
+Query = sa.Select[*tuple[Any, ...]]
+Row = sa.Row[*tuple[Any, ...]]
 
 
 class Moment(sa.TypeDecorator[datetime]):
@@ -46,7 +48,34 @@ def part_of(name: str, table: str, *, primary_key: bool = False) -> sa.Column[in
     )
 
 
-people = sa.Table("people", metadata, key(), required("name", sa.Text), sa.UniqueConstraint("name"))
+people = sa.Table(
+    "people",
+    metadata,
+    key(),
+    required("name", sa.Text),
+    sa.Column("password_hash", sa.Text),  # null without an account
+    required("is_admin", sa.Boolean, False),
+    required("is_disabled", sa.Boolean, False),
+    sa.UniqueConstraint("name"),
+)
+
+tokens = sa.Table(
+    "tokens",
+    metadata,
+    sa.Column("hash", sa.Text, primary_key=True),
+    part_of("person_id", "people"),
+    required("purpose", sa.Text),
+    required("expires_at", Moment),
+)
+
+sign_in_attempts = sa.Table(
+    "sign_in_attempts",
+    metadata,
+    key(),
+    required("name_hash", sa.Text),
+    required("address", sa.Text),
+    required("made_at", Moment, now),
+)
 
 installation = sa.Table(
     "installation",
@@ -62,8 +91,19 @@ projects = sa.Table(
     required("name", sa.Text),
     required("guidelines", sa.Text, ""),
     required("labels", Json, []),
+    required("annotators_per_essay", sa.Integer, 2),
+    required("blind_share", sa.Double, 0.0),
+    required("queue_order", sa.Text, "in_order"),
     required("created_at", Moment, now),
     sa.UniqueConstraint("name"),
+)
+
+memberships = sa.Table(
+    "memberships",
+    metadata,
+    part_of("project_id", "projects", primary_key=True),
+    part_of("person_id", "people", primary_key=True),
+    sa.Column("role", sa.Text, primary_key=True),
 )
 
 essays = sa.Table(
@@ -82,6 +122,19 @@ essays = sa.Table(
     sa.Column("proposal_id", sa.Integer),  # the one that whoever opens the essay starts from
     required("created_at", Moment, now),
     sa.Index("essays_by_hash", "project_id", "hash"),
+)
+
+essay_name = sa.func.coalesce(sa.func.nullif(essays.c.title, ""), essays.c.key).label("name")
+
+# The key leaves out the role, so nobody is ever asked to validate what they are asked to annotate.
+assignments = sa.Table(
+    "assignments",
+    metadata,
+    part_of("essay_id", "essays", primary_key=True),
+    part_of("person_id", "people", primary_key=True),
+    required("role", sa.Text),
+    required("blind", sa.Boolean, False),
+    sa.Column("returned_note", sa.Text),
 )
 
 # The essay as it was imported; never updated. Kept apart so that listing essays reads small rows only.

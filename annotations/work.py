@@ -7,17 +7,17 @@ from typing import Any
 import sqlalchemy as sa
 
 from annotations.marks import Edit, Marks, State, boundary_offsets, marks_from_json
-from annotations.tables import annotations, edits, essays, proposals, showings
+from annotations.tables import Row, annotations, assignments, edits, essays, proposals, showings
 from corpus.annotation import Role
 
 
-def find_work(connection: sa.Connection, essay_id: int, person_id: int, role: Role) -> sa.Row[Any] | None:
+def find_work(connection: sa.Connection, essay_id: int, person_id: int, role: Role) -> Row | None:
     return connection.execute(
         sa.select(annotations).filter_by(essay_id=essay_id, person_id=person_id, role=role)
     ).first()
 
 
-def ensure_work(connection: sa.Connection, essay_id: int, person_id: int, role: Role) -> sa.Row[Any]:
+def ensure_work(connection: sa.Connection, essay_id: int, person_id: int, role: Role) -> Row:
     """The caller holds the essay's lock."""
     if work := find_work(connection, essay_id, person_id, role):
         return work
@@ -33,6 +33,10 @@ def lock_essay(connection: sa.Connection, essay_id: int) -> None:
     """Makes the writers of one essay take turns on PostgreSQL, as all writers do on SQLite."""
     if connection.dialect.name != "sqlite":
         connection.execute(sa.select(essays.c.id).where(essays.c.id == essay_id).with_for_update())
+
+
+def is_blind(connection: sa.Connection, essay_id: int, person_id: int) -> bool:
+    return bool(connection.scalar(sa.select(assignments.c.blind).filter_by(essay_id=essay_id, person_id=person_id)))
 
 
 def was_shown(connection: sa.Connection, annotation_id: int, proposal_id: int) -> bool:
@@ -75,7 +79,7 @@ def summary(starts: set[int], marks: Marks, proposed: Sequence[int] | None) -> d
     }
 
 
-def begun_work(connection: sa.Connection, essay_id: int) -> Sequence[sa.Row[Any]]:
+def begun_work(connection: sa.Connection, essay_id: int) -> Sequence[Row]:
     query = sa.select(annotations).where(annotations.c.essay_id == essay_id, annotations.c.revision > 0)
     return connection.execute(query).all()
 

@@ -1,8 +1,10 @@
 import pytest
 
+from annotations.accounts import add_account
 from annotations.database import Database
 from annotations.people import local_person
 from annotations.projects import default_project
+from tests.annotations.examples import CHEAP_HASHER, PASSWORD
 
 
 @pytest.fixture
@@ -20,3 +22,13 @@ def me(database):
 @pytest.fixture
 def project(database, me):
     return default_project(database, me).id
+
+
+@pytest.fixture(autouse=True)
+def cheap_hashes(monkeypatch):
+    monkeypatch.setattr("annotations.passwords._hasher", CHEAP_HASHER)
+
+
+@pytest.fixture
+def admin(database, me):
+    return add_account(database, me, "admin", PASSWORD).person

@@ -2,13 +2,20 @@
 
 from itertools import count
 
+from argon2 import PasswordHasher, profiles
+
+from annotations.accounts import find_account
 from annotations.editing import Edit, save_edits
 from annotations.essays import add_records
+from annotations.members import add_members
 from corpus.essay import Essay
 from corpus.proposal import Proposal
 from corpus.record import Record
 from corpus.segmentation import Segmentation
 
+PASSWORD = "a long password"
+CHEAP_HASHER = PasswordHasher.from_parameters(profiles.CHEAPEST)
+FINISH = ("finished", 0, True)
 _seq = count(1)
 
 
@@ -30,4 +37,7 @@ def save(database, actor, essay_id, *edits, role="annotator"):
     return save_edits(database, actor, essay_id, "tab", [Edit("tab", next(_seq), *edit) for edit in edits], role)
 
 
-FINISH = ("finished", 0, True)
+def join(database, admin, project_id, role, *names):
+    """Makes these people members, and returns them."""
+    add_members(database, admin, project_id, names, role)
+    return [find_account(database, admin, name).person for name in names]

@@ -1,7 +1,9 @@
 import importlib
 import pkgutil
+import shutil
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
@@ -11,13 +13,16 @@ from alembic.script import ScriptDirectory
 
 import annotations
 from annotations import migrations
+from annotations.accounts import add_account
 from annotations.database import Database
+from annotations.editing import open_essay
 from annotations.errors import DatabaseError
-from annotations.essays import list_essays
+from annotations.essays import list_essays, stream_records
 from annotations.people import local_person
-from annotations.projects import create_project, default_project
+from annotations.projects import create_project, default_project, list_projects
 from annotations.tables import metadata
-from tests.annotations.examples import essay, store
+from corpus.segmentation import Segment
+from tests.annotations.examples import FINISH, PASSWORD, essay, save, store
 
 
 def test_the_migrations_build_the_tables_that_the_code_declares(database):
@@ -93,3 +98,50 @@ def test_a_full_database_keeps_what_it_had():
     with pytest.raises(DatabaseError, match="full"):
         store(database, me, project, essay("large", 20_000))
     assert list_essays(database, me, project).total == 1
+
+
+@pytest.fixture
+def old_file(tmp_path):
+    """Written by the release that had no accounts."""
+    return Path(shutil.copy(Path(__file__).parent / "fixtures" / "schema-0001.db", tmp_path / "old.db"))
+
+
+def rows_of(path, columns=None):
+    with closing(sqlite3.connect(path)) as file:
+        names = [name for (name,) in file.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
+        columns = columns or {name: [row[1] for row in file.execute(f"PRAGMA table_info({name})")] for name in names}
+        columns.pop("alembic_version", None)
+        return columns, {
+            name: file.execute(f"SELECT {', '.join(columns[name])} FROM {name} ORDER BY rowid").fetchall()
+            for name in columns
+        }
+
+
+def test_a_database_from_before_accounts_opens_whole(old_file):
+    columns, before = rows_of(old_file)
+    database = Database.open(f"sqlite:///{old_file}")
+    assert rows_of(old_file, columns)[1] == rows_of(f"{old_file}.0001.backup")[1] == before
+
+    admin = add_account(database, local_person(database), "leader", PASSWORD).person
+    own, coded = list_projects(database, admin)
+    rivers, lakes, _ = listed = list_essays(database, admin, own.id).essays
+    assert [each.state for each in listed] == ["corrected", "in_progress", "not_looked_at"]
+    (record,) = stream_records(database, admin, own.id, [rivers.id])
+    (annotation,) = record.annotations
+    assert annotation.segmentation.segments == (Segment(0, note="unsure"), Segment(3, label="Überflutung"), Segment(5))
+    assert (annotation.annotator, annotation.moves, len(record.essay)) == ("leader", ((2, 3),), 7)
+    assert len(next(stream_records(database, admin, coded.id)).opinions) == 2
+    save(database, admin, lakes.id, FINISH)
+    assert open_essay(database, admin, lakes.id).segmentation.boundaries == (2, 4)
+
+
+def test_a_migration_that_fails_half_way_changes_nothing(old_file, monkeypatch):
+    def fail(*_):
+        raise sqlite3.OperationalError("the power went off")
+
+    before = rows_of(old_file)
+    with monkeypatch.context() as patch, pytest.raises(DatabaseError, match="power"):
+        patch.setattr("alembic.op.create_table", fail)
+        Database.open(f"sqlite:///{old_file}")
+    assert rows_of(old_file) == before
+    assert local_person(Database.open(f"sqlite:///{old_file}")).name == "me"

@@ -1,0 +1,71 @@
+"""Choosing who gets which essay, so that the load and the pairs of annotators come out even."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+
+from corpus.annotation import Role
+
+
+@dataclass
+class Staff:
+    """Who is on one essay. People are their ids."""
+
+    essay_id: int
+    sentence_count: int
+    blind: bool = False
+    people: dict[Role, set[int]] = field(default_factory=lambda: {"annotator": set(), "validator": set()})
+    begun: dict[Role, set[int]] = field(default_factory=lambda: {"annotator": set(), "validator": set()})
+
+    def free(self, candidates: Iterable[int], role: Role) -> list[int]:
+        """Nobody is on an essay twice, and nobody who has begun it in one role gets it in the other."""
+        barred = self.people["annotator"] | self.people["validator"]
+        barred |= self.begun["validator" if role == "annotator" else "annotator"]
+        return [person for person in candidates if person not in barred]
+
+
+class Balance:
+    """Each person's load in sentences, and how many essays each two annotators share."""
+
+    def __init__(self, essays: Iterable[Staff]) -> None:
+        self.load: Counter[tuple[Role, int]] = Counter()
+        self.shared: Counter[frozenset[int]] = Counter()
+        for essay in essays:
+            for role, people in essay.people.items():
+                counted: set[int] = set()
+                for person in people:
+                    self._count(essay, role, person, counted)
+                    counted.add(person)
+
+    def add_one(self, essay: Staff, role: Role, candidates: Iterable[int]) -> int | None:
+        """Puts on the essay whoever has begun it, else has met its other annotators least, else has least to do."""
+        partners = essay.people[role]
+
+        def burden(person: int) -> tuple[bool, int, int, int]:
+            meetings = sum(self.shared[frozenset((person, partner))] for partner in partners)
+            return person not in essay.begun[role], meetings, self.load[role, person], person
+
+        chosen = min(essay.free(candidates, role), key=burden, default=None)
+        if chosen is not None:
+            self._count(essay, role, chosen, partners)
+            partners.add(chosen)
+        return chosen
+
+    def fill(
+        self, essay: Staff, wanted: int, annotators: Collection[int], validators: Collection[int]
+    ) -> list[tuple[Role, int]]:
+        """Brings the essay up to `wanted` annotators and one validator, as far as there are people."""
+        missing = wanted - len(essay.people["annotator"])
+        free = essay.free(annotators, "annotator")
+        chosen: list[tuple[Role, int | None]] = []
+        # The validator comes first: someone with both roles may be the only one who can validate.
+        if not essay.people["validator"]:
+            spare = [person for person in validators if person not in free or len(free) > missing]
+            chosen.append(("validator", self.add_one(essay, "validator", spare)))
+        chosen += [("annotator", self.add_one(essay, "annotator", annotators)) for _ in range(missing)]
+        return [(role, person) for role, person in chosen if person is not None]
+
+    def _count(self, essay: Staff, role: Role, person: int, partners: Iterable[int]) -> None:
+        self.load[role, person] += essay.sentence_count
+        if role == "annotator":
+            self.shared.update(frozenset((person, partner)) for partner in partners)

@@ -1,0 +1,35 @@
+"""The secrets behind sessions and invitation links. Only their hashes are stored."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+from typing import Literal
+
+import sqlalchemy as sa
+
+from annotations.tables import Row, now, people, tokens
+
+Purpose = Literal["session", "invitation"]
+LIFETIMES: dict[Purpose, timedelta] = {"session": timedelta(days=30), "invitation": timedelta(days=7)}
+
+
+def hashed(secret: str) -> str:
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def issue(connection: sa.Connection, person_id: int, purpose: Purpose) -> str:
+    connection.execute(sa.delete(tokens).where(tokens.c.expires_at < now()))
+    token = secrets.token_urlsafe(32)
+    row = {"hash": hashed(token), "person_id": person_id, "purpose": purpose, "expires_at": now() + LIFETIMES[purpose]}
+    connection.execute(sa.insert(tokens), row)
+    return token
+
+
+def holder(connection: sa.Connection, token: str, purpose: Purpose) -> Row | None:
+    """The active person for whom this token is valid."""
+    valid = (tokens.c.hash == hashed(token), tokens.c.purpose == purpose, tokens.c.expires_at > now())
+    return connection.execute(sa.select(people).join(tokens).where(*valid, ~people.c.is_disabled)).first()
+
+
+def revoke(connection: sa.Connection, person_id: int, *conditions: sa.ColumnElement[bool]) -> None:
+    connection.execute(sa.delete(tokens).where(tokens.c.person_id == person_id, *conditions))
