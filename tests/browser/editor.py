@@ -37,7 +37,7 @@ class Editor:
         return self
 
     def choose(self, gap):
-        self.page.locator(f'[data-sentence="{gap}"]').click(position={"x": 4, "y": 8})
+        self.page.locator(f'[data-sentence="{gap}"]').click()
 
     def press(self, *keys):
         for key in keys:
