@@ -43,7 +43,7 @@ def print_segments(essay: Essay, proposal: Proposal) -> None:
 
 
 def print_scores(corpus: str, essays: int, rows: Mapping[str, Mapping[str, Estimate]]) -> None:
-    table = Table("", *map(Text, rows), box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    table = Table("", *rows, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for key, name in MEASURES.items():
         table.add_row(name, *(scores[key].text() for scores in rows.values()))
     out = Console(markup=False, highlight=False, emoji=False)

@@ -47,15 +47,21 @@ class Body:
     @cached_property
     def paragraph_starts(self) -> list[int] | None:
         """The body's, 0 included. None when they are unknown or would mislead."""
-        if self.essay.paragraph_starts is None:
-            return None
-        starts = [0, *self.starts([*self.essay.paragraph_starts, *self.essay.headings])]
-        return starts if paragraphs_help(starts, len(self)) else None
+        return self.breaks if paragraphs_help(self.breaks, len(self)) else None
 
-    def paragraph_marks(self, wanted: bool) -> list[int]:
-        """The network's input: 2 for a paragraph's first sentence and 1 for the others, or 0 throughout."""
-        starts = set(self.paragraph_starts or ()) if wanted else set()
-        return [1 + (place in starts) if starts else 0 for place in range(len(self))]
+    @cached_property
+    def breaks(self) -> list[int]:
+        """The body's paragraph starts, whether they help or not. Empty when they are unknown."""
+        starts = self.essay.paragraph_starts
+        return [] if starts is None else [0, *self.starts([*starts, *self.essay.headings])]
+
+
+def paragraph_marks(starts: Sequence[int], sentence_count: int) -> list[int]:
+    """The network's input: 2 for a paragraph's first sentence and 1 for the others, or 0 where they would not help."""
+    if not paragraphs_help(starts, sentence_count):
+        return [0] * sentence_count
+    firsts = set(starts)
+    return [2 if place in firsts else 1 for place in range(sentence_count)]
 
 
 def paragraphs_help(starts: Sequence[int], sentence_count: int) -> bool:

@@ -1,12 +1,13 @@
 """Iterative inference: the boundaries of one pass are the barriers of the next, and none is taken back."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from model.aggregation import Aggregation
+from model.config import ModelConfig
+from model.options import Decoding
 
 Scores = NDArray[np.float32]
 """The probability at each gap, and CLOSED where no boundary can be added."""
@@ -31,6 +32,12 @@ def passes(aggregation: Aggregation, rule: Rule, ruled_out: Iterable[int] = ()) 
             return
         is_open[np.array(added) - 1] = False
         aggregation.add(added)
+
+
+def rule_for(config: ModelConfig, decoding: Decoding, threshold: float) -> Rule:
+    if not config.iterative:
+        return once(every_gap(threshold))
+    return peaks(threshold) if decoding == "peak" else every_gap(threshold)
 
 
 def every_gap(threshold: float) -> Rule:
@@ -71,11 +78,16 @@ def strengths(aggregation: Aggregation, lowest: float) -> Scores:
     strength = np.zeros(len(aggregation.probabilities), np.float32)
     ceiling = np.ones_like(strength)
     for probabilities, added in passes(aggregation, peaks(lowest)):
-        around = list(pairwise(aggregation.edges))
         for start, place in zip(added, np.searchsorted(aggregation.edges, added), strict=True):
-            first, end = around[place - 1]
+            first, end = aggregation.edges[place - 1 : place + 1]
             strength[start - 1] = ceiling[first : end - 1] = min(probabilities[start - 1], ceiling[start - 1])
     return strength
+
+
+def within_one_class(aggregation: Aggregation) -> set[int]:
+    """The boundaries that have the same class on both sides. The task of classes drops them."""
+    classes = aggregation.topics().argmax(-1)
+    return set(aggregation.edges[1:-1][classes[1:] == classes[:-1]].tolist())
 
 
 def _best_in_each_segment(gaps: NDArray[np.int_], scores: Scores, edges: Edges) -> list[int]:

@@ -53,7 +53,7 @@ class SentenceEncoder(nn.Module):
             raise CheckpointError(f"The encoder of {folder or source} cannot be loaded ({cause}).") from error
         self.eval()
 
-    def forward(self, sentences: Sequence[str], tokens_a_batch: int = 16384) -> Tensor:
+    def forward(self, sentences: Sequence[str], tokens_a_batch: int = 49152) -> Tensor:
         """(sentences, encoder width), in the order given."""
         batches = list(self.batches(sentences, tokens_a_batch))
         order = torch.tensor([index for indices, _ in batches for index in indices])

@@ -1,12 +1,11 @@
 """Finds the noun phrases of a sentence from the small words around them, since no trained parser is at hand."""
 
 import re
-import runpy
 from collections.abc import Iterator
 from functools import cache
-from importlib.util import find_spec
 from itertools import groupby
-from pathlib import Path
+
+from model.stop_words import stop_words
 
 Phrase = tuple[str, ...]
 """Words as they are written."""
@@ -59,16 +58,8 @@ def noun_phrases(sentence: str, language: str) -> list[Phrase]:
 
 
 @cache
-def _stop_words(language: str) -> frozenset[str]:
-    """spaCy's list, read without importing its language, which can take seconds."""
-    spec = find_spec("spacy")
-    words = _words(VAGUE.get(language, "")) | (FRENCH_OPENERS if language == "fr" else set())
-    if not spec or not spec.origin or not language.isalpha():
-        return words
-    try:
-        return words | runpy.run_path(str(Path(spec.origin).parent / "lang" / language / "stop_words.py"))["STOP_WORDS"]
-    except (OSError, ImportError, KeyError):
-        return words
+def _small_words(language: str) -> frozenset[str]:
+    return stop_words(language) | _words(VAGUE.get(language, "")) | (FRENCH_OPENERS if language == "fr" else set())
 
 
 def _plain(token: str) -> str:
@@ -79,7 +70,7 @@ def _is_content(token: str, language: str) -> bool:
     word = _plain(token)
     contraction = word.endswith(("n't", "'re", "'ve", "'ll", "'d", "'m"))
     is_word = 2 < len(word) < 30 and word[0].isalpha() and not contraction
-    return is_word and word.removesuffix("'s") not in _stop_words(language)
+    return is_word and word.removesuffix("'s") not in _small_words(language)
 
 
 def _runs(tokens: list[str], language: str) -> Iterator[tuple[str, list[str], str]]:
@@ -139,7 +130,7 @@ def _chinese(sentence: str) -> Iterator[Phrase]:
 
     def is_noun(tagged: tuple[str, str]) -> bool:
         word, tag = tagged
-        return (tag.startswith("n") or tag == "vn") and len(word) > 1 and word not in _stop_words("zh")
+        return (tag.startswith("n") or tag == "vn") and len(word) > 1 and word not in _small_words("zh")
 
     for nouns, group in groupby(rjieba.tag(sentence), is_noun):
         if nouns:

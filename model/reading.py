@@ -8,7 +8,7 @@ import torch
 from numpy.typing import NDArray
 
 from model.aggregation import Aggregation
-from model.body import Body
+from model.body import Body, paragraph_marks
 from model.config import ModelConfig
 from model.network import SegFormer
 from model.options import Granularity
@@ -32,7 +32,7 @@ class Reading:
         device = next(network.parameters()).device
         self.context = network.contextualize(
             torch.from_numpy(vectors).to(device),
-            torch.tensor(body.paragraph_marks(paragraphs), device=device),
+            torch.tensor(paragraph_marks(body.breaks if paragraphs else (), len(body)), device=device),
             [len(body)],
             [granularity] if granularity else [],
         )

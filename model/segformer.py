@@ -4,7 +4,6 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict
-from itertools import pairwise
 
 import numpy as np
 from cachetools import LRUCache
@@ -17,8 +16,10 @@ from model import decoding
 from model.body import Body
 from model.checkpoint import Checkpoint
 from model.granularity import Scale, scale_for
+from model.grouping import in_groups
 from model.key_phrases import key_phrases
 from model.options import Options
+from model.pass_log import PassLog
 from model.reading import Reading, confident_topic
 from model.segmenter import Progress
 from model.trace import Attention, Pass, SegmentSummary, Trace
@@ -51,7 +52,7 @@ class SegFormerSegmenter:
     def propose(
         self, essays: Iterable[Essay], options: Options, progress: Progress | None = None
     ) -> Iterator[Proposal]:
-        for bodies in _in_groups(map(Body, essays)):
+        for bodies in in_groups(map(Body, essays), SENTENCES_AT_ONCE):
             vectors = self.vectors([sentence for body in bodies for sentence in body.sentences], progress)
             for body, own in zip(bodies, np.split(vectors, np.cumsum([len(body) for body in bodies])), strict=False):
                 scale = scale_for(self.config, options, len(body))
@@ -104,13 +105,6 @@ class SegFormerSegmenter:
         network = self._granular if scale.learned else self._main
         return Reading(network, body, vectors, options.paragraphs, scale.learned)
 
-    def _rule(self, options: Options, threshold: float, segments_of_headings: int) -> decoding.Rule:
-        if options.segments is not None:
-            return decoding.until(options.segments - segments_of_headings)
-        if not self.config.iterative:
-            return decoding.once(decoding.every_gap(threshold))
-        return decoding.peaks(threshold) if options.decoding == "peak" else decoding.every_gap(threshold)
-
     def _infer(
         self,
         reading: Reading,
@@ -123,23 +117,25 @@ class SegFormerSegmenter:
         scale = scale_for(self.config, options, len(body))
         # A barrier of the user's beside a heading stands for the heading's own.
         taken, refused = set(body.starts(barriers)), set(ruled_out)
-        by_headings = [each for each in body.heading_boundaries if body.place_of(each) not in taken]
-        given = sorted({*barriers, *(set(by_headings) - refused)})
-        closed = [start for start in body.starts(ruled_out) if body.boundary(start) in refused]
+        by_headings = {each for each in body.heading_boundaries if body.place_of(each) not in taken} - refused
+        given = sorted({*barriers, *by_headings})
+        closed = [start for start in body.starts(refused) if body.boundary(start) in refused]
 
         aggregation = reading.aggregation(given)
-        rule = self._rule(options, scale.threshold, len(given) - len(body.starts(given)))
-        chart = _Chart(body, given)
+        if options.segments is None:
+            rule = decoding.rule_for(self.config, options.decoding, scale.threshold)
+        else:
+            rule = decoding.until(options.segments - len(given) + len(body.starts(given)))
+        log = PassLog(body, given, on_pass)
         for probabilities, starts in decoding.passes(aggregation, rule, closed):
-            chart.record(probabilities, starts, on_pass)
+            log.record(probabilities, starts)
 
-        topics = [confident_topic(probabilities, self.config) for probabilities in aggregation.topics()]
-        topic_at = dict(zip(aggregation.edges.tolist(), topics, strict=False))
-        segments = [Segment(start, label=topic_at.get(body.place_of(start))) for start in sorted({0, *chart.barriers})]
+        found = set(log.found)
         if self.config.task == "classes" and options.segments is None:
-            kept = (b for a, b in pairwise(segments) if b.label != a.label or b.start in given)
-            segments = [segments[0], *kept]
-        found = {segment.start for segment in segments} & chart.found.keys()
+            found -= set(map(body.boundary, decoding.within_one_class(aggregation)))
+        topics = (confident_topic(probabilities, self.config) for probabilities in aggregation.topics())
+        topic_at = dict(zip(aggregation.edges[:-1].tolist(), topics, strict=True))
+        segments = (Segment(start, label=topic_at.get(body.place_of(start))) for start in sorted({0, *given, *found}))
         return Proposal(
             segmentation=Segmentation(len(body.essay), tuple(segments)),
             method="segformer",
@@ -147,42 +143,10 @@ class SegFormerSegmenter:
             model_hash=self.hash,
             settings=asdict(options),
             threshold=scale.threshold if options.segments is None else None,
-            probabilities=tuple(chart.found.get(gap + 1, value) for gap, value in enumerate(chart.probabilities)),
-            steps=tuple(filter(None, (tuple(each for each in step if each in found) for step in chart.steps))),
-            tentative=tuple(sorted(each for each in found if chart.found[each] < scale.sure)),
+            probabilities=tuple(log.found.get(gap + 1, value) for gap, value in enumerate(log.probabilities)),
+            steps=tuple(filter(None, (tuple(each for each in step if each in found) for step in log.steps))),
+            tentative=tuple(sorted(each for each in found if log.found[each] < scale.sure)),
         )
-
-
-class _Chart:
-    """Follows inference in the essay's numbers. Passes share the values that did not change, to save memory."""
-
-    def __init__(self, body: Body, barriers: Sequence[int]) -> None:
-        self._body = body
-        self._last = np.full(len(body) - 1, np.nan)
-        self.barriers = set(barriers)
-        self.probabilities: list[float | None] = [
-            None if start in self.barriers else 0.0 for start in range(1, len(body.essay))
-        ]
-        self.found: dict[int, float] = {}
-        """Each boundary that was added, with its probability in that step."""
-        self.steps: list[tuple[int, ...]] = []
-        self._last_closed = set(body.starts(barriers))
-
-    def record(self, probabilities: np.ndarray, starts: list[int], on_pass: Callable[[Pass], None] | None) -> None:
-        changed = np.flatnonzero(probabilities != self._last)
-        for gap, value in zip(changed.tolist(), probabilities[changed].tolist(), strict=True):
-            if gap + 1 not in self._last_closed:
-                self.probabilities[self._body.numbers[gap]] = round(value, 4)
-        self._last = probabilities
-        added = tuple(map(self._body.boundary, starts))
-        if on_pass:
-            on_pass(Pass(tuple(sorted(self.barriers)), tuple(self.probabilities), added))
-        for boundary in added:
-            self.found[boundary] = self.probabilities[boundary - 1] or 0.0
-            self.probabilities[boundary - 1] = None
-        self.barriers.update(added)
-        self._last_closed.update(starts)
-        self.steps.append(added)
 
 
 def _checked(boundaries: Iterable[int], essay: Essay) -> list[int]:
@@ -190,17 +154,3 @@ def _checked(boundaries: Iterable[int], essay: Essay) -> list[int]:
     if numbers and not 0 < numbers[0] <= numbers[-1] < len(essay):
         raise UserError(f"A boundary must be a sentence number from 1 to {len(essay) - 1}.")
     return numbers
-
-
-def _in_groups(bodies: Iterable[Body]) -> Iterator[list[Body]]:
-    """Short essays are encoded together, which leaves less padding."""
-    group: list[Body] = []
-    sentences = 0
-    for body in bodies:
-        if group and sentences + len(body) > SENTENCES_AT_ONCE:
-            yield group
-            group, sentences = [], 0
-        group.append(body)
-        sentences += len(body)
-    if group:
-        yield group

@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 import typer
 
 from cli.console import console, progress_bars, warn
-from corpus.errors import InputError
+from corpus.essay import Essay
 from corpus.proposal import Proposal
 from corpus.record import Record
 from model.options import Decoding, Granularity, Options
@@ -53,6 +53,7 @@ def segment(
     """Find the topic boundaries in essays."""
     from cli.segment_view import print_segments
     from corpus.formats.jsonl import record_line
+    from corpus.reading import ReadOptions, read_path
 
     options = Options(
         granularity=granularity,
@@ -62,12 +63,12 @@ def segment(
         paragraphs=paragraphs,
         decoding=decoding,
     )
-    records = [record for file in files for record in _read(file, language)]
-    proposals = _proposals(records, options, method, model)
+    essays = [record.essay for file in files for record in read_path(file, ReadOptions(language=language), warn=warn)]
+    proposals = _proposals(essays, options, method, model)
     # Results that share a terminal with the progress bars wait until those are gone.
     in_order = list(proposals) if sys.stdout.isatty() and console.is_terminal else proposals
-    for record, proposal in zip(records, in_order, strict=True):
-        essay, found = record.essay, len(proposal.segmentation.segments)
+    for essay, proposal in zip(essays, in_order, strict=True):
+        found = len(proposal.segmentation.segments)
         if segments is not None and found != segments:
             cause = "its headings make" if found > segments else "it has room for only"
             warn(f"{essay.name} cannot have {segments} segments: {cause} {found}.")
@@ -94,8 +95,10 @@ def evaluate(
 ) -> None:
     """Score a method against a corpus's true boundaries: Pk, WindowDiff and F1, with 95% intervals."""
     from cli.segment_view import print_scores
+    from cli.true_boundaries import segmented_essays
     from corpus.baselines import baselines
     from corpus.metrics import estimate
+    from model.checkpoint import Checkpoint
 
     options = Options(
         granularity=granularity,
@@ -105,49 +108,30 @@ def evaluate(
         paragraphs=paragraphs,
         decoding=decoding,
     )
-    records = _with_boundaries(_read(corpus, language), corpus)
-    references = [record.segmentation for record in records if record.segmentation]
-    proposals = list(_proposals(records, options, method, model))
+    classes = method == "segformer" and model is not None and Checkpoint.open(model).config.task == "classes"
+    essays, references = zip(*segmented_essays(corpus, language, classes=classes), strict=True)
+    proposals = list(_proposals(essays, options, method, model))
     scores = estimate(references, [proposal.segmentation for proposal in proposals])
-    plain = {name: estimate(references, cuts) for name, cuts in baselines([each.essay for each in records]).items()}
+    plain = {name: estimate(references, cuts) for name, cuts in baselines(essays).items()}
     models = sorted({proposal.model for proposal in proposals if proposal.model})
     if as_json:
         report = {
             **{name: figure.value for name, figure in scores.items()},
             "intervals": {name: [figure.low, figure.high] for name, figure in scores.items()},
             "baselines": {name: {key: each.value for key, each in figures.items()} for name, figures in plain.items()},
-            "essays": len(records),
+            "essays": len(essays),
             "method": method,
             "models": models,
             "settings": asdict(options),
         }
         typer.echo(json.dumps(report))
     else:
-        print_scores(corpus.name, len(records), {", ".join([method, *models]): scores, **plain})
+        print_scores(corpus.name, len(essays), {", ".join([method, *models]): scores, **plain})
 
 
-def _read(path: Path, language: str | None) -> list[Record]:
-    from corpus.reading import ReadOptions, read_path
-
-    return list(read_path(path, ReadOptions(language=language), warn=warn))
-
-
-def _with_boundaries(records: Sequence[Record], corpus: Path) -> list[Record]:
-    chosen = [record if record.segmentation else record.with_best_as_main() for record in records]
-    known = [record for record in chosen if record.segmentation]
-    if not known:
-        raise InputError(f"{corpus} holds no boundaries to compare with.")
-    if len(known) < len(records):
-        warn(f"{len(records) - len(known)} of {len(records)} essays in {corpus} have no boundaries and are left out.")
-    if by_model := sum(bool(record.maker and record.maker.kind == "model") for record in known):
-        warn(f"The boundaries of {by_model} of {len(known)} essays in {corpus} are a model's, not a person's.")
-    return known
-
-
-def _proposals(records: Sequence[Record], options: Options, method: str, model: str | None) -> Iterator[Proposal]:
+def _proposals(essays: Sequence[Essay], options: Options, method: str, model: str | None) -> Iterator[Proposal]:
     from model.catalogue import propose_for_all
 
-    essays = [record.essay for record in records]
     with progress_bars() as progress:
         for done, proposal in enumerate(propose_for_all(essays, options, method, model, progress, disk_cache=True), 1):
             progress("Segmenting essays", done, len(essays))

@@ -1,0 +1,1 @@
+"""Training SegFormer: examples, recipes, the loop, validation, and writing the checkpoint."""

@@ -1,0 +1,104 @@
+"""Puts a learner together, from scratch or from a checkpoint, and writes what it learned as a checkpoint."""
+
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import torch
+from safetensors.torch import save_file
+
+from model.checkpoint import ADAPTER, HEAD, TRAINED_ENCODER, Checkpoint, write_config
+from model.config import CheckpointError, ModelConfig
+from model.network import SegFormer
+from model.segmenter import Progress
+from model.training.examples import Example
+from model.training.learner import Learner, VectorTable
+from model.training.recipe import Recipe
+from model.vectors import SentenceVectors
+from model.weights import load_network, save_network
+
+if TYPE_CHECKING:
+    from model.encoder import SentenceEncoder
+
+
+def new_learner(
+    config: ModelConfig,
+    recipe: Recipe,
+    examples: Iterable[Example],
+    start: Checkpoint | None = None,
+    progress: Progress | None = None,
+    *,
+    learns_granularity: bool = False,
+    disk_cache: bool = False,
+) -> Learner:
+    """`examples` are all that it will be shown, validation included. `start` gives the encoder and first weights."""
+    torch.manual_seed(recipe.seed)
+    network = SegFormer(config, learns_granularity=learns_granularity)
+    if start:
+        _inherit(network, load_network(start))
+    if recipe.encoder_training == "frozen":
+        return Learner(VectorTable(SentenceVectors(config, start, disk_cache=disk_cache), examples, progress), network)
+    return Learner(_trainable_encoder(config, recipe, start, progress), network)
+
+
+def write_checkpoint(learner: Learner, config: ModelConfig, folder: Path, start: Checkpoint | None = None) -> None:
+    """`config` carries the thresholds. It is written last: a folder without it is no model."""
+    folder.mkdir(parents=True, exist_ok=True)
+    transformer = getattr(learner.encoder, "transformer", None)
+    has_adapter = hasattr(transformer, "peft_config")
+    inherited = start.encoder_files if start and (transformer is None or has_adapter) else []
+    if start and learner.network.learns_granularity:
+        inherited.append(start.folder / HEAD)
+    for file in inherited:
+        copy = folder / (TRAINED_ENCODER if file.parent.name == TRAINED_ENCODER else "") / file.name
+        copy.parent.mkdir(exist_ok=True)
+        shutil.copyfile(file, copy)
+    if has_adapter:
+        _write_adapter(transformer, config, folder)
+    elif transformer is not None:
+        for part in (transformer, getattr(learner.encoder, "tokenizer")):  # noqa: B009
+            part.save_pretrained(folder / TRAINED_ENCODER)
+    save_network(learner.network, folder)
+    write_config(config, folder)
+
+
+def _inherit(network: SegFormer, source: SegFormer) -> None:
+    """Takes over every weight that fits. Of the topic classifier, that is the rows of the topics that both have."""
+    own = network.state_dict()
+    weights = {name: each for name, each in source.state_dict().items() if name in own and "topic." not in name}
+    if any(each.shape != own[name].shape for name, each in weights.items()):
+        raise CheckpointError("A model that starts from another must keep that one's sizes.")
+    for row, topic in enumerate(network.config.topics):
+        if topic in source.config.topics:
+            for name in ("topic.weight", "topic.bias"):
+                own[name][row] = source.state_dict()[name][source.config.topics.index(topic)]
+    network.load_state_dict(own | weights)
+
+
+def _trainable_encoder(
+    config: ModelConfig, recipe: Recipe, start: Checkpoint | None, progress: Progress | None
+) -> "SentenceEncoder":
+    from peft import LoraConfig, get_peft_model
+
+    from model.encoder import SentenceEncoder
+
+    adapts = recipe.encoder_training == "adapter"
+    encoder = SentenceEncoder(config, start.folder if start else None, progress, trainable_adapter=adapts)
+    if not adapts:
+        encoder.requires_grad_()
+    elif not (start and start.has_adapter):
+        lora = LoraConfig(r=recipe.adapter_rank, lora_alpha=recipe.adapter_rank, target_modules="all-linear")
+        encoder.transformer = get_peft_model(encoder.transformer, lora)
+    return encoder
+
+
+def _write_adapter(transformer: object, config: ModelConfig, folder: Path) -> None:
+    """PEFT's two files, without the model card and the local path that its own saving adds."""
+    from peft import get_peft_model_state_dict
+
+    weights = get_peft_model_state_dict(transformer, save_embedding_layers=False)
+    save_file({name: each.to("cpu", torch.float16) for name, each in weights.items()}, folder / ADAPTER[1])
+    lora = getattr(transformer, "peft_config")["default"]  # noqa: B009
+    lora.base_model_name_or_path = config.encoder
+    lora.save_pretrained(folder)

@@ -1,0 +1,88 @@
+"""Essays as training sees them: a row of sections that can be cut, shuffled and joined."""
+
+from bisect import bisect_left
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import accumulate, pairwise
+from typing import Self
+
+from corpus.essay import Essay
+from corpus.segmentation import Segment, Segmentation
+from model.body import Body
+from model.options import Granularity
+
+
+@dataclass(frozen=True, kw_only=True)
+class Section:
+    sentences: tuple[str, ...]
+    breaks: tuple[int, ...] = ()
+    """Which of its sentences start a paragraph."""
+    label: str | None = None
+    path: tuple[str, ...] = ()
+    """Its heading, after those of the sections that it lies in."""
+    given: bool = False
+    """Whether a heading in the text starts it, so that its boundary is never left to predict."""
+
+    def first(self, count: int) -> Self:
+        return replace(self, sentences=self.sentences[:count], breaks=self.breaks[: bisect_left(self.breaks, count)])
+
+
+@dataclass(frozen=True)
+class Example:
+    sections: tuple[Section, ...]
+    language: str = "en"
+    granularity: Granularity | None = None
+    """What a network that learns granularity is asked for."""
+
+    @classmethod
+    def of(cls, essay: Essay, segmentation: Segmentation) -> Self:
+        """Headings are left out, as in inference."""
+        body = Body(essay)
+        sentences, headed = body.sentences, set(body.starts(essay.headings))
+        segments = {body.place_of(segment.start): segment for segment in segmentation.segments}
+        sections = (
+            Section(
+                sentences=tuple(sentences[start:end]),
+                breaks=tuple(place - start for place in body.breaks if start <= place < end),
+                label=segments[start].label,
+                path=tuple(filter(None, (segments[start].heading or "").split(" | "))),
+                given=start in headed,
+            )
+            for start, end in pairwise(sorted({*segments, len(body)}))
+        )
+        return cls(tuple(sections), essay.language)
+
+    def __len__(self) -> int:
+        return sum(len(section.sentences) for section in self.sections)
+
+    @cached_property
+    def starts(self) -> list[int]:
+        return list(accumulate((len(section.sentences) for section in self.sections[:-1]), initial=0))
+
+    @property
+    def sentences(self) -> list[str]:
+        return [sentence for section in self.sections for sentence in section.sentences]
+
+    @property
+    def breaks(self) -> list[int]:
+        """The paragraph starts. Empty when they are unknown."""
+        places = {start + each for start, section in self._placed() for each in section.breaks}
+        return sorted({0, *places}) if places else []
+
+    @property
+    def given(self) -> list[int]:
+        """The boundaries that headings make."""
+        return [start for start, section in self._placed() if start and section.given]
+
+    @cached_property
+    def segmentation(self) -> Segmentation:
+        return Segmentation(len(self), tuple(Segment(start, label=each.label) for start, each in self._placed()))
+
+    def as_essay(self, id: str = "example") -> Essay:
+        return Essay.from_sentences(self.sentences, id=id, language=self.language, paragraph_starts=self.breaks or None)
+
+    def without_paragraphs(self) -> Self:
+        return replace(self, sections=tuple(replace(section, breaks=()) for section in self.sections))
+
+    def _placed(self) -> list[tuple[int, Section]]:
+        return list(zip(self.starts, self.sections, strict=True))

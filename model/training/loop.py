@@ -1,0 +1,128 @@
+"""The training loop. It runs through Accelerate, so a CPU, a GPU and many of either share this code."""
+
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from accelerate import Accelerator, DistributedDataParallelKwargs
+
+from corpus.errors import UserError
+from model.grouping import in_groups
+from model.training.calibration import calibrate
+from model.training.examples import Example
+from model.training.learner import Learner
+from model.training.lessons import Lesson, Syllabus
+from model.training.recipe import Recipe
+from model.training.state import State
+from model.training.validation import Validation, validate
+from model.vectors import best_device
+
+
+@dataclass(frozen=True)
+class Report:
+    """Made after every step, and for step 0 when the model as it came is validated."""
+
+    step: int
+    steps: int
+    loss: float | None
+    validation: Validation | None
+
+
+def fit(
+    learner: Learner,
+    training: Sequence[Example],
+    validation: Sequence[Example],
+    recipe: Recipe,
+    on_report: Callable[[Report], None] | None = None,
+    state_file: Path | None = None,
+) -> State:
+    """Trains `learner` in place, and leaves it with the weights that were best on `validation`, or else the last.
+
+    `on_report` may raise to cancel. `state_file` is written at every validation, and a run that finds it resumes.
+    """
+    if not training:
+        raise UserError("Training needs at least one essay to learn from.")
+    accelerator = accelerator_for(recipe)
+    syllabus = Syllabus(training, recipe, learner.network.learns_granularity)
+    model, optimizer = accelerator.prepare(learner, _optimizer(learner, recipe))
+    state = State(learner, optimizer, state_file)
+    measure = calibrate if learner.network.learns_granularity else validate
+    checks = {round(syllabus.steps * (index + 1) / recipe.validations) for index in range(recipe.validations)}
+
+    def report(loss: float | None, validates: bool) -> None:
+        result = measure(learner, validation, recipe) if validates and validation else None
+        if result:
+            state.validated(result, loss, writes=accelerator.is_main_process)
+        if on_report:
+            on_report(Report(state.step, syllabus.steps, loss, result))
+
+    if recipe.keep_start and not state.history:
+        report(None, validates=True)
+    while state.step < syllabus.steps:
+        learner.train()
+        learner.encoder.train(recipe.encoder_dropout)
+        torch.manual_seed(hash((recipe.seed, state.step, accelerator.process_index)))
+        for group in optimizer.param_groups:
+            group["lr"] = group["full_rate"] * rate_factor(state.step, syllabus.steps, recipe)
+        loss = _backward(accelerator, model, learner, syllabus.lessons(state.step), recipe)
+        if recipe.clip:
+            accelerator.clip_grad_norm_(model.parameters(), recipe.clip)
+        optimizer.step()
+        optimizer.zero_grad()
+        state.step += 1
+        report(loss, validates=state.step in checks)
+    state.restore_best()
+    learner.eval()
+    accelerator.wait_for_everyone()
+    return state
+
+
+def accelerator_for(recipe: Recipe) -> Accelerator:
+    device = best_device().type
+    precision: str = recipe.precision
+    if precision == "auto":
+        precision = "bf16" if device == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False) else "no"
+    # cuDNN plans its attention anew for every shape, and here no two batches have the same.
+    torch.backends.cuda.enable_cudnn_sdp(False)
+    handlers = [DistributedDataParallelKwargs(broadcast_buffers=False)]
+    accelerator = Accelerator(cpu=device == "cpu", mixed_precision=precision, kwargs_handlers=handlers)
+    if recipe.batch_size < accelerator.num_processes:
+        raise UserError(f"A batch of {recipe.batch_size} is too small for {accelerator.num_processes} processes.")
+    return accelerator
+
+
+def rate_factor(step: int, steps: int, recipe: Recipe) -> float:
+    warm_steps = round(recipe.warm_up * steps)
+    if step < warm_steps:
+        return (step + 1) / warm_steps
+    return (steps - step) / (steps - warm_steps) if recipe.decay else 1.0
+
+
+def _optimizer(learner: Learner, recipe: Recipe) -> torch.optim.Optimizer:
+    groups = [
+        {"params": parameters, "full_rate": rate}
+        for module, rate in ((learner.network, recipe.head_rate), (learner.encoder, recipe.encoder_rate))
+        if (parameters := [parameter for parameter in module.parameters() if parameter.requires_grad])
+    ]
+    return torch.optim.AdamW(groups, weight_decay=recipe.weight_decay)
+
+
+def _backward(
+    accelerator: Accelerator, model: torch.nn.Module, learner: Learner, lessons: list[Lesson], recipe: Recipe
+) -> float:
+    """Takes the gradient of this process's share of the batch, and returns the loss of the whole batch."""
+    totals = learner.totals(lessons)
+    parts = list(in_groups(lessons[accelerator.process_index :: accelerator.num_processes], recipe.sentences_at_once))
+    loss = torch.zeros((), device=accelerator.device)
+    for part in parts:
+        with nullcontext() if part is parts[-1] else accelerator.no_sync(model):
+            share = model(part, totals, recipe)
+            # The processes' gradients are averaged, but their shares must add up.
+            accelerator.backward(share * accelerator.num_processes)
+        loss += share.detach()
+    total = accelerator.reduce(loss, "sum")
+    if not total.isfinite():
+        raise UserError("Training diverged (the loss is not a number): lower the rates or the mixed precision.")
+    return float(total)

@@ -1,0 +1,159 @@
+"""How a model is trained. Imports nothing heavy."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Literal
+
+from corpus.errors import UserError
+from model.config import ModelConfig
+from model.options import Decoding
+
+Preset = Literal["default", "paper", "granularity"]
+EncoderTraining = Literal["frozen", "adapter", "full"]
+
+THRESHOLDS = (0.02, 0.04, 0.07, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.7, 0.8)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    """The defaults are the recipe of `english`."""
+
+    seed: int = 0
+    epochs: float = 3.3
+    steps: int | None = None
+    """Overrides `epochs`."""
+    batch_size: int = 16
+    """Essays a step, over all processes."""
+    sentences_at_once: int = 8192
+    """A larger batch is taken in parts, which gives the same gradient in less memory."""
+    precision: Literal["auto", "bf16", "fp16", "no"] = "auto"
+    """Mixed precision. auto is bfloat16 on a GPU that has it."""
+
+    encoder_training: EncoderTraining = "adapter"
+    adapter_rank: int = 32
+    encoder_dropout: bool = False
+    head_rate: float = 5e-4
+    encoder_rate: float = 6e-4
+    weight_decay: float = 0.05
+    clip: float | None = 1.0
+    warm_up: float = 0.05
+    """As a share of the steps."""
+    decay: bool = True
+    """Whether the rates then fall in a line to 0."""
+
+    topic_weight: float = 0.05
+    """The paper's alpha. 0 is the ablation "without L_topic"."""
+    loss_by_essay: bool = False
+    """Whether each essay weighs the same, as in Equations 2 and 4, or each gap and sentence."""
+    curriculum: tuple[float, ...] = (0.05, 0.10, 0.15)
+    """The shares of the steps until which 25%, 50% and 75% of the boundaries are left to predict, the others being
+    barriers. Empty for no barriers at all: the training of the ablation "without T&I"."""
+    mixed_ending: bool = True
+    """After the curriculum, half of the essays draw one of its ratios. Otherwise all is left to predict."""
+
+    paragraphs: float = 0.35
+    """How often an essay shows its paragraphs. The next three say how often it is reshaped."""
+    shuffled: float = 0.15
+    joined: float = 0.05
+    cut: float = 0.25
+    longest: int | None = 200
+    """A longer essay gives a run of whole sections."""
+    unpunctuated: float = 0.0
+    """The share of the essays that are also added without their punctuation."""
+    short_essays: float = 0.25
+    """Only when granularity is learned: how often an essay is shortened for auto. Then the same for one section
+    alone, for fine and for coarse."""
+    single_sections: float = 0.15
+    fine: float = 0.1
+    coarse: float = 0.25
+
+    validations: int = 10
+    """How many times the model is validated. The best is kept."""
+    keep_start: bool = False
+    """Whether the model as it came competes too."""
+    decoding: Decoding = "peak"
+    thresholds: tuple[float, ...] = THRESHOLDS
+    """Those that validation chooses from."""
+
+    def __post_init__(self) -> None:
+        sizes = ("epochs", "steps", "batch_size", "sentences_at_once", "adapter_rank", "longest", "validations")
+        for name in (*sizes, "head_rate", "encoder_rate", "clip"):
+            if (value := getattr(self, name)) is not None and not 0 < value < float("inf"):
+                raise UserError(f"The {name.replace('_', ' ')} must be above 0, but is {value}.")
+        if len(self.curriculum) not in (0, 3):
+            raise UserError(f"The curriculum needs three shares or none, but has {len(self.curriculum)}.")
+        if not self.thresholds or not all(0 <= threshold <= 1 for threshold in self.thresholds):
+            raise UserError("Validation needs thresholds between 0 and 1 to choose from.")
+
+
+PAPER = Recipe(
+    epochs=20,
+    batch_size=32,
+    sentences_at_once=256,
+    encoder_training="full",
+    encoder_dropout=True,
+    head_rate=1e-4,
+    encoder_rate=1e-5,
+    weight_decay=0,
+    clip=None,
+    warm_up=0,
+    decay=False,
+    topic_weight=1,
+    loss_by_essay=True,
+    curriculum=(2 / 20, 6 / 20, 10 / 20),
+    mixed_ending=False,
+    paragraphs=0,
+    shuffled=0,
+    joined=0,
+    cut=0,
+    longest=None,
+    validations=20,
+    decoding="paper",
+    thresholds=(0.5,),
+)
+MULTILINGUAL = Recipe(epochs=3.7, batch_size=32, head_rate=6e-4, encoder_rate=8e-4)
+GRANULARITY = Recipe(
+    epochs=8,
+    batch_size=64,
+    encoder_training="frozen",
+    head_rate=2e-4,
+    loss_by_essay=True,
+    curriculum=(0, 0, 0),
+    unpunctuated=0.15,
+)
+
+
+ABLATIONS: dict[str, dict[str, object]] = {
+    "topic-loss": {"topic_weight": 0},
+    "context": {"context_layers": 0},
+    "iteration": {"curriculum": (), "iterative": False},
+    "aggregator": {"aggregator": False},
+}
+"""The settings that take out each part in the paper's Table 3."""
+
+FOR_CLASSES = {"topic_weight": 1, "shuffled": 0, "joined": 0, "fixed_scale": True}
+"""Reordering would put two sections of one class side by side, with a boundary between them."""
+
+
+def preset(name: Preset, languages: Collection[str]) -> tuple[ModelConfig, Recipe]:
+    """The network and the recipe for essays in these languages."""
+    if name == "paper":
+        german = set(languages) == {"de"}
+        config = ModelConfig(
+            encoder="google-bert/bert-base-german-cased" if german else "google-bert/bert-base-uncased",
+            max_tokens=512,
+            encoder_width=768,
+            pooling="cls",
+            width=768,
+            feed_forward_width=3072,
+            input_features=False,
+            attention_range=None,
+            distance_bias=False,
+            boundary_classifier="linear",
+            fixed_scale=True,
+        )
+        return config, PAPER
+    english = set(languages) == {"en"}
+    encoder = "all-MiniLM-L6-v2" if english else "paraphrase-multilingual-MiniLM-L12-v2"
+    recipe = GRANULARITY if name == "granularity" else Recipe() if english else MULTILINGUAL
+    return ModelConfig(encoder=f"sentence-transformers/{encoder}"), recipe
