@@ -1,0 +1,74 @@
+"""Which model a project uses, and the way between its stored versions and folders that can be loaded."""
+
+import tempfile
+from pathlib import Path
+
+from annotations.database import Database
+from annotations.models import Version, activated_versions, add_version, list_versions, version_archive
+from annotations.people import Person
+from corpus.errors import UserError
+from corpus.essay import Essay
+from corpus.home import home_folder
+from model.archive import check_foreign, pack, unpack, whole_folder
+from model.checkpoint import Checkpoint
+from model.config import CheckpointError
+from model.options import Options
+
+
+def project_model(database: Database, actor: Person, project_id: int, language: str) -> str | None:
+    """The `model` to segment this project's essays in `language` with: a folder, or None for the shipped one."""
+    version = version_in_use(database, actor, project_id)
+    if version is None or language not in version.languages:
+        return None
+    return str(version_folder(database, actor, project_id, version))
+
+
+def version_in_use(database: Database, actor: Person, project_id: int) -> Version | None:
+    return next(iter(activated_versions(database, actor, project_id)), None)
+
+
+def version_folder(database: Database, actor: Person, project_id: int, version: Version) -> Path:
+    """This host's copy, found by the model's hash and made when it is missing."""
+    folder = home_folder() / "models" / version.hash / version.name
+    if not folder.is_dir():
+        try:
+            with whole_folder(folder) as draft:
+                unpack(version_archive(database, actor, project_id, version.number), draft, version.name)
+        except OSError as error:
+            if not folder.is_dir():  # else another process was quicker
+                raise UserError(f"The model cannot be written to {folder} ({error.strerror}).") from error
+    return folder
+
+
+def upload_version(database: Database, actor: Person, project_id: int, name: str, data: bytes) -> Version:
+    """Adds the model in the ZIP file `name`, once it has been seen to load and to segment."""
+    known = {version.hash: version for version in list_versions(database, actor, project_id)}
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch).resolve()
+        unpack(data, folder, name)
+        try:
+            checkpoint = Checkpoint.open(folder)
+            if checkpoint.hash in known:
+                raise UserError(f"{name} is in this project already, as version {known[checkpoint.hash].number}.")
+            check_foreign(checkpoint, name)
+            _try_out(checkpoint, name)
+        except CheckpointError as error:
+            raise CheckpointError(str(error).replace(str(folder), name)) from error
+        languages = checkpoint.config.languages_trained
+        return add_version(database, actor, project_id, archive=pack(folder), hash=checkpoint.hash, languages=languages)
+
+
+def _try_out(checkpoint: Checkpoint, name: str) -> None:
+    from model.segformer import SegFormerSegmenter
+
+    if not checkpoint.config.languages_trained:
+        raise CheckpointError(f"{name} does not say which languages it is for: set languages_trained in config.json.")
+    segmenter = SegFormerSegmenter(checkpoint)
+    segmenter.warm_up()
+    essay = Essay.from_sentences(["Bees make honey.", "Rivers run to the sea."], id="trial", language="en")
+    try:
+        (probability,) = next(segmenter.propose([essay], Options())).probabilities or ()
+    except (RuntimeError, ValueError) as error:
+        raise CheckpointError(f"{name} loads, but its parts do not fit together.") from error
+    if probability is None or not 0 <= probability <= 1:
+        raise CheckpointError(f"{name} loads, but its weights are damaged: it gives no probabilities.")

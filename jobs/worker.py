@@ -1,0 +1,109 @@
+"""The worker: runs one job at a time in a thread of huey's, while the main thread reports on it every second."""
+
+import logging
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from annotations.database import Database
+from annotations.jobs import Job, JobProgress, Kind, State, abandon_job, claim_job, recover_jobs, report_job
+from annotations.people import Person, local_person
+from corpus.errors import UserError
+from jobs.queue import Queue
+
+REPORT_SECONDS = 1.0
+
+log = logging.getLogger(__name__)
+
+
+class Cancelled(BaseException):
+    """Unwinds a job that is no longer wanted. Like KeyboardInterrupt, it passes handlers of ordinary errors."""
+
+
+@dataclass
+class Run:
+    """A job in a worker's hands. Telling it of progress costs nothing, and raises `Cancelled` when it is time."""
+
+    database: Database
+    job: Job
+    state: JobProgress = field(default_factory=JobProgress)
+    wanted: bool = True
+
+    @property
+    def actor(self) -> Person:
+        """The right to ask for the job was checked when it was asked for."""
+        return replace(local_person(self.database), id=self.job.person_id)
+
+    def progress(self, activity: str, done: int, total: int) -> None:
+        if not self.wanted:
+            raise Cancelled
+        self.state = replace(self.state, activity=activity, done=done, total=total)
+
+    def add_point(self, point: Mapping[str, Any]) -> None:
+        self.state = replace(self.state, curve=[*self.state.curve, dict(point)])
+
+    def report(self, state: State = "running", error: str | None = None) -> None:
+        self.wanted = report_job(self.database, self.job, self.state, state, error)
+
+
+def _propose(run: Run) -> None:
+    from jobs.proposals import propose_for_project
+
+    propose_for_project(run.database, run.actor, run.job.project_id, run.progress, **run.job.settings)
+
+
+TASKS: dict[Kind, Callable[[Run], None]] = {"propose": _propose}
+
+
+class Worker:
+    def __init__(self, database: Database, tasks: Mapping[Kind, Callable[[Run], None]] = TASKS) -> None:
+        self._database = database
+        self._tasks = tasks
+        self._queue = Queue(database, self._run)
+        self._current: Run | None = None
+
+    def work(self, until: threading.Event) -> None:
+        """Call it in the main thread. A job that is running at the end is given up, but its thread may linger."""
+        consumer = self._queue.huey.create_consumer(periodic=False, max_delay=0.5)
+        # Consumer.start would also take over the process's signals, which are the caller's.
+        for _, thread in consumer.worker_threads:
+            thread.start()
+        try:
+            self._tend()
+            while not until.wait(REPORT_SECONDS):
+                self._tend()
+        finally:
+            consumer.stop_flag.set()
+            if run := self._current:
+                run.wanted = False
+                abandon_job(self._database, run.job)
+
+    def _tend(self) -> None:
+        try:
+            if run := self._current:
+                run.report()
+            elif (waiting := recover_jobs(self._database)) and not self._queue.huey.pending_count():
+                for job in waiting:
+                    self._queue.send(job)
+        except Exception as error:
+            log.warning("The worker cannot reach the database, and will try again: %s", error)
+
+    def _run(self, job_id: int) -> None:
+        if not (job := claim_job(self._database, job_id)):
+            return
+        self._current = run = Run(self._database, job)
+        try:
+            self._tasks[job.kind](run)
+            run.report("done")
+        except Cancelled:
+            pass
+        except UserError as error:
+            run.report("failed", str(error))
+        except OSError as error:
+            run.report("failed", f"The worker could not read or write a file ({error.strerror or error}).")
+        except Exception:
+            log.exception("Job %d failed.", job.id)
+            run.report("failed", "Something went wrong in the worker. Its log has the details.")
+        finally:
+            self._current = None
