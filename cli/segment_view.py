@@ -45,7 +45,7 @@ def print_segments(essay: Essay, proposal: Proposal) -> None:
 def print_scores(corpus: str, essays: int, rows: Mapping[str, Mapping[str, Estimate]]) -> None:
     table = Table("", *rows, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for key, name in MEASURES.items():
-        table.add_row(name, *(scores[key].text() for scores in rows.values()))
+        table.add_row(name, *(scores[key].text(digits=1, scale=100) for scores in rows.values()))
     out = Console(markup=False, highlight=False, emoji=False)
     k = next(iter(rows.values()))["k"].value
     out.print(f"{_printable(corpus)}: {_counted(essays, 'essay')}, mean window k = {k:.1f}\n", style="bold")

@@ -53,15 +53,17 @@ class SentenceEncoder(nn.Module):
             raise CheckpointError(f"The encoder of {folder or source} cannot be loaded ({cause}).") from error
         self.eval()
 
-    def forward(self, sentences: Sequence[str], tokens_a_batch: int = 49152) -> Tensor:
+    def forward(self, sentences: Sequence[str]) -> Tensor:
         """(sentences, encoder width), in the order given."""
-        batches = list(self.batches(sentences, tokens_a_batch))
+        batches = list(self.batches(sentences))
         order = torch.tensor([index for indices, _ in batches for index in indices])
         return torch.cat([vectors for _, vectors in batches])[order.argsort()]
 
-    def batches(self, sentences: Sequence[str], tokens_a_batch: int) -> Iterator[tuple[list[int], Tensor]]:
+    def batches(self, sentences: Sequence[str]) -> Iterator[tuple[list[int], Tensor]]:
         """Which sentences, and their vectors. Sentences of like length go together, so little of a batch is padding."""
         limit = self.config.max_tokens
+        # A CPU is fastest with what fits its cache, and a GPU with few calls.
+        tokens_a_batch = 1024 if self.transformer.device.type == "cpu" else 49152
         texts = [sentence[: limit * CHARACTERS_PER_TOKEN] for sentence in sentences]
         tokens = self.tokenizer(texts, truncation=True, max_length=limit, return_attention_mask=False)["input_ids"]
         waiting = sorted(range(len(tokens)), key=lambda index: -len(tokens[index]))

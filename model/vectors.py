@@ -77,7 +77,7 @@ class SentenceVectors:
             return self._encoder
 
     def _encoded(self, sentences: Sequence[str], progress: Progress | None) -> Iterator[tuple[list[int], Vectors]]:
-        batches = self.load_encoder(progress).batches(sentences, 1024 if best_device().type == "cpu" else 32768)
+        batches = self.load_encoder(progress).batches(sentences)
         while True:
             # The lock is taken for each batch, so that a short essay does not wait for the end of a long one.
             with self._encoding, torch.inference_mode():

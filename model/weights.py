@@ -1,10 +1,11 @@
 """Reads and writes a network's weights. They are stored as float16 safetensors and computed with in float32."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 
 from model.checkpoint import GRANULARITY_HEAD, HEAD, Checkpoint
 from model.config import CheckpointError
@@ -27,5 +28,9 @@ def load_network(checkpoint: Checkpoint, *, learns_granularity: bool = False) ->
 
 
 def save_network(network: SegFormer, folder: Path) -> None:
-    weights = {name: tensor.to("cpu", torch.float16).contiguous() for name, tensor in network.state_dict().items()}
-    save_file(weights, folder / (GRANULARITY_HEAD if network.learns_granularity else HEAD))
+    save_weights(network.state_dict(), folder / (GRANULARITY_HEAD if network.learns_granularity else HEAD))
+
+
+def save_weights(weights: Mapping[str, torch.Tensor], file: Path) -> None:
+    # safetensors' own `save_file` would let nobody but the owner read the file.
+    file.write_bytes(save({name: tensor.to("cpu", torch.float16).contiguous() for name, tensor in weights.items()}))

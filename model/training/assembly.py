@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import torch
-from safetensors.torch import save_file
 
 from model.checkpoint import ADAPTER, HEAD, TRAINED_ENCODER, Checkpoint, write_config
 from model.config import CheckpointError, ModelConfig
@@ -16,7 +15,7 @@ from model.training.examples import Example
 from model.training.learner import Learner, VectorTable
 from model.training.recipe import Recipe
 from model.vectors import SentenceVectors
-from model.weights import load_network, save_network
+from model.weights import load_network, save_network, save_weights
 
 if TYPE_CHECKING:
     from model.encoder import SentenceEncoder
@@ -97,8 +96,7 @@ def _write_adapter(transformer: object, config: ModelConfig, folder: Path) -> No
     """PEFT's two files, without the model card and the local path that its own saving adds."""
     from peft import get_peft_model_state_dict
 
-    weights = get_peft_model_state_dict(transformer, save_embedding_layers=False)
-    save_file({name: each.to("cpu", torch.float16) for name, each in weights.items()}, folder / ADAPTER[1])
+    save_weights(get_peft_model_state_dict(transformer, save_embedding_layers=False), folder / ADAPTER[1])
     lora = getattr(transformer, "peft_config")["default"]  # noqa: B009
     lora.base_model_name_or_path = config.encoder
     lora.save_pretrained(folder)

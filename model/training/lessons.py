@@ -78,9 +78,11 @@ class Syllabus:
         }
         match _drawn(shares, random):
             case "short":
-                example = shapes.shortened(example, random, sentences=(2, 5) if random.random() < 0.75 else (4, 8))
+                example = (shapes.shortened if random.random() < 0.7 else shapes.first_paragraphs)(example, random)
             case "single":
-                example = random.choice(shapes.single_sections(example) or [shapes.cut(example, 1, random)])
+                [section] = random.choice(shapes.single_sections(example) or [shapes.cut(example, 1, random)]).sections
+                # Many are cut off, as the shortened essays are, lest a proper ending be taken for a single topic.
+                example = replace(example, sections=(section.first(random.choice(shapes.ONE_TOPIC_LENGTHS)),))
             case "fine":
                 return replace(shapes.shortened(example, random, sections=(3, 20)), granularity="fine")
             case "coarse":

@@ -42,6 +42,13 @@ def shortened(
     return replace(example, sections=tuple(section.first(random.randint(*sentences)) for section in kept))
 
 
+def first_paragraphs(example: Example, random: Random) -> Example:
+    """An essay with a paragraph for each topic: some neighbouring sections, each cut to its first."""
+    kept = cut(example, random.randint(3, 6), random).sections
+    ends = (next((place for place in each.breaks if place > 1), len(each.sentences)) for each in kept)
+    return replace(example, sections=tuple(each.first(min(end, 10)) for each, end in zip(kept, ends, strict=True)))
+
+
 def single_sections(example: Example) -> list[Example]:
     """Short texts on one topic."""
     fitting = (section for section in example.sections if len(section.sentences) in ONE_TOPIC_LENGTHS)
