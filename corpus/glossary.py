@@ -11,6 +11,11 @@ INTERVALS = (
 )
 
 
+def caution(essays: int) -> str:
+    """Resampling a handful of essays gives intervals that are too narrow."""
+    return "With fewer than ten essays, take the figures and their ranges as hints only." if essays < 10 else ""
+
+
 @dataclass(frozen=True)
 class Measure:
     title: str
@@ -24,14 +29,15 @@ class Measure:
         return f"{value:z.1%}" if self.percent else f"{value:z.2f}"
 
     def interval(self, estimate: Estimate) -> str:
-        if estimate.low is None:
+        if estimate.low == estimate.high:
             return ""
         return f"{self.number(estimate.low).removesuffix('%')} to {self.number(estimate.high).removesuffix('%')}"
 
 
 MEASURES = {
     "boundary_similarity": Measure(
-        "Boundary similarity", "The share of boundaries that both have. One sentence apart counts as half."
+        "Boundary similarity",
+        "The share of boundaries that two segmentations have in common. One sentence apart counts as half.",
     ),
     "fleiss_pi": Measure(
         "Fleiss’ π", "Boundary similarity less what luck would give: 1 is full agreement, 0 is luck.", percent=False
@@ -40,7 +46,7 @@ MEASURES = {
         "Fleiss’ κ", "Like π, but allows for some people cutting more often than others.", percent=False
     ),
     "pk": Measure(
-        "Pk", "How often they differ on whether two sentences, k apart, share a topic.", lower_is_better=True
+        "Pk", "How often two segmentations differ on whether sentences k apart share a topic.", lower_is_better=True
     ),
     "window_diff": Measure(
         "WindowDiff", "Like Pk, but stricter: the number of boundaries between must match.", lower_is_better=True

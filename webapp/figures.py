@@ -19,7 +19,7 @@ BAD = "#d9574f"
 NEUTRAL = "#8d919c"
 FAINT = "rgba(141, 145, 156, 0.28)"
 SERIES = (ACCENT, GOOD, WARN, "#c765a8", "#3aa0cf", BAD)
-SHADES = ((0, "rgba(100, 104, 230, 0.05)"), (1, "rgba(100, 104, 230, 0.9)"))
+SHADES = ((0, "rgba(100, 104, 230, 0.05)"), (1, "rgba(100, 104, 230, 0.75)"))
 """A colour scale from the page's background to the accent."""
 
 _LONGEST_LABEL = 32
@@ -34,7 +34,7 @@ def named_axis(names: Sequence[str], **settings: Any) -> dict[str, Any]:
     """An axis whose positions 0, 1, 2… show `names`. On an axis of categories, equal names would merge."""
     labels = [name if len(name) <= _LONGEST_LABEL else f"{name[: _LONGEST_LABEL - 1]}…" for name in names]
     ticks = {"tickvals": list(range(len(names))), "ticktext": [escaped(label) for label in labels]}
-    return {**ticks, "showgrid": False, "zeroline": False, "automargin": True, **settings}
+    return {**ticks, "showgrid": False, "zeroline": False, "ticks": "", "automargin": True, **settings}
 
 
 def figure(traces: Sequence[Any], *, height: int = 300, **layout: Any) -> "Figure":
@@ -57,7 +57,7 @@ def figure(traces: Sequence[Any], *, height: int = 300, **layout: Any) -> "Figur
 def rows_figure(traces: Sequence[Any], names: Sequence[str], **layout: Any) -> "Figure":
     """A chart with one row for each name, the first at the top. The traces' `y` is the row's number."""
     rows = named_axis(names, range=[len(names) - 0.5, -0.5])
-    return figure(traces, height=90 + 34 * len(names), yaxis=rows, **layout)
+    return figure(traces, height=70 + 34 * len(names), yaxis=rows, **layout)
 
 
 def interval_figure(
@@ -67,11 +67,11 @@ def interval_figure(
     traces: list[dict[str, Any]] = []
     for row, (name, estimate, colour) in enumerate(zip(names, estimates, colours, strict=True)):
         span = {"x": [estimate.low, estimate.high], "y": [row, row], "line": {"color": colour, "width": 6}}
-        dot = {"x": [estimate.value], "y": [row], "marker": {"color": colour, "size": 13}}
+        dot = {"x": [estimate.value], "y": [row], "marker": {"color": colour, "size": 13}, "cliponaxis": False}
         hover = f"{escaped(name)}: {estimate.text(1, 100)}"
         traces.append({"type": "scatter", "mode": "lines", "opacity": 0.4, "hoverinfo": "skip", **span})
         traces.append({"type": "scatter", "mode": "markers", "hoverinfo": "text", "hovertext": hover, **dot})
-    axis = {"tickformat": ".0%", "rangemode": "tozero", "showgrid": True, "title": title, **xaxis}
+    axis = {"tickformat": ".0%", "rangemode": "tozero", "showgrid": True, "zeroline": True, "title": title, **xaxis}
     return rows_figure(traces, names, showlegend=False, xaxis=axis)
 
 

@@ -1,0 +1,72 @@
+"""How long the dashboard takes to open, from the click in the navigation to the last chart drawn.
+
+python -m benchmarks.dashboard [--essays 5000] [--home FOLDER]
+"""
+
+import argparse
+import os
+import shutil
+import tempfile
+import time
+from pathlib import Path
+
+from playwright.sync_api import Page, sync_playwright
+
+from annotations.database import Database
+from benchmarks.simulated_campaign import made_up_essays, simulate
+from tests.browser.server import Server
+
+CHARTS = 5
+
+
+def fill(home: Path, essays: int) -> None:
+    os.environ["SEGFORMER_HOME"] = str(home)
+    os.environ.pop("DATABASE_URL", None)
+    database = Database.open()
+    simulate(database, made_up_essays(essays))
+    database.close()
+
+
+def time_until_drawn(page: Page, start: float, name: str) -> None:
+    page.wait_for_selector(".sf-card", state="attached")
+    figures = time.perf_counter() - start
+    page.wait_for_function(f"document.querySelectorAll('.js-plotly-plot .cartesianlayer .subplot').length >= {CHARTS}")
+    print(f"{name}: first figures {figures:.2f} s, all {CHARTS} charts {time.perf_counter() - start:.2f} s")
+
+
+def click_through(page: Page, name: str) -> None:
+    page.get_by_role("link", name="Library").click()
+    page.wait_for_selector(".sf-card", state="detached")
+    page.get_by_role("heading", name="Library").wait_for()
+    page.wait_for_selector("[data-test-script-state=notRunning]")
+    page.get_by_test_id("stTopNavSection").filter(has_text="Campaign").click()
+    link = page.get_by_role("link", name="Dashboard")
+    link.hover()
+    start = time.perf_counter()
+    link.click()
+    time_until_drawn(page, start, name)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--essays", type=int, default=5000)
+    parser.add_argument("--home", type=Path, help="keeps the campaign there, and uses it again")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        home = arguments.home or Path(folder, "home")
+        if not home.exists():
+            fill(home, arguments.essays)
+        with Server(home) as server:
+            page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+            page.set_viewport_size({"width": 1440, "height": 900})
+            page.set_default_timeout(120_000)
+            page.goto(f"{server.url}/library")
+            click_through(page, "First time on a new server, empty browser cache")
+            click_through(page, "Again")
+            start = time.perf_counter()
+            page.reload(wait_until="commit")
+            time_until_drawn(page, start, "Reloading the whole app")
+
+
+if __name__ == "__main__":
+    main()

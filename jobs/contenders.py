@@ -1,0 +1,78 @@
+"""The segmenters that an evaluation or a round of judging compares."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from annotations.database import Database
+from annotations.models import Version, list_versions
+from annotations.people import Person
+from corpus.errors import UserError
+from corpus.essay import Essay
+from corpus.proposal import Proposal
+from corpus.segmentation import Segmentation
+from jobs.models import version_folder
+from model.catalogue import METHODS, propose_for_all
+from model.checkpoint import SHIPPED_NAMES
+from model.options import Options
+from model.segmenter import Progress
+
+_TITLES = {"segformer": "SegFormer", "transeg": "Transeg", "c99": "C99", "texttiling": "TextTiling", "auto": "Auto"}
+_SHIPPED = {f"SegFormer ({name})": name for name in SHIPPED_NAMES}
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What a contender made of some essays. `detail` says what ran: the checkpoints' hashes and the settings."""
+
+    name: str
+    detail: str
+    segmentations: Sequence[Segmentation]
+
+    def only(self, numbers: Iterable[int]) -> Self:
+        return replace(self, segmentations=[self.segmentations[number] for number in numbers])
+
+
+@dataclass(frozen=True)
+class Contender:
+    name: str
+    method: str = "segformer"
+    model: str | None = None
+    options: Options = field(default_factory=Options)
+
+    def run(self, essays: Sequence[Essay], progress: Progress | None = None) -> Entry:
+        proposals = []
+        for proposal in propose_for_all(essays, self.options, self.method, self.model, progress, disk_cache=True):
+            proposals.append(proposal)
+            if progress:
+                progress(f"Segmenting with {self.name}", len(proposals), len(essays))
+        return Entry(self.name, self._detail(proposals), [proposal.segmentation for proposal in proposals])
+
+    def _detail(self, proposals: Sequence[Proposal]) -> str:
+        models = sorted({f"{each.model} {each.model_hash[:8]}" for each in proposals if each.model_hash})
+        paragraphs = [] if self.options.paragraphs else ["no paragraphs"]
+        return ", ".join([*models, f"granularity {self.options.granularity}", *paragraphs])
+
+
+def contender_names(database: Database, actor: Person, project_id: int) -> list[str]:
+    """Every method, the project's own models, and the shipped checkpoints."""
+    return [*_methods(), *_versions(database, actor, project_id), *_SHIPPED]
+
+
+def contender_named(database: Database, actor: Person, project_id: int, name: str, options: Options) -> Contender:
+    """`name` is one of `contender_names`, or, for someone who sits at the server, the folder of a checkpoint."""
+    if method := _methods().get(name):
+        return Contender(name, method, options=options)
+    if version := _versions(database, actor, project_id).get(name):
+        return Contender(name, model=str(version_folder(database, actor, project_id, version)), options=options)
+    if name not in _SHIPPED and not actor.is_local:
+        raise UserError(f"There is no segmenter named {name!r}.")
+    return Contender(name, model=_SHIPPED.get(name, name), options=options)
+
+
+def _methods() -> dict[str, str]:
+    return {_TITLES.get(method, method): method for method in METHODS}
+
+
+def _versions(database: Database, actor: Person, project_id: int) -> dict[str, Version]:
+    return {f"SegFormer (version {each.number})": each for each in list_versions(database, actor, project_id)}

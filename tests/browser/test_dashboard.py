@@ -1,0 +1,43 @@
+import re
+from dataclasses import replace
+
+from playwright.sync_api import expect
+
+from annotations.database import Database
+from annotations.essays import add_records
+from annotations.people import local_person
+from benchmarks.simulated_campaign import PROJECT, made_up_essays, simulate
+from corpus.annotation import Annotation
+from corpus.record import Record
+from corpus.segmentation import Segmentation
+from tests.annotations.examples import essay
+
+NAME = "<b>$5$ %{x}</b> & co"
+TITLE = "**Costs** $5, not $10 <i>"
+
+
+def test_the_dashboard_shows_a_campaign_and_leads_to_its_worst_essay(server, page):
+    page.goto(f"{server.url}/dashboard")
+    expect(page.get_by_text("No essays yet")).to_be_visible()
+
+    database = Database.open()
+    project = simulate(database, made_up_essays(24))
+    work = [Annotation(annotator=name, segmentation=Segmentation.of(8, [at])) for name, at in ((NAME, 2), ("b", 6))]
+    disputed = Record(essay=replace(essay(), title=TITLE), annotations=tuple(work))
+    (added,) = add_records(database, local_person(database), project, [disputed])
+    database.close()
+
+    page.goto(f"{server.url}/dashboard?project={project}")
+    expect(page.locator(".js-plotly-plot .cartesianlayer")).to_have_count(5)
+    printed = server.run("agreement", "--project", PROJECT)
+    similarity, interval = re.search(r"Boundary similarity +(\S+) +(\S+ to \S+)", printed).groups()
+    expect(page.locator(".sf-card", has_text=f"{similarity} {interval}")).to_contain_text("Boundary similarity")
+    expect(page.get_by_text("So proposals sway people by")).to_be_visible()
+    for chart in ("progress", "pairs"):
+        expect(page.locator(f".st-key-{chart}").get_by_text(NAME, exact=True)).to_be_visible()
+
+    worst = page.locator(".st-key-disputes a").first
+    expect(worst).to_contain_text(TITLE)
+    worst.click()
+    expect(page).to_have_url(re.compile(rf"/essay\?id={added.essay_id}&role=validator"))
+    expect(page.locator(".sf-editor")).to_contain_text(NAME)

@@ -1,0 +1,104 @@
+import csv
+import re
+
+from playwright.sync_api import expect
+
+from annotations.database import Database
+from annotations.essays import add_records
+from annotations.judgements import create_round, round_results
+from annotations.people import local_person
+from annotations.projects import default_project
+from corpus.annotation import Annotation
+from corpus.record import Record
+from corpus.segmentation import Segmentation
+from tests.annotations.examples import essay, proposal
+
+METHODS = {"secret-sharp": "secret-hash", "secret-blunt": ""}
+
+
+def filled_project():
+    """One blind essay and one assisted, both with gold."""
+    database = Database.open()
+    me = local_person(database)
+    project = default_project(database, me).id
+    records = [
+        Record(
+            essay=essay(name),
+            proposals=(proposal(4),),
+            annotations=(
+                Annotation(annotator="v", role="validator", segmentation=Segmentation.of(8, [4]), proposal=seen),
+            ),
+        )
+        for name, seen in (("<i>rivers</i>", None), ("bees", 0))
+    ]
+    added = add_records(database, me, project, records)
+    return (database, me, project), {each.essay_id: record.essay for each, record in zip(added, records, strict=True)}
+
+
+def downloaded(page, kind):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=f"Download {kind}").click()
+    return download.value.path().read_text(encoding="utf-8-sig")
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def test_the_leader_evaluates_against_gold_and_starts_a_round(server, page):
+    filled_project()
+    page.goto(f"{server.url}/evaluation")
+    page.get_by_role("button", name="Evaluate").click()
+    expect(page.locator(".sf-section h2")).to_have_text(["Blind essays", "Assisted essays"])
+    rows = list(csv.DictReader(downloaded(page, "CSV").splitlines()))
+    assert [(row["table"], row["name"]) for row in rows if row["measure"] == "pk"] == [
+        (table, name) for table in ("Blind essays", "Assisted essays") for name in ("SegFormer", "No boundary")
+    ]
+    assert "Tolerant recall" in downloaded(page, "HTML")
+
+    page.get_by_text("By judgement").click()
+    page.get_by_role("button", name="Start the round").click()
+    page.get_by_role("link", name="Judge this round").click()
+    expect(page.locator(".sf-judging-bar")).to_contain_text("Essay 1 of 2")
+
+
+def test_a_judge_works_by_keyboard_and_is_never_told_whose_boundary_it_is(server, page):
+    where, essays = filled_project()
+    proposed = [Segmentation.of(8, [2, 5]), Segmentation.of(8, [2, 4])]
+    made = create_round(*where, "Round 1", METHODS, {essay_id: (each, proposed) for essay_id, each in essays.items()})
+    frames, answers = [], []
+    page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: frames.append(repr(frame))))
+    page.on("requestfinished", lambda request: "/ui/judging/" in request.url and answers.append(request))
+    bar = page.locator(".sf-judging-bar")
+
+    page.goto(f"{server.url}/judging")
+    expect(bar).to_contain_text("<i>rivers</i>")
+    press(page, "1", "Enter")
+    expect(page.get_by_text("2 boundaries still to rate")).to_be_visible()
+    press(page, "2", "1", "ArrowDown", "ArrowDown", "m", "Enter")
+    expect(bar).to_contain_text("Essay 2 of 2")
+    received = "".join([*frames, *(request.response().text() for request in answers), page.content()])
+    assert "Sentence 7 of" in received and "Whose is whose" in "".join(frames) and "secret" not in received
+
+    page.route("**/judging/save", lambda route: route.abort())
+    press(page, "3", "3")
+    expect(bar).to_contain_text("Not saved: trying again")
+    page.unroute("**/judging/save")
+    expect(page.get_by_role("status").filter(has_text=re.compile("^Saved$"))).to_be_visible()
+    page.reload()
+    expect(bar).to_contain_text("2 of 3 rated")
+    page.locator('[data-gap="5"]').get_by_role("button", name="Right").click()
+    press(page, "Enter")
+    expect(page.get_by_text("the whole round")).to_be_visible()
+    assert [each.by_judge["me"] for each in round_results(*where, made.id).judged] == [
+        {2: "right", 4: "near", 5: "right", 7: "missed"},
+        {2: "wrong", 4: "wrong", 5: "right"},
+    ]
+
+    page.goto(f"{server.url}/evaluation?by=judgement")
+    expect(page.get_by_role("row", name="secret-sharp").get_by_role("cell").first).to_contain_text("75.0%")
+    assert "secret-blunt,method,,validated_precision,0.25" in downloaded(page, "CSV")
+    page.get_by_role("button", name="Delete").click()
+    page.get_by_role("button", name="Delete the round").click()
+    expect(page.get_by_role("link", name="Judge this round")).to_have_count(0)

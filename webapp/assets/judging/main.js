@@ -1,0 +1,160 @@
+// The judge's desk: one essay of a round at a time, rated by keyboard or by mouse.
+
+import { button, counted, el, fill, icon, key, stylesheet } from "../dom.js";
+import { call } from "../server.js";
+import { Outbox } from "./outbox.js";
+import { RATINGS, Sheet } from "./sheet.js";
+
+const STATUS = { saved: "Saved", saving: "Saving…", offline: "Not saved: trying again", refused: "Not saved" };
+const AS_IN_THE_EDITOR = { j: "arrowdown", k: "arrowup", n: "arrowright", p: "arrowleft" };
+const LEGEND = [
+  ...RATINGS.map((each) => [[each.key], each.label, each.meaning]),
+  [["M"], "Missed", "The topic changes at this gap, but no line stands there."],
+  [["↑", "↓"], "Gap by gap"],
+  [["←", "→"], "Line by line"],
+  [["Enter"], "Finish the essay"],
+];
+
+class Desk {
+  constructor({ project, round, guidelines }) {
+    this.where = { project, round };
+    this.bar = el("header.sf-judging-bar");
+    this.status = el("span.sf-judging-status", { role: "status" });
+    this.notice = el("p.sf-judging-notice", { role: "alert" });
+    this.text = el("div.sf-judging-text", { tabindex: 0, "aria-label": "The essay and its boundaries" });
+    this.outbox = new Outbox(
+      (status) => (fill(this.status, STATUS[status]).dataset.status = status),
+      (message) => this.open(this.sheet?.essay).then(() => fill(this.notice, message)),
+    );
+    const main = el("div.sf-judging-main", {}, this.bar, this.notice, this.text);
+    this.element = el("div.sf-judging", { onclick: () => this.focus() }, main, side(guidelines));
+    addEventListener("keydown", (event) => this.element.isConnected && this.press(event), { capture: true });
+  }
+
+  focus() {
+    this.text.focus({ preventScroll: true });
+  }
+
+  /** With no essay given, opens the first unfinished one after `after`, going round. */
+  async open(essay, after) {
+    this.busy = true;
+    try {
+      await this.outbox.sent;
+      this.queue = await call("judging/queue", this.where);
+      const from = this.queue.findIndex((each) => each.essay === after) + 1;
+      essay ??= [...this.queue.slice(from), ...this.queue].find((each) => !each.finished)?.essay;
+      const data = essay && (await call("judging/sheet", { ...this.where, essay }));
+      this.sheet = data && new Sheet(data, (gap, verdict) => this.save({ verdicts: { [gap]: verdict } }));
+      fill(this.text, this.sheet?.element ?? this.farewell()).scrollTop = 0;
+      this.sheet?.moveTo(this.sheet.cursor);
+      fill(this.notice);
+      this.drawBar();
+      this.focus();
+    } catch (error) {
+      fill(this.notice, error.message);
+    }
+    this.busy = false;
+  }
+
+  save(change) {
+    fill(this.notice);
+    this.drawBar();
+    return this.outbox.send({ ...this.where, essay: this.sheet.essay, verdicts: {}, ...change });
+  }
+
+  async finish() {
+    const { unrated, essay } = this.sheet;
+    if (this.busy) return;
+    if (unrated.length) {
+      fill(this.notice, `${counted(unrated.length, "boundary", "boundaries")} still to rate.`);
+      return this.sheet.moveTo(unrated[0]);
+    }
+    this.busy = true;
+    if (await this.save({ finish: true })) await this.open(undefined, essay);
+  }
+
+  press(event) {
+    const { sheet } = this;
+    if (((event.ctrlKey || event.metaKey) && event.key !== "Enter") || event.altKey || !sheet || this.busy) return;
+    if (event.target.matches("input, textarea, select, a, button, [role^=menu]")) return;
+    const moves = {
+      arrowdown: () => sheet.moveTo(sheet.cursor + 1),
+      arrowup: () => sheet.moveTo(sheet.cursor - 1),
+      arrowright: () => sheet.jump(1),
+      arrowleft: () => sheet.jump(-1),
+    };
+    const decisions = {
+      ...Object.fromEntries(RATINGS.map((each) => [each.key, () => sheet.rate(each.verdict)])),
+      m: () => sheet.toggleMissed(),
+      enter: () => this.finish(),
+    };
+    // On a French keyboard the digits' keys type other signs.
+    const name = /^Digit\d$/.test(event.code) ? event.code.at(-1) : (AS_IN_THE_EDITOR[event.key] ?? event.key.toLowerCase());
+    if (!moves[name] && !decisions[name]) return;
+    event.preventDefault();
+    // A key held down must not rate boundaries that nobody has read.
+    if (moves[name] || !event.repeat) (moves[name] ?? decisions[name])();
+  }
+
+  drawBar() {
+    const { sheet, queue } = this;
+    if (!sheet) return fill(this.bar);
+    const place = queue.findIndex((each) => each.essay === sheet.essay);
+    const step = (by, symbol, title) =>
+      button({ symbol, title, disabled: !queue[place + by], onclick: () => this.open(queue[place + by].essay) });
+    const total = sheet.boundaries.length;
+    const about = [
+      `Essay ${place + 1} of ${queue.length}`,
+      total ? `${total - sheet.unrated.length} of ${total} rated` : "No boundary was proposed: mark any that were missed",
+      queue[place].finished && "Finished",
+    ];
+    fill(
+      this.bar,
+      el("div", {}, el("h2", {}, sheet.name), el("p", {}, about.filter(Boolean).join(" · "))),
+      this.status,
+      step(-1, "chevron_left", "Previous essay"),
+      step(1, "chevron_right", "Next essay"),
+      button({ label: "Finish and next", look: sheet.unrated.length ? null : "primary", onclick: () => this.finish() }),
+    );
+  }
+
+  farewell() {
+    const [first] = this.queue;
+    if (!first) return el("div.sf-judging-end", {}, el("h3", {}, "This round has no essay for you"));
+    return el(
+      "div.sf-judging-end",
+      {},
+      icon("task_alt"),
+      el("h3", {}, `You have judged ${counted(this.queue.length, "essay")}: the whole round`),
+      button({ label: "Look at them again", onclick: () => this.open(first.essay) }),
+    );
+  }
+}
+
+function side(guidelines) {
+  const entry = ([keys, label, meaning]) => [
+    el("dt", {}, keys.map(key)),
+    el("dd", {}, el("b", {}, label), meaning && el("span", {}, meaning)),
+  ];
+  return el(
+    "aside.sf-judging-side",
+    {},
+    el("h3", {}, "Does the topic change at the line?"),
+    el("dl", {}, LEGEND.map(entry)),
+    guidelines && [el("h3", {}, "Guidelines"), el("p", {}, guidelines)],
+  );
+}
+
+// Kept outside the mount, so that a rerun of the page loses neither the cursor nor verdicts on their way.
+const desks = new Map();
+
+export async function mount(parent, props) {
+  await stylesheet(new URL("judging.css", import.meta.url));
+  const name = JSON.stringify(props);
+  if (!desks.has(name)) desks.set(name, new Desk(props));
+  const desk = desks.get(name);
+  if (parent.contains(desk.element)) return;
+  parent.querySelector(".sf-judging")?.remove();
+  parent.append(desk.element);
+  await desk.open(desk.sheet?.essay);
+}

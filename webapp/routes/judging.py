@@ -1,0 +1,59 @@
+"""What the judging page calls. No answer says which method proposed a boundary, or how many did."""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field
+
+from annotations.judgements import judging_queue, open_sheet, save_verdicts
+from corpus.judging import Verdict
+from webapp.endpoint import json_route
+from webapp.visitor import Visitor
+
+Id = Annotated[int, Field(gt=0, lt=2**31)]
+
+
+class InRound(BaseModel):
+    project: Id
+    round: Id
+
+
+class OnSheet(InRound):
+    essay: Id
+
+
+class Changes(OnSheet):
+    verdicts: dict[int, Verdict | None]
+    finish: bool = False
+
+
+def queue(visitor: Visitor, body: InRound) -> list[dict[str, Any]]:
+    essays = judging_queue(visitor.database, visitor.person, body.project, body.round)
+    return [{"essay": essay_id, "finished": finished} for essay_id, finished in essays.items()]
+
+
+def sheet(visitor: Visitor, body: OnSheet) -> dict[str, Any]:
+    opened = open_sheet(visitor.database, visitor.person, body.project, body.round, body.essay)
+    return {
+        "essay": opened.essay_id,
+        "name": opened.essay.name,
+        "language": opened.essay.language,
+        "sentences": opened.essay.sentences,
+        "paragraphStarts": opened.essay.paragraph_starts or (),
+        "headings": opened.essay.headings,
+        "boundaries": opened.boundaries,
+        "verdicts": opened.verdicts,
+    }
+
+
+def save(visitor: Visitor, body: Changes) -> dict[str, Any]:
+    save_verdicts(
+        visitor.database, visitor.person, body.project, body.round, body.essay, body.verdicts, finish=body.finish
+    )
+    return {}
+
+
+ROUTES = [
+    json_route("judging/queue", InRound, queue),
+    json_route("judging/sheet", OnSheet, sheet),
+    json_route("judging/save", Changes, save),
+]
