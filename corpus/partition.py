@@ -15,7 +15,11 @@ DEFAULT_SHARES: Shares = (80, 10, 10)
 
 
 def subset_of(essay: Essay, shares: Shares = DEFAULT_SHARES) -> Subset:
-    percentile = int(essay.hash, 16) % 100
+    return subset_of_hash(essay.hash, shares)
+
+
+def subset_of_hash(text_hash: str, shares: Shares = DEFAULT_SHARES) -> Subset:
+    percentile = int(text_hash, 16) % 100
     return "train" if percentile < shares[0] else "validation" if percentile < shares[0] + shares[1] else "test"
 
 

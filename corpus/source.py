@@ -21,6 +21,10 @@ OffsetUnit = Literal["code-points", "utf-16"]
 _HEAD = 1 << 20
 
 
+class NoEssaysError(InputError):
+    """A file or a sheet that was understood, but gave no essay."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
     """Whatever is None is found out from the file."""

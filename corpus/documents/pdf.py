@@ -17,12 +17,14 @@ from corpus.documents.pdf_layout import Line, passages_of
 from corpus.errors import InputError
 from corpus.record import Record
 from corpus.source import Source, parsing
+from corpus.splitting.marks import IDEOGRAPH
 
 _lock = threading.Lock()  # PDFium must not be called from two threads at once.
 # PDFium gives a hyphen at a line's end as one of these, and no line break after it.
 _LINE = re.compile("[^\\s\0\x02\ufffe][^\r\n\x02\ufffe]*[\x02\ufffe]?")
 _SHAPED = re.compile("[\ufb00-\ufb06\u2e80-\u2fdf]")  # Ligatures, and radicals that fonts give for ideographs.
-_SYMBOL_BULLET = re.compile("^[\ue000-\uf8ff]\\s*")
+# Typesetting widens the gaps around Latin letters in Chinese, and PDFium takes those for spaces.
+_WIDE_GAP = re.compile(rf"(?<={IDEOGRAPH.pattern}) | (?={IDEOGRAPH.pattern})")
 
 
 def read(source: Source) -> Iterator[Record]:
@@ -76,7 +78,7 @@ def _lines(text: Any, page: int) -> Iterator[Line]:
 
 def _cleaned(words: str) -> str:
     words = words.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\0", "")
-    words = _SHAPED.sub(lambda match: unicodedata.normalize("NFKC", match[0]), _SYMBOL_BULLET.sub("• ", words))
+    words = _SHAPED.sub(lambda match: unicodedata.normalize("NFKC", match[0]), _WIDE_GAP.sub("", words))
     return re.sub("[\x02\ufffe\u2010\xad]$", "-", words)
 
 

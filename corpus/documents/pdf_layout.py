@@ -6,17 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from corpus.documents.hyphenation import Hyphenation
 from corpus.splitting import Passage
-from corpus.splitting.marks import LIST_MARK, ends_sentence, joined
+from corpus.splitting.marks import IDEOGRAPH, LIST_MARK, ends_sentence
 
 _PAGE_NUMBER = re.compile(
     r"[-–—\[( ]*(?:(?:page|seite|p\.|s\.|第) ?)?(?:\d{1,4}|[ivx]{1,5})(?: ?(?:/|of|von|sur|de) ?\d+)? ?页?[-–—\]) ]*",
     re.IGNORECASE,
 )
-_WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
-_BROKEN = re.compile(r"(?<![^\W\d_])([^\W\d_]+)-$")
-_KEEPS_HYPHEN = {"well", "self", "half", "non", "peut", "celui", "celle", "ceux", "lui", "eux"}
-_AFTER_SUSPENDED_HYPHEN = {"and", "or", "und", "oder", "bzw", "sowie", "et", "ou"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,9 +63,7 @@ def passages_of(pages: Sequence[Sequence[Line]]) -> list[Passage]:
     body = _Body.of(lines)
     furniture = _furniture(pages, body)
     lines = [line for line in lines if line not in furniture]
-    words = {word.lower() for line in lines for word in _WORD.findall(line.text)}
-    # The two halves of a broken word are no evidence of words.
-    whole = {word.lower() for line in lines for word in _WORD.findall(line.text)[1:-1]}
+    hyphenation = Hyphenation([line.text for line in lines])
     paragraphs = [[line] for line in lines[:1]]
     for number, line in enumerate(lines[1:], 1):
         if _opens_paragraph(paragraphs[-1], line, lines[max(0, number - 8) : number + 8], body):
@@ -76,7 +71,7 @@ def passages_of(pages: Sequence[Sequence[Line]]) -> list[Passage]:
         paragraphs[-1].append(line)
     passages = []
     for paragraph in paragraphs:
-        text = _mended([line.text for line in paragraph], words, whole)
+        text = hyphenation.mended([line.text for line in paragraph])
         is_heading = all(map(body.is_heading, paragraph)) and len(paragraph) <= 3 and not text.endswith(".")
         passages.append(Passage(text, "heading" if is_heading else "prose"))
     return passages
@@ -114,9 +109,11 @@ def _opens_paragraph(paragraph: list[Line], line: Line, around: Sequence[Line], 
         return True
     if body.is_heading(above) or body.is_heading(line):
         return body.is_heading(above) != body.is_heading(line) and (finished or len(paragraph) == 1)
+    # A line ends its paragraph when the next word would have fitted on it.
     right = max(each.right for each in _column(above, around))
-    next_word = (line.right - line.left) * min(len(line.text.split()[0]) + 1, 15) / len(line.text)
-    short = right - above.right > (next_word if " " in line.text else 0) + 2 * body.size
+    next_word = 1 if IDEOGRAPH.match(line.text) else min(len(line.text.split()[0]) + 1, 25)
+    needed = (line.right - line.left) * next_word / len(line.text) + 2 * body.size
+    short = right - above.right > (needed if finished else max(needed, (right - above.left) / 4))
     if LIST_MARK.match(line.text):
         return finished or short or bool(LIST_MARK.match(paragraph[0].text))
     margin = Counter(round(each.left) for each in _column(line, around)).most_common(1)[0][0]
@@ -127,24 +124,3 @@ def _opens_paragraph(paragraph: list[Line], line: Line, around: Sequence[Line], 
 
 def _column(line: Line, around: Sequence[Line]) -> list[Line]:
     return [line, *(each for each in around if each.left < line.right and each.right > line.left)]
-
-
-def _mended(lines: list[str], words: set[str], whole: set[str]) -> str:
-    """A hyphen at a line's end goes, unless the document itself speaks for a compound."""
-    mended = lines[:1]
-    for line in lines[1:]:
-        broken, rest = _BROKEN.search(mended[-1][-60:]), _WORD.match(line)
-        if not re.search(r"\w-$", mended[-1][-2:]) or (rest and rest[0] in _AFTER_SUSPENDED_HYPHEN):
-            mended.append(line)
-        elif broken and rest and line[0].islower() and not _is_compound(broken[1].lower(), rest[0], words, whole):
-            mended[-1] = mended[-1][:-1] + line
-        else:
-            mended[-1] += line
-    return joined(mended)
-
-
-def _is_compound(first: str, second: str, words: set[str], whole: set[str]) -> bool:
-    if first + second in words:
-        return False
-    both_words = min(len(first), len(second)) > 3 and first in whole and second in whole
-    return f"{first}-{second}" in words or first in _KEEPS_HYPHEN or both_words

@@ -5,18 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from corpus.documents.fields import TEXT_NAMES, plain_name, record_from_fields, text_field
-from corpus.errors import InputError
 from corpus.formats import sentence_table
 from corpus.record import Record
-from corpus.source import Source
+from corpus.source import NoEssaysError, Source
 from corpus.splitting.marks import ends_sentence
 
 SAMPLE_ROWS = 200
 Cells = Sequence[str]
-
-
-class NoEssaysError(InputError):
-    """A table in which no column holds text."""
 
 
 def filled(row: Cells) -> int:
@@ -60,8 +55,8 @@ def records_from(rows: Iterable[Cells], source: Source, id: str) -> Iterator[Rec
             ((number, dict(zip(plain, row.values(), strict=True))) for number, row in body), source
         )
         return
-    column = _text_column(names, [row for _, row in sample], source)
-    source.columns, source.text_column = tuple(names), column
+    source.columns = tuple(names)
+    column = source.text_column = _text_column(names, [row for _, row in sample], source)
     for count, (number, fields) in enumerate(body, 1):
         with source.part(f"row {number}"):
             yield record_from_fields(fields, source, f"{id}-{count}", column)

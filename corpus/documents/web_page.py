@@ -19,7 +19,7 @@ _BLOCKS = _HEADINGS | {
 _UNSEEN = (
     "//head | //script | //style | //noscript | //template | //svg | //nav | //aside | //button | //select | //rt"
     " | //body//*[@hidden or @role='navigation' or contains(translate(@style, ' ', ''), 'display:none')]"
-    " | //footer[not(ancestor::blockquote)] | //body/header[.//nav]"
+    " | //footer[not(ancestor::blockquote)] | //body/header[.//nav] | //div[@title='header' or @title='footer']"
 )
 
 

@@ -12,7 +12,7 @@ from corpus import limits
 from corpus.documents import tables
 from corpus.documents.office import package_of
 from corpus.record import Record
-from corpus.source import Source, parsing
+from corpus.source import NoEssaysError, Source, parsing
 
 # What it cannot keep of styles and extensions does not matter to the text.
 warnings.filterwarnings("ignore", module="openpyxl")
@@ -30,7 +30,7 @@ def read(source: Source) -> Iterator[Record]:
         with source.part(f"sheet {sheet.title}"):
             try:
                 yield from tables.records_from(_rows(sheet), source, f"{source.id}-{sheet.title}")
-            except tables.NoEssaysError as error:
+            except NoEssaysError as error:
                 source.warn(f"It was passed over. {error}")
 
 

@@ -11,6 +11,7 @@ from corpus.annotation import Annotation, Role
 from corpus.errors import InputError
 from corpus.essay import Essay, frozen_text
 from corpus.formats.json_items import checked, json_line, write_lines
+from corpus.formats.layers import Entry
 from corpus.history import BoundaryHistory, history_as_json, history_of, main_history, main_proposal, outcome_of
 from corpus.proposal import IMPORTED, Proposal
 from corpus.record import Maker, Record
@@ -152,8 +153,8 @@ def _annotation(given: _Annotation, count: int) -> Annotation:
     )
 
 
-def write(records: Iterable[Record], stream: IO[bytes]) -> None:
-    write_lines(map(record_as_json, records), stream)
+def write(entries: Iterable[Entry], stream: IO[bytes]) -> None:
+    write_lines((record_as_json(entry.record) for entry in entries), stream)
 
 
 def record_line(record: Record, *, steps: bool = False) -> str:

@@ -6,7 +6,8 @@ import re
 from corpus.formats.sentence_list import one_line
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_MARKDOWN = re.compile(r"[\\`*_\[\]<>&|~$#]|^[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]|(?<=\d\d\d)[.)](?= |$)")
+_MARKDOWN = re.compile(r"[\\`*_\[\]<>&|~$#]|^[-+=]")
+_LIST_NUMBER = re.compile(r"^(\d+)([.)](?: |$))")
 
 
 def xml_safe(text: str) -> str:
@@ -24,7 +25,7 @@ def xml_attributes(values: dict[str, object]) -> str:
 
 
 def as_markdown(text: str) -> str:
-    return _MARKDOWN.sub(r"\\\g<0>", one_line(text))
+    return _LIST_NUMBER.sub(r"\1\\\2", _MARKDOWN.sub(r"\\\g<0>", one_line(text)))
 
 
 def from_markdown(escaped: str) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from corpus.errors import InputError
 from corpus.reading.containers import sources_of_bytes, sources_of_path
-from corpus.reading.readers import FORMATS, SUFFIXES, read_source
+from corpus.reading.readers import FORMATS, SUFFIXES, checked_format, read_source
 from corpus.record import Record
 from corpus.source import ReadOptions, Source
 from corpus.splitting import Warn
@@ -14,6 +14,7 @@ __all__ = [
     "FORMATS",
     "SUFFIXES",
     "ReadOptions",
+    "checked_format",
     "read_bytes",
     "read_path",
     "read_source",

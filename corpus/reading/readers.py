@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from corpus.errors import InputError
 from corpus.reading.recognition import is_our_page, recognised
 from corpus.record import Record
-from corpus.source import Source
+from corpus.source import NoEssaysError, Source, parsing
 
 # Each is imported when it is needed, since most rest on a library of their own.
 _READERS = {
@@ -55,8 +55,14 @@ def read_source(source: Source) -> Iterator[Record]:
     try:
         if not source.head().strip():
             raise InputError("The file is empty.")
+    except OSError as error:
+        raise InputError(f"{error.strerror}.") from error
+    with parsing("file"):
         name = source.format = checked_format(source.options.format or recognised(source))
         module = _OUR_PAGES[name] if name in _OUR_PAGES and is_our_page(source) else _READERS[name]
-        yield from importlib.import_module(f"corpus.{module}").read(source)
-    except OSError as error:
-        raise InputError(f"{error.strerror or error}.") from error
+        records = importlib.import_module(f"corpus.{module}").read(source)
+        first = next(records, None)
+        if first is None:
+            raise NoEssaysError("The file is empty: it holds no essay.")
+        yield first
+        yield from records

@@ -16,6 +16,7 @@ _LINE = re.compile(r"\S(?:[^\n\v\f\x85\u2028\u2029]*\S)?")
 _BLANK = re.compile(r"\n\s*\n|[\f\u2029]")
 _HASH_HEADING = re.compile(r"#{1,6}[ \t]+(\S.{0,200}?)(?:[ \t]+#+)?")
 _UNDERLINE = re.compile(r"={3,}|-{3,}")
+_SYMBOL_BULLET = re.compile("^[\uf000-\uf0ff] ?")  # Word's bullets are private characters of a symbol font.
 _WRAP_WIDTHS = range(30, 141)
 _HEADING_WIDTH = 80
 _HEADINGS_IN_A_ROW = 3
@@ -52,7 +53,7 @@ def blocks_of_passages(passages: Iterable[Passage]) -> tuple[str, list[Block]]:
         words = re.sub(r"[^\S\xa0\u202f\u3000]+", " ", frozen_text(passage.text.replace("\xad", ""))).strip()
         if not words:
             continue
-        kind = passage.kind
+        words, kind = _SYMBOL_BULLET.sub("• ", words), passage.kind
         if kind == "prose" and LIST_MARK.match(words):
             kind = "item"
         elif kind == "heading" and len(words) > 300:  # Body text in a heading's style.

@@ -15,10 +15,10 @@ _ENDING = re.compile(
     rf"|(?P<stop>(?:(?![{WIDE_STOPS}])[{STOPS}])+)(?:[{re.escape(CLOSERS)}]|\s[»›](?!\w)|\[\d{{1,3}}\]|[¹²³⁰⁴-⁹])*"
 )
 _NEXT = re.compile(r"(?P<space>\s*)(?P<opening>[^\w,;:，；：、]{0,6})(?P<word>\w*)(?P<dot>\.?)")
-_LAST_WORD = re.compile(r"[\w.°'’-]*$")
+_LAST_WORD = re.compile(r"[\w.°&'’-]*(?:/\w)?$")
 _INITIALS = re.compile(r"(?:[^\W\d_]\.-?)*[^\W\d_]")
 _ORDINAL = re.compile(r"\d{1,3}(?:[./–-]+\d{1,3})*|[IVX]+")
-_BRACKETS = (("(", ")"), ("（", "）"), ("《", "》"))
+_BRACKETS = (("(", ")"), ("[", "]"), ("（", "）"), ("《", "》"))
 _REACH = 60
 
 
@@ -77,6 +77,8 @@ def _ends_here(
 
 def _full_stop_ends(word: str, next_word: str, known: Abbreviations, language: str) -> bool:
     """After an abbreviation, an initial or an ordinal, only a word that typically opens a sentence does so."""
+    if "/" in word[-2:] and not word[-1].isdigit():  # A unit, such as km/h.
+        return True
     lower = re.split("['’]", word.lower())[-1]
     if word in known.never_last:
         return False

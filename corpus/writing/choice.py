@@ -1,0 +1,54 @@
+"""Which essays are exported, and whose segmentation of them."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, get_args
+
+from corpus.errors import UserError
+from corpus.formats.layers import Entry, Layer
+from corpus.proposal import IMPORTED
+from corpus.record import Record
+
+Whose = Literal["best", "gold", "annotator", "everybody", "model"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choice:
+    """`best` is the gold, else the latest finished annotation, else the proposal. `everybody` falls back likewise."""
+
+    whose: Whose = "best"
+    annotator: str | None = None
+    finished_only: bool = False
+    """Only essays that a person has finished."""
+    languages: tuple[str, ...] = ()
+    essay_ids: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.whose not in get_args(Whose):
+            raise UserError(f"{self.whose!r} is not one of {', '.join(get_args(Whose))}.")
+        if (self.whose == "annotator") != bool(self.annotator):
+            raise UserError("To export one annotator's work, give the name and no other choice of whose work.")
+
+    def entry(self, record: Record) -> Entry | None:
+        """None for an essay that is not chosen, or that lacks the chosen segmentation."""
+        essay = record.essay
+        if (
+            (self.languages and essay.language not in self.languages)
+            or (self.essay_ids and essay.id not in self.essay_ids)
+            or (self.finished_only and not (record.gold or record.opinions))
+        ):
+            return None
+        record = self._narrowed(record).with_best_as_main()
+        people = [*record.opinions, *filter(None, [record.gold])] if self.whose == "everybody" else []
+        views = [record.with_annotation_as_main(each) for each in people] or [record]
+        layers = tuple(filter(None, map(Layer.main_of, views)))
+        return Entry(record, layers) if layers or self.whose in ("best", "everybody") else None
+
+    def _narrowed(self, record: Record) -> Record:
+        """Without the work that was not asked for. An annotation keeps the proposals that its history names."""
+        if self.whose in ("best", "everybody"):
+            return record
+        if self.whose == "model":
+            return Record(essay=record.essay, proposals=tuple(p for p in record.proposals if p.method != IMPORTED))
+        own = tuple(each for each in record.opinions if each.annotator == self.annotator)
+        kept = own if self.whose == "annotator" else tuple(filter(None, [record.gold]))
+        return replace(record, annotations=kept) if kept else Record(essay=record.essay)

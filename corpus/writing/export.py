@@ -1,0 +1,100 @@
+"""One export: the files that it consists of, written as the records stream past."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field, replace
+from typing import IO
+
+from corpus.errors import UserError
+from corpus.formats import DATA_CARD, LABELLING_CONFIG, label_studio
+from corpus.formats.file_names import UniqueNames, maker_mark, safe_name
+from corpus.formats.layers import Entry
+from corpus.partition import SUBSETS, Shares, Subset, subset_of
+from corpus.record import Record
+from corpus.source import OffsetUnit
+from corpus.writing.choice import Choice
+from corpus.writing.data_card import Contents, data_card
+from corpus.writing.formats import Format
+
+Opener = Callable[[str], AbstractContextManager[IO[bytes]]]
+"""Opens one file of an export by its name, for writing."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Export:
+    name: str
+    """What the corpus is called."""
+    format: Format
+    choice: Choice = field(default_factory=Choice)
+    shares: Shares | None = None
+    """With these, train, validation and test are written apart."""
+    data_card: bool = False
+    offsets: OffsetUnit | None = None
+    """None for the unit that the format's own tool uses."""
+
+    def __post_init__(self) -> None:
+        if self.offsets and not self.format.counts_characters:
+            raise UserError(f"The format {self.format.name} has no offsets whose unit could be chosen.")
+
+    @property
+    def has_main_file(self) -> bool:
+        """Whether all essays go into one file."""
+        return not (self.format.file_an_essay or self.shares)
+
+    @property
+    def is_one_file(self) -> bool:
+        return self.has_main_file and not self.data_card and self.format.name != "label-studio"
+
+    @property
+    def main_file(self) -> str:
+        return safe_name(self.name) + self.format.suffix
+
+    def survey(self, records: Iterable[Record]) -> Contents:
+        """What the export would hold."""
+        contents = Contents()
+        for _ in self._entries(records, contents):
+            pass
+        return contents
+
+    def write(self, records: Callable[[], Iterable[Record]], open_file: Opener) -> Contents:
+        """`records` is called once for each subset, so that only one file is open at a time."""
+        contents = Contents()
+        for subset in SUBSETS if self.shares else (None,):
+            entries = self._entries(records(), contents, subset)
+            if self.format.file_an_essay:
+                self._write_a_file_an_essay(entries, f"{subset}/" if subset else "", open_file)
+            else:
+                with open_file(subset + self.format.suffix if subset else self.main_file) as stream:
+                    self.format.module.write(entries, stream, *filter(None, [self.offsets]))
+        if not contents.essays:
+            raise UserError(f"There is nothing to export: {contents.why_empty(self.choice)}")
+        if self.format.name == "label-studio":
+            with open_file(LABELLING_CONFIG) as stream:
+                stream.write(label_studio.labelling_config(contents.labels).encode())
+        if self.data_card:
+            with open_file(DATA_CARD) as stream:
+                stream.write(data_card(self.name, self.format, self.shares, contents).encode())
+        return contents
+
+    def _entries(self, records: Iterable[Record], contents: Contents, only: Subset | None = None) -> Iterator[Entry]:
+        for record in records:
+            subset = subset_of(record.essay, self.shares) if self.shares else None
+            if only and subset != only:
+                continue
+            entry = self.choice.entry(record)
+            if entry and self.format.name == "segeval" and len(entry.layers) > 1:
+                # The gold is made from the annotators' work: as one more coder it would inflate their agreement.
+                entry = replace(entry, layers=tuple(each for each in entry.layers if each.maker.kind != "gold"))
+            if entry and (entry.layers or not self.format.needs_boundaries):
+                contents.add(entry, subset, for_agreement=self.data_card)
+                yield entry
+            else:
+                contents.leave_out(record, unsegmented=entry is not None)
+
+    def _write_a_file_an_essay(self, entries: Iterable[Entry], folder: str, open_file: Opener) -> None:
+        names = UniqueNames()
+        for entry in entries:
+            for layer in entry.layers:
+                ending = maker_mark(layer, name_people=self.choice.whose == "everybody") + self.format.suffix
+                with open_file(folder + names.claim(safe_name(entry.essay.id), ending)) as stream:
+                    stream.write(self.format.module.render(entry.essay, layer).encode())

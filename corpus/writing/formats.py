@@ -1,0 +1,66 @@
+"""The formats that can be written. Each one's module is imported only when it is used."""
+
+import importlib
+from dataclasses import dataclass
+from typing import Any
+
+from corpus.errors import UserError
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    title: str
+    suffix: str
+    module_name: str
+    purpose: str
+    file_an_essay: bool = False
+    """Then the module has `render(essay, layer)`. Otherwise it has `write(entries, stream)`."""
+    needs_boundaries: bool = False
+    counts_characters: bool = False
+    """Then `write` also takes the unit of its offsets."""
+
+    @property
+    def module(self) -> Any:
+        return importlib.import_module(f"corpus.formats.{self.module_name}")
+
+
+def _file_an_essay(name: str, title: str, suffix: str, module_name: str, purpose: str) -> Format:
+    return Format(name, title, suffix, module_name, purpose, file_an_essay=True, needs_boundaries=True)
+
+
+def _spans(name: str, title: str, suffix: str, module_name: str, purpose: str) -> Format:
+    return Format(name, title, suffix, module_name, purpose, counts_characters=True)
+
+
+FORMATS = {
+    each.name: each
+    for each in (
+        Format("jsonl", "JSONL", ".jsonl", "jsonl", "Our own record. It loses nothing and imports again exactly."),
+        Format("parquet", "Parquet", ".parquet", "parquet", "For Hugging Face datasets and pandas. A row an essay."),
+        Format("csv", "CSV", ".csv", "sentence_table", "For Excel and R. A row a sentence."),
+        _spans("label-studio", "Label Studio", ".json", "label_studio", "Tasks, with their labelling config."),
+        _spans("doccano", "doccano", ".jsonl", "doccano", "For a sequence labelling project."),
+        Format("spacy", "spaCy", ".spacy", "spacy_docbin", "A DocBin with sentence starts and a span a segment."),
+        Format("tei", "TEI", ".xml", "tei", "XML for corpus tools, with a div a topic."),
+        _spans("wikisection", "WikiSection", ".json", "wikisection", "For code written for the WikiSection data set."),
+        _file_an_essay("ref", "REF", ".ref", "ref", "Choi's format. A file an essay, a sentence a line."),
+        _file_an_essay("wiki727", "Wiki-727K", ".txt", "wiki727", "For code written for Wiki-727K. A file an essay."),
+        Format(
+            "segeval",
+            "segeval",
+            ".json",
+            "segeval",
+            "Segment lengths for metrics, without text.",
+            needs_boundaries=True,
+        ),
+        _file_an_essay("markdown", "Markdown", ".md", "markdown_page", "For reading. A heading a segment."),
+        _file_an_essay("html", "HTML", ".html", "html_page", "For reading and printing. A heading a segment."),
+    )
+}
+
+
+def format_named(name: str) -> Format:
+    if name.lower() not in FORMATS:
+        raise UserError(f"{name!r} is not a format that can be written: choose from {', '.join(FORMATS)}.")
+    return FORMATS[name.lower()]

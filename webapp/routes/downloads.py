@@ -1,0 +1,89 @@
+"""Downloads: a project in any format, and one essay as our record."""
+
+import io
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from tempfile import TemporaryFile
+from typing import IO
+from urllib.parse import quote
+
+from pydantic import BaseModel, Field, ValidationError
+from starlette.requests import Request
+from starlette.responses import Response, StreamingResponse
+from starlette.routing import Route
+
+from annotations.errors import NotFoundError
+from annotations.essays import stream_records
+from annotations.projects import get_project
+from corpus.errors import UserError
+from corpus.limits import MB
+from webapp.endpoint import error_response
+from webapp.export_request import ExportRequest
+from webapp.visitor import Visitor, visitor_of
+
+
+class _EssayRequest(BaseModel):
+    essay: int = Field(ge=0, lt=2**31)
+
+
+def _project(visitor: Visitor, query: dict[str, str], file: IO[bytes]) -> str:
+    from corpus.formats.file_names import safe_name
+    from corpus.writing.destinations import into_stream
+    from jobs.exporting import export_project
+
+    asked = ExportRequest.model_validate(query)
+    export = asked.export(get_project(visitor.database, visitor.person, asked.project).name)
+    with into_stream(file, zipped=not export.is_one_file) as open_file:
+        export_project(visitor.database, visitor.person, asked.project, export, open_file)
+    return export.main_file if export.is_one_file else f"{safe_name(export.name)}-{export.format.name}.zip"
+
+
+def _essay(visitor: Visitor, query: dict[str, str], file: IO[bytes]) -> str:
+    from corpus.formats.file_names import safe_name
+    from corpus.formats.jsonl import record_line
+
+    essay_id = _EssayRequest.model_validate(query).essay
+    for project in visitor.projects():
+        for record in stream_records(visitor.database, visitor.person, project.id, [essay_id]):
+            file.write(f"{record_line(record)}\n".encode())
+            return f"{safe_name(record.essay.name.rstrip('.…'))}.jsonl"
+    raise NotFoundError(f"There is no essay {essay_id} among yours.")
+
+
+def _download(path: str, write: Callable[[Visitor, dict[str, str], IO[bytes]], str]) -> Route:
+    """`write` fills the file and names it. The file is whole before it is sent, so a failure sends no part of it."""
+
+    def answer(request: Request) -> Response:
+        visitor = visitor_of(request)
+        with ExitStack() as open_files:
+            # A demo visitor's text must reach no disk.
+            file = io.BytesIO() if visitor.is_demo else open_files.enter_context(TemporaryFile())
+            name = write(visitor, dict(request.query_params), file)
+            open_files.pop_all()
+        headers = {
+            "Content-Disposition": f"attachment; filename*=UTF-8''{quote(name)}",
+            "Content-Length": str(file.seek(0, io.SEEK_END)),
+            "Cache-Control": "no-store",
+        }
+        return StreamingResponse(_chunks(file), media_type="application/octet-stream", headers=headers)
+
+    def endpoint(request: Request) -> Response:
+        try:
+            return answer(request)
+        except ValidationError as error:
+            first = error.errors()[0]
+            return error_response(UserError(f"The request is malformed: {first['loc'][0]}: {first['msg']}."))
+        except UserError as error:
+            return error_response(error)
+
+    return Route(f"/ui/{path}", endpoint, name=path)
+
+
+def _chunks(file: IO[bytes]) -> Iterator[bytes]:
+    with file:
+        file.seek(0)
+        while chunk := file.read(MB):
+            yield chunk
+
+
+ROUTES = [_download("export", _project), _download("editor/download", _essay)]
