@@ -34,8 +34,9 @@ _SQLITE_FAULTS = {
 class Database:
     """Safe to share between threads. Get one from `open` or `in_memory`."""
 
-    def __init__(self, engine: sa.Engine) -> None:
+    def __init__(self, engine: sa.Engine, largest_essay: int | None = None) -> None:
         self.engine = engine
+        self.largest_essay = largest_essay
         is_sqlite = engine.dialect.name == "sqlite"
         self.path = Path(engine.url.database) if is_sqlite and engine.url.database else None
         self.is_in_memory = is_sqlite and self.path is None
@@ -55,15 +56,18 @@ class Database:
         return database
 
     @classmethod
-    def in_memory(cls, max_bytes: int | None = None) -> Self:
-        """An empty database that never touches a disk, and is gone with its last reference."""
+    def in_memory(cls, max_bytes: int | None = None, largest_essay: int | None = None) -> Self:
+        """An empty database that never touches a disk, and is gone with its last reference.
+
+        `largest_essay` is in characters.
+        """
         connection = sqlite3.connect(":memory:", check_same_thread=False)
         connection.deserialize(_empty_database())
         connection.execute("PRAGMA temp_store = MEMORY")
         if max_bytes is not None:
             (page_size,) = connection.execute("PRAGMA page_size").fetchone()
             connection.execute(f"PRAGMA max_page_count = {max_bytes // page_size}")
-        database = cls(sa.create_engine("sqlite://", creator=lambda: connection, poolclass=sa.StaticPool))
+        database = cls(_engine_on(connection), largest_essay)
         with database.writing() as transaction:
             transaction.execute(sa.update(installation).values(identity=new_identity()))
         return database
@@ -135,6 +139,10 @@ def _engine(address: str | None) -> sa.Engine:
     return sa.create_engine(url, connect_args={"timeout": BUSY_SECONDS}, max_overflow=-1, hide_parameters=True)
 
 
+def _engine_on(connection: sqlite3.Connection) -> sa.Engine:
+    return sa.create_engine("sqlite://", creator=lambda: connection, poolclass=sa.StaticPool, hide_parameters=True)
+
+
 def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
     connection.isolation_level = None
     connection.execute("PRAGMA foreign_keys = ON")
@@ -150,7 +158,7 @@ def _begin_sqlite(connection: sa.Connection) -> None:
 def _empty_database() -> bytes:
     """Migrated once a process, so that each further database in memory costs a copy."""
     connection = sqlite3.connect(":memory:")
-    database = Database(sa.create_engine("sqlite://", creator=lambda: connection, poolclass=sa.StaticPool))
+    database = Database(_engine_on(connection))
     migrations.upgrade(database.engine, None)
     image = connection.serialize()
     database.close()

@@ -24,6 +24,7 @@ from annotations.work import (
     summary,
     update_work,
 )
+from corpus import limits
 from corpus.annotation import Annotation
 from corpus.errors import InputError
 from corpus.essay import Essay
@@ -63,6 +64,8 @@ def add_records(
     results: list[Added] = []
     claimed: set[int] = set()
     for record in records:
+        if database.largest_essay is not None:
+            limits.check(len(record.essay.text), database.largest_essay, "characters", "For this server, the essay")
         record = _with_main_as_work(record, annotator)
         with database.writing() as connection:
             results.append(_add_record(connection, project_id, record, claimed))

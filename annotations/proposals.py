@@ -12,7 +12,7 @@ from annotations.database import Database
 from annotations.errors import ForbiddenError
 from annotations.people import Person
 from annotations.splits import essay_row, load_essay
-from annotations.tables import Row, annotations, essays, proposals
+from annotations.tables import Row, essays, proposals
 from annotations.work import ensure_work, is_blind, lock_essay, record_showing
 from corpus.annotation import Role
 from corpus.errors import InputError
@@ -57,20 +57,8 @@ def add_proposal(
 
 
 @needs("leader")
-def essays_lacking_proposal(
-    database: Database, actor: Person, project_id: int, *, model_hash: str | None = None
-) -> tuple[int, ...]:
-    """With `model_hash`, also the essays that nobody has finished and whose proposal is another model's."""
-    lacking: sa.ColumnElement[bool] = essays.c.proposal_id.is_(None)
-    if model_hash is not None:
-        finished = sa.exists().where(annotations.c.essay_id == essays.c.id, annotations.c.finished)
-        lacking |= (proposals.c.model_hash != model_hash) & ~finished
-    query = (
-        sa.select(essays.c.id)
-        .outerjoin(proposals, proposals.c.id == essays.c.proposal_id)
-        .where(essays.c.project_id == project_id, lacking)
-        .order_by(essays.c.id)
-    )
+def essays_lacking_proposal(database: Database, actor: Person, project_id: int) -> tuple[int, ...]:
+    query = sa.select(essays.c.id).filter_by(project_id=project_id, proposal_id=None).order_by(essays.c.id)
     with database.reading() as connection:
         return tuple(connection.scalars(query))
 

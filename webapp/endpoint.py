@@ -9,12 +9,10 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from annotations.errors import DatabaseError, ForbiddenError, NotFoundError
 from corpus.errors import UserError
 from webapp.visitor import Visitor, visitor_of
 
 LARGEST_BODY = 8_000_000
-STATUSES = {ForbiddenError: 403, NotFoundError: 404, DatabaseError: 503}
 Body = TypeVar("Body", bound=BaseModel)
 
 
@@ -45,8 +43,7 @@ def json_route(path: str, body_type: type[Body], handle: Callable[[Visitor, Body
 
 
 def error_response(error: UserError) -> Response:
-    known = (status for kind, status in STATUSES.items() if isinstance(error, kind))
-    return _refusal(str(error), getattr(error, "status", None) or next(known, 400))
+    return _refusal(str(error), getattr(error, "status", 400))
 
 
 def _refusal(message: str, status: int) -> Response:

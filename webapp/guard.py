@@ -1,12 +1,15 @@
 """Refuses requests that another site, or another host name for this machine, makes a browser send."""
 
 import ipaddress
+from collections.abc import Collection
 from urllib.parse import urlsplit
 
-from starlette.datastructures import Headers
-from starlette.responses import PlainTextResponse
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import PlainTextResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
+
+_HEADERS = {"Referrer-Policy": "same-origin", "X-Frame-Options": "SAMEORIGIN"}
 
 
 def is_loopback(host: str | None) -> bool:
@@ -16,25 +19,41 @@ def is_loopback(host: str | None) -> bool:
         return False
 
 
+def refusal(scope: Scope, response: Response) -> ASGIApp:
+    """A WebSocket cannot be given a response, so it is closed."""
+    return WebSocketClose(code=1008) if scope["type"] == "websocket" else response
+
+
 class SameSiteOnly:
-    def __init__(self, app: ASGIApp, host: str) -> None:
+    """`names` are the host names to answer to besides localhost; None for any."""
+
+    def __init__(self, app: ASGIApp, names: Collection[str] | None) -> None:
         self.app = app
-        self.local_only = is_loopback(host)
+        self.names = None if names is None else {name.lower() for name in names}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        refusal = None if scope["type"] == "lifespan" else self._refusal(Headers(scope=scope))
-        if refusal is None:
-            await self.app(scope, receive, send)
-        elif scope["type"] == "websocket":
-            await WebSocketClose(code=1008)(scope, receive, send)
-        else:
-            await PlainTextResponse(refusal, status_code=403)(scope, receive, send)
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
 
-    def _refusal(self, headers: Headers) -> str | None:
+        reason = None if scope["type"] == "lifespan" else self._reason_to_refuse(scope)
+        app = self.app if reason is None else refusal(scope, PlainTextResponse(reason, status_code=403))
+        await app(scope, receive, send_with_headers)
+
+    def _reason_to_refuse(self, scope: Scope) -> str | None:
+        headers = Headers(scope=scope)
         host = headers.get("host", "")
-        # A site can point a name of its own at 127.0.0.1; the browser then counts us as that site.
-        if self.local_only and not is_loopback(urlsplit(f"//{host}").hostname):
-            return "This server answers only to localhost."
-        if "origin" in headers and urlsplit(headers["origin"]).netloc != host:
+        try:
+            name, origin = urlsplit(f"//{host}").hostname, urlsplit(headers.get("origin", f"//{host}")).netloc
+        except ValueError:
+            return "The request's Host or Origin is malformed."
+        # A site can point a name of its own at this machine; the browser then counts us as that site.
+        if self.names is not None and name not in self.names and not is_loopback(name):
+            return "This server does not answer to that host name. Start it with --allow-host to add one."
+        # An image or a script on another site sends no Origin, so the browser's own word is checked too.
+        is_foreign = headers.get("sec-fetch-site") in ("cross-site", "same-site")
+        follows_link = scope.get("method") == "GET" and headers.get("sec-fetch-mode") == "navigate"
+        if origin != host or (is_foreign and not follows_link):
             return "Requests from other sites are refused."
         return None

@@ -1,7 +1,7 @@
 """A page of the app, and the ways from one page to another."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import NoReturn
 
@@ -10,10 +10,19 @@ from streamlit.navigation.page import Page
 
 import webapp.screens
 from annotations.access import Right
+from annotations.errors import ForbiddenError
 from corpus.errors import UserError
 from webapp.discovery import declared
 from webapp.visitor import Visitor, current_visitor
 from webapp.widgets import plain
+
+_AUDIENCES: dict[Right, str] = {
+    "member": "a project's members",
+    "assignee": "a project's members",
+    "validator": "a project's validators and leaders",
+    "leader": "a project's leaders",
+    "admin": "admins",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,7 +35,7 @@ class Screen:
     show: Callable[[Visitor], None]
     order: int
     right: Right = "person"
-    """What a visitor needs for the navigation to offer the page."""
+    """What a visitor needs, in at least one project, to be offered and shown the page."""
     menu: str = ""
     """The drop-down menu that holds the page; "" for the bar itself."""
     listed: Callable[[Visitor], bool] = lambda _: True
@@ -34,7 +43,7 @@ class Screen:
 
     def page(self, *, visible: bool = True) -> Page:
         return st.Page(
-            self._run,
+            self.run,
             title=self.title,
             icon=f":material/{self.icon}:",
             url_path=self.path or "home",
@@ -42,9 +51,14 @@ class Screen:
             visibility="visible" if visible else "hidden",
         )
 
-    def _run(self) -> None:
+    def run(self) -> None:
         try:
-            self.show(current_visitor())
+            visitor = replace(current_visitor(), page_right=self.right)
+            if not self.path and not visitor.may("leader"):
+                go_to("queue")
+            if not visitor.may(self.right):
+                raise ForbiddenError(f"This page is for {_AUDIENCES[self.right]} only.")
+            self.show(visitor)
         except UserError as error:
             st.error(plain(str(error)), icon=":material/error:")
 

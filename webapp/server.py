@@ -1,21 +1,31 @@
 """Runs Streamlit and our own routes as one server."""
 
 import socket
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from typing import Any
 
 import streamlit as st
 import uvicorn
 from starlette.middleware import Middleware
+from starlette.routing import BaseRoute
 from streamlit.web.bootstrap import load_config_options
 
 import webapp.routes
+from annotations.accounts import invite
+from annotations.people import local_person
+from annotations.sessions import has_accounts
 from corpus.errors import UserError
+from corpus.limits import MB
+from jobs.worker_process import worker_beside
+from webapp import demo
 from webapp.discovery import declared
-from webapp.guard import SameSiteOnly
+from webapp.gate import Gate
+from webapp.guard import SameSiteOnly, is_loopback
 from webapp.shell import show_app, show_fault
 from webapp.theme import THEME
-from webapp.visitor import shared_database
+from webapp.visitor import shared_database, site
 
 STREAMLIT_OPTIONS: dict[str, Any] = {
     "browser.gatherUsageStats": False,
@@ -31,23 +41,56 @@ STREAMLIT_OPTIONS: dict[str, Any] = {
 }
 
 
-def build_app(host: str) -> st.App:
-    load_config_options({**STREAMLIT_OPTIONS, "server.address": host})
-    return st.App(
-        show_app,
-        routes=[route for routes in declared(webapp.routes, "ROUTES") for route in routes],
-        middleware=[Middleware(SameSiteOnly, host=host)],
-        on_script_error=show_fault,
-    )
+def build_app(host: str, allowed_hosts: Sequence[str] = (), *, is_demo: bool = False) -> st.App:
+    """Without `allowed_hosts`, a server on a public address answers to any host name."""
+    site.is_exposed = bool(allowed_hosts) or not is_loopback(host)
+    site.demo = demo.Demo() if is_demo else None
+    limits = {"server.maxUploadSize": demo.UPLOAD_MEGABYTES} if is_demo else {}
+    load_config_options({**STREAMLIT_OPTIONS, **limits, "server.address": host})
+    names = allowed_hosts if allowed_hosts or is_loopback(host) else None
+    return st.App(show_app, routes=own_routes(), middleware=middleware(names), on_script_error=show_fault)
 
 
-def serve(host: str, port: int, announce: Callable[[str], None]) -> None:
-    """Serves until interrupted. `announce` is given the address once the port is ours and the database is open."""
+def own_routes() -> list[BaseRoute]:
+    return [route for routes in declared(webapp.routes, "ROUTES") for route in routes]
+
+
+def middleware(host_names: Sequence[str] | None) -> list[Middleware]:
+    return [Middleware(SameSiteOnly, names=host_names), Middleware(Gate)]
+
+
+def serve(
+    host: str,
+    port: int,
+    announce: Callable[[str], None],
+    *,
+    allowed_hosts: Sequence[str] = (),
+    is_demo: bool = False,
+    worker: bool = False,
+) -> None:
+    """Serves until interrupted. `announce` is given lines for the user once the port is ours and the database open."""
     listener = _listen(host, port)
-    shared_database()
-    config = uvicorn.Config(build_app(host), log_level="warning", timeout_graceful_shutdown=3, ws="auto")
-    announce(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")
-    uvicorn.Server(config).run(sockets=[listener])
+    app = build_app(host, allowed_hosts, is_demo=is_demo)
+    config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=3, ws="auto")
+    if site.demo is not None:
+        config.ws_max_size = 2 * demo.UPLOAD_MEGABYTES * MB
+        threading.Thread(target=site.demo.keep_forgetting, name="demo", daemon=True).start()
+    token = None if is_demo else _first_admins_token()
+    name = "localhost" if host in ("0.0.0.0", "::", "") else f"[{host}]" if ":" in host else host
+    address = f"http://{name}:{listener.getsockname()[1]}"
+    announce(f"SegFormer Studio is at {address}")
+    if token:
+        announce(f"To become its admin, open this link, which works once: {address}/join?token={token}")
+    with worker_beside() if worker and not is_demo else nullcontext():
+        uvicorn.Server(config).run(sockets=[listener])
+
+
+def _first_admins_token() -> str | None:
+    database = shared_database()
+    if not site.is_exposed or has_accounts(database):
+        return None
+    alone = local_person(database)
+    return invite(database, alone, alone.id)
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -1,26 +1,56 @@
 """What surrounds every page: the look, the navigation and the message for an unexpected fault."""
 
 from collections import defaultdict
+from html import escape
 
 import streamlit as st
 from streamlit.navigation.page import Page
 
+from annotations.errors import SignedOutError
 from corpus.errors import UserError
+from webapp import demo
 from webapp.component import ASSETS
 from webapp.screen import screens
-from webapp.visitor import current_visitor
-from webapp.widgets import plain
+from webapp.visitor import Visitor, current_visitor
+from webapp.widgets import empty_state, plain
 
 
 def show_app() -> None:
     st.set_page_config(page_title="SegFormer Studio", page_icon=str(ASSETS / "icon.svg"), layout="wide")
     st.logo(str(ASSETS / "icon.svg"), size="large")
     st.html(ASSETS / "app.css")
-    visitor = current_visitor()
+    st.html(ASSETS / "team.css")
+    try:
+        visitor = current_visitor()
+    except UserError as error:
+        _turn_away(error)
+        return
+    st.container(key="who").html(_who(visitor))
     menus: dict[str, list[Page]] = defaultdict(list)
     for screen in screens().values():
-        menus[screen.menu].append(screen.page(visible=visitor.may(screen.right) and screen.listed(visitor)))
+        if not visitor.is_demo or screen.path in demo.SCREENS:
+            menus[screen.menu].append(screen.page(visible=visitor.may(screen.right) and screen.listed(visitor)))
     st.navigation(menus, position="top").run()
+
+
+def _who(visitor: Visitor) -> str:
+    if visitor.is_demo:
+        return f'<p class="sf-who">Demo: nothing is kept after {demo.IDLE_MINUTES} idle minutes</p>'
+    if visitor.person.is_local:
+        return '<p class="sf-who"></p>'
+    return (
+        '<form class="sf-who" method="post" action="sign-out"><a href="account" title="Your account">'
+        f'<span class="sf-icon" aria-hidden="true">person</span><b>{escape(visitor.person.name)}</b></a>'
+        '<button class="sf-button">Sign out</button></form>'
+    )
+
+
+def _turn_away(error: UserError) -> None:
+    if isinstance(error, SignedOutError):
+        empty_state("You are signed out", "Everything that was shown as saved is kept.")
+        st.html('<p style="text-align: center"><a class="sf-button primary" href="sign-in">Sign in</a></p>')
+    else:
+        show_fault(error)
 
 
 def show_fault(error: Exception) -> bool:

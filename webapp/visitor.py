@@ -1,39 +1,99 @@
 """Who is using a page or a route, and on which database."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
-from starlette.requests import Request
+import streamlit as st
+from starlette.requests import HTTPConnection
 
-from annotations.access import Right
+from annotations.access import Right, rights_of
 from annotations.database import Database
+from annotations.errors import ForbiddenError, SignedOutError
 from annotations.people import Person, local_person
 from annotations.projects import Project, default_project, list_projects
+from annotations.sessions import has_accounts, signed_in_person
+from webapp.demo import Demo
+
+DEMO_COOKIE = "segformer_demo"
 
 
 @dataclass(frozen=True)
 class Visitor:
     database: Database
     person: Person
+    page_right: Right = "person"
+    """What the page that is being shown needs."""
+
+    @property
+    def is_demo(self) -> bool:
+        return self.database.is_in_memory
 
     def projects(self) -> tuple[Project, ...]:
-        """The projects to choose from; never none."""
-        return list_projects(self.database, self.person) or (default_project(self.database, self.person),)
+        """The projects for which this page can be shown; never none."""
+        known = list_projects(self.database, self.person) or (default_project(self.database, self.person),)
+        return tuple(each for each in known if self.may("admin") or self.may(self.page_right, each.id)) or known
 
-    def may(self, right: Right) -> bool:
-        """Whether to offer what needs this right. It grants nothing: rights are checked in `annotations`."""
-        return self.person.is_local
+    def may(self, right: Right, project_id: int | None = None) -> bool:
+        """Whether to offer what needs this right, in this project or in any. Rights are enforced in `annotations`."""
+        return right in (self._rights if project_id is None else rights_of(self.database, self.person, project_id))
+
+    @cached_property
+    def _rights(self) -> frozenset[Right]:
+        return rights_of(self.database, self.person)
+
+
+@dataclass
+class Site:
+    """How this process was started."""
+
+    is_exposed: bool = False
+    """Whether other machines can reach it, directly or through a proxy."""
+    demo: Demo | None = None
+
+
+site = Site()
 
 
 @cache
 def shared_database() -> Database:
+    if site.demo is not None:
+        raise ForbiddenError("The demo has no stored data.")
     return Database.open()
 
 
+def needs_sign_in() -> bool:
+    return site.demo is None and (site.is_exposed or has_accounts(shared_database()))
+
+
+def session_cookie() -> str:
+    """Named after the database, because browsers share cookies among all the ports of a host."""
+    return f"segformer_{shared_database().identity}"
+
+
 def current_visitor() -> Visitor:
-    """The visitor of the page that is being run."""
-    return Visitor(shared_database(), local_person(shared_database()))
+    """The visitor of the page that is being run. The session is looked up every time: the cookie is a snapshot."""
+    return _visitor(st.context.cookies, st.context.ip_address or "127.0.0.1", None)
 
 
-def visitor_of(request: Request) -> Visitor:
-    return Visitor(shared_database(), local_person(shared_database()))
+def visitor_of(request: HTTPConnection) -> Visitor:
+    return _visitor(request.cookies, address_of(request), request.scope["path"])
+
+
+def address_of(request: HTTPConnection) -> str:
+    return request.client.host if request.client else ""
+
+
+def _visitor(cookies: Mapping[str, str], address: str, path: str | None) -> Visitor:
+    if site.demo is not None:
+        if not cookies.get(DEMO_COOKIE):
+            raise ForbiddenError("The demo needs a cookie to keep your essay apart from others: allow it and reload.")
+        database = site.demo.database_for(cookies[DEMO_COOKIE], address, path)
+        return Visitor(database, local_person(database))
+    database = shared_database()
+    if not needs_sign_in():
+        return Visitor(database, local_person(database))
+    person = signed_in_person(database, cookies.get(session_cookie(), ""))
+    if person is None:
+        raise SignedOutError("You are signed out.")
+    return Visitor(database, person)

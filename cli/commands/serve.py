@@ -5,25 +5,36 @@ from typing import Annotated
 import typer
 
 from cli.console import console, warn
-from corpus.errors import UserError
 
 commands = typer.Typer()
 
 
 @commands.command()
 def serve(
-    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    host: Annotated[
+        str, typer.Option(help="The address to listen on. On any but this machine's own, everybody must sign in.")
+    ] = "127.0.0.1",
     port: Annotated[int, typer.Option(envvar="PORT", min=0, max=65535, help="The port to listen on.")] = 8501,
-    public: Annotated[bool, typer.Option("--public", help="Allow an address that other machines can reach.")] = False,
+    allow_host: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME",
+            envvar="SEGFORMER_HOSTS",
+            help="Answer only to this host name and to localhost, and ask for sign-in. May be repeated.",
+        ),
+    ] = None,
+    demo: Annotated[
+        bool, typer.Option("--demo", help="Let anybody try their own essay, within limits. Nothing is stored.")
+    ] = False,
+    worker: Annotated[
+        bool, typer.Option(help="Also run fine-tunings and proposals. Without it, start `segformer worker`.")
+    ] = True,
+    public: Annotated[bool, typer.Option("--public", help="Do not warn about listening on a public address.")] = False,
 ) -> None:
     """Start the web app."""
+    from webapp import server
     from webapp.guard import is_loopback
 
-    if not is_loopback(host):
-        if not public:
-            raise UserError(f"Other machines can reach {host} and there is no sign-in: add --public to allow that.")
-        warn(f"Anyone who can reach {host} can read, change and delete every essay.")
-
-    from webapp import server
-
-    server.serve(host, port, announce=lambda address: console.print(f"SegFormer Studio is at {address}"))
+    if not is_loopback(host) and not public:
+        warn(f"Other machines can reach {host}, and nothing is encrypted on the way without a proxy that adds TLS.")
+    server.serve(host, port, console.print, allowed_hosts=allow_host or (), is_demo=demo, worker=worker)

@@ -168,10 +168,9 @@ def test_a_late_proposal_does_not_change_begun_work(database, me, project):
     essay_id = store(database, me, project, ESSAY)
     assert essays_lacking_proposal(database, me, project) == (essay_id,)
     save(database, me, essay_id, ("boundary", AT[1], True))
-    add_proposal(database, me, essay_id, proposal(4, model_hash="old"))
+    add_proposal(database, me, essay_id, proposal(4))
     assert open_essay(database, me, essay_id).segmentation.boundaries == (1,)
-    assert essays_lacking_proposal(database, me, project, model_hash="old") == ()
-    assert essays_lacking_proposal(database, me, project, model_hash="new") == (essay_id,)
+    assert essays_lacking_proposal(database, me, project) == ()
 
 
 def test_a_personal_proposal_is_recorded_but_is_not_the_default(database, me, project, essay_id):

@@ -1,0 +1,54 @@
+import pytest
+from typer.testing import CliRunner
+
+from annotations.database import Database
+from annotations.errors import SignedOutError
+from annotations.people import local_person
+from annotations.projects import create_project
+from annotations.sessions import accept_invitation, sign_in
+from cli.main import app
+from corpus.errors import UserError
+from tests.annotations.examples import CHEAP_HASHER, PASSWORD
+
+
+@pytest.fixture(autouse=True)
+def cheap_hashes(monkeypatch):
+    monkeypatch.setattr("annotations.passwords._hasher", CHEAP_HASHER)
+
+
+def users(*arguments, password=PASSWORD):
+    result = CliRunner().invoke(app, ["users", *arguments], input=f"{password}\n", catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.stdout
+
+
+def test_accounts_are_added_listed_reset_and_disabled():
+    database = Database.open()
+    create_project(database, local_person(database), "Rivers")
+    users("add", "leader")
+    link = users("add", "annotator-1", "--project", "Rivers", "--link", "https://studio.test/").strip()
+    assert users("list") == "annotator-1\tinvited\tannotator in Rivers\nleader\tactive\tadmin\n"
+    assert accept_invitation(database, link.removeprefix("https://studio.test/join?token="), PASSWORD)
+    users("reset", "annotator-1", password="another password")
+    users("disable", "annotator-1")
+    with pytest.raises(SignedOutError, match="disabled"):
+        sign_in(database, "annotator-1", "another password", "here")
+    users("enable", "annotator-1")
+    assert sign_in(database, "annotator-1", "another password", "here")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "password", "cause"),
+    [
+        (("add", "leader"), PASSWORD, "already"),
+        (("add", "other"), "short", "at least 10"),
+        (("add", "other", "--project", "Lakes"), PASSWORD, "no project named"),
+        (("reset", "other"), PASSWORD, "nobody named"),
+        (("disable", "leader"), "", "only admin"),
+    ],
+)
+def test_a_mistake_is_named_and_changes_nothing(arguments, password, cause):
+    users("add", "leader")
+    with pytest.raises(UserError, match=cause):
+        users(*arguments, password=password)
+    assert users("list") == "leader\tactive\tadmin\n"

@@ -1,0 +1,66 @@
+"""The demo for a public host: each visitor has a small database in memory, which is dropped soon after they leave."""
+
+import threading
+import time
+
+from cachetools import TTLCache
+from limits import parse
+from limits.storage import MemoryStorage
+from limits.strategies import MovingWindowRateLimiter
+
+from annotations.database import Database
+from annotations.errors import ThrottledError
+
+SCREENS = ("", "essay", "library", "export")
+ROUTES = ("/ui/editor/", "/ui/export", "/ui/assets/", "/ui/plotly.min.js")
+"""What a demo offers. The rest is closed, so that a new page or route cannot write a visitor's text to disk."""
+
+ESSAY_CHARACTERS = 50_000
+UPLOAD_MEGABYTES = 1
+DATABASE_BYTES = 5_000_000
+VISITORS = 200
+IDLE_MINUTES = 30
+RATES = {
+    "visitors": parse("40 per hour"),
+    "pages": parse("240 per minute"),
+    "requests": parse("1200 per minute"),
+    "essays": parse("30 per 10 minutes"),
+    "proposals": parse("60 per minute"),
+}
+"""For each address, since anybody can throw a cookie away."""
+_COSTLY_ROUTES = {"/ui/editor/propose-first": "essays", "/ui/editor/propose": "proposals"}
+
+
+class Demo:
+    def __init__(self) -> None:
+        self._databases: TTLCache[str, Database] = TTLCache(VISITORS, ttl=IDLE_MINUTES * 60)
+        self._lock = threading.Lock()
+        self._limiter = MovingWindowRateLimiter(MemoryStorage())
+
+    def database_for(self, token: str, address: str, path: str | None) -> Database:
+        """The database of the visitor with this cookie. `path` is the route that they call, None for a page."""
+        self._spend("pages" if path is None else "requests", address)
+        if path in _COSTLY_ROUTES:
+            self._spend(_COSTLY_ROUTES[path], address)
+        with self._lock:
+            database = self._databases.get(token) or self._admit(address)
+            self._databases[token] = database  # starts its time anew
+        return database
+
+    def keep_forgetting(self) -> None:
+        """Runs for ever. The cache drops what has expired only when it is used, which a quiet demo's is not."""
+        while True:
+            time.sleep(60)
+            with self._lock:
+                self._databases.expire()
+
+    def _admit(self, address: str) -> Database:
+        # The cache would make room by dropping the work of somebody who is still here.
+        if len(self._databases) >= VISITORS:
+            raise ThrottledError("The demo is full. Try again in a few minutes.")
+        self._spend("visitors", address)
+        return Database.in_memory(max_bytes=DATABASE_BYTES, largest_essay=ESSAY_CHARACTERS)
+
+    def _spend(self, what: str, address: str) -> None:
+        if not self._limiter.hit(RATES[what], what, address):
+            raise ThrottledError(f"This demo's limit on {what} is reached ({RATES[what]}). Try again a little later.")
