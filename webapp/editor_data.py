@@ -1,12 +1,13 @@
 """What the editor in the browser sends, and the JSON that it is sent."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from pydantic import BaseModel
 
 from annotations.editing import Saved, Workspace
-from corpus.annotation import Role
+from corpus.annotation import Annotation, Role
 from corpus.essay import Essay
 from corpus.proposal import IMPORTED, Proposal
 
@@ -37,8 +38,8 @@ def workspace_json(workspace: Workspace) -> dict[str, Any]:
         "guidelines": project.guidelines,
         "labels": project.labels,
         "proposal": workspace.proposal and proposal_json(workspace.proposal_id, workspace.proposal),
-        "opinions": [],
-        "notices": [],
+        "opinions": [_opinion_json(opinion) for opinion in workspace.opinions],
+        "notices": list(_notices(workspace)),
         **state_json(workspace),
     }
 
@@ -64,6 +65,27 @@ def proposal_json(proposal_id: int | None, proposal: Proposal) -> dict[str, Any]
         "threshold": proposal.threshold,
         "settings": dict(proposal.settings),
     }
+
+
+def _opinion_json(opinion: Annotation) -> dict[str, Any]:
+    segments = opinion.segmentation.segments
+    return {
+        "name": opinion.annotator,
+        "boundaries": opinion.segmentation.boundaries,
+        "labels": {segment.start: segment.label for segment in segments if segment.label},
+        "notes": {segment.start: segment.note for segment in segments if segment.note},
+    }
+
+
+def _notices(workspace: Workspace) -> Iterator[str]:
+    if workspace.returned_note:
+        yield f"Sent back by the validator: {workspace.returned_note}"
+    if workspace.blind:
+        yield "This essay comes without a proposal, on purpose: mark the boundaries as you see them."
+    if workspace.awaited:
+        yield f"Not finished yet by {', '.join(workspace.awaited)}."
+    elif workspace.role == "validator" and not workspace.opinions:
+        yield "No annotator has finished this essay yet."
 
 
 def _list_items(essay: Essay) -> list[int]:

@@ -13,6 +13,7 @@ from corpus.errors import UserError
 from corpus.essay import Essay
 from corpus.proposal import Proposal
 from corpus.segmentation import Segmentation
+from jobs.models import project_model
 from model.options import Options
 from model.segmenter import Progress
 from webapp.visitor import Visitor
@@ -41,7 +42,10 @@ def segmenter_for_essay(
 
     if workspace.blind:
         raise ForbiddenError("This essay is annotated without the model.")
-    return segformer_for(workspace.essay.language, None, progress)
+    language = workspace.essay.language
+    return segformer_for(
+        language, project_model(visitor.database, visitor.person, workspace.project.id, language), progress
+    )
 
 
 _traces: "LRUCache[object, Trace]" = LRUCache(

@@ -5,7 +5,8 @@ from typing import Any
 from pydantic import BaseModel
 
 from annotations.editing import Edit, open_essay, save_edits
-from annotations.essays import next_essay
+from annotations.queues import next_essay
+from annotations.validation import send_back
 from webapp.editor_data import Target, state_json, workspace_json
 from webapp.endpoint import json_route
 from webapp.visitor import Visitor
@@ -25,6 +26,11 @@ class Batch(Target):
     edits: list[SentEdit]
 
 
+class SendingBack(Target):
+    annotator: str
+    note: str
+
+
 def _open(visitor: Visitor, target: Target) -> dict[str, Any]:
     return workspace_json(open_essay(visitor.database, visitor.person, target.essay, target.role))
 
@@ -40,7 +46,12 @@ def _next(visitor: Visitor, target: Target) -> dict[str, Any]:
     return {"essay": next_essay(visitor.database, visitor.person, project.id, target.essay, target.role)}
 
 
+def _send_back(visitor: Visitor, request: SendingBack) -> None:
+    send_back(visitor.database, visitor.person, request.essay, request.annotator, request.note)
+
+
 ROUTES = [
+    json_route("editor/send-back", SendingBack, _send_back),
     json_route("editor/open", Target, _open),
     json_route("editor/save", Batch, _save),
     json_route("editor/next", Target, _next),

@@ -4,6 +4,7 @@ from typing import get_args
 
 import streamlit as st
 
+from annotations.queues import role_for
 from corpus.annotation import Role
 from webapp.component import mount
 from webapp.screen import Screen, link_to
@@ -16,15 +17,22 @@ WARNINGS = "essay-warnings"
 
 def show(visitor: Visitor) -> None:
     essay_id = st.query_params.get("id", "")
-    if not (essay_id.isascii() and essay_id.isdigit()) or st.query_params.get("role") not in (None, *get_args(Role)):
+    if not (essay_id.isascii() and essay_id.isdigit() and len(essay_id) < 10) or st.query_params.get("role") not in (
+        None,
+        *get_args(Role),
+    ):
         empty_state("This address names no essay", "Choose one in the library.")
         link_to("library", "Go to the library", icon="library_books")
         return
-    # A database in memory is a demo's, whose visitors leave nothing behind, in the browser either.
-    owner = None if visitor.database.is_in_memory else f"{visitor.database.identity}:{visitor.person.id}"
+    if "role" not in st.query_params and role_for(visitor.database, visitor.person, int(essay_id)) == "validator":
+        st.query_params["role"] = "validator"
+    # A demo's visitors leave nothing behind, in the browser either.
+    owner = None if visitor.is_demo else f"{visitor.database.identity}:{visitor.person.id}"
     mount("editor/main.js", key="editor", owner=owner)
     for warning in st.session_state.pop(WARNINGS, ()):
         st.toast(plain(warning), icon=":material/warning:", duration="long")
 
 
-SCREEN = Screen(path="essay", title="Essay", icon="article", order=25, show=show, listed=lambda _: False)
+SCREEN = Screen(
+    path="essay", title="Essay", icon="article", order=25, right="member", show=show, listed=lambda _: False
+)

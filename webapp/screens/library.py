@@ -5,8 +5,9 @@ from datetime import UTC, datetime
 
 import streamlit as st
 
-from annotations.essays import EssaySummary, delete_essay, list_essays, next_essay
+from annotations.essays import EssaySummary, delete_essay, list_essays
 from annotations.marks import STATE_NAMES
+from annotations.queues import next_essay
 from corpus.language import language_name
 from webapp.component import ASSETS
 from webapp.screen import Screen, go_to, link_to
@@ -51,24 +52,23 @@ def show(visitor: Visitor) -> None:
         else:
             empty_state("No essays yet", "Paste one on the Segment page, or import many at once.")
         return
+    may_delete = visitor.may("leader", project.id)
     with st.container(key="essays", gap=None):
         for essay in found.essays:
-            _row(visitor, essay)
+            _row(visitor, essay, may_delete)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(counted(found.total, "essay"))
         if found.total > PAGE_SIZE:
             st.pagination(-(-found.total // PAGE_SIZE), key=pager)
 
 
-def _row(visitor: Visitor, essay: EssaySummary) -> None:
+def _row(visitor: Visitor, essay: EssaySummary, may_delete: bool) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key=f"essay-{essay.id}"):
         with st.container(gap=None):
             link_to("essay", essay.name, id=essay.id)
             st.html(f'<p class="sf-snippet" dir="auto">{html.escape(essay.snippet)}</p>')
         st.html(_facts(essay), width=430)
-        if visitor.may("leader") and st.button(
-            "Delete", icon=":material/delete:", type="tertiary", key=f"delete-{essay.id}"
-        ):
+        if may_delete and st.button("Delete", icon=":material/delete:", type="tertiary", key=f"delete-{essay.id}"):
             _confirm_deletion(visitor, essay)
 
 

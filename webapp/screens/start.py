@@ -34,7 +34,7 @@ def show(visitor: Visitor) -> None:
     messages = st.container()
     own, offered = st.columns([5, 3], gap="large")
     with own:
-        text = st.text_area("Essay", height=370, placeholder="Paste an essay here…", label_visibility="collapsed")
+        text = st.text_area("Essay", height=340, placeholder="Paste an essay here…", label_visibility="collapsed")
         with st.container(horizontal=True, vertical_alignment="center"):
             pasted = st.button("Find the topics", type="primary", icon=":material/auto_awesome:")
             language = _language_menu()
@@ -46,6 +46,7 @@ def show(visitor: Visitor) -> None:
         upload = st.file_uploader("**Or upload a file**", key=f"upload-{st.session_state.get('uploads', 0)}")
     with status:
         _model_status()
+    st.html(ASSETS / "start.html")
 
     with messages:
         if pasted:
@@ -120,4 +121,4 @@ def _open(visitor: Visitor, project: Project, read: Callable[[Warn], Record]) ->
     go_to("essay", id=added.essay_id)
 
 
-SCREEN = Screen(path="", title="Segment", icon="auto_awesome", order=10, show=show)
+SCREEN = Screen(path="", title="Segment", icon="auto_awesome", order=10, right="leader", show=show)

@@ -134,7 +134,8 @@ export class Annotation {
 
   /** Applies edits as one action. `cursor` is the sentence that undo and redo return to. */
   act(edits, cursor) {
-    const earlier = ({ kind, offset }) => (kind === "proposal" ? this.#proposalId : this.#marks.get(name(kind, offset))) ?? null;
+    const earlier = ({ kind, offset }) =>
+      (kind === "proposal" ? this.#proposalId : this.#marks.get(name(kind, offset))) ?? null;
     // A split or a join is sent even when it repeats our last one there: someone else may have reversed that.
     const changes = edits.filter((edit) => edit.kind === "sentence" || edit.value !== earlier(edit));
     if (!changes.length) return;
@@ -171,7 +172,10 @@ export class Annotation {
       this.edit("boundary", to, true),
       this.edit("moved_from", to, origin === null || this.proposed.has(to) ? null : this.offsets[origin]),
     ];
-    for (const [kind, text] of [["label", this.labelOf(from)], ["note", this.noteOf(from)]]) {
+    for (const [kind, text] of [
+      ["label", this.labelOf(from)],
+      ["note", this.noteOf(from)],
+    ]) {
       edits.push(this.edit(kind, from, null), this.edit(kind, to, text || null));
     }
     return edits;

@@ -4,7 +4,12 @@ import { button, counted, el, fill, icon, key } from "../dom.js";
 import { routeUrl } from "../server.js";
 import { KINDS, percent } from "./divider.js";
 
-const STATUSES = { saved: ["cloud_done", "Saved"], saving: ["cloud_sync", "Saving…"], offline: ["cloud_off", "Offline"] };
+const STATUSES = {
+  saved: ["cloud_done", "Saved"],
+  saving: ["cloud_sync", "Saving…"],
+  offline: ["cloud_off", "Offline"],
+};
+const SIGNED_OUT = 401;
 const LANGUAGES = new Intl.DisplayNames("en", { type: "language" });
 
 function languageName(code) {
@@ -26,7 +31,11 @@ export class TopBar {
     this.run = run;
     this.undo = tool("undo", "undo", "Undo (Z)");
     this.redo = tool("redo", "redo", "Redo (Y)");
-    this.download = el("a.sf-button.quiet", { title: "Download this essay as JSONL", "aria-label": "Download this essay", download: true }, icon("download"));
+    this.download = el(
+      "a.sf-button.quiet",
+      { title: "Download this essay as JSONL", "aria-label": "Download this essay", download: true },
+      icon("download"),
+    );
     this.element = el(
       "header.sf-top",
       {},
@@ -38,7 +47,13 @@ export class TopBar {
       this.download,
       tool("keys", "keyboard", "Keys (?)"),
       tool("panel", "view_sidebar", "Hide or show the side panel (I)"),
-      button({ label: "Done, next essay", symbol: "check", look: "primary", title: "Ctrl+Enter", onclick: () => run("finish") }),
+      button({
+        label: "Done, next essay",
+        symbol: "check",
+        look: "primary",
+        title: "Ctrl+Enter",
+        onclick: () => run("finish"),
+      }),
     );
   }
 
@@ -61,7 +76,8 @@ export class TopBar {
     this.#status.dataset.status = outbox.status;
     // A server that answers with a refusal is not offline, and its reason is what the person needs.
     const text = outbox.failure?.status ? `Not saved: ${outbox.failure.message}` : word;
-    fill(this.#status, icon(symbol), text, waiting && !outbox.failure.status && ": edits wait in this browser");
+    const signIn = outbox.failure?.status === SIGNED_OUT && el("a", { href: "sign-in", target: "_blank" }, "Sign in");
+    fill(this.#status, icon(symbol), text, waiting && !outbox.failure.status && ": edits wait in this browser", signIn);
   }
 }
 
@@ -76,17 +92,37 @@ export class BottomBar {
 
   load(validating) {
     const hints = validating
-      ? [["Q", "next decision"], ["A", "accept"], ["X", "reject"], ["Space", "add"]]
-      : [["↓", "next gap"], ["Space", "boundary"], ["U", ""], ["D", "move"], ["A", "accept"]];
-    fill(this.#hints, [...hints, ["?", "all keys"]].map(([name, says]) => el("span", {}, key(name), says)));
+      ? [
+          ["Q", "next decision"],
+          ["A", "accept"],
+          ["X", "reject"],
+          ["Space", "add"],
+        ]
+      : [
+          ["↓", "next gap"],
+          ["Space", "boundary"],
+          ["U", ""],
+          ["D", "move"],
+          ["A", "accept"],
+        ];
+    fill(
+      this.#hints,
+      [...hints, ["?", "all keys"]].map(([name, says]) => el("span", {}, key(name), says)),
+    );
   }
 
-  draw(annotation, cursor, chosen) {
-    if (!chosen) return fill(this.#place, "Click between two sentences to set a boundary, or on a sentence to look closer.");
+  draw({ annotation, cursor, chosen, step, usesModel }) {
+    if (step !== null) return fill(this.#place, "The text shows a step of inference. Esc returns to the result.");
+    const underlined = usesModel ? " Underlined: each segment's central sentence." : "";
+    if (!chosen) return fill(this.#place, `Click between two sentences to set a boundary.${underlined}`);
     if (cursor === 0) return fill(this.#place, "Start of the essay");
     const [kind, probability] = [annotation.kindOf(cursor), annotation.probabilityOf(cursor)];
     const what = kind === "removed" ? "Removed" : KINDS[kind]?.word;
-    const parts = [`Between sentences ${cursor} and ${cursor + 1}`, what, probability !== null && `the model gave ${percent(probability)}`];
+    const parts = [
+      `Between sentences ${cursor} and ${cursor + 1}`,
+      what,
+      probability !== null && `the model gave ${percent(probability)}`,
+    ];
     fill(this.#place, parts.filter(Boolean).join("  ·  "));
   }
 

@@ -10,7 +10,8 @@ export class SegmentColours {
     const colours = new Map();
     starts.forEach((start, index) => {
       const [before, after] = [colours.get(starts[index - 1]), this.#colours.get(starts[index + 1])];
-      let colour = this.#colours.get(start) ?? (before === undefined ? 0 : before + (after === undefined ? 1 : 4)) % COUNT;
+      let colour =
+        this.#colours.get(start) ?? (before === undefined ? 0 : before + (after === undefined ? 1 : 4)) % COUNT;
       while (colour === before || (colour === after && !this.#colours.has(start))) colour = (colour + 1) % COUNT;
       colours.set(start, colour);
     });

@@ -1,7 +1,7 @@
 // Everything that a key or a button does. The key list is drawn from this table.
 //
 // `keys` are values of KeyboardEvent.key; `shown` is how the list prints them. A command that `edits` first leaves
-// the step-by-step view, and one that needs a `role` or the `model` is absent without it.
+// the step-by-step view, and one that needs the `model` is absent without it.
 
 import { counted } from "../dom.js";
 import { askLabel, askNote, askSendBack, askSplit, confirm, showKeys } from "./dialogs.js";
@@ -37,18 +37,18 @@ const toUncertain = (direction) => (editor) => {
 
 function decide(editor, boundary) {
   const { annotation, validation, cursor } = editor;
-  if (cursor === 0) return editor.say("The first sentence always starts a segment. Choose a gap between two sentences.");
+  if (cursor === 0)
+    return editor.say("The first sentence always starts a segment. Choose a gap between two sentences.");
   editor.act(validation?.settling(cursor, boundary) ?? [annotation.edit("boundary", cursor, boundary)]);
 }
 
 /** Accepts or removes what stands at the cursor; a key then goes on to the next thing to look at. */
 const review = (boundary) => (editor, byKey) => {
-  const { annotation, validation, cursor } = editor;
+  const { validation, cursor } = editor;
   if (cursor > 0 && editor.prose.dividers.has(cursor)) decide(editor, boundary);
   else if (!boundary) return editor.say("There is no boundary here.");
   if (!byKey || !(boundary || validation)) return;
-  if (validation) toUncertain(1)(editor);
-  else if (cursor < annotation.length) toBoundary(1)(editor);
+  (validation ? toUncertain : toBoundary)(1)(editor);
 };
 
 const move = (direction) => (editor) => {
@@ -66,7 +66,8 @@ const move = (direction) => (editor) => {
 function acceptAll(editor) {
   const { annotation, validation } = editor;
   const gaps = validation?.unanimous.map((decision) => decision.favourite) ?? editor.openSuggestions;
-  if (!gaps.length) return editor.say(validation ? "No unanimous boundary is left." : "There is no suggestion to accept.");
+  if (!gaps.length)
+    return editor.say(validation ? "No unanimous boundary is left." : "There is no suggestion to accept.");
   const edits = gaps.flatMap((gap) => validation?.settling(gap, true) ?? annotation.edit("boundary", gap, true));
   const firstLabel = !annotation.labelOf(0) && validation?.agreedLabel(0);
   editor.act(firstLabel ? [...edits, annotation.edit("label", 0, firstLabel)] : edits);
@@ -77,7 +78,12 @@ async function label(editor) {
   const { annotation } = editor;
   const start = annotation.startOf(editor.cursor);
   const others = [editor.summaries.at(start)?.topic, ...annotation.starts.map((each) => annotation.labelOf(each))];
-  const answer = await askLabel(editor.element, annotation.labelOf(start), annotation.workspace.labels, others.filter(Boolean));
+  const answer = await askLabel(
+    editor.element,
+    annotation.labelOf(start),
+    annotation.workspace.labels,
+    others.filter(Boolean),
+  );
   if (answer !== null) editor.act([annotation.edit("label", start, answer)]);
 }
 
@@ -122,7 +128,8 @@ async function finish(editor) {
   const open = editor.validation?.open.length;
   if (open) {
     const explanation = "Boundaries that you have not accepted are left out of the gold.";
-    if (!(await confirm(editor.element, `${counted(open, "decision")} still open`, explanation, "Finish anyway"))) return;
+    if (!(await confirm(editor.element, `${counted(open, "decision")} still open`, explanation, "Finish anyway")))
+      return;
   }
   editor.act([{ kind: "finished", offset: 0, value: true }]);
   await editor.next();
@@ -131,47 +138,198 @@ async function finish(editor) {
 async function sendBack(editor) {
   const answer = await askSendBack(editor.element, editor.annotation.workspace.opinions);
   if (!answer) return;
+  await editor.outbox.drained();
   await editor.ask("send-back", answer);
+  await editor.reload();
   await editor.next();
 }
 
 export const COMMANDS = {
-  next: { group: MOVING, keys: ["j", "ArrowDown", "ArrowRight"], shown: ["↓", "J"], says: "Next gap", run: (editor) => editor.choose(editor.cursor + 1) },
-  previous: { group: MOVING, keys: ["k", "ArrowUp", "ArrowLeft"], shown: ["↑", "K"], says: "Previous gap", run: (editor) => editor.choose(editor.cursor - 1) },
-  nextParagraph: { group: MOVING, keys: ["J", "PageDown"], shown: ["Shift J"], says: "Next paragraph", run: toParagraph(1) },
-  previousParagraph: { group: MOVING, keys: ["K", "PageUp"], shown: ["Shift K"], says: "Previous paragraph", run: toParagraph(-1) },
+  next: {
+    group: MOVING,
+    keys: ["j", "ArrowDown", "ArrowRight"],
+    shown: ["↓", "J"],
+    says: "Next gap",
+    run: (editor) => editor.choose(editor.cursor + 1),
+  },
+  previous: {
+    group: MOVING,
+    keys: ["k", "ArrowUp", "ArrowLeft"],
+    shown: ["↑", "K"],
+    says: "Previous gap",
+    run: (editor) => editor.choose(editor.cursor - 1),
+  },
+  nextParagraph: {
+    group: MOVING,
+    keys: ["J", "PageDown"],
+    shown: ["Shift J"],
+    says: "Next paragraph",
+    run: toParagraph(1),
+  },
+  previousParagraph: {
+    group: MOVING,
+    keys: ["K", "PageUp"],
+    shown: ["Shift K"],
+    says: "Previous paragraph",
+    run: toParagraph(-1),
+  },
   nextBoundary: { group: MOVING, keys: ["n"], shown: ["N"], says: "Next boundary", run: toBoundary(1) },
   previousBoundary: { group: MOVING, keys: ["p", "N"], shown: ["P"], says: "Previous boundary", run: toBoundary(-1) },
-  nextUncertain: { group: MOVING, keys: ["q"], shown: ["Q"], says: "Next uncertain gap or open decision", run: toUncertain(1) },
+  nextUncertain: {
+    group: MOVING,
+    keys: ["q"],
+    shown: ["Q"],
+    says: "Next uncertain gap or open decision",
+    run: toUncertain(1),
+  },
   previousUncertain: { keys: ["Q"], run: toUncertain(-1) },
   first: { keys: ["Home"], run: (editor) => editor.choose(0) },
   last: { keys: ["End"], run: (editor) => editor.choose(Infinity) },
 
-  toggle: { group: BOUNDARIES, edits: true, keys: [" ", "b"], shown: ["Space", "B"], says: "Set or clear a boundary", run: (editor) => decide(editor, !editor.annotation.has(editor.cursor)) },
-  accept: { group: BOUNDARIES, edits: true, keys: ["a"], shown: ["A"], says: "Accept, and go to the next", run: review(true) },
-  remove: { group: BOUNDARIES, edits: true, keys: ["x", "Delete", "Backspace"], shown: ["X"], says: "Remove or reject", run: review(false) },
-  moveUp: { group: BOUNDARIES, edits: true, keys: ["u", "Shift+ArrowUp"], shown: ["U"], says: "Move up a sentence", run: move(-1) },
-  moveDown: { group: BOUNDARIES, edits: true, keys: ["d", "Shift+ArrowDown"], shown: ["D"], says: "Move down a sentence", run: move(1) },
-  acceptAll: { group: BOUNDARIES, edits: true, keys: ["A"], shown: ["Shift A"], says: "Accept all suggested or unanimous", run: acceptAll },
+  toggle: {
+    group: BOUNDARIES,
+    edits: true,
+    keys: [" ", "b"],
+    shown: ["Space", "B"],
+    says: "Set or clear a boundary",
+    run: (editor) => decide(editor, !editor.annotation.has(editor.cursor)),
+  },
+  accept: {
+    group: BOUNDARIES,
+    edits: true,
+    keys: ["a"],
+    shown: ["A"],
+    says: "Accept, and go to the next",
+    run: review(true),
+  },
+  remove: {
+    group: BOUNDARIES,
+    edits: true,
+    keys: ["x", "Delete", "Backspace"],
+    shown: ["X"],
+    says: "Remove or reject",
+    run: review(false),
+  },
+  moveUp: {
+    group: BOUNDARIES,
+    edits: true,
+    keys: ["u", "Shift+ArrowUp"],
+    shown: ["U"],
+    says: "Move up a sentence",
+    run: move(-1),
+  },
+  moveDown: {
+    group: BOUNDARIES,
+    edits: true,
+    keys: ["d", "Shift+ArrowDown"],
+    shown: ["D"],
+    says: "Move down a sentence",
+    run: move(1),
+  },
+  acceptAll: {
+    group: BOUNDARIES,
+    edits: true,
+    keys: ["A"],
+    shown: ["Shift A"],
+    says: "Accept all suggested or unanimous",
+    run: acceptAll,
+  },
 
   label: { group: SEGMENTS, edits: true, keys: ["l"], shown: ["L"], says: "Label the segment", run: label },
-  numberedLabel: { group: SEGMENTS, edits: true, keys: [..."0123456789"], shown: ["1–9"], says: "Give a project label; 0 clears", run: numberedLabel },
+  numberedLabel: {
+    group: SEGMENTS,
+    edits: true,
+    keys: [..."0123456789"],
+    shown: ["1–9"],
+    says: "Give a project label; 0 clears",
+    run: numberedLabel,
+  },
   note: { group: SEGMENTS, edits: true, keys: ["m"], shown: ["M"], says: "Leave a note", run: note },
-  split: { group: SEGMENTS, edits: true, keys: ["s"], shown: ["S"], says: "Split the sentence after the cursor", run: split },
-  join: { group: SEGMENTS, edits: true, keys: ["S"], shown: ["Shift S"], says: "Join the sentences around the cursor", run: join },
+  split: {
+    group: SEGMENTS,
+    edits: true,
+    keys: ["s"],
+    shown: ["S"],
+    says: "Split the sentence after the cursor",
+    run: split,
+  },
+  join: {
+    group: SEGMENTS,
+    edits: true,
+    keys: ["S"],
+    shown: ["Shift S"],
+    says: "Join the sentences around the cursor",
+    run: join,
+  },
 
-  suggest: { group: MODEL, model: true, edits: true, keys: ["r"], shown: ["R"], says: "Suggest again", run: (editor) => editor.proposing.suggest() },
-  nextStep: { group: MODEL, model: true, keys: ["."], shown: ["."], says: "Next step of inference", run: (editor) => editor.inspector.steps.go(1) },
-  previousStep: { group: MODEL, model: true, keys: [","], shown: [","], says: "Previous step", run: (editor) => editor.inspector.steps.go(-1) },
-  leaveSteps: { group: MODEL, model: true, edits: true, keys: ["Escape"], shown: ["Esc"], says: "Back to the result", run: () => {} },
+  suggest: {
+    group: MODEL,
+    model: true,
+    edits: true,
+    keys: ["r"],
+    shown: ["R"],
+    says: "Suggest again",
+    run: (editor) => editor.proposing.suggest(),
+  },
+  nextStep: {
+    group: MODEL,
+    model: true,
+    keys: ["."],
+    shown: ["."],
+    says: "Next step of inference",
+    run: (editor) => editor.inspector.steps.go(1),
+  },
+  previousStep: {
+    group: MODEL,
+    model: true,
+    keys: [","],
+    shown: [","],
+    says: "Previous step",
+    run: (editor) => editor.inspector.steps.go(-1),
+  },
+  leaveSteps: {
+    group: MODEL,
+    model: true,
+    edits: true,
+    keys: ["Escape"],
+    shown: ["Esc"],
+    says: "Back to the result",
+    run: () => {},
+  },
 
   undo: { group: ESSAY, edits: true, keys: ["z", "Ctrl+z"], shown: ["Z"], says: "Undo", run: replay("undo") },
-  redo: { group: ESSAY, edits: true, keys: ["y", "Z", "Ctrl+y", "Ctrl+Z"], shown: ["Y"], says: "Redo", run: replay("redo") },
-  finish: { group: ESSAY, edits: true, keys: ["Ctrl+Enter"], shown: ["Ctrl Enter"], says: "Done, next essay", run: finish },
+  redo: {
+    group: ESSAY,
+    edits: true,
+    keys: ["y", "Z", "Ctrl+y", "Ctrl+Z"],
+    shown: ["Y"],
+    says: "Redo",
+    run: replay("redo"),
+  },
+  finish: {
+    group: ESSAY,
+    edits: true,
+    keys: ["Ctrl+Enter"],
+    shown: ["Ctrl Enter"],
+    says: "Done, next essay",
+    run: finish,
+  },
   reopen: { edits: true, keys: [], run: (editor) => editor.act([{ kind: "finished", offset: 0, value: null }]) },
   sendBack: { keys: [], run: sendBack },
-  panel: { group: ESSAY, keys: ["i"], shown: ["I"], says: "Hide or show the side panel", run: (editor) => editor.side.toggle() },
-  keys: { group: ESSAY, keys: ["?"], shown: ["?"], says: "This list", run: (editor) => showKeys(editor.element, available(editor)) },
+  panel: {
+    group: ESSAY,
+    keys: ["i"],
+    shown: ["I"],
+    says: "Hide or show the side panel",
+    run: (editor) => editor.side.toggle(),
+  },
+  keys: {
+    group: ESSAY,
+    keys: ["?"],
+    shown: ["?"],
+    says: "This list",
+    run: (editor) => showKeys(editor.element, available(editor)),
+  },
 };
 
 const available = (editor) => Object.values(COMMANDS).filter((command) => editor.usesModel || !command.model);

@@ -18,7 +18,11 @@ function ask(parent, { title, content, submit, read, wide }) {
     };
     const dialog = el(
       wide ? "dialog.sf-dialog.wide" : "dialog.sf-dialog",
-      { "aria-label": title, onclose: () => answer(null), onmousedown: ({ target }) => target === dialog && answer(null) },
+      {
+        "aria-label": title,
+        onclose: () => answer(null),
+        onmousedown: ({ target }) => target === dialog && answer(null),
+      },
       el(
         "form",
         { onsubmit },
@@ -49,7 +53,14 @@ function noteField(label, value = "") {
     event.preventDefault();
     event.target.form.requestSubmit();
   };
-  const field = el("textarea", { "aria-label": label, rows: 4, maxlength: 2000, autofocus: true, dir: "auto", onkeydown });
+  const field = el("textarea", {
+    "aria-label": label,
+    rows: 4,
+    maxlength: 2000,
+    autofocus: true,
+    dir: "auto",
+    onkeydown,
+  });
   field.value = value;
   return field;
 }
@@ -75,7 +86,11 @@ export function askLabel(parent, current, numbered, others) {
   };
   return ask(parent, {
     title: "Label this segment",
-    content: (answer) => [field, el("div.sf-chips", {}, choices.map(chip(answer))), hint("Leave it empty for no label.")],
+    content: (answer) => [
+      field,
+      el("div.sf-chips", {}, choices.map(chip(answer))),
+      hint("Leave it empty for no label."),
+    ],
     submit: "Set label",
     read: () => choices.find((each) => each.toLowerCase() === typed().toLowerCase()) ?? typed(),
   });
@@ -88,7 +103,11 @@ export function askNote(parent, current) {
 }
 
 export function askSendBack(parent, opinions) {
-  const person = el("select", { "aria-label": "Annotator" }, opinions.map(({ name }) => el("option", { value: name }, name)));
+  const person = el(
+    "select",
+    { "aria-label": "Annotator" },
+    opinions.map(({ name }) => el("option", { value: name }, name)),
+  );
   const field = noteField("What should change");
   field.required = true;
   field.placeholder = "What should change?";
@@ -103,12 +122,16 @@ export function confirm(parent, title, explanation, submit) {
 /** Resolves to the number of code points before the place at which the sentence should be split. */
 export function askSplit(parent, sentence) {
   // Scripts without spaces can be cut between any two characters.
-  const pieces = sentence.match(/[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}]\p{P}*\s*|[^\s\p{sc=Han}\p{sc=Hira}\p{sc=Kana}]+\s*|\s+/gu);
+  const pieces = sentence.match(
+    /[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}]\p{P}*\s*|[^\s\p{sc=Han}\p{sc=Hira}\p{sc=Kana}]+\s*|\s+/gu,
+  );
   if (pieces.length < 2) return Promise.resolve(undefined);
   const before = (piece) => [...pieces.slice(0, piece).join("")].length;
   const content = (answer) => {
     const words = pieces.map((piece, index) => {
-      return index ? el("button", { type: "button", onclick: () => answer(before(index)) }, piece) : el("span", {}, piece);
+      return index
+        ? el("button", { type: "button", onclick: () => answer(before(index)) }, piece)
+        : el("span", {}, piece);
     });
     const likeliest = pieces.findIndex((_, index) => index && /[.!?;:。！？；…]\p{P}*\s*$/u.test(pieces[index - 1]));
     words[likeliest > 0 ? likeliest : Math.floor(pieces.length / 2)].autofocus = true;
@@ -118,23 +141,41 @@ export function askSplit(parent, sentence) {
     };
     return [
       el("p.sf-words", { dir: "auto", onkeydown }, words),
-      hint("Choose the word that starts the second sentence: click it, or use ", key("←"), " ", key("→"), " and ", key("Enter"), "."),
+      hint(
+        "Choose the word that starts the second sentence: click it, or use ",
+        key("←"),
+        " ",
+        key("→"),
+        " and ",
+        key("Enter"),
+        ".",
+      ),
     ];
   };
   return ask(parent, { title: "Split this sentence", content });
 }
 
 export function showKeys(parent, commands) {
-  const groups = Map.groupBy(commands.filter((command) => command.group), (command) => command.group);
-  const row = ({ shown, says }) => [el("dt", {}, shown.map(key)), el("dd", {}, says)];
-  const looks = Object.entries(KINDS).filter(([, { meaning }]) => meaning).map(([kind, { meaning }]) => {
-    return el("div.sf-divider", { "data-kind": kind }, el("div.sf-rule", {}, badge(kind, meaning), el("span.sf-line")));
-  });
-  const content = () => el(
-    "div.sf-keys",
-    { tabindex: -1, autofocus: true },
-    [...groups].map(([group, members]) => el("section", {}, el("h3", {}, group), el("dl", {}, members.map(row)))),
-    el("section", {}, el("h3", {}, "What the lines mean"), looks),
+  const groups = Map.groupBy(
+    commands.filter((command) => command.group),
+    (command) => command.group,
   );
+  const row = ({ shown, says }) => [el("dt", {}, shown.map(key)), el("dd", {}, says)];
+  const looks = Object.entries(KINDS)
+    .filter(([, { meaning }]) => meaning)
+    .map(([kind, { meaning }]) => {
+      return el(
+        "div.sf-divider",
+        { "data-kind": kind },
+        el("div.sf-rule", {}, badge(kind, meaning), el("span.sf-line")),
+      );
+    });
+  const content = () =>
+    el(
+      "div.sf-keys",
+      { tabindex: -1, autofocus: true },
+      [...groups].map(([group, members]) => el("section", {}, el("h3", {}, group), el("dl", {}, members.map(row)))),
+      el("section", {}, el("h3", {}, "What the lines mean"), looks),
+    );
   return ask(parent, { title: "Keys", content, wide: true });
 }

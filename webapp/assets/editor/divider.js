@@ -47,8 +47,19 @@ function build({ gap, kind, detail, tools, votes, remarks = [], segment, lanes }
   const toolbar = el("span.sf-tools", {}, tools.map(tool));
   return el(
     "div.sf-divider",
-    { "data-divider": gap, "data-kind": kind, "data-colour": segment?.colour, "data-starts": Boolean(segment), style: lanes },
-    votes && el("span.sf-votes", {}, votes.map((voted) => el(voted ? "i.yes" : "i"))),
+    {
+      "data-divider": gap,
+      "data-kind": kind,
+      "data-colour": segment?.colour,
+      "data-starts": Boolean(segment),
+      style: lanes,
+    },
+    votes &&
+      el(
+        "span.sf-votes",
+        {},
+        votes.map((voted) => el(voted ? "i.yes" : "i")),
+      ),
     kind && el("div.sf-rule", {}, badge(kind, detail), el("span.sf-line"), toolbar),
     segment && el("div.sf-summary", {}, summary(gap, segment), !kind && toolbar),
     segment?.note && el("p.sf-note", {}, icon("edit_note"), segment.note),

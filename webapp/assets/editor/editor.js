@@ -38,9 +38,20 @@ export class Editor {
     this.proposing = new Proposing(this);
     this.inspector = new Inspector(this);
     this.side = new SidePanel(() => this.draw(), Boolean(outbox.prefix));
-    this.summaries = new Summaries((boundaries) => this.ask("describe", { boundaries, settings: this.proposing.settings }), () => this.draw());
+    this.summaries = new Summaries(
+      (boundaries) => this.ask("describe", { boundaries, settings: this.proposing.settings }),
+      () => this.draw(),
+    );
     this.notices = el("div.sf-notices");
-    this.text = el("div.sf-text", {}, this.proposing.controls, this.notices, this.proposing.progress, this.prose.element, this.bottom.toast);
+    this.text = el(
+      "div.sf-text",
+      {},
+      this.proposing.controls,
+      this.notices,
+      this.proposing.progress,
+      this.prose.element,
+      this.bottom.toast,
+    );
     this.frame = [this.top.element, el("div.sf-columns", {}, this.text, this.side.element), this.bottom.element];
     this.element = el("div.sf-editor");
     outbox.addEventListener("answer", ({ detail }) => this.#answered(detail));
@@ -57,7 +68,11 @@ export class Editor {
 
   /** Calls one of the editor's routes about the open essay. */
   ask(route, body = {}) {
-    return call(`editor/${route}`, { ...this.annotation.target, split_revision: this.annotation.workspace.split_revision, ...body });
+    return call(`editor/${route}`, {
+      ...this.annotation.target,
+      split_revision: this.annotation.workspace.split_revision,
+      ...body,
+    });
   }
 
   async open(target) {
@@ -86,7 +101,10 @@ export class Editor {
     const offset = annotation.offsets[this.cursor];
     const { scrollTop } = this.prose.element;
     annotation.load(workspace);
-    this.cursor = Math.max(0, annotation.offsets.findLastIndex((each) => each <= offset));
+    this.cursor = Math.max(
+      0,
+      annotation.offsets.findLastIndex((each) => each <= offset),
+    );
     this.#load();
     this.prose.element.scrollTop = scrollTop;
     if (this.chosen) this.prose.reveal(this.cursor);
@@ -95,7 +113,8 @@ export class Editor {
   /** Goes to the next essay of the queue, once this one's edits are saved. */
   async next() {
     const { target } = this.annotation;
-    if (!(await this.outbox.drained())) return this.say("This essay will be saved when the server is back. Go on from there.");
+    if (!(await this.outbox.drained()))
+      return this.say("This essay will be saved when the server is back. Go on from there.");
     const { essay } = await call("editor/next", target);
     if (essay !== null) return this.navigate({ essay, role: target.role });
     this.say("No other essay is waiting for you.");
@@ -141,7 +160,10 @@ export class Editor {
     if (step === this.step) return;
     this.step = step;
     const added = this.inspector.trace?.steps[step];
-    if (added?.length) this.choose(added.reduce((best, gap) => (Math.abs(gap - this.cursor) < Math.abs(best - this.cursor) ? gap : best)));
+    if (added?.length)
+      this.choose(
+        added.reduce((best, gap) => (Math.abs(gap - this.cursor) < Math.abs(best - this.cursor) ? gap : best)),
+      );
     else this.draw();
   }
 
@@ -177,12 +199,20 @@ export class Editor {
       colour = colours.get(first) ?? colour;
       return validation ? { "data-colour": colour, style: validation.lanesAt(first) } : { "data-colour": colour };
     });
-    prose.paint("data-central", central.map((sentence) => [prose.sentenceElements[sentence], ""]));
+    prose.paint(
+      "title",
+      central.map((sentence) => [
+        prose.sentenceElements[sentence],
+        "The segment's central sentence: the one its attention favours",
+      ]),
+    );
     prose.paint("data-mark", step === null ? this.#gapMarks(dividers) : []);
-    prose.paint("data-cursor", this.chosen ? [prose.elementAt(this.cursor), prose.sentenceElements[this.cursor]].map((each) => [each, ""]) : []);
-    this.element.dataset.view = step === null ? "annotation" : "step";
+    prose.paint(
+      "data-cursor",
+      this.chosen ? [prose.elementAt(this.cursor), prose.sentenceElements[this.cursor]].map((each) => [each, ""]) : [],
+    );
     this.top.draw(annotation);
-    this.bottom.draw(annotation, this.cursor, this.chosen);
+    this.bottom.draw(this);
     validation?.draw(this.cursor);
     if (!this.usesModel) return;
     this.proposing.draw();
@@ -190,13 +220,13 @@ export class Editor {
     this.inspector.follow(starts, colours);
   }
 
-  /** The small signs inside the text: a cross where a proposed boundary was removed, a percentage at a near miss. */
+  /** The small signs inside the text: where a proposed boundary was removed, and the percentage of a near miss. */
   *#gapMarks(dividers) {
     const { annotation, prose } = this;
     if (!annotation.proposal) return;
     for (let gap = 1; gap < annotation.length; gap++) {
       if (dividers.has(gap)) continue;
-      if (annotation.proposed.has(gap)) yield [prose.gapElements[gap], "✕"];
+      if (annotation.proposed.has(gap)) yield [prose.gapElements[gap], "removed"];
       else if (annotation.isUncertain(gap)) yield [prose.gapElements[gap], percent(annotation.probabilityOf(gap))];
     }
   }
@@ -210,6 +240,7 @@ export class Editor {
     this.inspector.clear();
     this.prose.load(workspace);
     this.bottom.load(Boolean(this.validation));
+    this.element.classList.toggle("without-model", !this.usesModel);
     this.proposing.controls.hidden = !this.usesModel;
     this.element.style.setProperty("--sf-lanes-width", `${this.validation?.width ?? 0}px`);
     const notice = (text) => el("p.sf-notice", { dir: "auto" }, icon("info"), text);
@@ -229,7 +260,8 @@ export class Editor {
     if (!annotation || !sameTarget(answer, annotation.target)) return;
     if (answer.gone) return this.#fail(answer.gone);
     if (answer.refused.length) this.say(answer.refused.join(" "));
-    const news = answer.refused.length || ["revision", "proposal_id"].some((name) => answer[name] !== annotation.saved[name]);
+    const news =
+      answer.refused.length || ["revision", "proposal_id"].some((name) => answer[name] !== annotation.saved[name]);
     annotation.receive(answer);
     if (news) this.draw();
     if (!annotation.isStale || this.#reloading) return;

@@ -18,12 +18,18 @@ export class Weights {
   /** The square root of the weight that sentence `row` gives to sentence `column`. */
   root(direction, row, column) {
     const [down, across] = [row - this.first, column - this.first];
-    return Math.min(down, across) < 0 || Math.max(down, across) >= this.size ? 0 : this[direction][down * this.size + across] / 255;
+    return Math.min(down, across) < 0 || Math.max(down, across) >= this.size
+      ? 0
+      : this[direction][down * this.size + across] / 255;
   }
 }
 
 export class Heatmaps {
-  element = el("div.sf-figure", { "data-figure": "attention", role: "img", "aria-label": "Forward and backward attention" });
+  element = el("div.sf-figure", {
+    "data-figure": "attention",
+    role: "img",
+    "aria-label": "Forward and backward attention",
+  });
 
   constructor(choose) {
     this.choose = choose;
@@ -31,12 +37,37 @@ export class Heatmaps {
 
   /** `window` is [first, end) in sentences; `cursor` is the chosen gap, or null. Axes count sentences from 1. */
   async draw(Plotly, colours, scene) {
-    const { weights, window: [first, end], starts, segmentColours, cursor, width, sentences } = (this.scene = scene);
+    const {
+      weights,
+      window: [first, end],
+      starts,
+      segmentColours,
+      cursor,
+      width,
+      sentences,
+    } = (this.scene = scene);
     const rows = Array.from({ length: end - first }, (_, index) => first + index);
     const side = (width - MARGIN.l - MARGIN.r - BETWEEN) / 2;
     const share = side / (2 * side + BETWEEN);
-    const axis = { ...AXIS, tickformat: "d", nticks: 7, dtick: rows.length < 8 ? 1 : null, showline: true, mirror: true, linecolor: colours.line };
-    const box = (xref, [left, right], [top, bottom], line) => ({ type: "rect", xref, yref: "y", x0: left + 0.5, x1: right + 0.5, y0: top + 0.5, y1: bottom + 0.5, line });
+    const axis = {
+      ...AXIS,
+      tickformat: "d",
+      nticks: 7,
+      dtick: rows.length < 8 ? 1 : null,
+      showline: true,
+      mirror: true,
+      linecolor: colours.line,
+    };
+    const box = (xref, [left, right], [top, bottom], line) => ({
+      type: "rect",
+      xref,
+      yref: "y",
+      x0: left + 0.5,
+      x1: right + 0.5,
+      y0: top + 0.5,
+      y1: bottom + 0.5,
+      line,
+    });
     const traces = DIRECTIONS.map((direction, index) => ({
       type: "heatmap",
       name: direction,
@@ -46,7 +77,10 @@ export class Heatmaps {
       z: rows.map((row) => rows.map((column) => weights.root(direction, row, column))),
       zmin: 0,
       zmax: 0.85,
-      colorscale: [[0, colours.card], [1, colours[direction]]],
+      colorscale: [
+        [0, colours.card],
+        [1, colours[direction]],
+      ],
       showscale: false,
       hoverinfo: "none",
     }));
@@ -56,14 +90,18 @@ export class Heatmaps {
       const style = { color: colours.segments[segmentColours.get(start)], width: 1.5, dash: "3px,2px" };
       return [box("x", extent, extent, style), box("x2", extent, extent, style)];
     });
-    const compared = cursor === null ? [] : [
-      box("x", [first, cursor], [cursor - 1, cursor], { color: colours.ink, width: 1.5 }),
-      box("x2", [cursor, end], [cursor, cursor + 1], { color: colours.ink, width: 1.5 }),
-    ];
+    const compared =
+      cursor === null
+        ? []
+        : [
+            box("x", [first, cursor], [cursor - 1, cursor], { color: colours.ink, width: 1.5 }),
+            box("x2", [cursor, end], [cursor, cursor + 1], { color: colours.ink, width: 1.5 }),
+          ];
     const caption = (text, x, y, more) => ({ text, x, y, xref: "paper", yref: "paper", showarrow: false, ...more });
-    const title = (text, x, color) => caption(`<b>${text}</b>`, x, 1, { xanchor: "left", yanchor: "bottom", font: { color, size: 13 } });
+    const title = (text, x, color) =>
+      caption(`<b>${text}</b>`, x, 1, { xanchor: "left", yanchor: "bottom", font: { color, size: 13 } });
     const layout = {
-      ...baseLayout(colours, width, side + MARGIN.t + MARGIN.b),
+      ...baseLayout(colours, width, Math.min(side + MARGIN.t + MARGIN.b, scene.heatmapHeight)),
       margin: MARGIN,
       xaxis: { ...axis, domain: [0, share], range: [first + 0.5, end + 0.5] },
       xaxis2: { ...axis, domain: [1 - share, 1], range: [first + 0.5, end + 0.5], anchor: "y" },

@@ -14,6 +14,8 @@ const HEATMAP_SENTENCES = 48;
 const REACH = 64;
 const STRIDE = 32;
 const KEPT_PASSES = 40;
+// The height of the panel's headings and captions. The figures share the rest, so that a laptop shows all at once.
+const WORDS_PIXELS = 250;
 // A figure takes longer to draw than an edit, so figures wait for a pause in the typing.
 const PAUSE_MS = 110;
 
@@ -31,7 +33,12 @@ export class Inspector {
   #timer = null;
   #drawing = 0;
   #drawn = {};
-  #head = el("select", { "aria-label": "Attention head", onchange: () => this.#schedule(0) }, el("option", { value: "" }, `Mean of ${HEADS} heads`), Array.from({ length: HEADS }, (_, head) => el("option", { value: head }, `Head ${head + 1}`)));
+  #head = el(
+    "select",
+    { "aria-label": "Attention head", onchange: () => this.#schedule(0) },
+    el("option", { value: "" }, `Mean of ${HEADS} heads`),
+    Array.from({ length: HEADS }, (_, head) => el("option", { value: head }, `Head ${head + 1}`)),
+  );
   #chartNote = el("p.sf-caption");
   #heatmapNote = el("p.sf-caption");
 
@@ -42,17 +49,38 @@ export class Inspector {
     this.chart = new Chart(choose);
     this.heatmaps = new Heatmaps(choose);
     this.overview = new Overview(choose);
-    const save = (figure, name) => button({ symbol: "image", title: `Save the ${name} figure as an image`, look: "quiet", onclick: () => figure.element.layout && saveImage(figure.element, `segformer-${name}`) });
+    const save = (figure, name) =>
+      button({
+        symbol: "image",
+        title: `Save the ${name} figure as an image`,
+        look: "quiet",
+        onclick: () => figure.element.layout && saveImage(figure.element, `segformer-${name}`),
+      });
     this.figures = el(
       "div.sf-figures",
       {},
-      el("section", {}, el("header", {}, el("h2", {}, "Boundary probability"), this.#chartNote, save(this.chart, "probability")), this.overview.element, this.chart.element),
-      el("section", {}, el("header", {}, el("h2", {}, "Attention"), this.#head, save(this.heatmaps, "attention")), this.heatmaps.element, this.#heatmapNote),
+      el(
+        "section",
+        {},
+        el("header", {}, el("h2", {}, "Boundary probability"), this.#chartNote, save(this.chart, "probability")),
+        this.overview.element,
+        this.chart.element,
+      ),
+      el(
+        "section",
+        {},
+        el("header", {}, el("h2", {}, "Attention"), this.#head, save(this.heatmaps, "attention")),
+        this.heatmaps.element,
+        this.#heatmapNote,
+      ),
     );
     this.element = el("div.sf-inspector", {}, this.steps.element, this.figures);
     new ResizeObserver(() => this.#schedule(PAUSE_MS)).observe(this.steps.element);
+    addEventListener("resize", () => this.#schedule(PAUSE_MS));
     // Streamlit changes the theme by changing this element's class.
-    new MutationObserver(() => this.#schedule(0)).observe(document.querySelector(".stApp"), { attributeFilter: ["class"] });
+    new MutationObserver(() => this.#schedule(0)).observe(document.querySelector(".stApp"), {
+      attributeFilter: ["class"],
+    });
   }
 
   clear() {
@@ -91,7 +119,9 @@ export class Inspector {
   get #stretch() {
     const first = Math.floor(this.editor.cursor / STRIDE) * STRIDE;
     const { length } = this.editor.annotation;
-    return length <= 2 * REACH + STRIDE ? [0, length] : [Math.max(0, first - REACH), Math.min(length, first + STRIDE + REACH)];
+    return length <= 2 * REACH + STRIDE
+      ? [0, length]
+      : [Math.max(0, first - REACH), Math.min(length, first + STRIDE + REACH)];
   }
 
   /** The result opens on the first pass: once barriers stand, the heatmaps are blocks by construction. */
@@ -118,19 +148,35 @@ export class Inspector {
 
   async #draw() {
     const { editor } = this;
-    if (!editor.annotation || !this.view || !this.#proposal || !this.element.isConnected || !this.element.clientWidth) return;
+    if (!editor.annotation || !this.view || !this.#proposal || !this.element.isConnected || !this.element.clientWidth)
+      return;
     const drawing = ++this.#drawing;
     const name = this.#passName();
-    const [trace, pass, Plotly] = await Promise.all([this.trace ?? this.#fetch("trace", "steps", {}), this.#fetch(name, "pass", this.#passRequest()), plotly()]);
+    const [trace, pass, Plotly] = await Promise.all([
+      this.trace ?? this.#fetch("trace", "steps", {}),
+      this.#fetch(name, "pass", this.#passRequest()),
+      plotly(),
+    ]);
     if (drawing !== this.#drawing || !editor.annotation) return;
-    this.trace ??= { ...trace, is_proposal: trace.steps.flat().every((gap) => this.#proposal.boundaries.includes(gap)) };
+    this.trace ??= {
+      ...trace,
+      is_proposal: trace.steps.flat().every((gap) => this.#proposal.boundaries.includes(gap)),
+    };
     pass.weights ??= new Weights(pass.attention);
     this.shown = { name, weights: pass.weights };
     this.steps.draw();
     this.#shade(pass.weights);
     const scene = this.#scene(pass);
     const colours = palette(this.element);
-    const signature = JSON.stringify([name, scene.cursor, scene.starts, scene.stepping, scene.width, colours.card]);
+    const signature = JSON.stringify([
+      name,
+      scene.cursor,
+      scene.starts,
+      scene.stepping,
+      scene.width,
+      scene.heatmapHeight,
+      colours.card,
+    ]);
     this.overview.draw(colours, scene);
     this.#explain(scene);
     for (const figure of ["heatmaps", "chart"]) {
@@ -154,8 +200,12 @@ export class Inspector {
     const within = (probabilities) => probabilities && ((gap) => probabilities[gap - first - 1] ?? null);
     this.gaps = following(this.gaps, cursor, CHART_GAPS, first + 1, end);
     this.window = following(this.window, cursor, HEATMAP_SENTENCES, first, end);
+    const room = this.element.parentElement.clientHeight - WORDS_PIXELS;
+    const chartHeight = Math.round(Math.max(110, Math.min(190, room * 0.34)));
     return {
       ...this.view,
+      chartHeight,
+      heatmapHeight: Math.max(230, room - chartHeight),
       sentences: annotation.sentences,
       cursor: chosen && cursor > 0 ? cursor : null,
       width: this.steps.element.clientWidth,
@@ -173,10 +223,23 @@ export class Inspector {
   }
 
   #explain({ cursor, stepping, before, barriers, threshold }) {
-    const signs = [stepping ? "★ added" : "▾ boundary", barriers.size > 0 && "┃ barrier", before && "━ step before", threshold !== null && "┈ threshold"];
-    fill(this.#chartNote, signs.filter(Boolean).map((sign) => el("span", {}, sign)));
-    const pass = stepping ? "" : "The first pass, with today's segments outlined. ";
-    if (cursor === null) return fill(this.#heatmapNote, pass, "Click a sentence or a row to see what the classifier compares at that gap.");
+    const signs = [
+      stepping ? "★ added" : "▾ boundary",
+      barriers.size > 0 && "┃ barrier",
+      before && "━ step before",
+      threshold !== null && "┈ threshold",
+    ];
+    fill(
+      this.#chartNote,
+      signs.filter(Boolean).map((sign) => el("span", {}, sign)),
+    );
+    const pass = stepping ? "" : "The first pass; segments are outlined. ";
+    if (cursor === null)
+      return fill(
+        this.#heatmapNote,
+        pass,
+        "Click a sentence or a row to see what the classifier compares at that gap.",
+      );
     fill(
       this.#heatmapNote,
       pass,
@@ -192,14 +255,21 @@ export class Inspector {
   #shade(weights) {
     const { prose, cursor, chosen, side } = this.editor;
     const shades = [];
-    const rows = [["forward", cursor - 1, -1], ["backward", cursor, 1]];
+    const rows = [
+      ["forward", cursor - 1, -1],
+      ["backward", cursor, 1],
+    ];
     for (const [direction, row, towards] of weights && chosen && cursor > 0 && side.shows(this.element) ? rows : []) {
       const columns = Array.from({ length: 2 * REACH }, (_, distance) => row + towards * distance);
       const shares = columns.map((column) => weights.root(direction, row, column) ** 2);
       const most = Math.max(...shares);
       columns.forEach((column, index) => {
         const strength = Math.round((34 * shares[index]) / most);
-        if (strength > 1) shades.push([prose.sentenceElements[column], `background-color: color-mix(in srgb, var(--sf-${direction}) ${strength}%, transparent)`]);
+        if (strength > 1)
+          shades.push([
+            prose.sentenceElements[column],
+            `background-color: color-mix(in srgb, var(--sf-${direction}) ${strength}%, transparent)`,
+          ]);
       });
     }
     prose.paint("style", shades);

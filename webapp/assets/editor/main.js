@@ -51,18 +51,28 @@ function start(owner) {
   // Before Streamlit's own shortcuts, which would run the page again on "r".
   addEventListener("keydown", pressed, { capture: true });
   made.prose.element.addEventListener("scroll", ({ target }) => target.isConnected && (scrollTop = target.scrollTop));
+  new MutationObserver(dismissConnectionDialog).observe(document.body, { childList: true });
   // After a click on a button the keys belong to the text again.
   made.element.addEventListener("click", ({ target, detail }) => {
-    if (detail && !target.closest("dialog, select, input[type=number]") && !made.element.querySelector("dialog")) made.focus();
+    if (detail && !target.closest("dialog, select, input[type=number]") && !made.element.querySelector("dialog"))
+      made.focus();
   });
   return made;
+}
+
+/** Streamlit covers the page when the server is away. The editor works on, and says so itself. */
+function dismissConnectionDialog() {
+  if (!editor.element.isConnected) return;
+  document.querySelector('body > [data-testid="stDialog"] button[aria-label="Close"]')?.click();
+  editor.focusIfLost();
 }
 
 function pressed(event) {
   if (!editor.element.isConnected) return;
   const { target } = event;
   const typing = target.matches?.("textarea, select, input:not([type=checkbox], [type=range])");
-  const controlsOwn = target.matches?.("button, a, input, [role=menuitem]") && /^( |Enter|Arrow.*|Home|End)$/.test(event.key);
+  const controlsOwn =
+    target.matches?.("button, a, input, [role=menuitem]") && /^( |Enter|Arrow.*|Home|End)$/.test(event.key);
   if (typing && event.key === "Enter" && editor.proposing.controls.contains(target)) editor.focus();
   if (typing || controlsOwn || editor.element.querySelector("dialog")) return;
   const name = commandFor(event);

@@ -11,7 +11,9 @@ export function plotly() {
       loading = null;
       reject(new Error("The charts could not be loaded."));
     };
-    document.head.append(el("script", { src: routeUrl("plotly.min.js"), onload: () => resolve(window.Plotly), onerror }));
+    document.head.append(
+      el("script", { src: routeUrl("plotly.min.js"), onload: () => resolve(window.Plotly), onerror }),
+    );
   });
   return loading;
 }

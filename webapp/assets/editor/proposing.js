@@ -69,7 +69,11 @@ export class Proposing {
   async suggest() {
     const { editor } = this;
     const { annotation } = editor;
-    const request = { settings: { ...this.settings, segments: null }, barriers: annotation.boundaries, ruled_out: annotation.decided(false) };
+    const request = {
+      settings: { ...this.settings, segments: null },
+      barriers: annotation.boundaries,
+      ruled_out: annotation.decided(false),
+    };
     const proposal = await this.#ask("propose", request, () => this.suggest());
     if (!proposal) return;
     const probabilityOf = (gap) => proposal.probabilities[gap - 1] ?? 0;
@@ -83,7 +87,9 @@ export class Proposing {
     const open = annotation.offsets.map((_, gap) => gap).filter(isOpen);
     const likeliest = open.reduce((best, gap) => (probabilityOf(gap) > probabilityOf(best) ? gap : best), open[0]);
     editor.draw();
-    const runnerUp = likeliest ? ` The likeliest gap left is after sentence ${likeliest}, at ${percent(probabilityOf(likeliest))}.` : "";
+    const runnerUp = likeliest
+      ? ` The likeliest gap left is after sentence ${likeliest}, at ${percent(probabilityOf(likeliest))}.`
+      : "";
     editor.say(`No further boundary to suggest.${runnerUp}`);
   }
 
@@ -99,25 +105,56 @@ export class Proposing {
 
   #build(settings) {
     const focused = this.controls.contains(document.activeElement) && document.activeElement.dataset.control;
-    const choice = ([granularity, title]) => el("button", {
-      type: "button",
-      title,
-      "data-control": granularity,
-      "aria-pressed": String(!settings.segments && settings.granularity === granularity),
-      onclick: () => this.change({ granularity, segments: null }),
-    }, granularity[0].toUpperCase() + granularity.slice(1));
+    const choice = ([granularity, title]) =>
+      el(
+        "button",
+        {
+          type: "button",
+          title,
+          "data-control": granularity,
+          "aria-pressed": String(!settings.segments && settings.granularity === granularity),
+          onclick: () => this.change({ granularity, segments: null }),
+        },
+        granularity[0].toUpperCase() + granularity.slice(1),
+      );
     const input = (name, attributes, read) =>
-      el("input", { ...attributes, "data-control": name, onchange: ({ target }) => this.change({ [name]: read(target) }) });
+      el("input", {
+        ...attributes,
+        "data-control": name,
+        onchange: ({ target }) => this.change({ [name]: read(target) }),
+      });
     const wholeNumber = ({ value }) => (value ? Math.max(1, Math.round(value)) : null);
     this.count = input("segments", { type: "number", min: 1, value: settings.segments }, wholeNumber);
-    const slider = { type: "range", min: -1, max: 1, step: 0.1, value: settings.sensitivity, disabled: Boolean(settings.segments) };
+    const slider = {
+      type: "range",
+      min: -1,
+      max: 1,
+      step: 0.1,
+      value: settings.sensitivity,
+      disabled: Boolean(settings.segments),
+    };
     fill(
       this.controls,
       el("div.sf-choices", { role: "group", "aria-label": "Granularity" }, Object.entries(GRANULARITIES).map(choice)),
       el("label", { title: "Ask for exactly this many segments" }, "Segments", this.count),
-      el("label", { title: "Further right finds more boundaries" }, "Sensitivity", input("sensitivity", slider, ({ value }) => Number(value))),
-      el("label", { title: "Let the model see where paragraphs begin" }, input("paragraphs", { type: "checkbox", checked: settings.paragraphs }, ({ checked }) => checked), "Use paragraphs"),
-      button({ label: "Suggest again", symbol: "lightbulb", title: "Look for more boundaries, given yours (R)", onclick: () => this.editor.run("suggest") }),
+      el(
+        "label",
+        { title: "Further right finds more boundaries" },
+        "Sensitivity",
+        input("sensitivity", slider, ({ value }) => Number(value)),
+      ),
+      el(
+        "label",
+        { title: "Let the model see where paragraphs begin" },
+        input("paragraphs", { type: "checkbox", checked: settings.paragraphs }, ({ checked }) => checked),
+        "Use paragraphs",
+      ),
+      button({
+        label: "Suggest again",
+        symbol: "lightbulb",
+        title: "Look for more boundaries, given yours (R)",
+        onclick: () => this.editor.run("suggest"),
+      }),
     );
     if (focused) this.controls.querySelector(`[data-control="${focused}"]`).focus();
   }
@@ -142,7 +179,10 @@ export class Proposing {
       return answer;
     } catch (error) {
       if (request === this.#request) {
-        this.#show(el("span.sf-fault", { role: "alert" }, error.message), button({ label: "Try again", onclick: again }));
+        this.#show(
+          el("span.sf-fault", { role: "alert" }, error.message),
+          button({ label: "Try again", onclick: again }),
+        );
       }
       return null;
     } finally {

@@ -43,7 +43,10 @@ export class Prose {
       [first, characters] = [end, 0];
     }
     this.#page.lang = language;
-    fill(this.#page, this.sheets.map((sheet) => sheet.element));
+    fill(
+      this.#page,
+      this.sheets.map((sheet) => sheet.element),
+    );
   }
 
   /**

@@ -43,7 +43,8 @@ export class SidePanel {
       this.#draw();
       this.changed();
     };
-    const tab = (name) => el("button", { role: "tab", "aria-selected": String(name === open), onclick: onclick(name) }, name);
+    const tab = (name) =>
+      el("button", { role: "tab", "aria-selected": String(name === open), onclick: onclick(name) }, name);
     this.element.hidden = this.closed || !names.length;
     fill(this.#tabs, names.map(tab)).hidden = names.length < 2;
     fill(this.#body, this.#parts.get(open));
@@ -56,6 +57,14 @@ export function guidelines({ guidelines: text, labels }) {
     "section.sf-guidelines",
     {},
     text && [el("h2", {}, "Guidelines"), el("p", { dir: "auto" }, text)],
-    labels.length > 0 && [el("h2", {}, "Labels"), el("ul", {}, numbered, labels.slice(9).map((label) => el("li", {}, label)))],
+    labels.length > 0 && [
+      el("h2", {}, "Labels"),
+      el(
+        "ul",
+        {},
+        numbered,
+        labels.slice(9).map((label) => el("li", {}, label)),
+      ),
+    ],
   );
 }

@@ -23,7 +23,11 @@ export class Validation {
     this.decisionAt = new Map(this.decisions.flatMap((decision) => decision.gaps.map((gap) => [gap, decision])));
     fill(
       this.legend,
-      el("span.sf-lanes-numbers", {}, this.opinions.map((_, person) => el("b", {}, person + 1))),
+      el(
+        "span.sf-lanes-numbers",
+        {},
+        this.opinions.map((_, person) => el("b", {}, person + 1)),
+      ),
       this.opinions.map(({ name }, person) => el("span", {}, el("b", {}, person + 1), name)),
     );
   }
@@ -53,7 +57,11 @@ export class Validation {
       .filter((other) => accept || !annotation.has(other))
       .map((other) => annotation.edit("boundary", other, false));
     const label = accept && !annotation.labelOf(gap) && this.agreedLabel(gap);
-    return [...edits, annotation.edit("boundary", gap, accept), ...(label ? [annotation.edit("label", gap, label)] : [])];
+    return [
+      ...edits,
+      annotation.edit("boundary", gap, accept),
+      ...(label ? [annotation.edit("label", gap, label)] : []),
+    ];
   }
 
   /** The label of the segment that starts at this decision, if all who gave one gave the same. */
@@ -69,9 +77,11 @@ export class Validation {
       const decision = this.decisionAt.get(gap);
       const kind = this.stateOf(decision) === "open" ? "open" : "rejected";
       const facts = dividers.get(gap) ?? { kind, tools: kind === "open" ? ["accept", "remove"] : ["accept"] };
-      const rivals = decision.gaps.filter((other) => other !== gap).map((other) => {
-        return `${this.votes.get(other).length} ${other > gap ? "below" : "above"}`;
-      });
+      const rivals = decision.gaps
+        .filter((other) => other !== gap)
+        .map((other) => {
+          return `${this.votes.get(other).length} ${other > gap ? "below" : "above"}`;
+        });
       const here = people.length === this.opinions.length ? "everyone" : `${people.length} of ${this.opinions.length}`;
       const detail = rivals.length ? `${people.length} here, ${rivals.join(", ")}` : here;
       dividers.set(gap, { ...facts, detail, votes: this.opinions.map((_, person) => people.includes(person)) });
@@ -81,30 +91,52 @@ export class Validation {
         const said = [labels[gap] && `“${labels[gap]}”`, notes[gap]].filter(Boolean);
         return said.length ? [`${name}: ${said.join(" – ")}`] : [];
       });
-      dividers.set(gap, { ...facts, remarks, lanes: this.lanesAt(gap - 1) });
+      dividers.set(gap, {
+        ...facts,
+        remarks,
+        lanes: `--sf-lanes: ${this.#lanes(gap - 1)} top / 100% 17px no-repeat, ${this.#lanes(gap)}`,
+      });
     }
     return { starts, dividers };
   }
 
   /** The columns beside a sentence, as a style: each annotator's segments are light and dark by turns. */
   lanesAt(sentence) {
+    return `--sf-lanes: ${this.#lanes(sentence)}`;
+  }
+
+  #lanes(sentence) {
     const stops = this.opinions.flatMap(({ boundaries }, person) => {
       const shade = (boundaries.findLastIndex((gap) => gap <= sentence) + 1) % 2;
       const left = person * LANE_PIXELS;
       return [`transparent 0 ${left + 10}px`, `var(--sf-lane-${shade}) 0 ${left + 16}px`];
     });
-    return `--sf-lanes: linear-gradient(90deg, ${stops.join(", ")}, transparent 0)`;
+    return `linear-gradient(90deg, ${stops.join(", ")}, transparent 0)`;
   }
 
   draw(cursor) {
     const [open, unanimous] = [this.open.length, this.unanimous.length];
-    const acceptAll = button({ label: `Accept ${unanimous} unanimous`, symbol: "done_all", onclick: () => this.run("acceptAll"), disabled: !unanimous });
+    const acceptAll = button({
+      label: `Accept ${unanimous} unanimous`,
+      symbol: "done_all",
+      onclick: () => this.run("acceptAll"),
+      disabled: !unanimous,
+    });
     acceptAll.append(key("Shift A"));
     fill(
       this.panel,
       el("h2", {}, open ? `${counted(open, "decision")} to make` : "Nothing left to decide"),
-      el("div.sf-row", {}, acceptAll, button({ label: "Send back…", symbol: "reply", onclick: () => this.run("sendBack") })),
-      el("ol", {}, this.decisions.map((decision) => this.#row(decision, cursor))),
+      el(
+        "div.sf-row",
+        {},
+        acceptAll,
+        button({ label: "Send back…", symbol: "reply", onclick: () => this.run("sendBack") }),
+      ),
+      el(
+        "ol",
+        {},
+        this.decisions.map((decision) => this.#row(decision, cursor)),
+      ),
     );
   }
 
@@ -130,7 +162,11 @@ function gather(votes) {
     const joined = [];
     for (const next of decisions) {
       const last = joined.at(-1);
-      if (last && next.gaps[0] - last.gaps.at(-1) <= distance && !next.people.some((each) => last.people.includes(each))) {
+      if (
+        last &&
+        next.gaps[0] - last.gaps.at(-1) <= distance &&
+        !next.people.some((each) => last.people.includes(each))
+      ) {
         joined[joined.length - 1] = { gaps: [...last.gaps, ...next.gaps], people: [...last.people, ...next.people] };
       } else joined.push(next);
     }

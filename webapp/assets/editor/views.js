@@ -36,9 +36,10 @@ export function stepView(trace, step) {
   for (const gap of trace.barriers) dividers.set(gap, { kind: "barrier", detail: "given", tools: [] });
   trace.steps.slice(0, step + 1).forEach((added, index) => {
     for (const gap of added) {
-      const facts = index === step
-        ? { kind: "found", detail: `in this step, at ${percent(trace.probabilities[gap - 1])}` }
-        : { kind: "barrier", detail: `from step ${index + 1}` };
+      const facts =
+        index === step
+          ? { kind: "found", detail: `in this step, at ${percent(trace.probabilities[gap - 1])}` }
+          : { kind: "barrier", detail: `from step ${index + 1}` };
       dividers.set(gap, { ...facts, tools: [] });
     }
   });

@@ -1,0 +1,104 @@
+"""How soon an edit is visible and saved, and how long "Suggest again" and a step take, in Chromium with the model."""
+
+import random
+import shutil
+import tempfile
+from itertools import cycle, islice
+from pathlib import Path
+
+import numpy as np
+from playwright.sync_api import Page, expect, sync_playwright
+
+from corpus.splitting import split_essay
+from tests.browser.editor import Editor
+from tests.browser.server import Server
+from webapp.samples import samples
+
+EDITS = 100
+REPEATS = 20
+
+# Every clock starts at the key event's own time stamp, so a wait for a busy page is counted.
+CLOCKS = """() => {
+  window.times = {visible: [], saved: [], answered: [], drawn: []};
+  const waiting = {saved: [], answered: [], drawn: []};
+  const painted = (name, start) =>
+    requestAnimationFrame(() => setTimeout(() => times[name].push(performance.now() - start)));
+  const stop = (name) => waiting[name].splice(0).forEach((start) => painted(name, start));
+  const watch = (selector, options, then) => {
+    const element = document.querySelector(selector);
+    new MutationObserver(() => then(element)).observe(element, options);
+  };
+  addEventListener("keydown", ({key, timeStamp}) => {
+    if ("bdu".includes(key)) {
+      painted("visible", timeStamp);
+      if (document.querySelector(".sf-status").dataset.status !== "saved") waiting.saved.push(timeStamp);
+    }
+    if (key === "r") waiting.answered.push(timeStamp);
+    if (key === ".") waiting.drawn.push(timeStamp);
+  }, true);
+  watch(".sf-status", {attributes: true}, ({dataset}) => dataset.status === "saved" && stop("saved"));
+  watch(".sf-toast", {childList: true}, () => stop("answered"));
+  watch(".sf-figures", {attributeFilter: ["data-drawn"]}, () => stop("drawn"));
+}"""
+
+
+def essay_of(sentence_count: int) -> str:
+    """The English sample, over and over, in paragraphs of four sentences."""
+    sentences = list(islice(cycle(split_essay(samples()[0].text, id="sample").sentences), sentence_count))
+    return "\n\n".join(" ".join(sentences[first : first + 4]) for first in range(0, sentence_count, 4))
+
+
+def opened(page: Page, server: Server, sentence_count: int) -> Editor:
+    editor = Editor(page).paste(server.url, essay_of(sentence_count)).figures_drawn()
+    editor.choose(sentence_count // 2)
+    page.wait_for_timeout(1500)
+    page.evaluate(CLOCKS)
+    return editor
+
+
+def edit(editor: Editor, chance: random.Random) -> None:
+    """Walks, sets, clears and moves boundaries at a quick typist's pace, with the figures following."""
+    for _ in range(EDITS):
+        for key in (chance.choice("jk"), chance.choice("bbdu")):
+            editor.press(key)
+            editor.page.wait_for_timeout(chance.uniform(60, 350))
+    editor.saved()
+
+
+def row(page: Page, what: str, sentence_count: int, clock: str) -> str:
+    page.wait_for_timeout(200)
+    times = page.evaluate("(clock) => times[clock]", clock)
+    median, p95 = np.percentile(times, [50, 95])
+    return f"| {what} | {sentence_count:,} | {len(times)} | {median:.0f} | {p95:.0f} |"
+
+
+def main() -> None:
+    chance = random.Random(0)
+    expect.set_options(timeout=300_000)
+    with tempfile.TemporaryDirectory() as folder, Server(Path(folder) / "home") as server, sync_playwright() as driver:
+        page = driver.chromium.launch(executable_path=shutil.which("chromium")).new_page(
+            viewport={"width": 1440, "height": 900}
+        )
+        page.set_default_timeout(300_000)
+        print("| from key press to | sentences | presses | median ms | p95 ms |\n| --- | ---: | ---: | ---: | ---: |")
+        for sentence_count in (50, 5000):
+            edit(opened(page, server, sentence_count), chance)
+            print(row(page, "edit visible", sentence_count, "visible"))
+            print(row(page, "edit saved", sentence_count, "saved"))
+        editor = opened(page, server, 150)
+        for number in range(1, REPEATS + 1):
+            # A new boundary each time, so that no answer comes from a cache.
+            editor.toggle(number * 7)
+            page.wait_for_timeout(400)
+            editor.press("r")
+            page.wait_for_function("(count) => times.answered.length >= count", arg=number)
+        print(row(page, '"Suggest again" shown', 150, "answered"))
+        for number in range(1, REPEATS + 1):
+            page.wait_for_timeout(400)
+            editor.press(".")
+            page.wait_for_function("(count) => times.drawn.length >= count", arg=number)
+        print(row(page, "next step drawn", 150, "drawn"))
+
+
+if __name__ == "__main__":
+    main()
