@@ -3,9 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Literal
 
 import sqlalchemy as sa
+from pydantic_core import from_json
 
 from annotations.access import needs
 from annotations.database import Database
@@ -14,11 +16,14 @@ from annotations.splits import changed_starts
 from annotations.tables import Row, annotations, assignments, essay_name, essays, people, proposals, showings, texts
 from corpus.agreement import Opinions
 from corpus.annotation import Role
-from corpus.segmentation import Segmentation
+from corpus.segmentation import Segment, Segmentation
 from corpus.sway import Response
 
 Stage = Literal["not_started", "annotating", "to_validate", "gold"]
-Rows = Sequence[Row]
+Task = tuple[int, Role, str]
+"""An essay's id, a role, and the name of who has it."""
+
+_OPINION = annotations.c.finished & (annotations.c.role == "annotator")
 
 
 @dataclass
@@ -42,106 +47,98 @@ class Overview:
     efforts: Sequence[Effort]
     corrections: Counter[int]
     """For each number of corrections, how many finished annotations of a proposal made that many."""
-    opinions: Sequence[Opinions]
-    """Each is named by its essay's id."""
-    responses: Sequence[Sequence[Response]]
 
 
 @needs("leader")
 def overview(database: Database, actor: Person, project_id: int) -> Overview:
-    ours = essays.c.project_id == project_id
-    who = (people.c.name, essays.c.id.label("essay_id"))
-    summary = annotations.c["role", "finished", "seconds", "corrections", "boundaries", "proposal_id"]
-    assisted = sa.exists().where(showings.c.annotation_id == annotations.c.id).label("assisted")
-    with database.reading() as connection:
-        names = dict(connection.execute(sa.select(essays.c.id, essay_name).where(ours)).all())
-        assigned = connection.execute(
-            sa.select(*who, assignments.c.role)
-            .join_from(assignments, essays)
-            .join_from(assignments, people)
-            .where(ours)
-        ).all()
-        work = connection.execute(
-            sa.select(*who, *summary, assisted, essays.c.sentence_count, essays.c.proposal_id.label("default_id"))
-            .join_from(annotations, essays)
-            .join_from(annotations, people)
-            .where(ours, annotations.c.revision > 0)
-        ).all()
-        done = [row for row in work if row.finished and row.role == "annotator"]
-        # Sway needs blind work to compare with. Without any, the proposals need not be read.
-        any_blind = any(row.default_id and not row.assisted for row in done)
-        proposed = _proposed(connection, project_id) if any_blind else {}
+    def tasks(table: sa.Table) -> sa.Select[int, Role, str]:
+        query = sa.select(table.c.essay_id, table.c.role, people.c.name).select_from(table.join(essays).join(people))
+        return query.where(essays.c.project_id == project_id)
 
-    opinions: defaultdict[int, dict[str, Segmentation]] = defaultdict(dict)
-    responses = defaultdict(list)
-    for row in done:
-        opinions[row.essay_id][row.name] = own = Segmentation.of(row.sentence_count, row.boundaries)
-        if proposal := proposed.get(row.proposal_id if row.assisted else row.default_id):
-            responses[row.essay_id].append(Response(own, proposal, blind=not row.assisted))
-    work, waiting = _live_and_waiting(work, assigned)
+    begun = tasks(annotations).add_columns(*annotations.c["finished", "seconds", "corrections"])
+    with database.reading() as connection:
+        names = dict(connection.execute(sa.select(essays.c.id, essay_name).filter_by(project_id=project_id)).all())
+        assigned = {row[:] for row in connection.execute(tasks(assignments)).all()}
+        work = {row[:3]: row for row in connection.execute(begun.where(annotations.c.revision > 0)).all()}
+    finished = {task: row for task, row in work.items() if row.finished}
+    # Work that was left unfinished and then given to someone else is no longer awaited.
+    staffed = {task[:2] for task in assigned}
+    in_progress = {task for task in work.keys() - finished.keys() if task in assigned or task[:2] not in staffed}
+    waiting = assigned - work.keys()
+    corrections = (row.corrections for (_, role, _), row in finished.items() if role == "annotator")
     return Overview(
         names=names,
-        stages=_stages(names, work, waiting),
-        efforts=_efforts(work, waiting),
-        corrections=Counter(row.corrections for row in done if row.corrections is not None),
-        opinions=[Opinions(str(essay_id), opinions[essay_id]) for essay_id in sorted(opinions)],
-        responses=[responses[essay_id] for essay_id in sorted(responses)],
+        stages=_stages(names, finished.keys(), in_progress, waiting),
+        efforts=_efforts(finished, in_progress, waiting),
+        corrections=Counter(count for count in corrections if count is not None),
     )
 
 
-def _proposed(connection: sa.Connection, project_id: int) -> dict[int, Segmentation]:
-    """By id, the proposals that finished work rests on or was kept from, on today's sentences."""
-    used = (
-        sa.select(sa.func.coalesce(annotations.c.proposal_id, essays.c.proposal_id))
-        .join_from(annotations, essays)
-        .where(essays.c.project_id == project_id, annotations.c.finished)
-    )
-    query = (
-        sa.select(proposals.c.id, proposals.c.segments, texts.c.starts, essays.c.split_changes)
-        .join_from(proposals, essays, proposals.c.essay_id == essays.c.id)
-        .join_from(essays, texts)
-        .where(proposals.c.id.in_(used))
-    )
-    found = {}
-    for proposal_id, segments, starts, changes in connection.execute(query):
-        offsets = sorted(changed_starts(starts, dict(changes))) if changes else starts
-        cuts = {segment[0] for segment in segments}
-        found[proposal_id] = Segmentation.of(len(offsets), [n for n, offset in enumerate(offsets) if offset in cuts])
-    return found
+def _stages(
+    essay_ids: Iterable[int], finished: Iterable[Task], in_progress: set[Task], waiting: set[Task]
+) -> dict[int, Stage]:
+    stages: dict[int, Stage] = dict.fromkeys(essay_ids, "not_started")
+    awaited = {essay_id for essay_id, role, _ in in_progress | waiting if role == "annotator"}
+    for essay_id, *_ in (*finished, *in_progress):
+        stages[essay_id] = "annotating" if essay_id in awaited else "to_validate"
+    stages.update((essay_id, "gold") for essay_id, role, _ in finished if role == "validator")
+    return stages
 
 
-def _live_and_waiting(work: Rows, assigned: Rows) -> tuple[Rows, Rows]:
-    """The work, less what was left unfinished and then given to someone else; and the assignments not begun."""
-    tasks, staffed = {row[:3] for row in assigned}, {row[1:3] for row in assigned}
-    begun = {row[:3] for row in work}
-    live = [row for row in work if row.finished or row[:3] in tasks or row[1:3] not in staffed]
-    return live, [row for row in assigned if row[:3] not in begun]
-
-
-def _stages(essay_ids: Iterable[int], work: Rows, waiting: Rows) -> dict[int, Stage]:
-    begun = {row.essay_id for row in work}
-    gold = {row.essay_id for row in work if row.finished and row.role == "validator"}
-    unfinished = [*waiting, *(row for row in work if not row.finished)]
-    annotating = {row.essay_id for row in unfinished if row.role == "annotator"}
-
-    def stage(essay_id: int) -> Stage:
-        if essay_id not in begun:
-            return "not_started"
-        return "gold" if essay_id in gold else "annotating" if essay_id in annotating else "to_validate"
-
-    return {essay_id: stage(essay_id) for essay_id in essay_ids}
-
-
-def _efforts(work: Rows, waiting: Rows) -> list[Effort]:
+def _efforts(finished: Mapping[Task, Row], in_progress: set[Task], waiting: set[Task]) -> list[Effort]:
     """Annotators come first, by name."""
-    workers = sorted({(row.role, row.name) for row in (*work, *waiting)})
+    workers = sorted({task[1:] for task in (*finished, *in_progress, *waiting)})
     efforts = {(role, name): Effort(name, role) for role, name in workers}
-    for row in waiting:
-        efforts[row.role, row.name].waiting += 1
-    for row in work:
-        effort = efforts[row.role, row.name]
-        effort.finished += row.finished
-        effort.in_progress += not row.finished
-        if row.finished and row.seconds:
-            effort.seconds.append(row.seconds)
+    for task in waiting:
+        efforts[task[1:]].waiting += 1
+    for task in in_progress:
+        efforts[task[1:]].in_progress += 1
+    for task, row in finished.items():
+        efforts[task[1:]].finished += 1
+        if row.seconds:
+            efforts[task[1:]].seconds.append(row.seconds)
     return list(efforts.values())
+
+
+@needs("leader")
+def project_opinions(database: Database, actor: Person, project_id: int) -> list[Opinions]:
+    """Each is named by its essay's id."""
+    query = (
+        sa.select(essays.c.id, essays.c.sentence_count, people.c.name, _unparsed(annotations.c.boundaries))
+        .select_from(annotations.join(essays).join(people))
+        .where(essays.c.project_id == project_id, _OPINION)
+    )
+    # Building a segment for each of a campaign's boundaries would take most of the dashboard's time.
+    segment = cache(Segment)
+    by_essay: defaultdict[int, dict[str, Segmentation]] = defaultdict(dict)
+    with database.reading() as connection:
+        for essay_id, sentences, name, boundaries in connection.execute(query).all():
+            by_essay[essay_id][name] = Segmentation(sentences, tuple(map(segment, (0, *from_json(boundaries)))))
+    return [Opinions(str(essay_id), by_essay[essay_id]) for essay_id in sorted(by_essay)]
+
+
+@needs("leader")
+def project_responses(database: Database, actor: Person, project_id: int) -> list[list[Response]]:
+    """For each essay, its finished annotations against the proposal that they rest on, or that was kept from them."""
+    blind = ~sa.exists().where(showings.c.annotation_id == annotations.c.id)
+    proposal_id = sa.case((blind, essays.c.proposal_id), else_=annotations.c.proposal_id)
+    positions = (texts.c.starts, essays.c.split_changes, proposals.c.segments, annotations.c.boundaries)
+    query = (
+        sa.select(essays.c.id, blind, *map(_unparsed, positions))
+        .select_from(annotations.join(essays).join(texts).join(proposals, proposals.c.id == proposal_id))
+        .where(essays.c.project_id == project_id, _OPINION)
+    )
+    by_essay = defaultdict(list)
+    with database.reading() as connection:
+        for essay_id, was_blind, *lists in connection.execute(query).all():
+            starts, changes, segments, boundaries = map(from_json, lists)
+            offsets = sorted(changed_starts(starts, dict(changes))) if changes else starts
+            proposed = {segment[0] for segment in segments}.intersection(offsets[1:])
+            kept = proposed.intersection([offsets[boundary] for boundary in boundaries])
+            by_essay[essay_id].append(Response(len(proposed), len(kept), bool(was_blind)))
+    return [by_essay[essay_id] for essay_id in sorted(by_essay)]
+
+
+def _unparsed(column: sa.ColumnElement[object]) -> sa.Cast[str]:
+    """A JSON column as text for `from_json`, which reads short lists several times faster than the driver's parser."""
+    return sa.cast(column, sa.Text)

@@ -13,7 +13,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from corpus.bootstrap import Estimate, Floats, bootstrap, ratio
-from corpus.metrics import essay_counts, figures_of, pair_boundaries, window_errors, window_size
+from corpus.metrics import essay_counts, figures_of, pair_boundaries, window_errors
 from corpus.record import Record
 from corpus.segmentation import Segmentation
 
@@ -134,14 +134,13 @@ def _counts(comparisons: Sequence[_Comparison], rates: Mapping[str, float]) -> F
     for _, (one, other), first, second in comparisons:
         pairs = pair_boundaries(first, second)
         rate = (len(first.segments) + len(second.segments) - 2) / (2 * (first.sentence_count - 1))
-        k = (window_size(first) + window_size(second)) / 2
-        rows.append((1, k, pairs.credit, pairs.total, rate, rates[one] * rates[other]))
+        rows.append((1, pairs.credit, pairs.total, rate, rates[one] * rates[other]))
     firsts, seconds = [each.first for each in comparisons], [each.second for each in comparisons]
     return np.hstack([(window_errors(firsts, seconds) + window_errors(seconds, firsts)) / 2, rows])
 
 
 def _figures(totals: Floats) -> dict[str, Floats]:
-    pks, window_diffs, comparisons, ks, credit, pairs, rates, rate_products = totals
+    pks, window_diffs, ks, comparisons, credit, pairs, rates, rate_products = totals
     observed = ratio(credit, pairs, 1)
     # By chance, pi has everybody place boundaries at one shared rate, and kappa has each annotator keep their own.
     pi_chance, kappa_chance = (rates / comparisons) ** 2, rate_products / comparisons

@@ -34,7 +34,7 @@ def window_diff(reference: Segmentation, hypothesis: Segmentation) -> float:
 
 
 def window_errors(references: Sequence[Segmentation], hypotheses: Sequence[Segmentation]) -> Floats:
-    """Each essay's Pk and WindowDiff, shape (essays, 2). Both are 0 for an essay of one sentence.
+    """Each essay's Pk, WindowDiff and k, shape (essays, 3). The first two are 0 for an essay of one sentence.
 
     The essays are laid end to end and scored at once, which is what lets the dashboard compare thousands.
     """
@@ -55,7 +55,7 @@ def window_errors(references: Sequence[Segmentation], hypotheses: Sequence[Segme
 
     expected, found = boundaries_in_windows(references), boundaries_in_windows(hypotheses)
     errors = [np.add.reduceat(wrong, firsts) for wrong in ((expected > 0) != (found > 0), expected != found)]
-    return ratio(np.array(errors), sizes - ks, 0).T
+    return np.vstack([ratio(np.array(errors), sizes - ks, 0), ks]).T
 
 
 class BoundaryPairs(NamedTuple):
@@ -76,11 +76,10 @@ class BoundaryPairs(NamedTuple):
 
 def pair_boundaries(first: Segmentation, second: Segmentation) -> BoundaryPairs:
     _check_lengths(first, second)
-    shared = set(first.boundaries).intersection(second.boundaries)
-    only_first = [boundary for boundary in first.boundaries if boundary not in shared]
-    only_second = [boundary for boundary in second.boundaries if boundary not in shared]
+    of_first, of_second = set(first.boundaries), set(second.boundaries)
+    only_first, only_second = sorted(of_first - of_second), sorted(of_second - of_first)
     near_misses = count_hits(only_first, only_second, tolerance=1)
-    return BoundaryPairs(len(shared), near_misses, len(only_first) + len(only_second) - 2 * near_misses)
+    return BoundaryPairs(len(of_first & of_second), near_misses, len(only_first) + len(only_second) - 2 * near_misses)
 
 
 def boundary_similarity(first: Segmentation, second: Segmentation) -> float:
@@ -180,13 +179,13 @@ def essay_counts(
         expected, found = reference.boundaries, hypothesis.boundaries
         pairs = pair_boundaries(reference, hypothesis)
         counts = (len(expected), len(found), pairs.matches, count_hits(expected, found, tolerance))
-        rows.append((1, window_size(reference), pairs.credit, pairs.total, *(first + count for count in counts)))
+        rows.append((1, pairs.credit, pairs.total, *(first + count for count in counts)))
     return np.hstack([window_errors(references, hypotheses), rows])
 
 
 def figures_of(totals: Floats) -> dict[str, Floats]:
     """The fields of `Scores` from summed `essay_counts`."""
-    pks, window_diffs, essays, ks, credit, pairs, expected, found, exact, near = totals
+    pks, window_diffs, ks, essays, credit, pairs, expected, found, exact, near = totals
     figures = {
         "pk": pks / essays,
         "window_diff": window_diffs / essays,

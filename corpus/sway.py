@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from corpus.bootstrap import Estimate, Floats, bootstrap, ratio
-from corpus.segmentation import Segmentation
 
 
 class Response(NamedTuple):
     """A finished annotation beside the proposal that its annotator saw, or that was kept from them."""
 
-    annotation: Segmentation
-    proposal: Segmentation
+    proposed: int
+    kept: int
+    """How many of the proposed boundaries the annotation has too."""
     blind: bool
 
 
@@ -35,11 +35,10 @@ def sway(essays: Iterable[Sequence[Response]]) -> Sway | None:
     for responses in filter(None, essays):
         assisted, blind = [0, 0, 0], [0, 0, 0]
         for response in responses:
-            proposed = response.proposal.boundaries
             counts = blind if response.blind else assisted
             counts[0] += 1
-            counts[1] += len(proposed)
-            counts[2] += len(set(proposed).intersection(response.annotation.boundaries))
+            counts[1] += response.proposed
+            counts[2] += response.kept
         rows.append(assisted + blind)
     if not rows or (estimates := bootstrap(rows, _figures))["difference"].value is None:
         return None

@@ -52,15 +52,16 @@ def _of_file(file: Path) -> "Agreement | None":
 
 def _of_project(name: str) -> "Agreement | None":
     from annotations.database import Database
-    from annotations.overview import overview
+    from annotations.overview import overview, project_opinions
     from annotations.people import local_person
     from annotations.projects import find_project
     from corpus.agreement import agreement
 
     database = Database.open()
     actor = local_person(database)
-    campaign = overview(database, actor, find_project(database, actor, name).id)
-    return agreement(replace(each, essay=campaign.names[int(each.essay)]) for each in campaign.opinions)
+    where = database, actor, find_project(database, actor, name).id
+    opinions, names = project_opinions(*where), overview(*where).names
+    return agreement(replace(each, essay=names.get(int(each.essay), each.essay)) for each in opinions)
 
 
 def _as_json(found: "Agreement") -> dict[str, Any]:

@@ -1,7 +1,7 @@
 import sqlalchemy as sa
 
 from annotations.essays import add_records, stream_records
-from annotations.overview import overview
+from annotations.overview import overview, project_opinions, project_responses
 from annotations.people import person_id_for
 from annotations.projects import create_project
 from annotations.tables import assignments
@@ -52,16 +52,15 @@ def test_stages_efforts_and_corrections(database, me, project):
 
 
 def test_the_proposal_follows_a_changed_split(database, me, project):
-    essay_id = add(database, me, project, "rivers", work("blind", 2), work("assisted", 5, proposal=0))
+    essay_id = add(database, me, project, "rivers", work("blind", 2, 4), work("assisted", 2, 5, proposal=0))
     save(database, me, essay_id, ("sentence", essay().text.index("of"), True))
-    proposed = Segmentation.of(9, [3, 6])
-    assert set(overview(database, me, project).responses[0]) == {
-        Response(Segmentation.of(9, [3]), proposed, blind=True),
-        Response(Segmentation.of(9, [6]), proposed, blind=False),
+    assert set(project_responses(database, me, project)[0]) == {
+        Response(proposed=2, kept=1, blind=True),
+        Response(proposed=2, kept=2, blind=False),
     }
 
 
 def test_the_lean_query_gives_the_opinions_of_the_records(database, me):
     project = simulate(database, made_up_essays(12, sentences=20))
     streamed = [Opinions.of(record).by_annotator for record in stream_records(database, me, project)]
-    assert [each.by_annotator for each in overview(database, me, project).opinions] == streamed
+    assert [each.by_annotator for each in project_opinions(database, me, project)] == streamed

@@ -32,7 +32,7 @@ def test_the_dashboard_shows_a_campaign_and_leads_to_its_worst_essay(server, pag
     printed = server.run("agreement", "--project", PROJECT)
     similarity, interval = re.search(r"Boundary similarity +(\S+) +(\S+ to \S+)", printed).groups()
     expect(page.locator(".sf-card", has_text=f"{similarity} {interval}")).to_contain_text("Boundary similarity")
-    expect(page.get_by_text("So proposals sway people by")).to_be_visible()
+    expect(page.get_by_text("People who saw a proposal kept")).to_be_visible()
     for chart in ("progress", "pairs"):
         expect(page.locator(f".st-key-{chart}").get_by_text(NAME, exact=True)).to_be_visible()
 

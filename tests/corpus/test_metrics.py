@@ -45,12 +45,12 @@ def test_known_values():
 def test_cases_that_segeval_gets_wrong():
     assert metrics.boundary_similarity(lengths([5]), lengths([5])) == 1
     references, hypotheses = [of(2), of(2, [1]), of(1)], [of(2, [1]), of(2, [1]), of(1)]
-    assert metrics.window_errors(references, hypotheses).tolist() == [[1, 1], [0, 0], [0, 0]]
+    assert metrics.window_errors(references, hypotheses).tolist() == [[1, 1, 1], [0, 0, 1], [0, 0, 1]]
 
 
 @given(st.lists(pairs(), min_size=1, max_size=5))
 def test_no_window_reaches_into_the_next_essay(corpus):
-    alone = [[metrics.pk(*pair), metrics.window_diff(*pair)] for pair in corpus]
+    alone = [[metrics.pk(*pair), metrics.window_diff(*pair), metrics.window_size(pair[0])] for pair in corpus]
     assert metrics.window_errors(*zip(*corpus, strict=True)).tolist() == alone
 
 

@@ -1,9 +1,7 @@
-from corpus.segmentation import Segmentation
 from corpus.sway import Response, sway
 
-PROPOSAL = Segmentation.of(20, [4, 8, 12, 16])
-ASSISTED = Response(Segmentation.of(20, [4, 8, 12]), PROPOSAL, blind=False)
-BLIND = Response(Segmentation.of(20, [4, 9]), PROPOSAL, blind=True)
+ASSISTED = Response(proposed=4, kept=3, blind=False)
+BLIND = Response(proposed=4, kept=1, blind=True)
 
 
 def test_sway_is_the_extra_share_of_proposed_boundaries_kept():

@@ -4,7 +4,7 @@ from collections import Counter
 
 import streamlit as st
 
-from annotations.overview import Overview, Stage, overview
+from annotations.overview import Overview, Stage, overview, project_opinions, project_responses
 from corpus.agreement import Agreement, agreement
 from corpus.glossary import AGREEMENT_MEASURES, INTERVALS, MEASURES, caution
 from corpus.sway import Sway, sway
@@ -26,16 +26,17 @@ _DISPUTES_SHOWN = 8
 def show(visitor: Visitor) -> None:
     panels.load_styles()
     project = project_header(visitor, "Dashboard", "How far the work has come, and how far people agree.")
-    campaign = overview(visitor.database, visitor.person, project.id)
+    where = visitor.database, visitor.person, project.id
+    campaign = overview(*where)
     if not campaign.names:
         empty_state("No essays yet", "Import essays into this project, and its progress will show here.")
         return
     _stages(campaign)
     if campaign.efforts:
         _people(campaign)
-    _agreement(campaign)
+    _agreement(campaign, agreement(project_opinions(*where)))
     if campaign.corrections:
-        _proposals(campaign)
+        _proposals(campaign, sway(project_responses(*where)))
 
 
 def _stages(campaign: Overview) -> None:
@@ -61,8 +62,7 @@ def _people(campaign: Overview) -> None:
             empty_state("No times yet", "Time is counted in the editor. Imported work has none.")
 
 
-def _agreement(campaign: Overview) -> None:
-    found = agreement(campaign.opinions)
+def _agreement(campaign: Overview, found: Agreement | None) -> None:
     if found is None:
         panels.section("Agreement", "It can be measured once two annotators have finished the same essay.")
         return
@@ -94,7 +94,7 @@ def _agreement_card(found: Agreement, name: str) -> panels.Card:
 @st.fragment
 def _disputes(campaign: Overview, found: Agreement) -> None:
     panels.caption("Most disagreement", "Click an essay to see its annotators side by side and validate it.")
-    disputed = [essay for essay in found.essays if essay.disputed]
+    disputed = [essay for essay in found.essays if essay.disputed and int(essay.essay) in campaign.names]
     unsettled = [essay for essay in disputed if campaign.stages[int(essay.essay)] != "gold"]
     listing = st.container(key="disputes")
     if 0 < len(unsettled) < len(disputed) and not st.toggle("Include essays that have their gold"):
@@ -111,7 +111,7 @@ def _disputes(campaign: Overview, found: Agreement) -> None:
         figure.html(f'<div class="sf-dispute"><span>{gaps}</span><b>{essay.boundary_similarity:.0%} similar</b></div>')
 
 
-def _proposals(campaign: Overview) -> None:
+def _proposals(campaign: Overview, found: Sway | None) -> None:
     panels.section("Proposals")
     left, right = st.columns(2, gap="large")
     with left:
@@ -124,7 +124,6 @@ def _proposals(campaign: Overview) -> None:
         )
         figures.show(charts.corrections_chart(campaign.corrections), key="corrections")
     with right:
-        found = sway(campaign.responses)
         panels.caption("How far proposals sway people", _sway_in_words(found))
         if found:
             names = [f"Assisted ({found.assisted_annotations:,})", f"Blind ({found.blind_annotations:,})"]
