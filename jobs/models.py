@@ -12,6 +12,7 @@ from corpus.home import home_folder
 from model.archive import check_foreign, pack, unpack, whole_folder
 from model.checkpoint import Checkpoint
 from model.config import CheckpointError
+from model.finetuning.report import essays_learned
 from model.options import Options
 
 
@@ -51,6 +52,7 @@ def upload_version(database: Database, actor: Person, project_id: int, name: str
             if checkpoint.hash in known:
                 raise UserError(f"{name} is in this project already, as version {known[checkpoint.hash].number}.")
             check_foreign(checkpoint, name)
+            essays_learned(folder)
             _try_out(checkpoint, name)
         except CheckpointError as error:
             raise CheckpointError(str(error).replace(str(folder), name)) from error

@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from annotations.database import Database
@@ -23,7 +23,7 @@ class Cancelled(BaseException):
 
 @dataclass
 class Run:
-    """A job in a worker's hands. Telling it of progress costs nothing, and raises `Cancelled` when it is time."""
+    """A job in a worker's hands. Telling it of progress costs little, and raises `Cancelled` when it is time."""
 
     database: Database
     job: Job
@@ -36,15 +36,19 @@ class Run:
         return replace(local_person(self.database), id=self.job.person_id)
 
     def progress(self, activity: str, done: int, total: int) -> None:
+        is_new = activity != self.state.activity
+        self.state = replace(self.state, activity=activity, done=done, total=total)
+        if is_new:  # Asks at once, so that a job that was cancelled a moment ago does not go on to store its model.
+            self.report()
         if not self.wanted:
             raise Cancelled
-        self.state = replace(self.state, activity=activity, done=done, total=total)
 
     def add_point(self, point: Mapping[str, Any]) -> None:
         self.state = replace(self.state, curve=[*self.state.curve, dict(point)])
 
     def report(self, state: State = "running", error: str | None = None) -> None:
-        self.wanted = report_job(self.database, self.job, self.state, state, error)
+        if not report_job(self.database, self.job, self.state, state, error):
+            self.wanted = False
 
 
 def _propose(run: Run) -> None:
@@ -53,7 +57,20 @@ def _propose(run: Run) -> None:
     propose_for_project(run.database, run.actor, run.job.project_id, run.progress, **run.job.settings)
 
 
-TASKS: dict[Kind, Callable[[Run], None]] = {"propose": _propose}
+def _finetune(run: Run) -> None:
+    from jobs.finetuning import finetune_project
+
+    finetune_project(
+        run.database,
+        run.actor,
+        run.job.project_id,
+        **run.job.settings,
+        progress=run.progress,
+        on_point=lambda point: run.add_point(asdict(point)),
+    )
+
+
+TASKS: dict[Kind, Callable[[Run], None]] = {"propose": _propose, "finetune": _finetune}
 
 
 class Worker:

@@ -1,0 +1,129 @@
+"""`segformer finetune`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from cli.console import console, progress_bars, warn
+from corpus.errors import InputError, UserError
+
+if TYPE_CHECKING:
+    from model.finetuning.material import Corrected
+
+commands = typer.Typer()
+
+
+@commands.command()
+def finetune(
+    project: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Learn from this project, and add a version of its model.")
+    ] = None,
+    corpus: Annotated[Path | None, typer.Option(metavar="FILE", help="Learn from these segmented essays.")] = None,
+    output: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A new folder for the model. Optional with --project.")
+    ] = None,
+    model: Annotated[
+        str | None, typer.Option(metavar="NAME|DIR", help="The model to start from. By default the language chooses.")
+    ] = None,
+    source: Annotated[
+        Literal["gold", "finished"] | None,
+        typer.Option("--from", help="A project's gold alone, the default when there is enough, or all finished work."),
+    ] = None,
+    test: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Test on these essays, and hold out none of --corpus.")
+    ] = None,
+    adapter: Annotated[bool, typer.Option("--adapter", help="Also train the encoder's adapter. Far slower.")] = False,
+    activate: Annotated[
+        bool, typer.Option("--activate", help="If the new model does better, have the project use it.")
+    ] = False,
+    seed: Annotated[int, typer.Option(metavar="N", help="Decides the batches.")] = 0,
+) -> None:
+    """Teach a model from corrected essays, and compare it with the old one on essays that are held out."""
+    if output and output.exists() and (output.is_file() or any(output.iterdir())):
+        raise UserError(f"{output} is not an empty folder: choose another.")
+    if project is not None and corpus is None:
+        if test:
+            raise UserError("--test goes with --corpus: a project holds out its own essays.")
+        _from_project(project, source, output, model, adapter=adapter, seed=seed, activate=activate)
+    elif corpus is not None and project is None:
+        if source or activate:
+            raise UserError("--from and --activate go with --project.")
+        if output is None:
+            raise UserError("Name a folder for the model with --output.")
+        _from_corpus(corpus, test, output, model, adapter=adapter, seed=seed)
+    else:
+        raise UserError("Name what to learn from with either --project or --corpus.")
+
+
+def _from_corpus(corpus: Path, test: Path | None, output: Path, model: str | None, *, adapter: bool, seed: int) -> None:
+    from cli.finetune_view import print_report
+    from model.finetuning.material import Material
+
+    material = Material.of(_corrected(corpus), model, _corrected(test) if test else None)
+    with progress_bars() as progress:
+        progress("Loading the model", 0, 1)
+        from model.finetuning import run
+
+        report = run.finetune(material, output, adapter=adapter, seed=seed, progress=progress)
+    print_report(report)
+    console.print(f"The model is in {output}. Use it with --model.")
+
+
+def _from_project(
+    name: str,
+    source: Literal["gold", "finished"] | None,
+    output: Path | None,
+    model: str | None,
+    *,
+    adapter: bool,
+    seed: int,
+    activate: bool,
+) -> None:
+    from annotations.database import Database
+    from annotations.models import activate_version
+    from annotations.people import local_person
+    from annotations.projects import find_project
+    from cli.finetune_view import print_report
+    from jobs.finetuning import default_source, finetune_project, supplies
+    from jobs.proposals import propose_for_project
+    from model.finetuning.report import Report
+
+    database = Database.open()
+    me = local_person(database)
+    own = (database, me, find_project(database, me, name).id)
+    available = supplies(*own)
+    chosen = source or default_source(available)
+    if chosen == "gold" and (unvalidated := len(available["finished"]) - len(available["gold"])):
+        warn(f"{unvalidated} finished essays have no gold and are left out. --from finished takes them too.")
+    elif not source and chosen == "finished" and available[chosen]:
+        warn("The project has too little gold, so the model learns from finished annotations.")
+    with progress_bars() as progress:
+        version = finetune_project(
+            *own, chosen, adapter=adapter, seed=seed, model=model, output=output, progress=progress
+        )
+    report = Report.from_json(version.report or {})
+    print_report(report)
+    console.print(f"The model is version {version.number} of {name}{f', and is in {output}' if output else ''}.")
+    if activate and report.comparison.is_offered:
+        activate_version(*own, version.number)
+        with progress_bars() as progress:
+            count = propose_for_project(*own, progress, renew=True)
+        console.print(f"It is in use. Essays with a new proposal: {count:,}.")
+    else:
+        console.print("It is not in use. The Fine-tuning page activates it.")
+
+
+def _corrected(path: Path) -> "list[Corrected]":
+    """An export also holds proposals that nobody has finished, and a model must not learn from those."""
+    from corpus.reading import read_path
+    from model.finetuning.material import Corrected
+
+    records = [each if each.segmentation else each.with_best_as_main() for each in read_path(path, warn=warn)]
+    by_people = [each for each in records if not (each.maker and each.maker.kind == "model")]
+    corrected = [Corrected(each.essay, each.segmentation) for each in by_people if each.segmentation]
+    if not corrected:
+        raise InputError(f"{path} holds no essay with boundaries that a person has set.")
+    if left_out := len(records) - len(corrected):
+        warn(f"{left_out} of {len(records)} essays in {path} have no boundaries, or a model's, and are left out.")
+    return corrected

@@ -1,0 +1,157 @@
+"""A whole fine-tuning: from corrected essays to a checkpoint, with its report, in a folder."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from corpus.segmentation import Segmentation
+from model.archive import whole_folder
+from model.catalogue import segformer_for
+from model.checkpoint import Checkpoint
+from model.config import ModelConfig
+from model.finetuning import choices
+from model.finetuning.comparison import Comparison
+from model.finetuning.material import Corrected, Material
+from model.finetuning.report import Point, Report, essays_learned
+from model.granularity import shifted
+from model.options import Options
+from model.segformer import SegFormerSegmenter
+from model.segmenter import Progress
+from model.training import loop
+from model.training.assembly import new_learner, write_checkpoint
+from model.training.examples import Example
+from model.training.learner import Learner
+from model.training.recipe import THRESHOLDS
+from model.training.validation import mean_pk, sweep
+
+POINTS = 10
+
+
+def finetune(
+    material: Material,
+    output: Path,
+    *,
+    adapter: bool = False,
+    seed: int = 0,
+    in_use: Callable[[str], str | None] | None = None,
+    progress: Progress = lambda *_: None,
+    on_point: Callable[[Point], None] = lambda _: None,
+) -> Report:
+    """`output` is written whole or not at all. The callbacks may raise to cancel.
+
+    `in_use` gives, for a language, the model to compare with. By default that is the base.
+    """
+    began, base = time.monotonic(), material.base
+    original = segformer_for("", str(base.folder), progress, disk_cache=True)
+    examples = [Example.of(*each) for each in material.learning]
+    if not adapter:
+        # Into the cache, by the encoder that the test will use too.
+        original.vectors([sentence for example in examples for sentence in example.sentences], progress)
+    labels = choices.labels_of(examples)
+    config = replace(
+        base.config,
+        languages_trained=material.languages,
+        topics=labels or base.config.topics,
+        granularity_thresholds={},
+        fixed_scale=True,
+    )
+    teacher = _Teacher(base, config, adapter, seed, progress, on_point, [])
+    learner, threshold = teacher.teach(examples)
+    if labels:
+        teacher.teach_labels(learner, examples)
+
+    with whole_folder(output) as draft:
+        write_checkpoint(learner, replace(config, thresholds=_thresholds(config, threshold)), draft, base)
+        new = SegFormerSegmenter(Checkpoint.open(draft), None if adapter else original.vectors)
+        old = [
+            segformer_for(each.essay.language, in_use(each.essay.language), progress, disk_cache=True)
+            if in_use
+            else original
+            for each in material.testing
+        ]
+        report = Report(
+            base=base.name,
+            base_hash=base.hash,
+            compared_with=" and ".join(sorted({each.name for each in old})),
+            essays=len(examples),
+            left_out=material.left_out,
+            labels=labels,
+            adapter=adapter,
+            seed=seed,
+            threshold=threshold,
+            comparison=_compared(material.testing, old, new, progress),
+            seconds=round(time.monotonic() - began, 1),
+            curve=tuple(teacher.curve),
+        )
+        report.write(draft, essays_learned(base.folder) | {each.essay.hash for each in material.learning})
+    return report
+
+
+@dataclass(frozen=True)
+class _Teacher:
+    base: Checkpoint
+    config: ModelConfig
+    adapter: bool
+    seed: int
+    progress: Progress
+    on_point: Callable[[Point], None]
+    curve: list[Point]
+
+    def teach(self, examples: Sequence[Example]) -> tuple[Learner, float]:
+        """The learner and its threshold. Training an adapter takes too long to do it twice."""
+        training, aside = choices.set_aside(examples)
+        rehearses = len(examples) < choices.REHEARSED_UNDER and not self.adapter
+        learner = self._trained(training, aside, final=not rehearses)
+        errors = mean_pk(aside, sweep(learner, aside, THRESHOLDS))
+        threshold = choices.chosen_threshold(errors, len(aside), self.config.thresholds["peak"])
+        return self._trained(examples, [], final=True) if rehearses else learner, threshold
+
+    def teach_labels(self, learner: Learner, examples: Sequence[Example]) -> None:
+        """Changes no boundary."""
+        for name, parameter in learner.named_parameters():
+            parameter.requires_grad_(name.startswith("network.topic."))
+        recipe = choices.recipe_for_labels(len(examples), self.seed)
+        loop.fit(learner, examples, [], recipe, lambda now: self.progress("Learning the labels", now.step, now.steps))
+
+    def _trained(self, training: Sequence[Example], aside: Sequence[Example], *, final: bool) -> Learner:
+        """The last weights are kept: on so few essays, the best step would be the luckiest."""
+        recipe = choices.recipe_for(len(training), adapter=self.adapter, seed=self.seed)
+        learner = new_learner(self.config, recipe, [*training, *aside], self.base, self.progress, disk_cache=True)
+        usual, losses = self.config.thresholds["peak"], []
+
+        def add_point(epoch: float) -> None:
+            pk = mean_pk(aside, sweep(learner, aside, [usual]))[usual] if aside else None
+            self.curve.append(Point(final, round(epoch, 2), sum(losses) / len(losses) if losses else None, pk))
+            self.on_point(self.curve[-1])
+            losses.clear()
+
+        def after_step(report: loop.Report) -> None:
+            self.progress("Learning" if final else "Rehearsing", report.step, report.steps)
+            losses.append(report.loss or 0.0)
+            if report.step * POINTS % report.steps < POINTS:
+                add_point(recipe.epochs * report.step / report.steps)
+
+        if aside:
+            add_point(0)
+        loop.fit(learner, training, [], recipe, after_step)
+        return learner
+
+
+def _thresholds(config: ModelConfig, peak: float) -> dict[str, float]:
+    """The paper's rule takes every gap that passes, so it needs about twice the odds."""
+    return {**config.thresholds, "peak": peak, "paper": shifted(peak, 2)}
+
+
+def _compared(
+    testing: Sequence[Corrected], old: Sequence[SegFormerSegmenter], new: SegFormerSegmenter, progress: Progress
+) -> Comparison:
+    """Both segment as a project's proposals are made: with no options."""
+    before: list[Segmentation] = []
+    after: list[Segmentation] = []
+    for done, ((essay, _), earlier) in enumerate(zip(testing, old, strict=True)):
+        progress("Testing", done, len(testing))
+        for found, segmenter in ((before, earlier), (after, new)):
+            found.append(next(segmenter.propose([essay], Options())).segmentation)
+    progress("Testing", len(testing), len(testing))
+    return Comparison.of([each.segmentation for each in testing], before, after)

@@ -1,0 +1,70 @@
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from annotations.database import Database
+from annotations.essays import add_records, stream_records
+from annotations.people import local_person
+from annotations.projects import create_project
+from cli.main import app
+from corpus.errors import UserError
+from corpus.formats.jsonl import record_line
+from corpus.proposal import Proposal
+from corpus.record import Record
+from model.checkpoint import Checkpoint
+from tests.ledgers import finished, ledgers
+
+
+def run(*arguments):
+    return CliRunner().invoke(app, [str(each) for each in arguments], catch_exceptions=False)
+
+
+def written(file, corrected, others=()):
+    records = [*(Record(essay=essay, segmentation=truth) for essay, truth in corrected), *others]
+    file.write_text("\n".join(map(record_line, records)))
+    return file
+
+
+def test_a_corpus_gives_a_model_that_evaluate_uses_with_no_options(tmp_path):
+    essay, guess = ledgers(1, first=900)[0]
+    unfinished = Record(essay=essay).with_proposal_as_main(Proposal(segmentation=guess, method="segformer"))
+    corpus = written(tmp_path / "corrected.jsonl", ledgers(6, 2), [unfinished])
+    result = run("finetune", "--corpus", corpus, "--output", tmp_path / "model")
+    assert all(words in result.stdout for words in ("on 6 essays", "Pk", "held out: 2", "Probably better"))
+    assert all(words in result.stderr for words in ("1 of 9 essays", "too few"))
+
+    test = written(tmp_path / "test.jsonl", ledgers(10, first=100))
+    models = ("english", tmp_path / "model")
+    before, after = (json.loads(run("evaluate", test, "--model", each, "--json").stdout)["pk"] for each in models)
+    assert after < before / 2
+    with pytest.raises(UserError, match="not an empty folder"):
+        run("finetune", "--corpus", corpus, "--output", tmp_path / "model")
+
+
+def test_a_project_gains_a_version_and_can_use_it_at_once(tmp_path):
+    database = Database.open()
+    me = local_person(database)
+    studio = (database, me, create_project(database, me, "Logs").id)
+    add_records(*studio, [Record(essay=ledgers(1, first=100)[0].essay), *finished(ledgers(6, 2))])
+    with pytest.raises(UserError, match="no gold"):
+        run("finetune", "--project", "Logs", "--from", "gold")
+    result = run("finetune", "--project", "Logs", "--output", tmp_path / "model", "--activate")
+    assert "learns from finished annotations" in result.stderr
+    assert next(stream_records(*studio)).proposals[-1].model_hash == Checkpoint.open(tmp_path / "model").hash
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ([], "either --project or --corpus"),
+        (["--project", "a", "--corpus", "b"], "either --project or --corpus"),
+        (["--corpus", "b"], "--output"),
+        (["--corpus", "b", "--activate"], "with --project"),
+        (["--project", "a", "--test", "b"], "with --corpus"),
+        (["--project", "missing"], "no project named"),
+    ],
+)
+def test_a_mistake_is_named(arguments, cause):
+    with pytest.raises(UserError, match=cause):
+        run("finetune", *arguments)

@@ -1,0 +1,175 @@
+"""A project's versions: made, stored, taken elsewhere, and used for proposals."""
+
+import io
+import json
+import zipfile
+
+import pytest
+import torch
+from safetensors.torch import load, save
+
+from annotations.database import Database
+from annotations.editing import open_essay
+from annotations.errors import NotFoundError
+from annotations.essays import add_records, stream_records
+from annotations.models import (
+    activate_version,
+    add_version,
+    delete_version,
+    list_versions,
+    retire_version,
+    version_archive,
+)
+from annotations.people import local_person
+from annotations.projects import create_project, default_project
+from corpus.errors import UserError
+from corpus.proposal import IMPORTED, Proposal
+from corpus.record import Record
+from jobs.finetuning import default_source, finetune_project, supplies
+from jobs.models import project_model, upload_version, version_in_use
+from jobs.proposals import propose_for_project
+from model.archive import pack
+from model.checkpoint import SHIPPED, Checkpoint
+from tests.annotations.examples import save as save_edits
+from tests.ledgers import finished, ledgers
+
+
+@pytest.fixture
+def studio():
+    database = Database.in_memory()
+    me = local_person(database)
+    return database, me, default_project(database, me).id
+
+
+def test_a_new_model_renews_only_unbegun_proposals_and_rolling_back_restores_them(studio):
+    database, me, _ = studio
+    untouched, begun, imported = ledgers(3, first=100)
+    theirs = Proposal(segmentation=imported.segmentation, method=IMPORTED)
+    others = [
+        Record(essay=untouched.essay),
+        Record(essay=begun.essay),
+        Record(essay=imported.essay, proposals=(theirs,)),
+    ]
+    ids = [each.essay_id for each in add_records(*studio, [*others, *finished(ledgers(4, 1))])]
+    propose_for_project(*studio)
+    open_essay(database, me, ids[1])
+    save_edits(database, me, ids[1], ("boundary", begun.essay.offsets[1], True))
+    before = list(stream_records(*studio))
+
+    version = finetune_project(*studio, "finished")
+    assert (version.report["essays"], version.report["comparison"]["essays"]) == (4, 1)
+    assert propose_for_project(*studio, renew=True) == 0
+    activate_version(*studio, version.number)
+    assert (propose_for_project(*studio), propose_for_project(*studio, renew=True)) == (0, 1)
+    after = list(stream_records(*studio))
+    assert (after[0].proposals[-1].model, after[0].proposals[-1].model_hash) == ("version-1", version.hash)
+    assert after[1:] == before[1:]
+
+    retire_version(*studio, version.number)
+    propose_for_project(*studio, renew=True)
+    assert next(stream_records(*studio)).proposals[-1] == before[0].proposals[-1]
+
+
+def test_gold_is_the_default_once_there_is_enough(studio):
+    add_records(*studio, finished(ledgers(6, 1)) + finished(ledgers(2), "validator"))
+    assert default_source(supplies(*studio)) == "finished"
+    add_records(*studio, finished(ledgers(3), "validator"))
+    available = supplies(*studio)
+    assert (default_source(available), len(available["gold"]), len(available["finished"])) == ("gold", 3, 7)
+
+
+def test_proposals_are_not_learned_from(studio):
+    add_records(*studio, [Record(essay=essay, segmentation=truth) for essay, truth in ledgers(5)])
+    with pytest.raises(UserError, match="no finished essays"):
+        finetune_project(*studio, "finished")
+
+
+def test_rolling_back_retraces_the_activations_and_numbers_are_never_reused(studio):
+    def add():
+        return add_version(*studio, archive=b"", hash="0", languages=["en"]).number
+
+    first, second, third = add(), add(), add()
+    for number in (second, first, third):
+        activate_version(*studio, number)
+    with pytest.raises(UserError, match="in use"):
+        delete_version(*studio, third)
+    for retired, expected in ((third, first), (third, first), (first, second)):
+        retire_version(*studio, retired)
+        assert version_in_use(*studio).number == expected
+    delete_version(*studio, third)
+    with pytest.raises(NotFoundError):
+        activate_version(*studio, third)
+    assert (add(), [each.number for each in list_versions(*studio)]) == (4, [4, 2, 1])
+    activate_version(*studio, None)
+    assert version_in_use(*studio) is None
+
+
+def test_a_download_loads_in_another_project_and_on_another_host(studio, monkeypatch, tmp_path):
+    database, me, _ = studio
+    add_records(*studio, finished(ledgers(3)))
+    version = finetune_project(*studio, "finished")
+    archive = version_archive(*studio, version.number)
+    assert {name.rpartition(".")[2] for name in files_of(archive)} == {"json", "safetensors"}
+
+    other = (database, me, create_project(database, me, "Other").id)
+    nested = zipped({f"unzipped/{name}": content for name, content in files_of(archive).items()})
+    activate_version(*other, upload_version(*other, "model.zip", nested).number)
+    with pytest.raises(UserError, match="already, as version 1"):
+        upload_version(*other, "model.zip", archive)
+    monkeypatch.setenv("SEGFORMER_HOME", str(tmp_path / "another host"))
+    assert Checkpoint.open(project_model(*other, "en")).hash == version.hash
+    assert project_model(*other, "de") is project_model(*studio, "en") is None
+
+    add_records(*other, finished(ledgers(3, first=50)))
+    activate_version(*other, finetune_project(*other, "finished").number)
+    assert finetune_project(*other, "finished").report["base_hash"] == version.hash
+
+
+def files_of(archive):
+    with zipfile.ZipFile(io.BytesIO(archive)) as opened:
+        return {name: opened.read(name) for name in opened.namelist()}
+
+
+def zipped(files):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as archive:
+        for name, content in files.items():
+            if content is not None:
+                archive.writestr(name, content)
+    return stream.getvalue()
+
+
+def with_settings(**settings):
+    return lambda content: json.dumps(json.loads(content) | settings)
+
+
+def without_numbers(content):
+    return save({name: torch.full_like(each, torch.nan) for name, each in load(content).items()})
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"head.safetensors": lambda _: None, "head.pt": lambda _: b""}, "only safetensors"),
+        ({"config.json": lambda _: None}, "one config.json"),
+        ({"config.json": lambda _: b"{"}, "bad.zip/config.json does not describe"),
+        ({"config.json": with_settings(encoder="some/other-encoder")}, "needs the encoder"),
+        ({"config.json": with_settings(context_layers=10**6)}, "context_layers"),
+        ({"adapter_config.json": with_settings(use_dora=True)}, "plain LoRA"),
+        ({"head.safetensors": lambda content: content[:1000]}, "damaged"),
+        ({"finetuning.json": lambda _: b"[]"}, "damaged"),
+        ({"head.safetensors": without_numbers, "granularity.safetensors": lambda _: None}, "damaged"),
+    ],
+)
+def test_a_bad_upload_is_refused_with_its_cause(studio, changes, cause):
+    files = files_of(pack(SHIPPED / "english"))
+    files["config.json"] = with_settings(granularity_thresholds={})(files["config.json"])
+    files |= {name: change(files.get(name)) for name, change in changes.items()}
+    with pytest.raises(UserError, match=cause):
+        upload_version(*studio, "bad.zip", zipped(files))
+    assert list_versions(*studio) == ()
+
+
+def test_what_is_no_zip_file_is_refused(studio):
+    with pytest.raises(UserError, match="not a ZIP file"):
+        upload_version(*studio, "essay.zip", b"An essay.")

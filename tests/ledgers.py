@@ -1,0 +1,45 @@
+"""Model-written essays with a convention that the shipped model cannot know: a segment starts at each "Entry"."""
+
+from itertools import count, islice
+from random import Random
+
+from corpus.annotation import Annotation
+from corpus.essay import Essay
+from corpus.record import Record
+from corpus.segmentation import Segment, Segmentation
+from model.finetuning.material import Corrected, is_held_out
+
+OPENINGS = {"morning": "Entry of the morning watch.", "night": "Entry of the night watch."}
+EVENTS = (
+    "The wind turned to the west.",
+    "Two barrels of flour were found damp.",
+    "The cook has a fever.",
+    "A whale followed the ship for an hour.",
+    "The mainsail was mended.",
+    "The captain wrote to his sister.",
+)
+
+
+def ledger(number):
+    random = Random(number)
+    sentences, segments = [], []
+    for label in random.choices(list(OPENINGS), k=3):
+        segments.append(Segment(len(sentences), label=label))
+        sentences += [OPENINGS[label], *random.choices(EVENTS, k=random.randint(2, 5))]
+    essay = Essay.from_sentences(sentences, id=f"ledger-{number}", language="en")
+    return Corrected(essay, Segmentation(len(sentences), tuple(segments)))
+
+
+def ledgers(learning, held_out=0, first=0):
+    def some(amount, wanted):
+        return islice((each for each in map(ledger, count(first)) if is_held_out(each.essay.hash) == wanted), amount)
+
+    return [*some(learning, False), *some(held_out, True)]
+
+
+def finished(corrected, role="annotator"):
+    """As records that a simulated person has finished."""
+    return [
+        Record(essay=essay, annotations=(Annotation(annotator=f"{role}-1", segmentation=segmentation, role=role),))
+        for essay, segmentation in corrected
+    ]

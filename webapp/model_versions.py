@@ -1,0 +1,126 @@
+"""The versions of a project's model on a page: the result of each, and what can be done with it."""
+
+from collections.abc import Sequence
+from functools import partial
+from html import escape
+
+import streamlit as st
+
+from annotations.models import Version, delete_version, version_archive
+from annotations.projects import Project
+from corpus.errors import UserError
+from corpus.glossary import INTERVALS
+from jobs.models import upload_version
+from jobs.queue import use_version
+from model.finetuning.comparison import VERDICTS
+from model.finetuning.report import Report
+from webapp import panels
+from webapp.finetuning_view import TONES, show_comparison, show_curves, show_verdict
+from webapp.visitor import Visitor
+from webapp.widgets import counted, plain
+
+_PROMISE = "Essays that nobody has begun get new proposals. Nobody’s annotations change, and you can roll back."
+
+
+def show_latest_result(
+    visitor: Visitor, project: Project, versions: Sequence[Version], activated: Sequence[Version]
+) -> None:
+    """The newest version, if it was fine-tuned here. It is offered only when its test speaks for it."""
+    if not versions or not versions[0].report:
+        return
+    version, report = versions[0], Report.from_json(versions[0].report)
+    panels.section(f"Version {version.number}: before and after")
+    with st.container(horizontal=True, vertical_alignment="center", gap="large"):
+        show_verdict(report)
+        is_offered = report.comparison.is_offered and version not in activated[:1]
+        if is_offered and st.button(f"Use version {version.number}", type="primary", help=_PROMISE):
+            use_version(visitor.database, visitor.person, project.id, version.number)
+            st.rerun()
+    _details(report, "latest")
+
+
+def show_versions(
+    visitor: Visitor, project: Project, versions: Sequence[Version], activated: Sequence[Version]
+) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        panels.section(
+            "Versions", _PROMISE.replace("Essays", "With another version, essays") if versions else "None yet."
+        )
+        with st.popover("Upload a model", icon=":material/upload:", key=f"upload-{project.id}-{len(versions)}"):
+            _upload(visitor, project, f"model-file-{project.id}-{len(versions)}")
+    with st.container(key="versions"):
+        for version in versions:
+            with st.container(horizontal=True, vertical_alignment="center", key=f"version-{version.number}"):
+                _version_row(visitor, project, version, is_in_use=version in activated[:1])
+
+
+def _details(report: Report, key: str) -> None:
+    if report.comparison.warning:
+        st.warning(report.comparison.warning, icon=":material/warning:")
+    if report.comparison.essays:
+        show_comparison(report.comparison)
+        st.caption(f"{INTERVALS} A change is coloured when it is beyond doubt.")
+    with st.expander("How it learned"):
+        labels = f" It learned these labels: {', '.join(report.labels)}." if report.labels else ""
+        others = f" It left out {counted(report.left_out, 'essay')} not in English." if report.left_out else ""
+        st.caption(
+            plain(
+                f"It started from “{report.base}”, learned from {counted(report.essays, 'essay')} in "
+                f"{report.seconds:,.0f} seconds, and proposes a boundary where the probability is above "
+                f"{report.threshold:.0%}.{labels}{others}"
+            )
+        )
+        show_curves(report.curve, key)
+
+
+def _version_row(visitor: Visitor, project: Project, version: Version, *, is_in_use: bool) -> None:
+    own, number = (visitor.database, visitor.person, project.id), version.number
+    report = Report.from_json(version.report) if version.report else None
+    tone, badge, origin = "plain", "Uploaded", "not tested here"
+    if report:
+        tone, badge = TONES[report.comparison.verdict], VERDICTS[report.comparison.verdict]
+        origin = f"learned from {counted(report.essays, 'essay')}"
+    if is_in_use:
+        tone, badge = "in-use", "In use"
+    about = escape(f"{version.created_at:%d %b %Y, %H:%M} UTC · {origin} · {version.hash[:8]}")
+    st.html(
+        f'<div class="sf-version"><b>Version {number}</b><em class="sf-{tone}">{badge}</em><span>{about}</span></div>'
+    )
+    label = "Use anyway" if report and not report.comparison.is_offered else "Use"
+    if not is_in_use and st.button(label, key=f"use-{number}", type="tertiary", icon=":material/check:"):
+        use_version(*own, number)
+        st.rerun()
+    if report and st.button("Result", key=f"result-{number}", type="tertiary", icon=":material/table_chart:"):
+        st.dialog(f"Version {number}: before and after", width="large")(_result)(report)
+    st.download_button(
+        "Download",
+        partial(version_archive, *own, number),
+        f"segformer-{version.name}-{version.hash[:8]}.zip",
+        "application/zip",
+        key=f"download-{number}",
+        type="tertiary",
+        icon=":material/download:",
+        on_click="ignore",
+    )
+    with st.popover("Delete", type="tertiary", icon=":material/delete:", disabled=is_in_use, key=f"delete-{number}"):
+        st.write("This cannot be undone. The proposals that it made stay.")
+        if st.button(f"Delete version {number}", type="primary"):
+            delete_version(*own, number)
+            st.rerun()
+
+
+def _result(report: Report) -> None:
+    show_verdict(report)
+    _details(report, "chosen")
+
+
+def _upload(visitor: Visitor, project: Project, key: str) -> None:
+    file = st.file_uploader("A ZIP file downloaded from this page, or a model’s folder zipped", type="zip", key=key)
+    if file and st.button("Add it as a version", type="primary"):
+        try:
+            with st.spinner("Trying the model out"):
+                upload_version(visitor.database, visitor.person, project.id, file.name, file.getvalue())
+        except UserError as error:
+            st.error(plain(str(error)), icon=":material/error:")
+        else:
+            st.rerun()
