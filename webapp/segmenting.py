@@ -1,8 +1,7 @@
-"""The model as the web app uses it: which checkpoint, loading it early, and keeping recent traces."""
+"""The model as the web app uses it: which checkpoint, and the traces of recent inference."""
 
 import threading
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import TYPE_CHECKING
 
 from cachetools import LRUCache
@@ -83,37 +82,3 @@ def models_part(proposal: Proposal, barriers: set[int], earlier: Proposal | None
     )
     segmentation = Segmentation(proposal.segmentation.sentence_count, segments)
     return replace(proposal, segmentation=segmentation, probabilities=probabilities)
-
-
-class WarmUp:
-    """Loads the English model in the background, so that it is ready by the time an essay is pasted."""
-
-    def __init__(self) -> None:
-        self.report = ("Loading the model", 0, 0)
-        self.failure: str | None = None
-        self.finished = False
-        threading.Thread(target=self._run, name="warm-up", daemon=True).start()
-
-    def _run(self) -> None:
-        from corpus.splitting import split_essay
-        from model.catalogue import segformer_for
-
-        try:
-            essay = split_essay("The model is loading. It reads these two sentences first.", id="warm-up")
-            segmenter = segformer_for("en", None, self._tell)
-            segmenter.describe(
-                essay, trace_of(segmenter, essay, Settings(), self._tell).proposal.segmentation, Options()
-            )
-        except UserError as error:
-            self.failure = str(error)
-        finally:
-            self.finished = True
-
-    def _tell(self, activity: str, done: int, total: int) -> None:
-        self.report = (activity, done, total)
-
-
-@cache
-def warm_up() -> WarmUp:
-    """The one warm-up of this process; the first call starts it."""
-    return WarmUp()

@@ -2,7 +2,7 @@
 
 import base64
 import threading
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Annotated, Any
 
 from cachetools import TTLCache
@@ -17,6 +17,7 @@ from webapp.editor_data import Target, proposal_json
 from webapp.endpoint import json_route
 from webapp.segmenting import Settings, models_part, segmenter_for_essay, trace_of
 from webapp.visitor import Visitor
+from webapp.warm_up import warm_up
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -52,7 +53,7 @@ class PassWindow(Inference):
 
 
 class ProgressQuestion(BaseModel):
-    ticket: Ticket
+    ticket: Ticket = ""
 
 
 def _propose_first(visitor: Visitor, request: Inference) -> dict[str, Any]:
@@ -153,4 +154,5 @@ ROUTES = [
     json_route("editor/pass", PassWindow, _pass),
     json_route("editor/describe", Segments, _describe),
     json_route("editor/progress", ProgressQuestion, _progress),
+    json_route("editor/progress/warm-up", ProgressQuestion, lambda *_: asdict(warm_up.state)),
 ]

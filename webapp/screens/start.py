@@ -7,20 +7,21 @@ from textwrap import shorten
 
 import streamlit as st
 
-from annotations.essays import add_records
+from annotations.essays import add_records, get_essay
 from annotations.projects import Project
 from corpus.errors import InputError, UserError
-from corpus.language import LANGUAGE_NAMES
+from corpus.language import LANGUAGE_NAMES, language_name
 from corpus.record import Record
-from webapp.component import ASSETS
+from webapp.component import ASSETS, mount
 from webapp.samples import LANGUAGES, Sample, samples
 from webapp.screen import Screen, go_to
 from webapp.screens.essay import WARNINGS
-from webapp.segmenting import warm_up
 from webapp.visitor import Visitor
+from webapp.warm_up import warm_up
 from webapp.widgets import plain, project_header
 
 TITLE_LENGTH = 60
+UPLOAD_LABEL = "**Or upload a file** :gray[(text, Markdown, Word, PDF, a web page…)]"
 Warn = Callable[[str], None]
 
 
@@ -38,15 +39,14 @@ def show(visitor: Visitor) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             pasted = st.button("Find the topics", type="primary", icon=":material/auto_awesome:")
             language = _language_menu()
-            status = st.container()
+            mount("warm_up.js", key="warm-up")
     with offered:
         st.markdown("**Try a sample** :gray[(model-written)]")
         with st.container(key="samples", gap="xsmall"):
             chosen = [sample for sample in samples() if _sample_button(sample)]
-        upload = st.file_uploader("**Or upload a file**", key=f"upload-{st.session_state.get('uploads', 0)}")
-    with status:
-        _model_status()
+        upload = st.file_uploader(UPLOAD_LABEL, key=f"upload-{st.session_state.get('uploads', 0)}")
     st.html(ASSETS / "start.html")
+    warm_up.start()
 
     with messages:
         if pasted:
@@ -68,23 +68,6 @@ def _language_menu() -> str | None:
 
 def _sample_button(sample: Sample) -> bool:
     return st.button(f"{sample.title} :gray[{LANGUAGES[sample.language]}]", width="stretch")
-
-
-def _model_status() -> None:
-    @st.fragment(run_every=None if warm_up().finished else 0.7)
-    def status() -> None:
-        loading = warm_up()
-        activity, done, total = loading.report
-        if loading.failure:
-            st.caption(f":material/warning: {plain(loading.failure)}")
-        elif loading.finished:
-            st.caption(":material/check_circle: The model is ready", text_alignment="right")
-        elif activity.startswith("Downloading") and total:
-            st.progress(min(1.0, done / total), f"{activity}: {done / 1e6:.0f} of {total / 1e6:.0f} MB")
-        else:
-            st.caption(":material/hourglass_top: The model is loading. No need to wait.", text_alignment="right")
-
-    status()
 
 
 def _from_text(text: str, language: str | None, warn: Warn, title: str | None = None) -> Record:
@@ -113,10 +96,16 @@ def _open(visitor: Visitor, project: Project, read: Callable[[Warn], Record]) ->
     warnings: list[str] = []
     try:
         with st.spinner("Finding the sentences…"):
-            (added,) = add_records(visitor.database, visitor.person, project.id, [read(warnings.append)])
+            record = read(warnings.append)
+            (added,) = add_records(visitor.database, visitor.person, project.id, [record])
     except UserError as error:
         st.error(plain(str(error)), icon=":material/error:")
         return
+    if not added.is_new:
+        warnings.append("This text was already in the library, and opens as it was left.")
+        stored = get_essay(visitor.database, visitor.person, added.essay_id).language
+        if stored != record.essay.language:
+            warnings.append(f"It is stored as {language_name(stored)}. To change that, delete it in the library first.")
     st.session_state[WARNINGS] = warnings
     go_to("essay", id=added.essay_id)
 

@@ -180,6 +180,8 @@ export class Editor {
   }
 
   draw() {
+    // Another tab can change the proposal, and with it the steps.
+    if (!this.inspector.explains(this.annotation?.proposal)) this.step = null;
     const { annotation, validation, prose, step } = this;
     if (!annotation) return;
     const plain = step === null ? annotationView(annotation) : stepView(this.inspector.trace, step);

@@ -92,6 +92,10 @@ export class Inspector {
     this.figures.classList.add("waiting");
   }
 
+  explains(proposal) {
+    return this.trace !== null && proposal === this.#proposal;
+  }
+
   /** Called after every redraw of the text, with the segments that it shows. */
   follow(starts, segmentColours) {
     const { annotation, step, side } = this.editor;

@@ -15,22 +15,29 @@ let scrollTop = 0;
 export async function mount(parent, { owner }) {
   await Promise.all(STYLES);
   editor ??= start(owner);
-  if (editor.element.parentNode !== parent) {
+  const returns = editor.element.parentNode !== parent;
+  if (returns) {
     parent.append(editor.element);
     editor.prose.element.scrollTop = scrollTop;
     editor.focusIfLost();
   }
-  showAddress();
+  const isOpen = showAddress();
+  // The guidelines or the annotators' work may have changed while another page was shown.
+  if (returns && isOpen) editor.reload().catch(() => {});
 }
 
-/** The address, not Streamlit, says which essay is open: "Done, next essay" changes it without a run of the page. */
+/**
+ * The address, not Streamlit, says which essay is open: "Done, next essay" changes it without a run of the page.
+ * Returns whether that essay was open already.
+ */
 function showAddress() {
   const query = new URLSearchParams(location.search);
   const target = { essay: Number(query.get("id")), role: query.get("role") ?? "annotator" };
-  if (!editor.element.isConnected || !query.has("id")) return;
-  if (shown && sameTarget(shown, target) && editor.annotation) return editor.outbox.refresh(target);
+  if (!editor.element.isConnected || !query.has("id")) return false;
+  if (shown && sameTarget(shown, target) && editor.annotation) return true;
   shown = target;
   editor.open(target);
+  return false;
 }
 
 function navigate({ essay }) {

@@ -1,0 +1,55 @@
+"""The package works away from the checkout. Its dependencies are the ones at hand; only the package is installed."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import urllib.request
+from pathlib import Path
+
+import pytest
+
+from tests.browser.server import Server
+
+ROOT = Path(__file__).parent.parent
+PACKAGES = ("corpus", "model", "annotations", "jobs", "webapp", "cli")
+
+
+def run(*command, **options):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """The folder into which a wheel, built from a copy of the sources, was installed."""
+    folder = tmp_path_factory.mktemp("installing")
+    source = folder / "source"
+    for name in PACKAGES:
+        shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md"):
+        shutil.copy(ROOT / name, source)
+    pip = (sys.executable, "-m", "pip")
+    run(*pip, "wheel", "--no-deps", "--no-build-isolation", "--wheel-dir", folder, source)
+    run(*pip, "install", "--no-deps", "--no-compile", "--target", folder / "site", *folder.glob("*.whl"))
+    return folder / "site"
+
+
+def test_the_wheel_holds_every_file(installed):
+    def files(root):
+        return {path.relative_to(root) for name in PACKAGES for path in (root / name).rglob("*") if path.is_file()}
+
+    assert {path for path in files(ROOT) - files(installed) if "__pycache__" not in path.parts} == set()
+
+
+def test_segment_and_serve_work_from_the_wheel(installed, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PYTHONPATH", str(installed))
+    assert run(sys.executable, "-c", "import webapp; print(webapp.__file__)").startswith(str(installed))
+    sample = installed / "webapp" / "samples" / "en.txt"
+    record = json.loads(run(installed / "bin" / "segformer", "segment", sample, "--format", "jsonl"))
+    assert len(record["segments"]) > 2
+    with Server(os.environ["SEGFORMER_HOME"], "--no-worker") as server:
+        assert b"export async function mount" in urllib.request.urlopen(f"{server.url}/ui/assets/editor/main.js").read()
