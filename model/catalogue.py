@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -57,7 +58,44 @@ def segformer_for(
         return _loaded[key]
 
 
-METHODS: dict[str, Callable[..., Segmenter]] = {"segformer": segformer_for}
+def _unsupervised_for(
+    method: str, language: str, model: str | None, progress: Progress | None, *, disk_cache: bool
+) -> Segmenter:
+    from model.unsupervised.calibration import calibrations
+    from model.unsupervised.segmenter import ON_VECTORS, UnsupervisedSegmenter
+
+    if model and method not in ON_VECTORS:
+        raise UserError(f"{TITLES[method]} counts words, and uses no model.")
+    vectors = segformer_for(language, model, progress, disk_cache=disk_cache).vectors if method in ON_VECTORS else None
+    calibration = calibrations().get(model or "") or calibrations()[default_model(language)]
+    return UnsupervisedSegmenter(method, calibration.settings[method], vectors)
+
+
+def _auto_for(language: str, model: str | None, progress: Progress | None, *, disk_cache: bool) -> Segmenter:
+    from model.unsupervised.auto import AutoSegmenter
+    from model.unsupervised.calibration import calibrations
+
+    def segmenter_of(method: str) -> Segmenter:
+        own = model if method == "segformer" else None
+        return segmenter_for(method, language, own, progress, disk_cache=disk_cache)
+
+    return AutoSegmenter(calibrations()[default_model(language)], segmenter_of)
+
+
+TITLES = {
+    "segformer": "SegFormer",
+    "transeg": "Transeg",
+    "c99": "C99",
+    "texttiling": "TextTiling",
+    "auto": "Auto",
+    "transeg-angular": "Transeg (angular)",
+    "c99-lsa": "C99 (LSA)",
+}
+METHODS: dict[str, Callable[..., Segmenter]] = {
+    **{method: partial(_unsupervised_for, method) for method in TITLES},
+    "segformer": segformer_for,
+    "auto": _auto_for,
+}
 """Each is called as `segformer_for` is."""
 
 

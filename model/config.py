@@ -56,7 +56,7 @@ class ModelConfig:
     """Those of a second head that learned the other granularities: fine, coarse, and short and long for auto."""
     fixed_scale: bool = False
     """Whether the thresholds were chosen for the user's own essays, so that auto must keep to them."""
-    topic_threshold: float = 0.8
+    topic_threshold: float = 0.85
     """How sure the topic classifier must be of a segment for its topic to be shown."""
 
     def __post_init__(self) -> None:

@@ -23,10 +23,13 @@ ENGLISH_DETERMINERS = _words(
     "several other another such two three four five six ten one"
 )
 ENGLISH_OPENERS = ENGLISH_DETERMINERS | _words(
+    "single main real new good best great large small long early different important little first last same own whole "
     "of in on at by for from with without about against among between during into over under through like than as "
-    'when while because if although since and or but that , ; : ( “ " — –'
+    'near when while because if although since and or but that , ; : ( “ " — –'
 )
 ENGLISH_OBJECTS = ENGLISH_DETERMINERS | _words("it them him us me you itself themselves how what up out off down")
+ENGLISH_SINGULARS = _words("a an the this one each every another")
+ENGLISH_CLOSERS = _words(". , ; : ) ? ! of and or are were have had can will may that who which")
 FRENCH_LINKS = _words("de d' du des")
 FRENCH_OPENERS = FRENCH_LINKS | _words(
     "le la les l' un une au aux ce cet cette ces son sa ses leur leurs notre nos votre vos mon ma mes chaque plusieurs "
@@ -40,7 +43,10 @@ VAGUE = {
     "en": "thing things way ways lot lots kind kinds example examples fact time times year years day days people "
     "number case cases end today conclusion reason reasons course place new good best better great large small long "
     "later earlier hundred hundreds thousand thousands million millions dozen half rest addition result finally early "
-    "different important little seven total single main real",
+    "different important little seven total single main real near began begun bought brought built came caught chose "
+    "drew drawn fell felt fought found gave given got grew grown held kept knew known led left lost meant met paid ran "
+    "rose said saw seen sent shown sold spent stood taken taught thought told took went won wrote written include "
+    "includes including makes takes gives needs means gets comes goes",
     "de": "beispiel teil ende anfang art weise menschen prozent millionen hälfte mal",
     "fr": "exemple partie fois an ans année années chose choses façon cas fin début nombre jour jours gens plupart "
     "millions milliers moitié beaucoup",
@@ -95,10 +101,17 @@ def _english(tokens: list[str], language: str) -> Iterator[Phrase]:
             if word.endswith("ly") or (phrase and word.islower() and word.endswith("ed")):
                 break
             phrase.append(word)
-            if re.search(r"[^su'’]s$", word) and word[1:].islower():
+            if _ends_in_s(word):
                 break  # A plural ends its phrase.
-        if phrase and not re.search(r"([^e]ed|ful|ous|less|ible|able|est|['’]s)$", phrase[-1]):
+        ends_clause = len(phrase) == len(run) and after in ENGLISH_CLOSERS
+        if len(phrase) > 1 and _ends_in_s(phrase[-1]) and before in ENGLISH_SINGULARS and not ends_clause:
+            phrase = phrase[:-1] if before != "the" or phrase[-2].istitle() else []  # "The Moon pulls hardest".
+        if phrase and not re.search(r"([^e]ed|ful|ous|less|ible|able|ier|[^r]est|['’]s)$", phrase[-1]):
             yield tuple(phrase)
+
+
+def _ends_in_s(word: str) -> bool:
+    return word[1:].islower() and re.search(r"[^su'’]s$", word) is not None
 
 
 def _german(tokens: list[str], language: str) -> Iterator[Phrase]:
@@ -130,7 +143,9 @@ def _chinese(sentence: str) -> Iterator[Phrase]:
 
     def is_noun(tagged: tuple[str, str]) -> bool:
         word, tag = tagged
-        return (tag.startswith("n") or tag == "vn") and len(word) > 1 and word not in _small_words("zh")
+        if word in _small_words("zh"):
+            return False
+        return (tag.startswith("n") or tag == "vn") and re.fullmatch(r"\w+[^\W于在了]", word) is not None
 
     for nouns, group in groupby(rjieba.tag(sentence), is_noun):
         if nouns:

@@ -18,8 +18,9 @@ from model.vector_cache import Vectors
 Weights = NDArray[np.float32]
 """One direction's attention by distance, from 0: (sentences, reach)"""
 
-EDGE_PULL = 0.4
-"""The share of attention that a segment's first or last sentence draws whatever it says."""
+FIRST_PULL, LAST_PULL = 5.5, 1.8
+"""Whatever it says, a segment's first sentence draws as much forward attention as so many others, and its last
+as much backward attention. Measured on validation essays."""
 
 
 class Reading:
@@ -94,15 +95,15 @@ def confident_topic(probabilities: NDArray[np.float32], config: ModelConfig) -> 
 
 
 def _favour(forward: Weights, backward: Weights) -> NDArray[np.float64]:
-    """The attention that each sentence of a segment gets from the others, over what its place alone would get."""
-    got, due = _received(forward) + _received(backward[::-1])[:, ::-1]
-    return got / np.maximum(due, 1e-9)
+    """The attention that each sentence of a segment gets, over what its place alone would get."""
+    got, due = _received(forward, FIRST_PULL) + _received(backward[::-1], LAST_PULL)[:, ::-1]
+    return got / due
 
 
-def _received(weights: Weights) -> NDArray[np.float64]:
-    """Of forward attention, what each sentence gets from the later ones and what it is due: (2, sentences)"""
-    rows, distances = np.nonzero(weights[:, 1:])
-    columns = rows - distances - 1
-    sees_edge = rows < weights.shape[1]
-    due = np.where(sees_edge, np.where(columns == 0, EDGE_PULL, (1 - EDGE_PULL) / rows), 1 / weights.shape[1])
-    return np.stack([np.bincount(columns, each, len(weights)) for each in (weights[rows, distances + 1], due)])
+def _received(weights: Weights, edge_pull: float) -> NDArray[np.float64]:
+    """Of forward attention, what each sentence gets and what it is due: (2, sentences)"""
+    rows, distances = np.nonzero(np.tri(*weights.shape))
+    columns = rows - distances
+    pulls = np.where(columns == 0, edge_pull, 1.0)
+    due = pulls / np.bincount(rows, pulls)[rows]
+    return np.stack([np.bincount(columns, each) for each in (weights[rows, distances], due)])

@@ -67,7 +67,8 @@ class Plan:
             changes = {**_encoder_settings(str(changes["encoder"]), config, progress), **changes}
         if changes.get("task") == "classes":
             changes = {**FOR_CLASSES, **changes}
-        config, recipe = _changed(config, changes), _changed(recipe, changes)
+        # A config's thresholds are the outcome of training. The setting of that name is the recipe's candidates.
+        config, recipe = _changed(config, {**changes, "thresholds": config.thresholds}), _changed(recipe, changes)
         if name == "granularity" and recipe.encoder_training != "frozen":
             raise UserError("The granularity preset shares the model's encoder, so that must stay frozen.")
         if config.task == "classes" and len(config.topics) < 2:
