@@ -27,6 +27,7 @@ class Plan:
     short_of_annotators: int
     """Essays that are left with fewer annotators than the project asks for."""
     without_validator: int
+    blind_essays: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -162,7 +163,8 @@ def _plan(connection: sa.Connection, project_id: int) -> tuple[Plan, list[dict[s
     validations = sum(row["role"] == "validator" for row in rows)
     short = sum(len(essay.people["annotator"]) < project.annotators_per_essay for essay in unsettled)
     unvalidated = sum(not essay.people["validator"] for essay in unsettled)
-    return Plan(len(rows) - validations, validations, short, unvalidated), rows
+    blind = {row["essay_id"] for row in rows if row["blind"]}
+    return Plan(len(rows) - validations, validations, short, unvalidated, len(blind)), rows
 
 
 def _draw_blind(staff: Sequence[Staff], share: float, shown: set[int], seed: int) -> None:
@@ -183,7 +185,9 @@ def _staff(connection: sa.Connection, project_id: int) -> dict[int, Staff]:
         staff[row.essay_id].people[row.role].add(row.person_id)
         staff[row.essay_id].blind |= row.blind
     work = sa.select(*annotations.c["essay_id", "person_id", "role", "finished"]).join(essays)
-    for row in connection.execute(work.where(in_project, annotations.c.revision > 0)):
+    # Merely opening an essay as its validator shows the annotators' work.
+    has_begun = (annotations.c.revision > 0) | (annotations.c.role == "validator")
+    for row in connection.execute(work.where(in_project, has_begun)):
         staff[row.essay_id].begun[row.role].add(row.person_id)
         if row.finished:
             staff[row.essay_id].people[row.role].add(row.person_id)

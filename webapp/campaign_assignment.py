@@ -8,6 +8,9 @@ import streamlit as st
 from annotations.assignments import Plan, Progress, assign_essays, reassign, withdraw_unopened
 from annotations.members import Member
 from annotations.projects import Project
+from annotations.proposals import essays_lacking_proposal
+from jobs.queue import request_proposals
+from webapp.job_status import show_proposal_progress
 from webapp.team_widgets import attempt, meter, tag
 from webapp.visitor import Visitor
 from webapp.widgets import counted, plain
@@ -25,12 +28,12 @@ def show_assignment(
             icon=":material/assignment_ind:",
             disabled=not has_work,
             on_click=attempt,
-            args=(assign_essays, *acting),
+            args=(_assign, visitor, project),
         )
         if has_work:
-            st.markdown(
-                f"{counted(plan.annotations, 'annotation')} and {counted(plan.validations, 'validation')} to give out."
-            )
+            work = f"{counted(plan.annotations, 'annotation')} and {counted(plan.validations, 'validation')}"
+            blind = f", with {counted(plan.blind_essays, 'blind essay')}" if plan.blind_essays else ""
+            st.markdown(f"{work} to give out{blind}.")
         else:
             st.markdown("There is nothing more to give out." if progress else "Add essays and annotators first.")
         if progress:
@@ -42,10 +45,20 @@ def show_assignment(
         st.warning(f"The team is too small to give {counted(plan.short_of_annotators, 'essay')} {wanted} each.")
     if members and plan.without_validator:
         st.info(f"No validator is free for {counted(plan.without_validator, 'essay')}. Add one, or a leader validates.")
+    with st.container():
+        show_proposal_progress(visitor, project)
     if progress:
         with st.container(key="rows-progress", gap=None):
             for each in progress:
                 _progress_row(visitor, project, members, each)
+
+
+def _assign(visitor: Visitor, project: Project) -> None:
+    """Also has the model propose, so that an essay's annotators start alike, and the queues can be ordered by doubt."""
+    acting = (visitor.database, visitor.person, project.id)
+    assign_essays(*acting)
+    if essays_lacking_proposal(*acting):
+        request_proposals(*acting)
 
 
 def _progress_row(visitor: Visitor, project: Project, members: Sequence[Member], progress: Progress) -> None:

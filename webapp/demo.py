@@ -11,7 +11,7 @@ from limits.strategies import MovingWindowRateLimiter
 from annotations.database import Database
 from annotations.errors import ThrottledError
 
-SCREENS = ("", "essay", "library", "export")
+SCREENS = ("", "essay", "library", "export", "compare")
 ROUTES = ("/ui/editor/", "/ui/export", "/ui/assets/", "/ui/plotly.min.js")
 """What a demo offers. The rest is closed, so that a new page or route cannot write a visitor's text to disk."""
 
@@ -39,9 +39,9 @@ class Demo:
 
     def database_for(self, token: str, address: str, path: str | None) -> Database:
         """The database of the visitor with this cookie. `path` is the route that they call, None for a page."""
-        self._spend("pages" if path is None else "requests", address)
+        self.spend("pages" if path is None else "requests", address)
         if path in _COSTLY_ROUTES:
-            self._spend(_COSTLY_ROUTES[path], address)
+            self.spend(_COSTLY_ROUTES[path], address)
         with self._lock:
             database = self._databases.get(token) or self._admit(address)
             self._databases[token] = database  # starts its time anew
@@ -58,9 +58,9 @@ class Demo:
         # The cache would make room by dropping the work of somebody who is still here.
         if len(self._databases) >= VISITORS:
             raise ThrottledError("The demo is full. Try again in a few minutes.")
-        self._spend("visitors", address)
+        self.spend("visitors", address)
         return Database.in_memory(max_bytes=DATABASE_BYTES, largest_essay=ESSAY_CHARACTERS)
 
-    def _spend(self, what: str, address: str) -> None:
+    def spend(self, what: str, address: str) -> None:
         if not self._limiter.hit(RATES[what], what, address):
             raise ThrottledError(f"This demo's limit on {what} is reached ({RATES[what]}). Try again a little later.")

@@ -257,3 +257,12 @@ def test_working_time_leaves_out_long_pauses(database, admin, project, team, mon
 def test_impossible_settings_are_refused(database, me, project, change):
     with pytest.raises(InputError):
         update_project(database, me, project, **change)
+
+
+def test_whoever_saw_the_opinions_is_not_asked_for_one(database, admin, project, team):
+    add(database, admin, project, 1)
+    assign_essays(database, admin, project)
+    (essay_id,) = queue(database, team[2], project, "validator")
+    open_essay(database, team[2], essay_id, "validator")
+    set_roles(database, admin, project, team[2].id, ["annotator"])
+    assert reassign(database, admin, project, team[0].id, to=team[2].id) == 0

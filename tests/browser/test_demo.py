@@ -1,0 +1,53 @@
+"""A visitor of the demo, on a host that also holds a team's data."""
+
+import json
+
+from playwright.sync_api import expect
+
+from annotations.database import Database
+from annotations.people import local_person
+from annotations.projects import default_project
+from tests.annotations.examples import essay, store
+from tests.browser.editor import Editor
+from tests.browser.server import Server
+from webapp.samples import samples
+
+
+def files_in(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_a_visitor_corrects_and_downloads_an_essay_and_leaves_nothing_behind(home, tmp_path, new_page):
+    database = Database.open()
+    me = local_person(database)
+    store(database, me, default_project(database, me).id, essay("stored"))
+    database.close()
+    before = files_in(home)
+    text = next(sample.text for sample in samples() if sample.language == "en")
+
+    with Server(home, "--demo", SEGFORMER_CACHE=str(home / "cache")) as server:
+        page = new_page()
+        stored = []
+        page.expose_function("noteStored", lambda value: stored.append(value))
+        page.add_init_script("Storage.prototype.setItem = (_, value) => { noteStored(value) }")
+        page.goto(server.url)
+        page.get_by_placeholder("Paste an essay here").fill("Far too long. " * 4000)
+        page.get_by_role("button", name="Find the topics").click()
+        expect(page.get_by_text("50,000 characters")).to_be_visible()
+        expect(page.get_by_role("link", name="Import")).to_have_count(0)
+
+        editor = Editor(page).paste(server.url, text).figures_drawn()
+        editor.toggle(2)
+        corrected = editor.saved().boundaries()
+        page.reload()
+        assert editor.shown().boundaries() == corrected
+        essay_id = page.evaluate("new URL(location).searchParams.get('id')")
+        download = page.request.get(f"{server.url}/ui/editor/download", params={"essay": essay_id, "format": "jsonl"})
+        (annotation,) = json.loads(download.text())["annotations"]
+        assert [segment["start"] for segment in annotation["segments"]] == [0, *corrected]
+        assert not [value for value in stored if "boundary" in str(value)]
+
+        stranger = new_page()
+        stranger.goto(f"{server.url}/library")
+        expect(stranger.get_by_text("No essays yet")).to_be_visible()
+    assert files_in(home) == before

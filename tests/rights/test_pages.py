@@ -1,0 +1,69 @@
+"""Every role against every page. New ones are found by themselves."""
+
+import pytest
+import streamlit as st
+from streamlit.components.v2.component_manager import BidiComponentManager
+from streamlit.runtime.context import ContextProxy
+from streamlit.testing.v1 import AppTest
+
+from tests.rights.world import PARTS, leaks
+from webapp.screen import screens
+from webapp.visitor import session_cookie
+
+# The outsider leads a project of their own, and so gets a leader's pages: for that project.
+PAGE_RIGHTS = {**{name: part.holds for name, part in PARTS.items()}, "outsider": PARTS["leader"].holds}
+OPEN_TO_NON_LEADERS = {"queue", "account", "essay", "library", "export", "judging", "compare"}
+
+
+def run_page(path):
+    import streamlit as st
+
+    from webapp.screen import screens
+
+    st.navigation([screen.page() for screen in screens().values()], position="hidden")
+    screens()[path].run()
+
+
+@pytest.fixture
+def open_page(served_world, monkeypatch):
+    monkeypatch.setattr("webapp.segmenting.WarmUp._run", lambda self: None)
+    monkeypatch.setattr("webapp.screen.go_to", lambda path: screens()[path].run() or st.stop())
+
+    # Streamlit looks through every installed package for components, in each test app anew.
+    monkeypatch.setattr(BidiComponentManager, "discover_and_register_components", lambda *_, **__: None)
+
+    def open_as(part, path):
+        monkeypatch.setattr(ContextProxy, "cookies", {session_cookie(): served_world.sessions[part]})
+        page = AppTest.from_function(run_page, args=(path,), default_timeout=120)
+        page.query_params.update(project=str(served_world.project_id), id=str(served_world.essay_id))
+        return page.run()
+
+    return open_as
+
+
+def all_shown(page):
+    return "".join(str(getattr(node, "proto", "")) for node in page._tree)
+
+
+def test_what_is_not_listed_here_is_for_leaders_or_admins():
+    assert {
+        path for path, screen in screens().items() if screen.right not in ("leader", "admin")
+    } == OPEN_TO_NON_LEADERS
+
+
+@pytest.mark.parametrize("path", screens())
+def test_every_role_against(path, open_page):
+    for part, rights in PAGE_RIGHTS.items():
+        page = open_page(part, path)
+        assert not page.exception, part
+        assert not leaks(part, all_shown(page)), part
+        # Whoever may not add essays is led from the first screen to their queue.
+        is_shown = screens()[path].right in rights or (path == "" and bool(rights))
+        if path == "essay":
+            is_shown = "assignee" in PARTS[part].holds
+        assert bool(page.error) != is_shown, (part, [error.value for error in page.error])
+
+
+def test_the_planted_secrets_can_be_found(open_page):
+    assert leaks("outsider", all_shown(open_page("annotator", "queue"))) == ["project", "essay"]
+    assert "other work" in leaks("annotator", all_shown(open_page("leader", "project")))

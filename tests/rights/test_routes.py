@@ -1,0 +1,98 @@
+"""Every role against every route. New ones are found by themselves."""
+
+import pytest
+from starlette.routing import Route
+
+from corpus.errors import UserError
+from tests.rights.world import PARTS, leaks
+from tests.webapp.client import client_for
+from webapp import demo
+from webapp.gate import DOORS, PUBLIC_FILES
+from webapp.server import own_routes
+from webapp.visitor import session_cookie
+
+ROUTES = {route.path: route for route in own_routes()}
+OPEN_TO_ALL = {"/sign-in", "/sign-out", "/join", "/ui/assets", "/ui/plotly.min.js"}
+# The right that the routes under a path need; the longest path that fits counts.
+RIGHTS = {
+    "/ui/editor/": "assignee",
+    "/ui/editor/progress": "person",
+    "/ui/editor/send-back": "validator",
+    "/ui/export": "member",
+    "/ui/judging/": "member",
+}
+MODEL_REACHED = "The model was reached."
+
+
+@pytest.fixture(autouse=True)
+def no_model(monkeypatch):
+    def refuse(*_, **__):
+        raise UserError(MODEL_REACHED)
+
+    monkeypatch.setattr("model.catalogue.segformer_for", refuse)
+
+
+def call(path, world, part, cookies=None, **more):
+    fields = {
+        "essay": world.essay_id,
+        "project": world.project_id,
+        "round": world.round_id,
+        "role": PARTS[part].works_as,
+    }
+    fields |= {"client": "tab", "edits": [], "split_revision": 0, "ticket": "", "verdicts": {}}
+    fields |= {"barriers": [], "ruled_out": [], "boundaries": [], "step": 0, "head": None, "first": 0, "end": 8}
+    if "POST" in ROUTES[path].methods:
+        fields |= {"annotator": "annotator", "note": "Look again."}
+    fields |= more
+    client = client_for(cookies=cookies or {session_cookie(): world.sessions[part]})
+    return client.post(path, json=fields) if "POST" in ROUTES[path].methods else client.get(path, params=fields)
+
+
+def test_only_the_doors_and_the_apps_own_files_are_open_to_all():
+    assert {path for path in ROUTES if path in DOORS or f"{path}/".startswith(PUBLIC_FILES)} == OPEN_TO_ALL
+
+
+@pytest.mark.parametrize("path", sorted(ROUTES.keys() - OPEN_TO_ALL))
+def test_every_role_against(path, served_world):
+    fitting = [prefix for prefix in RIGHTS if path.startswith(prefix)]
+    assert fitting and isinstance(ROUTES[path], Route), "Declare this route's right in RIGHTS."
+    for part, expected in PARTS.items():
+        response = call(path, served_world, part)
+        assert response.status_code != 422, f"Add this route's fields to call(): {response.text}"
+        assert not leaks(part, response.text), part
+        if not expected.holds:
+            assert response.status_code == 401, part
+        elif RIGHTS[max(fitting, key=len)] not in expected.holds:
+            assert response.status_code in (403, 404), part
+        elif part == "blind":
+            assert MODEL_REACHED not in response.text
+        elif part in ("annotator", "leader"):
+            assert response.status_code not in (401, 403), part
+
+
+@pytest.mark.parametrize(
+    "choice", [{}, {"whose": "everybody"}, {"whose": "model"}, {"whose": "annotator", "annotator": "ColleagueWords"}]
+)
+def test_no_choice_of_export_shows_an_annotator_what_it_shows_a_leader(served_world, choice):
+    whole = call("/ui/export", served_world, "leader", **choice)
+    assert whole.status_code == 200 and leaks("blind", whole.text)
+    for part in ("annotator", "blind"):
+        response = call("/ui/export", served_world, part, **choice)
+        assert response.status_code != 200 or not leaks(part, response.text)
+
+
+def test_only_blindness_keeps_an_annotator_from_the_model(served_world):
+    assert MODEL_REACHED in call("/ui/editor/propose-first", served_world, "annotator").text
+    assert call("/ui/editor/propose-first", served_world, "blind").status_code == 403
+    assert leaks("blind", call("/ui/editor/open", served_world, "annotator").text) == ["proposal"]
+
+
+@pytest.mark.parametrize("path", sorted(path for path in ROUTES if not f"{path}/".startswith(PUBLIC_FILES)))
+def test_a_demo_shows_nothing_stored_even_to_the_admin(path, served_world, monkeypatch):
+    cookies = {session_cookie(): served_world.sessions["admin"], "segformer_demo": "visitor"}
+    with monkeypatch.context() as patch:
+        patch.setattr("webapp.visitor.site.demo", demo.Demo())
+        response = call(path, served_world, "admin", cookies)
+    assert not leaks("outsider", response.text)
+    if path != "/ui/editor/progress":
+        assert response.status_code == (404 if path.startswith(demo.ROUTES) else 403)
