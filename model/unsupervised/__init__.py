@@ -1,0 +1,1 @@
+"""Segmenters that need no labelled essays: Transeg, C99 and TextTiling, and `auto`, which chooses a method."""
