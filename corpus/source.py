@@ -3,12 +3,12 @@
 import codecs
 import io
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import IO, Literal
 
-from charset_normalizer import from_bytes
+import chardet
 
 from corpus import limits
 from corpus.errors import InputError, UserError
@@ -128,20 +128,13 @@ class Source:
 
 def encoding_of(data: bytes) -> str:
     """The encoding of a file, or of its start."""
-    if b"\0" not in data:
-        try:
-            codecs.getincrementaldecoder("utf-8")().decode(data, final=len(data) != _HEAD)
-        except UnicodeDecodeError:
-            pass
-        else:
+    with suppress(UnicodeDecodeError):
+        if "\0" not in codecs.getincrementaldecoder("utf-8")().decode(data, final=len(data) != _HEAD):
             return "utf-8"
-    matches = from_bytes(data)
-    best = matches.best()
-    if best is None:
+    encoding = chardet.detect(data, max_bytes=4 * _HEAD, prefer_superset=True)["encoding"]
+    if encoding is None:
         raise InputError("This is binary data, not text.")
-    # A few accents fit many code pages equally well. The Western one is by far the most common.
-    western = (each for each in matches if "cp1252" in each.could_be_from_charset and each.chaos <= best.chaos)
-    return next(western, best).encoding
+    return encoding
 
 
 @contextmanager
@@ -149,7 +142,9 @@ def _decoding() -> Iterator[None]:
     try:
         yield
     except UnicodeError as error:
-        raise InputError("The file is not in one encoding throughout: save it as UTF-8.") from error
+        raise InputError(
+            "The file is not in one encoding throughout: save it as UTF-8, or name its encoding."
+        ) from error
 
 
 @contextmanager

@@ -110,9 +110,12 @@ def _opens_paragraph(paragraph: list[Line], line: Line, around: Sequence[Line], 
     if body.is_heading(above) or body.is_heading(line):
         return body.is_heading(above) != body.is_heading(line) and (finished or len(paragraph) == 1)
     # A line ends its paragraph when the next word would have fitted on it.
-    right = max(each.right for each in _column(above, around))
+    rights = [each.right for each in _column(above, around)]
+    right = max(rights)
     next_word = 1 if IDEOGRAPH.match(line.text) else min(len(line.text.split()[0]) + 1, 25)
     needed = (line.right - line.left) * next_word / len(line.text) + 2 * body.size
+    if sum(right - each < 1 for each in rights) > max(3, len(rights) / 2):  # In justified text, any room left says so.
+        needed = body.size / 4
     short = right - above.right > (needed if finished else max(needed, (right - above.left) / 4))
     if LIST_MARK.match(line.text):
         return finished or short or bool(LIST_MARK.match(paragraph[0].text))

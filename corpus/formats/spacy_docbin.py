@@ -2,6 +2,7 @@
 
 import json
 import struct
+import threading
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
@@ -29,6 +30,9 @@ _BATCH = 100
 # A DocBin is one deflated msgpack map. These fields are bytes, and those are lists.
 _BYTES = ("tokens", "spaces", "lengths")
 _LISTS = ("strings", "cats", "flags", "span_groups", "user_data")
+
+_pipeline_of = cache(new_blank_pipeline)
+_lock = threading.Lock()
 
 
 def read(source: Source) -> Iterator[Record]:
@@ -76,26 +80,36 @@ def _with_sentences_of(doc: Any, essay: Essay) -> Essay:
 def write(entries: Iterable[Entry], stream: IO[bytes]) -> None:
     """spaCy builds a DocBin in memory. To stay flat, small ones are spooled field by field and joined."""
     spacy, rows = import_spacy(), rows_of(entries)
-    pipeline_of = cache(new_blank_pipeline)
     with ExitStack() as stack:
         spools: dict[str, IO[bytes]] = {
             field: stack.enter_context(SpooledTemporaryFile(5 * limits.MB)) for field in (*_BYTES, *_LISTS)
         }
         lengths = dict.fromkeys(spools, 0)
         while batch := list(islice(rows, _BATCH)):
-            docs = spacy.tokens.DocBin(attrs=_ATTRIBUTES, store_user_data=True)
-            for essay, layer in batch:
-                pipeline = pipeline_of(essay.language)
-                with pipeline.memory_zone():
-                    docs.add(_doc(spacy, pipeline, essay, layer))
-            fields = srsly.msgpack_loads(zlib.decompress(docs.to_bytes()))
+            fields = srsly.msgpack_loads(zlib.decompress(_docbin(spacy, batch)))
             for field, spool in spools.items():
                 lengths[field] += len(fields[field])
-                spool.write(fields[field] if field in _BYTES else b"".join(map(srsly.msgpack_dumps, fields[field])))
+                spool.write(fields[field] if field in _BYTES else _packed_items(fields[field]))
         deflater = zlib.compressobj()
         for chunk in _packed(spacy.tokens.DocBin(attrs=_ATTRIBUTES), spools, lengths):
             stream.write(deflater.compress(chunk))
         stream.write(deflater.flush())
+
+
+def _docbin(spacy: Any, rows: list[tuple[Essay, Layer | None]]) -> bytes:
+    docs = spacy.tokens.DocBin(attrs=_ATTRIBUTES, store_user_data=True)
+    with _lock, ExitStack() as zones:
+        for language in {essay.language for essay, _ in rows}:
+            zones.enter_context(_pipeline_of(language).memory_zone())  # Afterwards spaCy forgets the words.
+        for essay, layer in rows:
+            docs.add(_doc(spacy, _pipeline_of(essay.language), essay, layer))
+        return bytes(docs.to_bytes())
+
+
+def _packed_items(items: list[Any]) -> bytes:
+    """The list without its header. Packing each item alone would cost srsly milliseconds every time."""
+    header = 1 if len(items) < 2**4 else 3 if len(items) < 2**16 else 5
+    return bytes(srsly.msgpack_dumps(items)[header:])
 
 
 def _packed(empty: Any, spools: dict[str, IO[bytes]], lengths: dict[str, int]) -> Iterator[bytes]:

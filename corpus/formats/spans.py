@@ -134,7 +134,8 @@ def _segmentation(essay: Essay, marks: Sequence[Mark], warn: Warn) -> Segmentati
         label = None if mark.label == UNLABELLED else mark.label or None
         segments[start] = Segment(start, mark.heading or None, label, mark.note or None)
         covered.append(range(start, max(stop, start + 1)))
-    bare = {each.stop for each in covered} - {*segments, len(essay)}
+    inside = {number for each in covered for number in each}
+    bare = {each.stop for each in covered} - inside - {len(essay)}
     if bare and len(covered) > 1 and all(len(each) == 1 for each in covered):
         warn("No span is longer than a sentence, so each was read as the start of a segment.")
     elif bare:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from corpus.documents import subtitles, tables
 from corpus.documents.office import package_of
 from corpus.errors import InputError
-from corpus.formats import html_page, markdown_page, ref, wiki727
+from corpus.formats import html_page, markdown_page, ref, sentence_table, wiki727
 from corpus.source import Source
 
 _SIGNATURES = {b"%PDF-": "pdf", b"{\\rtf": "rtf", b"PAR1\x15": "parquet"}
@@ -59,6 +59,8 @@ def _office_format(source: Source) -> str:
 def _text_format(start: str, suffix: str) -> str:
     lines = start[:2000].splitlines() or [""]
     markup = _PROLOGUE.sub("", start[:5000], count=1)
+    if start.startswith(markdown_page.SIGNATURE):
+        return "markdown"
     if _JSON.match(start):
         return "jsonl" if suffix == ".jsonl" else "json"
     if re.match(r"(?:<!DOCTYPE[^<]*)?<(?:\w+:)?(?:TEI|teiCorpus)\b", markup):
@@ -77,6 +79,8 @@ def _text_format(start: str, suffix: str) -> str:
         return _BY_SUFFIX[suffix]
     if "\t" in lines[0] and tables.names_text(lines[0].split("\t")):  # What Excel saves as "Unicode Text".
         return "tsv"
+    if set(re.split("[,;]", lines[0])) >= sentence_table.MAIN_COLUMNS:
+        return "csv"
     if suffix in _NEVER_TEXT:
         raise InputError(f"This is not a readable {suffix} file: it is damaged, or of another kind than its name says.")
     if suffix in (".xml", ".tei"):

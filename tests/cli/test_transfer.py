@@ -1,0 +1,78 @@
+import json
+import zipfile
+
+import pytest
+from typer.testing import CliRunner
+
+from cli.main import app
+from corpus.errors import UserError
+from corpus.formats.jsonl import record_line
+from tests.corpus.campaign import EVERYTHING
+
+TEXT = "Tides rise twice a day. The moon causes them.\n\nBread needs flour. Yeast makes it rise."
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "tides.txt").write_text(TEXT)
+    (tmp_path / "empty.txt").write_text("")
+    (tmp_path / "bees.jsonl").write_bytes(record_line(EVERYTHING).encode())
+
+
+def run(command):
+    return CliRunner().invoke(app, command.split(), catch_exceptions=False)
+
+
+def test_import_then_export_gives_the_models_segmentation():
+    assert run("import tides.txt --project p").exit_code == 0
+    done = run("export --project p --format jsonl --output -")
+    assert json.loads(done.stdout)["made_by"] == {"kind": "model", "name": "english"}
+    assert "the model's" in done.stderr
+
+
+def test_the_essays_are_kept_when_the_model_cannot_be_loaded(monkeypatch):
+    def fail(*_, **__):
+        raise UserError("The encoder cannot be downloaded.")
+
+    monkeypatch.setattr("jobs.proposals.propose_for_project", fail)
+    done = run("import tides.txt --project p")
+    assert done.exit_code == 0 and "The encoder cannot be downloaded." in done.stderr
+    assert json.loads(run("export --project p --output -").stdout)["text"] == TEXT
+
+
+def test_a_bad_file_is_named_and_fails_the_command_after_the_others_are_in():
+    done = run("import empty.txt gone.txt tides.txt --project p --no-propose")
+    assert done.exit_code == 1
+    assert "empty.txt: The file is empty." in done.stderr and "gone.txt: No such file" in done.stderr
+    assert "p: 1 essay added" in done.stdout
+
+
+def test_a_dry_run_stores_nothing(home):
+    assert "tides.txt: text · 1 essay · 4 sentences · English" in run("import tides.txt --project p --dry-run").stdout
+    assert not home.exists()
+
+
+def test_the_choices_reach_the_export():
+    run("import bees.jsonl tides.txt --project p --no-propose")
+    run("export --project p --format ref --annotator annotator-2 --split 0/0/100 --data-card --output out.zip")
+    with zipfile.ZipFile("out.zip") as archive:
+        assert archive.namelist() == ["test/bees%2F1.ref", "DATA_CARD.md"]
+        assert archive.read("test/bees%2F1.ref").count(b"==========") == 3
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--project q", "no project named 'q'"),
+        ("--project p --format word", "choose from jsonl"),
+        ("--project p --annotator nobody", "those who have: annotator-1, annotator-2"),
+        ("--project p --annotator annotator-1 --whose gold", "no other choice"),
+        ("--project p --offsets utf-16", "no offsets"),
+    ],
+)
+def test_a_mistake_in_an_export_is_named_and_writes_nothing(options, cause, tmp_path):
+    run("import bees.jsonl --project p")
+    with pytest.raises(UserError, match=cause):
+        run(f"export {options} --output out")
+    assert not list(tmp_path.glob("*out*")) + list(tmp_path.glob(".export*"))

@@ -1,0 +1,49 @@
+"""Reading and writing files in memory, for the tests of every format."""
+
+import io
+import json
+import zipfile
+
+from corpus.reading import ReadOptions, read_bytes
+from corpus.writing.choice import Choice
+from corpus.writing.destinations import into_stream
+from corpus.writing.export import Export
+from corpus.writing.formats import FORMATS
+
+
+def read(name, content, warnings=None, **options):
+    if isinstance(content, list | dict):
+        content = json.dumps(content)
+    data = content.encode() if isinstance(content, str) else content
+    return list(read_bytes(name, data, ReadOptions(**options), warn=None if warnings is None else warnings.append))
+
+
+def essay_in(name, content, warnings=None, **options):
+    (record,) = read(name, content, warnings, **options)
+    return record.essay
+
+
+def folded(sentences):
+    return [" ".join(sentence.split()) for sentence in sentences]
+
+
+def zipped(files):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return stream.getvalue()
+
+
+def exported_zip(records, format, choice=None, **settings):
+    export = Export(name="essays", format=FORMATS[format], choice=choice or Choice(), **settings)
+    stream = io.BytesIO()
+    with into_stream(stream, zipped=True) as open_file:
+        export.write(lambda: records, open_file)
+    return stream.getvalue()
+
+
+def exported(records, format, choice=None, **settings):
+    """The files of an export, by name."""
+    with zipfile.ZipFile(io.BytesIO(exported_zip(records, format, choice, **settings))) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}

@@ -1,0 +1,159 @@
+"""Files in the shapes that other tools save, without anything of ours in them."""
+
+import json
+
+import pytest
+
+from corpus.errors import InputError
+from corpus.record import Maker
+from corpus.splitting.pipelines import import_spacy
+from tests.corpus.files import read, zipped
+
+FIRST, SECOND = "🐝🐝 Bees swarm. Keepers catch them.", "Tides rise. The moon causes them."
+TEXT = f"{FIRST}\r\n\r\n{SECOND}"
+SPANS = [[0, len(FIRST), "bees"], [len(FIRST) + 4, len(TEXT), "tides"]]
+UTF_16 = [[0, len(FIRST) + 2, "bees"], [len(FIRST) + 6, len(TEXT) + 2, "tides"]]
+EXPECTED = [(0, "bees"), (2, "tides")]
+
+
+def labelled(segmentation):
+    return [(each.start, each.label) for each in segmentation.segments]
+
+
+def regions(spans):
+    values = ({"start": start, "end": end, "text": "stale", "labels": [label]} for start, end, label in spans)
+    return [{"from_name": "label", "to_name": "body", "type": "labels", "value": value} for value in values]
+
+
+@pytest.mark.parametrize("spans", [SPANS, UTF_16])
+def test_label_studio(spans):
+    work, warnings = {"result": regions(spans)}, []
+    annotations = [
+        work | {"completed_by": 3},
+        work | {"completed_by": {"id": 4, "email": "four@example.org"}},
+        work | {"completed_by": 5, "was_cancelled": True},
+        work | {"completed_by": None},
+        {"completed_by": 6, "result": [{"type": "choices", "value": {"choices": ["good"]}}]},
+    ]
+    predictions = [work | {"model_version": "v1"}, 17]
+    task = {"id": 9, "data": {"body": TEXT, "grade": "A"}, "annotations": annotations, "predictions": predictions}
+    (record,) = read("export.json", [task], warnings)
+    assert {each.annotator: labelled(each.segmentation) for each in record.opinions} == {
+        "label-studio-3": EXPECTED,
+        "four@example.org": EXPECTED,
+    }
+    assert [(each.method, each.model) for each in record.proposals] == [("external", "v1"), ("imported", None)]
+    assert record.essay.metadata == {"grade": "A"}
+    assert len(warnings) == 1 and "marks no span" in warnings[0]
+
+
+@pytest.mark.parametrize(
+    "item",
+    [
+        {"text": TEXT, "label": UTF_16},
+        {"data": TEXT, "label": SPANS[::-1]},
+        {"text": TEXT, "entities": [{"start_offset": a, "end_offset": b, "label": label} for a, b, label in UTF_16]},
+        {"text": TEXT, "label": [region["value"] for region in regions(SPANS)]},
+    ],
+)
+def test_doccano(item):
+    warnings = []
+    (record,) = read("admin.jsonl", item, warnings)
+    assert (labelled(record.segmentation), record.maker, warnings) == (EXPECTED, Maker("imported"), [])
+
+
+def test_doccanos_zip_has_a_file_a_user():
+    done, unseen = (json.dumps({"id": 1, "text": TEXT, "label": spans}) for spans in (UTF_16, []))
+    records = read("export.zip", zipped({"annotator-1.jsonl": done, "annotator-2.jsonl": unseen}))
+    assert [record.maker for record in records] == [Maker("annotator", "annotator-1"), None]
+
+
+def test_the_unit_can_be_named_and_a_wrong_one_shows():
+    warnings = []
+    read("a.jsonl", {"text": TEXT, "label": UTF_16}, warnings, offsets="code-points")
+    assert "starts inside a sentence" in warnings[0]
+
+
+PLAIN = "Bees swarm in spring; keepers catch them. Honey follows. Tides rise. The moon causes them."
+
+
+@pytest.mark.parametrize(
+    ("spans", "starts", "warning"),
+    [
+        ([[0, 56], [59, 90]], (0, 2), "starts inside a sentence at character 59"),
+        ([[0, 50], [57, 90]], (0, 2), "ends inside a sentence at character 50"),
+        ([[0, 21], [22, 90]], (0, 1), "the sentence was cut there"),
+        ([[0, 68], [57, 90]], (0, 2), "overlaps"),
+        ([[0, 90], [0, 90]], (0,), "left out"),
+        ([[0, 56], [69, 90]], (0, 2, 3), "no span covers"),
+        ([[0, 41], [57, 68]], (0, 2), "start of a segment"),
+        ([[0, 56], [57, 99]], (0, 2), "past the end"),
+    ],
+)
+def test_a_span_that_misses_a_sentence_edge_is_reported(spans, starts, warning):
+    warnings = []
+    (record,) = read("a.jsonl", {"text": PLAIN, "label": [[*span, "x"] for span in spans]}, warnings)
+    assert record.segmentation.starts == starts
+    assert len(warnings) == 1 and warning in warnings[0]
+
+
+def test_a_span_outside_the_text_is_refused():
+    with pytest.raises(InputError, match="outside the text"):
+        read("a.jsonl", {"text": PLAIN, "label": [[200, 300, "x"]]})
+
+
+def test_wikisection():
+    sections = [
+        {"class": "SectionAnnotation", "begin": 0, "length": 14, "sectionHeading": "Cause", "sectionLabel": "d.cause"},
+        {"class": "SectionAnnotation", "begin": 14, "length": 6, "sectionHeading": "Cure", "sectionLabel": "d.cure"},
+    ]
+    document = {"id": "x", "type": "d", "title": "X", "abstract": "Of X.", "text": "Mites.\nMould.\nRest.\n"}
+    (record,) = read("a.json", [document | {"annotations": sections}])
+    assert labelled(record.segmentation) == [(0, "d.cause"), (2, "d.cure")]
+    assert (record.essay.title, record.essay.metadata) == ("X", {"type": "d", "abstract": "Of X."})
+
+
+def test_ref():
+    (record,) = read("0.ref", "==========\nOne . \n= two\n==========;city.history;History;\n\nThree .\n==========\n")
+    assert record.essay.sentences == ("One .", "= two", "Three .")
+    assert labelled(record.segmentation) == [(0, None), (2, "city.history")]
+
+
+def test_wiki727():
+    lines = [
+        "========,1,preface.",
+        "One.",
+        "========,2,St. Louis, Mo..",
+        "========,3,Parks.",
+        "***LIST***.",
+        "Two ***formula***.",
+    ]
+    (record,) = read("123", "\n".join(lines))
+    assert record.essay.sentences == ("One.", "Two.")
+    assert [each.heading for each in record.segmentation.segments] == [None, "St. Louis, Mo. | Parks"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        '<p>One is <hi>here</hi>.<note>Aside.</note> Two.<milestone unit="topic"/> Three.</p>',
+        '<div type="topic"><p><s>One is\n   here.</s><s>Two.</s></p></div><div type="topic"><p><s>Three.</s></p></div>',
+        "<div><p>One is here. Two.</p></div><div><p>Three.</p></div>",
+    ],
+)
+def test_tei(body):
+    (record,) = read("a.xml", f'<TEI xmlns="http://www.tei-c.org/ns/1.0"><text><body>{body}</body></text></TEI>')
+    assert (record.essay.sentences, record.segmentation.starts) == (("One is here.", "Two.", "Three."), (0, 2))
+
+
+def test_a_docbin_keeps_its_own_sentences():
+    spacy = import_spacy()
+    doc = spacy.tokens.Doc(spacy.vocab.Vocab(), ["one", "two", "three"], sent_starts=[True, False, True])
+    doc.spans["sc"] = [spacy.tokens.Span(doc, 0, 2, "a"), spacy.tokens.Span(doc, 2, 3, "b")]
+    (record,) = read("a.spacy", spacy.tokens.DocBin(docs=[doc]).to_bytes())
+    assert (record.essay.sentences, labelled(record.segmentation)) == (("one two", "three"), [(0, "a"), (1, "b")])
+
+
+def test_segeval_holds_no_text():
+    with pytest.raises(InputError, match="holds no text"):
+        read("a.json", {"segmentation_type": "linear", "items": {"a": {"1": [2, 3]}}})

@@ -1,0 +1,119 @@
+import csv
+import io
+from datetime import datetime
+
+import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from corpus.errors import InputError
+from tests.corpus.files import read
+from tests.corpus.report import saved
+
+HEADER = ["ID", "Title", "Essay", "Grade"]
+ROWS = [
+    ["7", "Rivers", 'Rivers carry silt; deltas grow, slowly.\nThey call it "new land".', "A"],
+    ["8", "Tides", "Tides rise twice a day, everywhere. The moon causes them.", "B"],
+]
+EXPECTED = [(id, title, text, {"Grade": grade}) for id, title, text, grade in ROWS]
+
+
+def table(rows, **dialect):
+    stream = io.StringIO()
+    csv.writer(stream, **dialect).writerows(rows)
+    return stream.getvalue()
+
+
+def seen(records):
+    return [(each.essay.id, each.essay.title, each.essay.text, each.essay.metadata) for each in records]
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    return saved(book)
+
+
+@pytest.mark.parametrize("delimiter", ",;\t|")
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [HEADER, *ROWS],
+        [["Essays, spring term"], [], HEADER, ROWS[0], ["", "", "", ""], ROWS[1], []],
+        [["Essays", "", "", ""], ["Teacher:", "Room 4", "", ""], HEADER, *ROWS],
+        [[" id", "TITLE ", "essay", "Grade"], *ROWS],
+        [["", *row, ""] for row in (HEADER, *ROWS)],
+        [HEADER, ROWS[0], HEADER, ROWS[1]],
+    ],
+    ids=["clean", "title and blank rows", "padded titles", "letter case", "empty columns", "repeated header"],
+)
+def test_a_table_is_read_however_it_was_saved(rows, delimiter):
+    assert seen(read("a.csv", table(rows, delimiter=delimiter))) == EXPECTED
+
+
+def test_what_excel_saves():
+    assert seen(read("a.txt", table([HEADER, *ROWS], delimiter="\t").encode("utf-16"))) == EXPECTED
+    assert seen(read("a.csv", "sep=;\n" + table([HEADER, *ROWS], delimiter=";"))) == EXPECTED
+
+
+def test_tabs_without_quoting_and_a_single_column():
+    assert seen(read("a.tsv", 'id\ttext\n1\t"Go," she said.\n2\tHe went.\n'))[0][2] == '"Go," she said.'
+    assert (
+        seen(read("a.csv", "Essay\nSilt, sand and clay settle.\nTides rise.\n"))[0][2] == "Silt, sand and clay settle."
+    )
+
+
+def test_a_table_without_a_header_loses_no_row():
+    assert [each.essay.text for each in read("a.csv", table(ROWS))] == [row[2] for row in ROWS]
+
+
+def test_the_text_column_is_found_by_length_or_chosen():
+    text, warnings = table([["Draft", "Final"], [ROWS[1][2], ROWS[0][2]]]), []
+    assert read("a.csv", text, warnings)[0].essay.text == ROWS[0][2]
+    assert "'Draft' holds long text too" in warnings[0]
+    assert read("a.csv", text, text_column="draft")[0].essay.text == ROWS[1][2]
+    with pytest.raises(InputError, match="no column 'Essay': choose from Draft, Final"):
+        read("a.csv", text, text_column="Essay")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("a,b\n1,2\n", "No column holds essays"),
+        ("id,text\n", "empty below its header"),
+        ("id,text\n1,Fine.\n2,\n", "row 3: The essay is empty"),
+        ("id,text\n1,Fine.\n2,Good.\n3,Silt, sand.\n", "row 4: It has more cells"),
+        ('id,text\n1,Fine.\n2,"Never closed.\n3,Lost.\n', "line 3: A quote"),
+    ],
+)
+def test_a_fault_is_named_with_its_row(text, cause):
+    with pytest.raises(InputError, match=cause):
+        read("a.csv", text)
+
+
+def test_a_workbook_gives_every_sheet_with_essays():
+    warnings = []
+    data = workbook(
+        Notes=[["a", "b"], [1, 2]],
+        Spring=[["Essays"], [], HEADER, *([int(row[0]), *row[1:]] for row in ROWS)],
+        Autumn=[["Text", "Due"], ["Leaves fall.", datetime(2026, 10, 1)]],
+    )
+    assert seen(read("a.xlsx", data, warnings)) == [
+        *EXPECTED,
+        ("a-Autumn-1", None, "Leaves fall.", {"Due": "2026-10-01"}),
+    ]
+    assert "sheet Notes: It was passed over" in warnings[0]
+
+
+def test_json_and_parquet_of_any_shape():
+    objects = [dict(zip(HEADER, row, strict=True)) for row in ROWS]
+    stream = io.BytesIO()
+    pq.write_table(pa.Table.from_pylist(objects), stream)
+    for name, content in (("a.json", objects), ("a.json", {"essays": objects}), ("a.parquet", stream.getvalue())):
+        assert seen(read(name, content)) == EXPECTED
+    assert [each.essay.text for each in read("a.json", ["One.", "Two."])] == ["One.", "Two."]
