@@ -26,6 +26,17 @@ _REFUSALS: dict[Right, str] = {
     "admin": "Only an admin may do this.",
 }
 
+# Every call runs these, and building a statement takes several times as long as running it.
+_ROLES = (
+    sa.select(people.c.is_admin, memberships.c.project_id, memberships.c.role)
+    .outerjoin_from(people, memberships)
+    .where(people.c.id == sa.bindparam("person_id"), ~people.c.is_disabled)
+)
+_ROLES_IN_SESSION = _ROLES.where(
+    sa.exists().where(tokens.c.hash == sa.bindparam("session"), tokens.c.expires_at > sa.bindparam("now"))
+)
+_PROJECT_OF_ESSAY = sa.select(essays.c.project_id).where(essays.c.id == sa.bindparam("essay_id"))
+
 P = ParamSpec("P")
 T = TypeVar("T")
 
@@ -85,15 +96,12 @@ def roles_of(connection: sa.Connection, actor: Person, project_id: int | None) -
     """Raises for a disabled account and for a session that has ended."""
     if actor.is_local:
         return {"admin", "leader"}
-    query = sa.select(people.c.is_admin).where(people.c.id == actor.id, ~people.c.is_disabled)
-    if actor.session is not None:
-        query = query.where(sa.exists().where(tokens.c.hash == actor.session, tokens.c.expires_at > now()))
-    is_admin = connection.scalar(query)
-    if is_admin is None:
+    values = {"person_id": actor.id, "session": actor.session, "now": now()}
+    rows = connection.execute(_ROLES if actor.session is None else _ROLES_IN_SESSION, values).all()
+    if not rows:
         raise SignedOutError("You are signed out, or your account is disabled.")
-    held = sa.select(memberships.c.role).where(memberships.c.person_id == actor.id)
-    roles = set(connection.scalars(held if project_id is None else held.filter_by(project_id=project_id)))
-    return roles | {"admin", "leader"} if is_admin else roles
+    roles = {row.role for row in rows if row.role and project_id in (None, row.project_id)}
+    return roles | {"admin", "leader"} if rows[0].is_admin else roles
 
 
 def leads(connection: sa.Connection, actor: Person, project_id: int) -> bool:
@@ -134,8 +142,7 @@ def _rights(roles: set[str]) -> frozenset[Right]:
 
 def _project_of(connection: sa.Connection, project_id: int | None, essay_id: int | None) -> int | None:
     if essay_id is not None:
-        query = sa.select(essays.c.project_id).where(essays.c.id == essay_id)
-        found = connection.scalar(query) if 0 < essay_id <= _MAX_ID else None
+        found = connection.scalar(_PROJECT_OF_ESSAY, {"essay_id": essay_id}) if 0 < essay_id <= _MAX_ID else None
         if found is None or project_id not in (None, found):
             raise NotFoundError(f"There is no essay {essay_id}: it may have been deleted.")
         return found
@@ -161,7 +168,6 @@ def _check_assignment(
 
 @functools.lru_cache(maxsize=512)
 def _standing(person_id: int, role: Role | None) -> sa.Select[bool, bool, bool]:
-    """Cached because every save asks, and building this query takes several times as long as running it."""
     person = Person(person_id, "")
     return sa.select(
         (assigned(person, assignments.c.role == role) if role else assigned(person)).label("assigned"),

@@ -3,11 +3,12 @@
 import os
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Self
+from typing import Self, cast
 
 import sqlalchemy as sa
 from sqlalchemy.exc import ArgumentError, DataError, DBAPIError, IntegrityError
@@ -40,7 +41,7 @@ class Database:
         is_sqlite = engine.dialect.name == "sqlite"
         self.path = Path(engine.url.database) if is_sqlite and engine.url.database else None
         self.is_in_memory = is_sqlite and self.path is None
-        # SQLite's own waiting writers poll with growing pauses. Those of one process take turns at a lock instead.
+        # A writer that waits for SQLite's lock has to poll. Those of one process take turns here instead.
         self._write_lock: AbstractContextManager[object] = threading.RLock() if is_sqlite else nullcontext()
         self._read_lock = self._write_lock if self.is_in_memory else nullcontext()
         if is_sqlite:
@@ -150,8 +151,23 @@ def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
 
 
 def _begin_sqlite(connection: sa.Connection) -> None:
-    # A transaction that reads first and takes the write lock later fails at once instead of waiting for it.
-    connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("writing") else "BEGIN")
+    driver = cast(sqlite3.Connection, connection.connection.driver_connection)
+    if not connection.get_execution_options().get("writing"):
+        driver.execute("BEGIN")
+        return
+    # SQLite waits with pauses that grow to 100 ms, and so misses the gaps between another process's transactions.
+    deadline = time.monotonic() + BUSY_SECONDS
+    driver.execute("PRAGMA busy_timeout = 1")
+    try:
+        while not driver.in_transaction:
+            try:
+                # A transaction that reads first and takes the write lock later fails at once instead of waiting.
+                driver.execute("BEGIN IMMEDIATE")
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise
+    finally:
+        driver.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000:.0f}")
 
 
 @cache

@@ -22,7 +22,7 @@ from corpus.errors import UserError
 from corpus.essay import Essay
 
 MAX_TEXT_LENGTH = 10_000
-_SPLIT = sa.select(essays.c.proposal_id, essays.c.split_changes, texts.c.starts).join(texts)
+_STARTS = sa.select(texts.c.starts).join(essays)
 
 
 class RefusedError(UserError):
@@ -32,13 +32,13 @@ class RefusedError(UserError):
 class Draft:
     """An annotation while a batch of edits is applied to it, inside the transaction that holds its essay's lock."""
 
-    def __init__(self, connection: sa.Connection, work: Row) -> None:
+    def __init__(self, connection: sa.Connection, work: Row, essay: Row) -> None:
         self.connection = connection
         self.work = work
         self.marks = marks_from_json(work.marks)
         self.revision: int = work.revision
-        self.essay = essay_row(connection, work.essay_id, _SPLIT)
-        self.imported_starts = set(self.essay.starts)
+        self.essay = essay
+        self.split_revision: int = essay.split_revision
         self.split_changes: dict[int, bool] = dict(self.essay.split_changes)
 
     @property
@@ -51,7 +51,7 @@ class Draft:
         if edit.kind == "proposal":
             self._rest_on(edit.value)
         elif edit.kind == "sentence":
-            self._set_sentence(edit.offset, edit.offset in self.imported_starts if edit.value is None else edit.value)
+            self._set_sentence(edit.offset, edit.offset in self._imported_starts if edit.value is None else edit.value)
         elif edit.kind != "finished" and edit.value is not None:
             self._check_place(edit)
             if edit.kind == "boundary" and edit.value:
@@ -64,9 +64,10 @@ class Draft:
         self.revision += 1
 
     def store(self, **values: Any) -> None:
-        starts = changed_starts(self.imported_starts, self.split_changes)
+        starts = changed_starts(self._imported_starts, self.split_changes)
         if self.split_changes != dict(self.essay.split_changes):
             store_split(self.connection, self.work.essay_id, self.split_changes, starts)
+            self.split_revision += 1
         columns = summary(starts, self.marks, proposed_offsets(self.connection, self.proposal_id))
         if columns["finished"] != self.work.finished:
             columns["finished_at"] = now().isoformat(timespec="milliseconds") if columns["finished"] else None
@@ -74,9 +75,9 @@ class Draft:
         update_work(self.connection, self.work.id, **columns | values, changed_at=now())
 
     def _check_place(self, edit: Edit) -> None:
-        if edit.offset not in self.imported_starts and edit.offset not in self.split_changes:
+        if edit.offset not in self._imported_starts and edit.offset not in self.split_changes:
             raise RefusedError(f"No sentence starts at character {edit.offset}.")
-        if edit.kind in ("boundary", "moved_from") and edit.offset == self.essay.starts[0]:
+        if edit.kind in ("boundary", "moved_from") and edit.offset == self._imported_offsets[0]:
             raise RefusedError("There can be no boundary before the first sentence.")
 
     def _rest_on(self, proposal_id: Any) -> None:
@@ -90,16 +91,16 @@ class Draft:
             raise RefusedError(f"Proposal {proposal_id} is not one of yours for this essay.")
 
     def _set_sentence(self, offset: int, starts_here: Any) -> None:
-        if starts_here == self.split_changes.get(offset, offset in self.imported_starts):
+        if starts_here == self.split_changes.get(offset, offset in self._imported_starts):
             return
-        if starts_here and offset not in self.imported_starts and not can_split(self._imported_essay, offset):
+        if starts_here and offset not in self._imported_starts and not can_split(self._imported_essay, offset):
             raise RefusedError("A sentence can only be split just before a visible character.")
         if not starts_here:
             self._check_join(offset)
         self.split_changes[offset] = starts_here
 
     def _check_join(self, offset: int) -> None:
-        if offset == self.essay.starts[0]:
+        if offset == self._imported_offsets[0]:
             raise RefusedError("The first sentence has none before it to be joined with.")
         if offset in boundary_offsets(self.marks, proposed_offsets(self.connection, self.proposal_id) or ()):
             raise RefusedError("These sentences cannot be joined while you have a boundary between them.")
@@ -107,6 +108,14 @@ class Draft:
             proposed = proposed_offsets(self.connection, other.proposal_id) or ()
             if other.id != self.work.id and offset in boundary_offsets(marks_from_json(other.marks), proposed):
                 raise RefusedError("These sentences cannot be joined: somebody else's work needs them apart.")
+
+    @cached_property
+    def _imported_offsets(self) -> list[int]:
+        return essay_row(self.connection, self.work.essay_id, _STARTS).starts
+
+    @cached_property
+    def _imported_starts(self) -> set[int]:
+        return set(self._imported_offsets)
 
     @cached_property
     def _imported_essay(self) -> Essay:

@@ -14,7 +14,7 @@ from annotations.people import Person
 from annotations.projects import Project, load_project
 from annotations.proposals import load_proposal
 from annotations.splits import ESSAYS_WITH_TEXTS, essay_of, essay_row
-from annotations.tables import Row, assignments, essays, now, showings
+from annotations.tables import Row, assignments, now, showings
 from annotations.validation import awaited_annotators, load_opinions
 from annotations.work import append_edits, ensure_work, find_work, lock_essay, record_showing, update_work
 from corpus.annotation import Annotation, Role
@@ -29,6 +29,10 @@ PAUSE_SECONDS = 300
 """The most that the time between two edits adds to a person's working time."""
 _REFUSED = "refused"
 """The kind under which the log keeps a skipped edit's place and the reason."""
+_log = tables.edits.c
+_OF_CLIENT = (_log.annotation_id == sa.bindparam("annotation_id"), _log.client == sa.bindparam("client"))
+_HELD = sa.select(_log.seq, _log.kind, _log.value).where(*_OF_CLIENT, _log.seq >= sa.bindparam("seq"))
+_HIGHEST_SEQ = sa.select(sa.func.max(_log.seq)).where(*_OF_CLIENT)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,7 +84,7 @@ def open_essay(database: Database, actor: Person, essay_id: int, role: Role = "a
     """Pins the proposal that the person sees first, but does not count as work begun."""
     with database.writing() as connection:
         lock_essay(connection, essay_id)
-        row = essay_row(connection, essay_id, sa.select(essays.c.proposal_id))
+        row = essay_row(connection, essay_id)
         work = ensure_work(connection, essay_id, actor.id, role)
         task = connection.execute(sa.select(assignments).filter_by(essay_id=essay_id, person_id=actor.id)).first()
         blind = task is not None and task.blind
@@ -125,34 +129,35 @@ def save_edits(
     with database.writing() if numbered else database.reading() as connection:
         if numbered:
             lock_essay(connection, essay_id)
-        essay_row(connection, essay_id, sa.select(essays.c.id))
+        essay = essay_row(connection, essay_id)
+        work = (ensure_work if numbered else find_work)(connection, essay_id, actor.id, role)
+        if work is None:
+            return Saved(
+                seq=0,
+                revision=0,
+                split_revision=essay.split_revision,
+                marks=marks_from_json({}),
+                proposal_id=None,
+                refused=tuple(refused),
+            )
+        draft = Draft(connection, work, essay)
         if numbered:
-            refused += _apply(connection, ensure_work(connection, essay_id, actor.id, role), client, numbered)
-        work = find_work(connection, essay_id, actor.id, role)
-        log = tables.edits.c
-        highest = sa.select(sa.func.max(log.seq)).where(log.annotation_id == (work and work.id), log.client == client)
-        split_revision, seq = essay_row(connection, essay_id, sa.select(essays.c.split_revision, highest.label("seq")))
-    return Saved(
-        seq=seq or 0,
-        revision=work.revision if work else 0,
-        split_revision=split_revision,
-        marks=marks_from_json(work.marks if work else {}),
-        proposal_id=work.proposal_id if work else None,
-        refused=tuple(refused),
-    )
-
-
-def _apply(connection: sa.Connection, work: Row, client: str, batch: Sequence[Edit]) -> list[str]:
-    """Returns the reasons for this batch's refusals, also for those whose first answer was lost on the way."""
-    log = tables.edits.c
-    held = connection.execute(
-        sa.select(log.seq, log.kind, log.value).where(
-            log.annotation_id == work.id, log.client == client, log.seq >= min(edit.seq for edit in batch)
+            refused += _apply(connection, draft, client, numbered)
+        return Saved(
+            seq=connection.scalar(_HIGHEST_SEQ, {"annotation_id": work.id, "client": client}) or 0,
+            revision=draft.revision,
+            split_revision=draft.split_revision,
+            marks=draft.marks,
+            proposal_id=draft.proposal_id,
+            refused=tuple(refused),
         )
-    ).all()
-    fresh = {edit.seq: edit for edit in batch}
+
+
+def _apply(connection: sa.Connection, draft: Draft, client: str, batch: Sequence[Edit]) -> list[str]:
+    """Returns the reasons for this batch's refusals, also for those whose first answer was lost on the way."""
+    work, fresh = draft.work, {edit.seq: edit for edit in batch}
+    held = connection.execute(_HELD, {"annotation_id": work.id, "client": client, "seq": min(fresh)})
     refused = [row.value for row in held if fresh.pop(row.seq, None) and row.kind == _REFUSED]
-    draft = Draft(connection, work)
     logged = []
     for seq, edit in sorted(fresh.items()):
         try:

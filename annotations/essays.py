@@ -73,7 +73,7 @@ def list_essays(
     with database.reading() as connection:
         query = _summaries(actor, leads(connection, actor, project_id)).where(essays.c.project_id == project_id)
         if state is not None:
-            query = query.where(state == _STATE)
+            query = query.where(_STATE.in_([state]))
         # The ids first, so that the texts are searched once for both the page and the total.
         found = query.where(matching(search)) if search.strip() else query
         ids = sorted(connection.scalars(found.with_only_columns(essays.c.id)), reverse=newest_first)

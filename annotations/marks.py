@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, Literal
 
 from corpus.proposal import IMPORTED, Proposal
@@ -53,7 +54,7 @@ def marks_from_json(stored: Mapping[str, Mapping[str, Any]]) -> dict[str, dict[i
 def boundary_offsets(marks: Marks, proposed: Iterable[int]) -> set[int]:
     """The proposed ones, plus those set, minus those ruled out."""
     own = marks["boundary"]
-    return {offset for offset in (*proposed, *own) if own.get(offset, True)}
+    return {offset for offset in proposed if offset not in own}.union(compress(own, own.values()))
 
 
 def segmentation_of(offsets: Sequence[int], marks: Marks, proposal: Proposal | None) -> Segmentation:

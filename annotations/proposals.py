@@ -39,7 +39,7 @@ def add_proposal(
     """
     with database.writing() as connection:
         lock_essay(connection, essay_id)
-        project_id = essay_row(connection, essay_id, sa.select(essays.c.project_id)).project_id
+        project_id = essay_row(connection, essay_id).project_id
         personal = personal or not leads(connection, actor, project_id)
         if personal:
             require(connection, actor, "assignee", essay_id=essay_id, role=role)

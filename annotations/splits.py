@@ -3,7 +3,8 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from itertools import pairwise
+from functools import lru_cache
+from itertools import compress, pairwise
 
 import sqlalchemy as sa
 
@@ -11,6 +12,7 @@ from annotations.errors import NotFoundError
 from annotations.tables import Query, Row, essays, texts
 from corpus.essay import Essay
 
+_ESSAYS = sa.select(essays)
 ESSAYS_WITH_TEXTS = sa.select(essays, texts).join(texts)
 
 
@@ -18,11 +20,16 @@ def load_essay(connection: sa.Connection, essay_id: int) -> Essay:
     return essay_of(essay_row(connection, essay_id, ESSAYS_WITH_TEXTS))
 
 
-def essay_row(connection: sa.Connection, essay_id: int, query: Query) -> Row:
-    row = connection.execute(query.where(essays.c.id == essay_id)).first()
+def essay_row(connection: sa.Connection, essay_id: int, query: Query = _ESSAYS) -> Row:
+    row = connection.execute(_of_one_essay(query), {"essay_id": essay_id}).first()
     if row is None:
         raise NotFoundError(f"There is no essay {essay_id}: it may have been deleted.")
     return row
+
+
+@lru_cache(maxsize=32)
+def _of_one_essay(query: Query) -> Query:
+    return query.where(essays.c.id == sa.bindparam("essay_id"))
 
 
 def essay_of(row: Row) -> Essay:
@@ -43,8 +50,7 @@ def imported_essay_of(row: Row) -> Essay:
 
 
 def changed_starts(starts: Iterable[int], changes: Mapping[int, bool]) -> set[int]:
-    kept = set(starts) - changes.keys()
-    return kept | {offset for offset, starts_here in changes.items() if starts_here}
+    return set(starts).difference(changes).union(compress(changes, changes.values()))
 
 
 def can_split(essay: Essay, offset: int) -> bool:

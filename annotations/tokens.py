@@ -11,6 +11,12 @@ from annotations.tables import Row, now, people, tokens
 
 Purpose = Literal["session", "invitation"]
 LIFETIMES: dict[Purpose, timedelta] = {"session": timedelta(days=30), "invitation": timedelta(days=7)}
+_HOLDER = (
+    sa.select(people)
+    .join(tokens)
+    .filter_by(hash=sa.bindparam("hash"), purpose=sa.bindparam("purpose"))
+    .where(tokens.c.expires_at > sa.bindparam("now"), ~people.c.is_disabled)
+)
 
 
 def hashed(secret: str) -> str:
@@ -27,8 +33,7 @@ def issue(connection: sa.Connection, person_id: int, purpose: Purpose) -> str:
 
 def holder(connection: sa.Connection, token: str, purpose: Purpose) -> Row | None:
     """The active person for whom this token is valid."""
-    valid = (tokens.c.hash == hashed(token), tokens.c.purpose == purpose, tokens.c.expires_at > now())
-    return connection.execute(sa.select(people).join(tokens).where(*valid, ~people.c.is_disabled)).first()
+    return connection.execute(_HOLDER, {"hash": hashed(token), "purpose": purpose, "now": now()}).first()
 
 
 def revoke(connection: sa.Connection, person_id: int, *conditions: sa.ColumnElement[bool]) -> None:

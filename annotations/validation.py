@@ -10,6 +10,7 @@ from annotations.marks import Edit, marks_from_json, segmentation_of
 from annotations.people import Person
 from annotations.proposals import load_proposal
 from annotations.queues import is_done
+from annotations.splits import essay_row
 from annotations.tables import annotations, assignments, essays, memberships, people
 from annotations.work import append_edits, find_work, lock_essay
 from corpus.annotation import Annotation, Role
@@ -71,7 +72,7 @@ def _reopen(connection: sa.Connection, essay_id: int, person_id: int, role: Role
     if work is None or not work.finished:
         return False
     edit = Edit(CLIENT, work.revision + 1, "finished", 0, None)
-    draft = Draft(connection, work)
+    draft = Draft(connection, work, essay_row(connection, essay_id))
     draft.apply(edit)
     draft.store()
     append_edits(connection, work.id, [edit])

@@ -10,11 +10,15 @@ from annotations.marks import Edit, Marks, State, boundary_offsets, marks_from_j
 from annotations.tables import Row, annotations, assignments, edits, essays, proposals, showings
 from corpus.annotation import Role
 
+# Every save runs these, and building a statement takes several times as long as running it.
+_FIND = sa.select(annotations).filter_by(**{name: sa.bindparam(name) for name in ("essay_id", "person_id", "role")})
+_UPDATE = sa.update(annotations).where(annotations.c.id == sa.bindparam("annotation_id"))
+_APPEND = sa.insert(edits)
+_SEGMENTS = sa.select(proposals.c.segments).where(proposals.c.id == sa.bindparam("proposal_id"))
+
 
 def find_work(connection: sa.Connection, essay_id: int, person_id: int, role: Role) -> Row | None:
-    return connection.execute(
-        sa.select(annotations).filter_by(essay_id=essay_id, person_id=person_id, role=role)
-    ).first()
+    return connection.execute(_FIND, {"essay_id": essay_id, "person_id": person_id, "role": role}).first()
 
 
 def ensure_work(connection: sa.Connection, essay_id: int, person_id: int, role: Role) -> Row:
@@ -26,7 +30,7 @@ def ensure_work(connection: sa.Connection, essay_id: int, person_id: int, role: 
 
 
 def update_work(connection: sa.Connection, annotation_id: int, **values: Any) -> None:
-    connection.execute(sa.update(annotations).where(annotations.c.id == annotation_id), values)
+    connection.execute(_UPDATE, {"annotation_id": annotation_id, **values})
 
 
 def lock_essay(connection: sa.Connection, essay_id: int) -> None:
@@ -51,13 +55,13 @@ def record_showing(connection: sa.Connection, annotation_id: int, proposal_id: i
 
 def append_edits(connection: sa.Connection, annotation_id: int, new: Iterable[Edit]) -> None:
     if rows := [{"annotation_id": annotation_id, **vars(edit)} for edit in new]:
-        connection.execute(sa.insert(edits), rows)
+        connection.execute(_APPEND, rows)
 
 
 def proposed_offsets(connection: sa.Connection, proposal_id: int | None) -> list[int] | None:
     if proposal_id is None:
         return None
-    segments = connection.execute(sa.select(proposals.c.segments).where(proposals.c.id == proposal_id)).scalar_one()
+    segments = connection.execute(_SEGMENTS, {"proposal_id": proposal_id}).scalar_one()
     return [offset for offset, *_ in segments[1:]]
 
 
@@ -67,7 +71,8 @@ def summary(starts: set[int], marks: Marks, proposed: Sequence[int] | None) -> d
     gaps = starts - {offsets[0]}
     offered = gaps.intersection(proposed or ())
     own = gaps & boundary_offsets(marks, offered)
-    moved = {marks["moved_from"].get(offset) for offset in own - offered} & (offered - own)
+    added = own - offered
+    moved = {origin for offset, origin in marks["moved_from"].items() if offset in added} & (offered - own)
     finished = bool(marks["finished"].get(0))
     state: State = "one_topic" if not own else "accepted" if own == offered else "corrected"
     return {

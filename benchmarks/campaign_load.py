@@ -26,7 +26,7 @@ from annotations.projects import create_project
 from annotations.queues import next_essay
 from annotations.sessions import accept_invitation, signed_in_person
 from benchmarks.simulated_campaign import made_up_essays
-from corpus.formats import jsonl
+from corpus.formats.jsonl import record_line
 from tests.browser.server import Server
 
 PASSWORD = "a simulated password"
@@ -107,8 +107,8 @@ def main() -> None:
         url, corpus = f"sqlite:///{folder}/load.db", Path(folder, "essays.jsonl")
         database = Database.open(url)
         project, annotators = set_up(database, arguments.annotators)
-        with corpus.open("wb") as file:
-            jsonl.write(made_up_essays(arguments.essays, SENTENCES), file)
+        lines = map(record_line, made_up_essays(arguments.essays, SENTENCES))
+        corpus.write_text("\n".join(lines), encoding="utf-8")
         done = threading.Event()
         with Server(Path(folder, "home"), "--no-worker", DATABASE_URL=url) as server:
             with ThreadPoolExecutor(len(annotators)) as pool:

@@ -77,7 +77,10 @@ def current_visitor() -> Visitor:
 
 
 def visitor_of(request: HTTPConnection) -> Visitor:
-    return _visitor(request.cookies, address_of(request), request.scope["path"])
+    """Looked up once a request, although both the gate and the route ask."""
+    if "visitor" not in request.scope:
+        request.scope["visitor"] = _visitor(request.cookies, address_of(request), request.scope["path"])
+    return request.scope["visitor"]
 
 
 def address_of(request: HTTPConnection) -> str:
@@ -91,9 +94,9 @@ def _visitor(cookies: Mapping[str, str], address: str, path: str | None) -> Visi
         database = site.demo.database_for(cookies[DEMO_COOKIE], address, path)
         return Visitor(database, local_person(database))
     database = shared_database()
-    if not needs_sign_in():
-        return Visitor(database, local_person(database))
-    person = signed_in_person(database, cookies.get(session_cookie(), ""))
-    if person is None:
+    token = cookies.get(session_cookie())
+    if token and (person := signed_in_person(database, token)):
+        return Visitor(database, person)
+    if needs_sign_in():
         raise SignedOutError("You are signed out.")
-    return Visitor(database, person)
+    return Visitor(database, local_person(database))

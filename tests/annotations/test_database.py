@@ -2,6 +2,7 @@ import importlib
 import pkgutil
 import shutil
 import sqlite3
+import threading
 from contextlib import closing
 from pathlib import Path
 
@@ -80,6 +81,14 @@ def test_a_locked_database_says_so_and_still_reads(monkeypatch):
         with pytest.raises(DatabaseError, match="locked"):
             create_project(database, local_person(database), "Rivers")
     assert create_project(database, local_person(database), "Rivers").name == "Rivers"
+
+
+def test_a_writer_waits_for_another_programs_transaction():
+    database = Database.open()
+    with closing(sqlite3.connect(database.path, check_same_thread=False)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        threading.Timer(0.2, other.commit).start()
+        assert create_project(database, local_person(database), "Rivers").name == "Rivers"
 
 
 def test_a_deleted_file_takes_no_more_writes():
