@@ -6,6 +6,7 @@ from typing import Literal
 from corpus.errors import UserError
 
 ContextEncoder = Literal["one-way", "lstm", "transformer"]
+GRANULARITY_THRESHOLDS = ("fine", "coarse", "opening", "short", "long")
 
 
 class CheckpointError(UserError):
@@ -53,7 +54,7 @@ class ModelConfig:
     thresholds: dict[str, float] = field(default_factory=lambda: {"peak": 0.25, "paper": 0.4}, hash=False)
     """For each way of decoding, the threshold at medium granularity."""
     granularity_thresholds: dict[str, float] = field(default_factory=dict, hash=False)
-    """Those of a second head that learned the other granularities: fine, coarse, and short and long for auto."""
+    """Those of a second head that learned the other granularities: fine and coarse; opening, short and long."""
     fixed_scale: bool = False
     """Whether the thresholds were chosen for the user's own essays, so that auto must keep to them."""
     topic_threshold: float = 0.85
@@ -68,5 +69,5 @@ class ModelConfig:
             )
         if not {"peak", "paper"} <= self.thresholds.keys():
             raise CheckpointError("The thresholds must name both peak and paper.")
-        if self.granularity_thresholds and set(self.granularity_thresholds) != {"fine", "coarse", "short", "long"}:
-            raise CheckpointError("The granularity thresholds must name fine, coarse, short and long.")
+        if self.granularity_thresholds and set(self.granularity_thresholds) != set(GRANULARITY_THRESHOLDS):
+            raise CheckpointError(f"The granularity thresholds must name {', '.join(GRANULARITY_THRESHOLDS)}.")

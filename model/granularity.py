@@ -2,15 +2,13 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from model.config import ModelConfig
 from model.options import Granularity, Options
 
-SHORT, LONG = 24, 48
-"""In sentences. Between these lengths, auto moves from the threshold for short essays to that for long ones."""
+SHORT, LONG = 18, 36
+"""In sentences. Between these lengths, auto moves from the thresholds for short essays to that for long ones."""
 
-ODDS = {"fine": 0.08, "short": 0.12, "long": 1.0, "coarse": 3.0}
+ODDS = {"fine": 0.1, "coarse": 10.0, "opening": 0.33, "short": 0.125, "long": 1.0}
 """For a checkpoint that has not learned granularity: its threshold's odds are multiplied by these."""
 
 FULL_SENSITIVITY = 8.0
@@ -22,29 +20,27 @@ class Scale:
     learned: Granularity | None
     """What the granularity head is asked for. None when the main head reads the essay."""
     threshold: float
-    sure: float
+    opening: float = 0.0
+    """What the first boundary must pass. A short text needs a clear change of topic to be cut at all."""
+    sure: float = 0.5
     """A boundary that is less probable than this is tentative."""
 
 
 def scale_for(config: ModelConfig, options: Options, sentence_count: int) -> Scale:
-    granularity = options.granularity
     if options.threshold is not None and options.segments is None:
-        return Scale(None, options.threshold, 0.5)
-    learned, sure = None, 0.5
-    medium = config.thresholds[options.decoding]
+        return Scale(None, options.threshold)
+    granularity, medium = options.granularity, config.thresholds[options.decoding]
+    eagerness = FULL_SENSITIVITY**-options.sensitivity
     if granularity == "medium" or (granularity == "auto" and config.fixed_scale):
-        threshold = medium
-    elif config.granularity_thresholds:
-        learned = granularity
-        threshold = _for_length(config.granularity_thresholds, granularity, sentence_count)
+        return Scale(None, shifted(medium, eagerness))
+    if config.granularity_thresholds:
         # These were chosen for peak decoding. The paper's rule needs as much more here as it does at medium.
-        threshold = shifted(threshold, _odds(medium) / _odds(config.thresholds["peak"]))
-    else:
-        factor = _for_length(ODDS, granularity, sentence_count)
-        threshold, sure = shifted(medium, factor), shifted(sure, factor)
-    if options.sensitivity:
-        threshold = shifted(threshold, FULL_SENSITIVITY**-options.sensitivity)
-    return Scale(learned, threshold, sure)
+        factor = eagerness * _odds(medium) / _odds(config.thresholds["peak"])
+        threshold, opening = _for_length(config.granularity_thresholds, granularity, sentence_count)
+        return Scale(granularity, shifted(threshold, factor), shifted(opening, factor))
+    odds, opening_odds = _for_length(ODDS, granularity, sentence_count)
+    threshold, opening = shifted(medium, eagerness * odds), shifted(medium, eagerness * opening_odds)
+    return Scale(None, threshold, opening, sure=shifted(0.5, min(odds, 1.0)))
 
 
 def shifted(probability: float, factor: float) -> float:
@@ -56,7 +52,12 @@ def _odds(probability: float) -> float:
     return max(probability, 1e-6) / max(1 - probability, 1e-6)
 
 
-def _for_length(values: dict[str, float], granularity: Granularity, sentence_count: int) -> float:
+def _for_length(values: dict[str, float], granularity: Granularity, sentence_count: int) -> tuple[float, float]:
+    """The value for every boundary, and that for the first."""
     if granularity != "auto":
-        return values[granularity]
-    return float(np.interp(sentence_count, (SHORT, LONG), (values["short"], values["long"])))
+        return values[granularity], 0.0
+    share = min(1.0, max(0.0, (sentence_count - SHORT) / (LONG - SHORT)))
+    return (
+        (1 - share) * values["short"] + share * values["long"],
+        (1 - share) * values["opening"] + share * values["long"],
+    )

@@ -122,8 +122,11 @@ class SegFormerSegmenter:
         closed = [start for start in body.starts(refused) if body.boundary(start) in refused]
 
         aggregation = reading.aggregation(given)
+        threshold = scale.threshold
+        if not given and aggregation.probabilities.max(initial=0) <= scale.opening:
+            threshold = max(threshold, scale.opening)
         if options.segments is None:
-            rule = decoding.rule_for(self.config, options.decoding, scale.threshold)
+            rule = decoding.rule_for(self.config, options.decoding, threshold)
         else:
             rule = decoding.until(options.segments - len(given) + len(body.starts(given)))
         log = PassLog(body, given, on_pass)
@@ -142,7 +145,7 @@ class SegFormerSegmenter:
             model=self.name,
             model_hash=self.hash,
             settings=asdict(options),
-            threshold=scale.threshold if options.segments is None else None,
+            threshold=threshold if options.segments is None else None,
             probabilities=tuple(log.found.get(gap + 1, value) for gap, value in enumerate(log.probabilities)),
             steps=tuple(filter(None, (tuple(each for each in step if each in found) for step in log.steps))),
             tentative=tuple(sorted(each for each in found if log.found[each] < scale.sure)),

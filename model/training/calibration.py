@@ -12,10 +12,12 @@ from model.training import shapes
 from model.training.examples import Example
 from model.training.learner import Learner
 from model.training.recipe import Recipe
-from model.training.validation import Validation, mean_pk, sweep
+from model.training.validation import Sweep, Validation, mean_pk, sweep
 
-LEFT_WHOLE = 0.72
-"""The share of short texts on one topic that auto must leave whole: two thirds, and a margin for other essays."""
+LEFT_WHOLE = 0.7
+"""The share of short texts on one topic that auto should leave whole: two thirds, and a margin for other essays."""
+WORST_PK = {False: 0.235, True: 0.13}
+"""How far short essays may suffer for that, without paragraphs and with them."""
 
 
 def kinds_of_essay(examples: Sequence[Example], draws: int = 2) -> dict[str, list[Example]]:
@@ -49,24 +51,34 @@ def calibrate(learner: Learner, examples: Sequence[Example], recipe: Recipe) -> 
     def errors(some: list[Example]) -> dict[float, float]:
         return mean_pk(some, sweep(learner, some, recipe.thresholds))
 
-    def left_whole(some: list[Example]) -> dict[float, float]:
-        found = sweep(learner, some, recipe.thresholds)
-        return {threshold: fmean(not each.boundaries for each in cuts) for threshold, cuts in found.items()}
-
     articles = at("auto", "whole essays") + at("auto", "whole essays", paragraphs=True)
     found = sweep(learner, articles, recipe.thresholds)
+    singles = sweep(learner, at("auto", "one topic") + at("auto", "one topic", paragraphs=True), recipe.thresholds)
+    short = {shown: at("auto", "short essays", shown) for shown in (False, True)}
+    short_found = {shown: sweep(learner, some, recipe.thresholds) for shown, some in short.items()}
     curves = {
         "fine": errors(at("fine", "short essays")),
         "coarse": errors(at("coarse", "top-level sections")),
-        "short": errors(at("auto", "short essays")),
         "long": mean_pk(articles, found),
+        "short": mean_pk(short[False], short_found[False]),
     }
-    whole = left_whole(at("auto", "one topic") + at("auto", "one topic", paragraphs=True))
-    enough = min(LEFT_WHOLE, max(whole.values()))
-    curves["short"] = {threshold: pk for threshold, pk in curves["short"].items() if whole[threshold] >= enough}
-
     thresholds = {name: min(curve, key=curve.__getitem__) for name, curve in curves.items()}
     details = {f"{name} pk": curves[name][threshold] for name, threshold in thresholds.items()}
-    details["left whole"] = whole[thresholds["short"]]
+
+    for opening in (each for each in found if each >= thresholds["short"]):
+        pk = {shown: _opened_pk(short[shown], short_found[shown], opening, thresholds["short"]) for shown in short}
+        if "opening" in thresholds and any(pk[shown] > WORST_PK[shown] for shown in pk):
+            break
+        thresholds["opening"] = opening
+        whole = fmean(not each.boundaries for each in singles[opening])
+        details |= {"opened pk": pk[False], "opened pk with paragraphs": pk[True], "left whole": whole}
+        if whole >= LEFT_WHOLE:
+            break
+
     f1 = score([example.segmentation for example in articles], found[thresholds["long"]]).f1
     return Validation(fmean(details[f"{name} pk"] for name in ("short", "long", "coarse")), f1, thresholds, details)
+
+
+def _opened_pk(examples: Sequence[Example], found: Sweep, opening: float, threshold: float) -> float:
+    cuts = [later if first.boundaries else first for first, later in zip(found[opening], found[threshold], strict=True)]
+    return mean_pk(examples, {threshold: cuts})[threshold]
