@@ -61,6 +61,8 @@ def create_round(
     if len(methods) < 2:
         raise InputError("Choose at least two segmenters, or the judges would know whose boundaries they rate.")
     with database.writing() as connection:
+        if connection.scalar(sa.select(rounds.c.id).filter_by(project_id=project_id, name=name)):
+            raise InputError(f"There is already a round named {name!r}.")
         known = set(connection.scalars(sa.select(essays.c.id).filter_by(project_id=project_id)))
         rows = [
             {

@@ -122,21 +122,34 @@ def project_responses(database: Database, actor: Person, project_id: int) -> lis
     """For each essay, its finished annotations against the proposal that they rest on, or that was kept from them."""
     blind = ~sa.exists().where(showings.c.annotation_id == annotations.c.id)
     proposal_id = sa.case((blind, essays.c.proposal_id), else_=annotations.c.proposal_id)
-    positions = (texts.c.starts, essays.c.split_changes, proposals.c.segments, annotations.c.boundaries)
-    query = (
-        sa.select(essays.c.id, blind, *map(_unparsed, positions))
-        .select_from(annotations.join(essays).join(texts).join(proposals, proposals.c.id == proposal_id))
-        .where(essays.c.project_id == project_id, _OPINION)
+    work = (
+        sa.select(essays.c.id, proposal_id, blind, _unparsed(annotations.c.boundaries))
+        .join_from(annotations, essays)
+        .where(essays.c.project_id == project_id, _OPINION, proposal_id.is_not(None))
     )
     by_essay = defaultdict(list)
     with database.reading() as connection:
-        for essay_id, was_blind, *lists in connection.execute(query).all():
-            starts, changes, segments, boundaries = map(from_json, lists)
-            offsets = sorted(changed_starts(starts, dict(changes))) if changes else starts
-            proposed = {segment[0] for segment in segments}.intersection(offsets[1:])
-            kept = proposed.intersection([offsets[boundary] for boundary in boundaries])
-            by_essay[essay_id].append(Response(len(proposed), len(kept), bool(was_blind)))
+        proposed = _proposed_boundaries(connection, work.with_only_columns(proposal_id).correlate(None))
+        for essay_id, used, was_blind, boundaries in connection.execute(work).all():
+            kept = proposed[used].intersection(from_json(boundaries))
+            by_essay[essay_id].append(Response(len(proposed[used]), len(kept), bool(was_blind)))
     return [by_essay[essay_id] for essay_id in sorted(by_essay)]
+
+
+def _proposed_boundaries(connection: sa.Connection, ids: sa.Select[int]) -> dict[int, set[int]]:
+    """By the proposal's id, as numbers of today's sentences."""
+    query = (
+        sa.select(proposals.c.id, *map(_unparsed, (proposals.c.segments, texts.c.starts, essays.c.split_changes)))
+        .select_from(proposals.join(essays, essays.c.id == proposals.c.essay_id).join(texts))
+        .where(proposals.c.id.in_(ids))
+    )
+    found = {}
+    for proposal_id, *lists in connection.execute(query).all():
+        segments, starts, changes = map(from_json, lists)
+        offsets = sorted(changed_starts(starts, dict(changes))) if changes else starts
+        cuts = {segment[0] for segment in segments}
+        found[proposal_id] = {number for number, offset in enumerate(offsets) if offset in cuts} - {0}
+    return found
 
 
 def _unparsed(column: sa.ColumnElement[object]) -> sa.Cast[str]:

@@ -8,6 +8,8 @@ import os
 import shutil
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
@@ -27,10 +29,28 @@ def fill(home: Path, essays: int) -> None:
     database.close()
 
 
+@contextmanager
+def served_campaign(description: str) -> Iterator[tuple[Page, str, int]]:
+    """A new browser, the address of a new server, and the number of essays that the command line asks for."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--essays", type=int, default=5000)
+    parser.add_argument("--home", type=Path, help="keeps the campaign there, and uses it again")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        home = arguments.home or Path(folder, "home")
+        if not home.exists():
+            fill(home, arguments.essays)
+        with Server(home, "--no-worker") as server:
+            page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+            page.set_viewport_size({"width": 1440, "height": 900})
+            page.set_default_timeout(120_000)
+            yield page, server.url, arguments.essays
+
+
 def time_until_drawn(page: Page, start: float, name: str) -> None:
     page.wait_for_selector(".sf-card", state="attached")
     figures = time.perf_counter() - start
-    page.wait_for_function(f"document.querySelectorAll('.js-plotly-plot .cartesianlayer .subplot').length >= {CHARTS}")
+    page.wait_for_function(f"document.querySelectorAll('.sf-plot').length >= {CHARTS}")
     print(f"{name}: first figures {figures:.2f} s, all {CHARTS} charts {time.perf_counter() - start:.2f} s")
 
 
@@ -40,7 +60,7 @@ def click_through(page: Page, name: str) -> None:
     page.get_by_role("heading", name="Library").wait_for()
     page.wait_for_selector("[data-test-script-state=notRunning]")
     page.get_by_test_id("stTopNavSection").filter(has_text="Campaign").click()
-    link = page.get_by_role("link", name="Dashboard")
+    link = page.get_by_role("menuitem", name="Dashboard")
     link.hover()
     start = time.perf_counter()
     link.click()
@@ -48,24 +68,13 @@ def click_through(page: Page, name: str) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--essays", type=int, default=5000)
-    parser.add_argument("--home", type=Path, help="keeps the campaign there, and uses it again")
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        home = arguments.home or Path(folder, "home")
-        if not home.exists():
-            fill(home, arguments.essays)
-        with Server(home) as server:
-            page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-            page.set_viewport_size({"width": 1440, "height": 900})
-            page.set_default_timeout(120_000)
-            page.goto(f"{server.url}/library")
-            click_through(page, "First time on a new server, empty browser cache")
-            click_through(page, "Again")
-            start = time.perf_counter()
-            page.reload(wait_until="commit")
-            time_until_drawn(page, start, "Reloading the whole app")
+    with served_campaign(__doc__) as (page, url, _):
+        page.goto(f"{url}/library")
+        click_through(page, "First time on a new server, empty browser cache")
+        click_through(page, "Again")
+        start = time.perf_counter()
+        page.reload(wait_until="commit")
+        time_until_drawn(page, start, "Reloading the whole app")
 
 
 if __name__ == "__main__":

@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 RESAMPLES = 1000
-_BATCH = 100
 
 Floats = NDArray[np.float64]
 Statistics = Callable[[Floats], Mapping[str, Floats]]
@@ -65,12 +64,10 @@ def paired_bootstrap(first: ArrayLike, second: ArrayLike, statistics: Statistics
 
 def _resampled_totals(rows: Floats, seed: int) -> Floats:
     random = np.random.default_rng(seed)
-    essays = len(rows)
-    totals = []
-    for _ in range(RESAMPLES // _BATCH):
-        weights = [np.bincount(draw, minlength=essays) for draw in random.integers(essays, size=(_BATCH, essays))]
-        totals.append(np.array(weights, dtype=np.float64) @ rows)
-    return np.concatenate(totals).T
+    essays, columns = len(rows), np.ascontiguousarray(rows.T)
+    draws = (np.bincount(random.integers(essays, size=essays), minlength=essays) for _ in range(RESAMPLES))
+    # One small product a resample stays in the processor's cache, and wakes none of BLAS's threads.
+    return np.array([np.einsum("ce,e->c", columns, weights.astype(np.float64)) for weights in draws]).T
 
 
 def _estimate(value: float, samples: Floats | None) -> Estimate:

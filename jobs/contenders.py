@@ -12,12 +12,13 @@ from corpus.essay import Essay
 from corpus.proposal import Proposal
 from corpus.segmentation import Segmentation
 from jobs.models import version_folder
-from model.catalogue import METHODS, propose_for_all
-from model.checkpoint import SHIPPED_NAMES
+from model.catalogue import TITLES, propose_for_all
+from model.checkpoint import SHIPPED_NAMES, Checkpoint
+from model.finetuning.report import essays_learned
 from model.options import Options
 from model.segmenter import Progress
 
-_TITLES = {"segformer": "SegFormer", "transeg": "Transeg", "c99": "C99", "texttiling": "TextTiling", "auto": "Auto"}
+_METHODS = {title: method for method, title in TITLES.items()}
 _SHIPPED = {f"SegFormer ({name})": name for name in SHIPPED_NAMES}
 
 
@@ -54,24 +55,26 @@ class Contender:
         return ", ".join([*models, f"granularity {self.options.granularity}", *paragraphs])
 
 
+def learned_by(contenders: Iterable[Contender]) -> set[str]:
+    """The hashes of the essays that any of them was fine-tuned on. Those would favour it."""
+    folders = (Checkpoint.open(each.model).folder for each in contenders if each.model)
+    return {essay for folder in folders for essay in essays_learned(folder)}
+
+
 def contender_names(database: Database, actor: Person, project_id: int) -> list[str]:
     """Every method, the project's own models, and the shipped checkpoints."""
-    return [*_methods(), *_versions(database, actor, project_id), *_SHIPPED]
+    return [*_METHODS, *_versions(database, actor, project_id), *_SHIPPED]
 
 
 def contender_named(database: Database, actor: Person, project_id: int, name: str, options: Options) -> Contender:
     """`name` is one of `contender_names`, or, for someone who sits at the server, the folder of a checkpoint."""
-    if method := _methods().get(name):
+    if method := _METHODS.get(name):
         return Contender(name, method, options=options)
     if version := _versions(database, actor, project_id).get(name):
         return Contender(name, model=str(version_folder(database, actor, project_id, version)), options=options)
     if name not in _SHIPPED and not actor.is_local:
         raise UserError(f"There is no segmenter named {name!r}.")
     return Contender(name, model=_SHIPPED.get(name, name), options=options)
-
-
-def _methods() -> dict[str, str]:
-    return {_TITLES.get(method, method): method for method in METHODS}
 
 
 def _versions(database: Database, actor: Person, project_id: int) -> dict[str, Version]:

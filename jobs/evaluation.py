@@ -9,7 +9,7 @@ from corpus.errors import UserError
 from corpus.metrics import estimate, paired_difference, score
 from corpus.record import Record
 from corpus.segmentation import Segmentation
-from jobs.contenders import Contender, Entry
+from jobs.contenders import Contender, Entry, learned_by
 from jobs.report import Report, Row, Table, finding
 from model.segmenter import Progress
 
@@ -56,10 +56,17 @@ def evaluate(
     """One table for the blind essays and one for the assisted ones, if there are any."""
     if not cases:
         raise UserError("There is no essay with gold to score against: validate some first.")
+    learned = learned_by(contenders)
+    left_out = [case for case in cases if case.record.essay.hash in learned]
+    cases = [case for case in cases if case.record.essay.hash not in learned]
+    if not cases:
+        raise UserError("A chosen model was fine-tuned on all these essays, so they cannot test it: finish others.")
     entries = [contender.run([case.record.essay for case in cases], progress) for contender in contenders]
     tables = []
     for blind, (title, note) in ((True, _BLIND), (False, _ASSISTED)):
         if chosen := [number for number, case in enumerate(cases) if case.blind == blind]:
+            if known := sum(case.blind == blind for case in left_out):
+                note += f" Left out for every segmenter: {known:,} that a chosen model was fine-tuned on."
             tables.append(_table(title, note, [cases[n] for n in chosen], [each.only(chosen) for each in entries]))
     return Report(title="Evaluation against gold", project=project, tables=tuple(tables))
 

@@ -8,8 +8,9 @@ from annotations.database import Database
 from annotations.essays import list_essays, stream_records_with_ids
 from annotations.judgements import Results, Round, create_round
 from annotations.people import Person
+from corpus.errors import UserError
 from corpus.judging import judges_agreement, validated_difference, validated_scores
-from jobs.contenders import Contender
+from jobs.contenders import Contender, learned_by
 from jobs.report import Report, Row, Table, finding
 from model.segmenter import Progress
 
@@ -26,8 +27,13 @@ def start_round(
     """Segments a random sample of the project's essays with every contender, for its members to judge."""
     listed = list_essays(database, actor, project_id, limit=None).essays
     eligible = [each.id for each in listed if each.sentence_count > 1]
-    sample = random.sample(eligible, min(essay_count, len(eligible)))
-    essays = {id: record.essay for id, record in stream_records_with_ids(database, actor, project_id, sample)}
+    learned = learned_by(contenders)
+    drawn = random.sample(eligible, min(essay_count + len(learned), len(eligible)))
+    records = stream_records_with_ids(database, actor, project_id, drawn)
+    unseen = [(essay_id, record.essay) for essay_id, record in records if record.essay.hash not in learned]
+    if not unseen:
+        raise UserError("A round needs essays of two sentences or more that no chosen model was fine-tuned on.")
+    essays = dict(random.sample(unseen, min(essay_count, len(unseen))))
     entries = [contender.run(list(essays.values()), progress) for contender in contenders]
     proposed = {
         essay_id: (essay, [entry.segmentations[number] for entry in entries])

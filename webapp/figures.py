@@ -19,8 +19,6 @@ BAD = "#d9574f"
 NEUTRAL = "#8d919c"
 FAINT = "rgba(141, 145, 156, 0.28)"
 SERIES = (ACCENT, GOOD, WARN, "#c765a8", "#3aa0cf", BAD)
-SHADES = ((0, "rgba(100, 104, 230, 0.05)"), (1, "rgba(100, 104, 230, 0.75)"))
-"""A colour scale from the page's background to the accent."""
 
 _LONGEST_LABEL = 32
 

@@ -92,6 +92,11 @@ def test_one_method_cannot_be_judged_blind(sheet):
         create_round(*sheet[:3], "Alone", {"sharp": ""}, {sheet[4]: (essay(), PROPOSED[:1])})
 
 
+def test_rounds_can_be_told_apart(sheet):
+    with pytest.raises(InputError, match="already a round named"):
+        create_round(*sheet[:3], "Round 1", METHODS, {sheet[4]: (essay(), PROPOSED)})
+
+
 def test_judgements_go_with_their_essay_and_their_round(sheet):
     save_verdicts(*sheet, RATED, finish=True)
     delete_essay(*sheet[:2], sheet[4])

@@ -28,13 +28,13 @@ def test_the_dashboard_shows_a_campaign_and_leads_to_its_worst_essay(server, pag
     database.close()
 
     page.goto(f"{server.url}/dashboard?project={project}")
-    expect(page.locator(".js-plotly-plot .cartesianlayer")).to_have_count(5)
+    expect(page.locator(".sf-plot")).to_have_count(5)
     printed = server.run("agreement", "--project", PROJECT)
     similarity, interval = re.search(r"Boundary similarity +(\S+) +(\S+ to \S+)", printed).groups()
     expect(page.locator(".sf-card", has_text=f"{similarity} {interval}")).to_contain_text("Boundary similarity")
     expect(page.get_by_text("People who saw a proposal kept")).to_be_visible()
-    for chart in ("progress", "pairs"):
-        expect(page.locator(f".st-key-{chart}").get_by_text(NAME, exact=True)).to_be_visible()
+    expect(page.locator(".sf-bars").first.get_by_text(NAME, exact=True)).to_be_visible()
+    expect(page.get_by_title(f"{NAME} and b. Essays: 1.")).to_have_text("0%")
 
     worst = page.locator(".st-key-disputes a").first
     expect(worst).to_contain_text(TITLE)

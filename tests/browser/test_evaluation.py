@@ -13,7 +13,7 @@ from corpus.record import Record
 from corpus.segmentation import Segmentation
 from tests.annotations.examples import essay, proposal
 
-METHODS = {"secret-sharp": "secret-hash", "secret-blunt": ""}
+METHODS = {"secret-sharp": "secret-hash", "secret <b>$5$ %{x}</b>": ""}
 
 
 def filled_project():
@@ -98,7 +98,8 @@ def test_a_judge_works_by_keyboard_and_is_never_told_whose_boundary_it_is(server
 
     page.goto(f"{server.url}/evaluation?by=judgement")
     expect(page.get_by_role("row", name="secret-sharp").get_by_role("cell").first).to_contain_text("75.0%")
-    assert "secret-blunt,method,,validated_precision,0.25" in downloaded(page, "CSV")
+    expect(page.locator(".js-plotly-plot .ytick").nth(1)).to_have_text("secret <b>$5$ %{x}</b>")
+    assert "%{x}</b>,method,,validated_precision,0.25" in downloaded(page, "CSV")
     page.get_by_role("button", name="Delete").click()
     page.get_by_role("button", name="Delete the round").click()
     expect(page.get_by_role("link", name="Judge this round")).to_have_count(0)

@@ -1,22 +1,28 @@
 import csv
 import io
+import json
+import shutil
+from dataclasses import replace
 
 import pytest
 
 from annotations.database import Database
 from annotations.judgements import judging_queue, open_sheet, round_results, save_verdicts
-from annotations.people import local_person
+from annotations.people import Person, local_person
 from annotations.projects import default_project
 from corpus.annotation import Annotation
 from corpus.bootstrap import Estimate
 from corpus.errors import UserError
 from corpus.record import Record
 from corpus.segmentation import Segmentation
-from jobs.contenders import Contender
+from jobs.contenders import Contender, contender_named
 from jobs.evaluation import cases_of, evaluate
 from jobs.judging import judging_report, start_round
 from jobs.report import as_csv, as_html, finding
+from model.archive import REPORT
 from model.catalogue import METHODS
+from model.checkpoint import SHIPPED
+from model.options import Options
 from tests.annotations.examples import essay, proposal, store
 
 HOSTILE = "=<script>alert(1)</script>"
@@ -68,6 +74,27 @@ def test_an_annotation_stands_in_for_gold_only_when_asked():
     assert "In 1 of them, the latest finished annotation stands in" in table.note
 
 
+def test_essays_that_a_model_learned_from_neither_test_it_nor_are_judged(tmp_path, where):
+    folder = shutil.copytree(SHIPPED / "english", tmp_path / "tuned")
+    (folder / REPORT).write_text(json.dumps({"learned": [essay("a").hash, essay("b").hash]}))
+    contenders = [*CONTENDERS, Contender("Tuned", "at four", model=str(folder))]
+    cases = cases_of(replace(record(4), essay=essay(name)) for name in "abc")
+    (table,) = evaluate("Rivers", cases, contenders).tables
+    assert table.essays == 1 and "2 that a chosen model was fine-tuned on" in table.note
+    with pytest.raises(UserError, match="fine-tuned on all these essays"):
+        evaluate("Rivers", cases[:2], contenders)
+    made = start_round(*where, "Round 1", contenders, 2)
+    assert [open_sheet(*where, made.id, each).essay.id for each in judging_queue(*where, made.id)] == ["c"]
+
+
+def test_only_someone_at_the_server_may_name_a_folder(where, monkeypatch):
+    database, me, project = where
+    assert contender_named(*where, "/models/mine", Options()).model == "/models/mine"
+    monkeypatch.setattr("jobs.contenders.list_versions", lambda *_: ())
+    with pytest.raises(UserError, match="no segmenter named"):
+        contender_named(database, Person(me.id, "leader"), project, "/models/mine", Options())
+
+
 def test_findings_say_which_way_and_whether_at_all():
     assert finding("A", "B", "f1", Estimate(-0.1, -0.15, -0.02)) == "“B” beats “A” on F by 10.0 (2.0 to 15.0) points."
     assert "no clear difference" in finding("A", "B", "pk", Estimate(-0.1, -0.2, 0.01))
@@ -83,14 +110,20 @@ def test_reports_keep_users_text_as_text():
     assert "<script" not in page and "=&lt;script&gt;" in page and "100.0%" in page
 
 
-def test_a_round_from_start_to_report():
+@pytest.fixture
+def where():
     database = Database.in_memory()
     me = local_person(database)
     project = default_project(database, me).id
     for name in "abc":
         store(database, me, project, essay(name))
     store(database, me, project, essay("too short to judge", sentences=1))
-    where = database, me, project, start_round(database, me, project, "Round 1", CONTENDERS, 9).id
+    yield database, me, project
+    database.close()
+
+
+def test_a_round_from_start_to_report(where):
+    where = *where, start_round(*where, "Round 1", CONTENDERS, 9).id
     assert judging_report("Rivers", "Round 1", round_results(*where)) is None
     for essay_id in judging_queue(*where):
         assert open_sheet(*where, essay_id).boundaries == (2, 4)

@@ -10,6 +10,7 @@ from corpus.glossary import AGREEMENT_MEASURES, INTERVALS, MEASURES, caution
 from corpus.sway import Sway, sway
 from webapp import dashboard_charts as charts
 from webapp import figures, panels
+from webapp.component import ASSETS
 from webapp.screen import Screen, link_to
 from webapp.visitor import Visitor
 from webapp.widgets import counted, empty_state, project_header
@@ -25,6 +26,7 @@ _DISPUTES_SHOWN = 8
 
 def show(visitor: Visitor) -> None:
     panels.load_styles()
+    st.html(ASSETS / "dashboard-charts.css")
     project = project_header(visitor, "Dashboard", "How far the work has come, and how far people agree.")
     where = visitor.database, visitor.person, project.id
     campaign = overview(*where)
@@ -53,11 +55,11 @@ def _people(campaign: Overview) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         panels.caption("Progress", "Essays finished, of those assigned or begun.")
-        figures.show(charts.progress_chart(campaign.efforts), key="progress")
+        charts.progress_chart(campaign.efforts)
     with right:
         if any(effort.seconds for effort in campaign.efforts):
             panels.caption("Time", "The time that a typical finished essay took, without long pauses.")
-            figures.show(charts.time_chart(campaign.efforts), key="time")
+            charts.time_chart(campaign.efforts)
         else:
             empty_state("No times yet", "Time is counted in the editor. Imported work has none.")
 
@@ -69,7 +71,8 @@ def _agreement(campaign: Overview, found: Agreement | None) -> None:
     panels.section(
         "Agreement",
         f"Measured on the {counted(len(found.essays), 'essay')} that two or more annotators have finished. {INTERVALS} "
-        "Topics are a matter of opinion: the seven readers in Hearst’s classic study reach a π of 0.46. "
+        "Topics are a matter of opinion: even choosing among paragraphs, the readers in Hearst’s classic study reach "
+        "a π of only 0.46. "
         f"{caution(len(found.essays))}",
     )
     panels.cards(_agreement_card(found, name) for name in AGREEMENT_MEASURES)
@@ -78,7 +81,7 @@ def _agreement(campaign: Overview, found: Agreement | None) -> None:
         panels.caption(
             "Pairs", "Boundary similarity. One person low with everybody may read the guidelines differently."
         )
-        figures.show(charts.pairs_chart(found), key="pairs")
+        charts.pairs_chart(found)
     with right:
         _disputes(campaign, found)
 
@@ -122,19 +125,11 @@ def _proposals(campaign: Overview, found: Sway | None) -> None:
             f"Annotators added, moved or removed {mean:.1f} boundaries an essay on average, "
             f"and accepted {campaign.corrections[0] / total:.0%} of the proposals unchanged.",
         )
-        figures.show(charts.corrections_chart(campaign.corrections), key="corrections")
+        charts.corrections_chart(campaign.corrections)
     with right:
         panels.caption("How far proposals sway people", _sway_in_words(found))
         if found:
-            names = [f"Assisted ({found.assisted_annotations:,})", f"Blind ({found.blind_annotations:,})"]
-            chart = figures.interval_figure(
-                names,
-                [found.assisted, found.blind],
-                [figures.ACCENT, figures.NEUTRAL],
-                title="Proposed boundaries that the annotator also has",
-                range=[-0.02, 1.02],
-            )
-            figures.show(chart.update_layout(height=200), key="sway")
+            charts.sway_chart(found)
 
 
 def _sway_in_words(found: Sway | None) -> str:

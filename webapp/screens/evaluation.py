@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 
 import streamlit as st
 
@@ -62,11 +63,15 @@ def _against_gold(visitor: Visitor, project: Project, gold: list[int]) -> None:
 def _by_judgement(visitor: Visitor, project: Project, essay_count: int) -> None:
     rounds = list_rounds(visitor.database, visitor.person, project.id)
     with st.expander("Start a round of judging", expanded=not rounds, key=f"new-round-{len(rounds)}"):
-        _new_round(visitor, project, essay_count, f"Round {len(rounds) + 1}")
+        taken = {each.name for each in rounds}
+        free = next(name for number in count(len(rounds) + 1) if (name := f"Round {number}") not in taken)
+        _new_round(visitor, project, essay_count, free)
     if not rounds:
         return
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        chosen = st.selectbox("Round", rounds, format_func=lambda each: each.name, width=320)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        chosen = st.selectbox(
+            "Round", rounds, format_func=lambda each: each.name, width=320, label_visibility="collapsed"
+        )
         link_to("judging", "Judge this round", icon="gavel", round=chosen.id)
         st.space("stretch")
         _delete_button(visitor, project, chosen)
@@ -75,8 +80,8 @@ def _by_judgement(visitor: Visitor, project: Project, essay_count: int) -> None:
     if report is None:
         empty_state("Nobody has finished an essay yet", "Every member of the project finds the round under Judging.")
         return
-    finished = (f"{judge} {count:,}" for judge, count in sorted(essays_by_judge(results).items()))
-    st.caption(plain(f"Finished, of {counted(results.essay_count, 'essay')}: {', '.join(finished)}."))
+    finished = (f"{judge} has finished {done:,}" for judge, done in sorted(essays_by_judge(results).items()))
+    st.caption(plain(f"Of {counted(results.essay_count, 'essay')}, {', '.join(finished)}."))
     show_report(report, "evaluation-by-judgement", charted=("validated_precision", "validated_recall"))
 
 
