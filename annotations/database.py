@@ -4,7 +4,7 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache, cached_property
 from pathlib import Path
@@ -17,8 +17,10 @@ from annotations import migrations
 from annotations.errors import DatabaseError
 from annotations.tables import installation, new_identity
 from corpus.errors import InputError
+from corpus.essay import Essay
 from corpus.home import home_folder
 
+Admission = Callable[[Essay], None]
 BUSY_SECONDS = 30
 _SQLITE_FAULTS = {
     sqlite3.SQLITE_BUSY: "is locked by another program",
@@ -35,9 +37,9 @@ _SQLITE_FAULTS = {
 class Database:
     """Safe to share between threads. Get one from `open` or `in_memory`."""
 
-    def __init__(self, engine: sa.Engine, largest_essay: int | None = None) -> None:
+    def __init__(self, engine: sa.Engine, admit: Admission | None = None) -> None:
         self.engine = engine
-        self.largest_essay = largest_essay
+        self.admit = admit
         is_sqlite = engine.dialect.name == "sqlite"
         self.path = Path(engine.url.database) if is_sqlite and engine.url.database else None
         self.is_in_memory = is_sqlite and self.path is None
@@ -57,10 +59,10 @@ class Database:
         return database
 
     @classmethod
-    def in_memory(cls, max_bytes: int | None = None, largest_essay: int | None = None) -> Self:
+    def in_memory(cls, max_bytes: int | None = None, admit: Admission | None = None) -> Self:
         """An empty database that never touches a disk, and is gone with its last reference.
 
-        `largest_essay` is in characters.
+        `admit` is called with each essay before it is added, and raises to refuse it.
         """
         connection = sqlite3.connect(":memory:", check_same_thread=False)
         connection.deserialize(_empty_database())
@@ -68,7 +70,7 @@ class Database:
         if max_bytes is not None:
             (page_size,) = connection.execute("PRAGMA page_size").fetchone()
             connection.execute(f"PRAGMA max_page_count = {max_bytes // page_size}")
-        database = cls(_engine_on(connection), largest_essay)
+        database = cls(_engine_on(connection), admit)
         with database.writing() as transaction:
             transaction.execute(sa.update(installation).values(identity=new_identity()))
         return database

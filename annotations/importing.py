@@ -24,7 +24,6 @@ from annotations.work import (
     summary,
     update_work,
 )
-from corpus import limits
 from corpus.annotation import Annotation
 from corpus.errors import InputError
 from corpus.essay import Essay
@@ -64,8 +63,8 @@ def add_records(
     results: list[Added] = []
     claimed: set[int] = set()
     for record in records:
-        if database.largest_essay is not None:
-            limits.check(len(record.essay.text), database.largest_essay, "characters", "For this server, the essay")
+        if database.admit:
+            database.admit(record.essay)
         record = _with_main_as_work(record, annotator)
         with database.writing() as connection:
             results.append(_add_record(connection, project_id, record, claimed))

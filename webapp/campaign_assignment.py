@@ -11,7 +11,7 @@ from annotations.projects import Project
 from annotations.proposals import essays_lacking_proposal
 from jobs.queue import request_proposals
 from webapp.job_status import show_proposal_progress
-from webapp.team_widgets import attempt, meter, tag
+from webapp.team_widgets import attempt, meter, succeeds, tag
 from webapp.visitor import Visitor
 from webapp.widgets import counted, plain
 
@@ -96,5 +96,5 @@ def _reassign_dialog(visitor: Visitor, project: Project, members: Sequence[Membe
         stayed = f" {limit - moved:,} stayed: nobody can be on an essay twice." if moved < limit else ""
         st.toast(f"{counted(moved, 'essay')} moved.{stayed}", duration="long")
 
-    if st.button("Move them", type="primary") and attempt(move):
+    if st.button("Move them", type="primary") and succeeds(move):
         st.rerun()

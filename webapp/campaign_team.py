@@ -10,7 +10,7 @@ from corpus.errors import InputError
 from webapp.team_widgets import account_label, attempt, offer_first_account, show_invitations, show_stored
 from webapp.visitor import Visitor
 
-_EXAMPLES: dict[ProjectRole, str] = {"annotator": "annotator-1, annotator-2", "validator": "validator-1"}
+_TYPED_ROLES: tuple[ProjectRole, ...] = ("annotator", "validator")
 
 
 def show_team(visitor: Visitor, project: Project, members: tuple[Member, ...]) -> None:
@@ -20,14 +20,14 @@ def show_team(visitor: Visitor, project: Project, members: tuple[Member, ...]) -
     links: dict[str, str] = st.session_state.setdefault(f"invitations-{project.id}", {})
 
     def add() -> None:
-        for role in _EXAMPLES:
+        for role in _TYPED_ROLES:
             names = [name for name in re.split(r"[,;\n]", st.session_state[f"new-{role}s"]) if name.strip()]
             links.update(add_members(visitor.database, visitor.person, project.id, names, role))
             st.session_state[f"new-{role}s"] = ""
 
     with st.form("add-members", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
-        for role, example in _EXAMPLES.items():
-            st.text_input(f"{role.title()}s", placeholder=example, key=f"new-{role}s")
+        for role in _TYPED_ROLES:
+            st.text_input(f"{role.title()}s", placeholder="Names, with commas between them", key=f"new-{role}s")
         st.form_submit_button("Add and invite", icon=":material/person_add:", on_click=attempt, args=(add,))
     if members:
         with st.container(key="rows-members", gap=None):

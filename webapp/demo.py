@@ -2,6 +2,7 @@
 
 import threading
 import time
+from functools import partial
 
 from cachetools import TTLCache
 from limits import parse
@@ -10,12 +11,15 @@ from limits.strategies import MovingWindowRateLimiter
 
 from annotations.database import Database
 from annotations.errors import ThrottledError
+from corpus.essay import Essay
+from corpus.limits import check
 
 SCREENS = ("", "essay", "library", "export", "compare")
 ROUTES = ("/ui/editor/", "/ui/export", "/ui/assets/", "/ui/plotly.min.js")
 """What a demo offers. The rest is closed, so that a new page or route cannot write a visitor's text to disk."""
 
 ESSAY_CHARACTERS = 50_000
+ESSAY_SENTENCES = 1000
 UPLOAD_MEGABYTES = 1
 DATABASE_BYTES = 5_000_000
 VISITORS = 200
@@ -25,10 +29,10 @@ RATES = {
     "pages": parse("240 per minute"),
     "requests": parse("1200 per minute"),
     "essays": parse("30 per 10 minutes"),
-    "proposals": parse("60 per minute"),
+    "proposals": parse("120 per minute"),
 }
 """For each address, since anybody can throw a cookie away."""
-_COSTLY_ROUTES = {"/ui/editor/propose-first": "essays", "/ui/editor/propose": "proposals"}
+_COSTLY_ROUTES = ("/ui/editor/propose-first", "/ui/editor/propose", "/ui/editor/steps")
 
 
 class Demo:
@@ -41,9 +45,9 @@ class Demo:
         """The database of the visitor with this cookie. `path` is the route that they call, None for a page."""
         self.spend("pages" if path is None else "requests", address)
         if path in _COSTLY_ROUTES:
-            self.spend(_COSTLY_ROUTES[path], address)
+            self.spend("proposals", address)
         with self._lock:
-            database = self._databases.get(token) or self._admit(address)
+            database = self._databases.get(token) or self._admit_visitor(address)
             self._databases[token] = database  # starts its time anew
         return database
 
@@ -54,12 +58,17 @@ class Demo:
             with self._lock:
                 self._databases.expire()
 
-    def _admit(self, address: str) -> Database:
+    def _admit_visitor(self, address: str) -> Database:
         # The cache would make room by dropping the work of somebody who is still here.
         if len(self._databases) >= VISITORS:
             raise ThrottledError("The demo is full. Try again in a few minutes.")
         self.spend("visitors", address)
-        return Database.in_memory(max_bytes=DATABASE_BYTES, largest_essay=ESSAY_CHARACTERS)
+        return Database.in_memory(max_bytes=DATABASE_BYTES, admit=partial(self._admit_essay, address))
+
+    def _admit_essay(self, address: str, essay: Essay) -> None:
+        check(len(essay.text), ESSAY_CHARACTERS, "characters", "For the demo, this essay")
+        check(len(essay), ESSAY_SENTENCES, "sentences", "For the demo, this essay")
+        self.spend("essays", address)
 
     def spend(self, what: str, address: str) -> None:
         if not self._limiter.hit(RATES[what], what, address):

@@ -15,10 +15,14 @@ from webapp.visitor import site
 from webapp.widgets import plain
 
 
-def attempt(action: Callable[..., object], *arguments: Any, **keywords: Any) -> bool:
-    """For a click: a refusal is shown in passing, and the page stays whole."""
+def attempt(action: Callable[..., object], *arguments: Any, **keywords: Any) -> None:
+    """For a widget's callback: a refusal is shown in passing, and the page stays whole."""
+    succeeds(lambda: action(*arguments, **keywords))
+
+
+def succeeds(action: Callable[[], object]) -> bool:
     try:
-        action(*arguments, **keywords)
+        action()
     except UserError as error:
         st.toast(plain(str(error)), icon=":material/error:", duration="long")
         return False

@@ -94,5 +94,5 @@ def test_a_demo_shows_nothing_stored_even_to_the_admin(path, served_world, monke
         patch.setattr("webapp.visitor.site.demo", demo.Demo())
         response = call(path, served_world, "admin", cookies)
     assert not leaks("outsider", response.text)
-    if path != "/ui/editor/progress":
+    if not path.startswith("/ui/editor/progress"):
         assert response.status_code == (404 if path.startswith(demo.ROUTES) else 403)

@@ -42,8 +42,16 @@ def test_a_long_essay_is_refused(running):
         paste(running.database_for("a", "here", None), essay(sentences=3000))
 
 
+def test_one_address_can_add_only_so_many_essays(running, monkeypatch):
+    monkeypatch.setitem(demo.RATES, "essays", parse("1 per minute"))
+    paste(running.database_for("a", "here", None), essay())
+    with pytest.raises(ThrottledError, match="limit on essays"):
+        paste(running.database_for("b", "here", None), essay())
+    assert paste(running.database_for("c", "there", None), essay())
+
+
 def test_a_new_cookie_does_not_lift_the_limit_on_the_model(monkeypatch):
-    monkeypatch.setitem(demo.RATES, "essays", parse("2 per minute"))
+    monkeypatch.setitem(demo.RATES, "proposals", parse("2 per minute"))
     responses = [client_for(cookies={DEMO_COOKIE: name}).post("/ui/editor/propose-first", json={}) for name in "abc"]
     assert [response.status_code for response in responses] == [422, 422, 429]
 

@@ -7,6 +7,7 @@ from annotations.accounts import add_account
 from annotations.people import local_person
 from tests.annotations.examples import CHEAP_HASHER, PASSWORD
 from tests.webapp.client import client_for
+from webapp.server import build_app
 from webapp.visitor import shared_database, site
 
 LEADER = {"name": "leader", "password": PASSWORD}
@@ -36,8 +37,11 @@ def test_alone_there_is_no_sign_in_until_one_creates_an_account():
     assert stranger.get("/join").status_code == 404
 
 
-def test_a_public_address_without_accounts_is_closed_and_nobody_can_make_themselves_admin(monkeypatch):
-    monkeypatch.setattr(site, "is_exposed", True)
+@pytest.mark.parametrize("address", [("0.0.0.0", ()), ("127.0.0.1", ("studio.test",))])
+def test_a_public_address_without_accounts_is_closed_and_nobody_can_make_themselves_admin(monkeypatch, address):
+    monkeypatch.setattr(site, "is_exposed", False)
+    monkeypatch.setattr("webapp.server.load_config_options", lambda options: None)
+    build_app(*address)
     client = client_for()
     assert "segformer users add" in client.get("/", follow_redirects=True).text
     assert client.get("/join").status_code == client.post("/join", data=LEADER).status_code == 404

@@ -14,7 +14,7 @@ from annotations.projects import MAX_ANNOTATORS, Project, create_project, delete
 from webapp.campaign_assignment import show_assignment
 from webapp.campaign_team import show_team
 from webapp.screen import Screen, link_to
-from webapp.team_widgets import attempt, show_stored
+from webapp.team_widgets import attempt, show_stored, succeeds
 from webapp.visitor import Visitor
 from webapp.widgets import choose_project, counted, plain, project_header
 
@@ -29,9 +29,7 @@ def show(visitor: Visitor) -> None:
 
     with _step(1, "Essays", "A project holds the essays, their rules and their team.", done=essay_count > 0):
         _essays(visitor, project, essay_count)
-    with _step(
-        2, "Team", "Type names, with commas between them. Annotators never see one another's work.", bool(members)
-    ):
+    with _step(2, "Team", "Annotators never see one another's work. Validators make the gold.", bool(members)):
         show_team(visitor, project, members)
     with _step(3, "Rules", "Annotators see the guidelines and the labels in the editor.", bool(progress)):
         _rules(visitor, project)
@@ -118,7 +116,7 @@ def _new_project_dialog(visitor: Visitor) -> None:
     with st.form("new-project", border=False):
         name = st.text_input("Name")
         asked = st.form_submit_button("Create it", type="primary")
-    if asked and attempt(lambda: choose_project(create_project(visitor.database, visitor.person, name))):
+    if asked and succeeds(lambda: choose_project(create_project(visitor.database, visitor.person, name))):
         st.rerun()
 
 
@@ -131,7 +129,7 @@ def _deletion_dialog(visitor: Visitor, project: Project, essay_count: int) -> No
         asked = st.form_submit_button("Delete for good", type="primary")
     if asked and typed.strip() != project.name:
         st.error("That is not its name.")
-    elif asked and attempt(delete_project, visitor.database, visitor.person, project.id):
+    elif asked and succeeds(lambda: delete_project(visitor.database, visitor.person, project.id)):
         st.rerun()
 
 
