@@ -1,4 +1,4 @@
-"""Each granularity on essays of each scale, made from one corpus. On the test split, Wiki-50 and Clinical too.
+"""Each granularity against medium, on essays of its own scale. On the test split, Wiki-50 and Clinical too.
 
 python -m benchmarks.granularity CORPORA [--corpus wiki-en] [--split validation] [--model NAME|DIR]
 """
@@ -17,7 +17,12 @@ from model.options import Granularity, Options
 from model.training.calibration import kinds_of_essay
 from model.training.examples import Example
 
-GRANULARITIES: tuple[Granularity, ...] = ("auto", "fine", "medium", "coarse")
+SUITED: dict[str, tuple[Granularity, ...]] = {
+    "short essays": ("auto", "fine"),
+    "one topic": ("auto",),
+    "whole essays": ("auto",),
+}
+"""The other kinds suit coarse."""
 
 
 def cell(examples: Sequence[Example], options: Options, model: str | None) -> str:
@@ -32,12 +37,14 @@ def cell(examples: Sequence[Example], options: Options, model: str | None) -> st
 
 def rows(kinds: dict[str, list[Example]], model: str | None) -> Iterator[list[str]]:
     for kind, examples in kinds.items():
-        for paragraphs in (False, True):
-            if examples and (not paragraphs or any(example.breaks for example in examples)):
-                options = (Options(granularity=each, paragraphs=paragraphs) for each in GRANULARITIES)
-                name = f"{kind}, % left whole" if kind == "one topic" else kind
-                shown = "yes" if paragraphs else "no"
-                yield [name, str(len(examples)), shown, *(cell(examples, each, model) for each in options)]
+        name = f"{kind}, % left whole" if kind == "one topic" else kind
+        for paragraphs in (False, True) if kind in SUITED else (False,):
+            if not examples or (paragraphs and not any(example.breaks for example in examples)):
+                continue
+            medium = cell(examples, Options(granularity="medium", paragraphs=paragraphs), model)
+            for granularity in SUITED.get(kind, ("coarse",)):
+                own = cell(examples, Options(granularity=granularity, paragraphs=paragraphs), model)
+                yield [name, str(len(examples)), "yes" if paragraphs else "no", f"`{granularity}`", own, medium]
 
 
 def main(corpora: Path, corpus: str = "wiki-en", split: str = "test", model: str | None = None) -> None:
@@ -47,7 +54,7 @@ def main(corpora: Path, corpus: str = "wiki-en", split: str = "test", model: str
     kinds = kinds_of_essay(read(corpus))
     if (corpus, split) == ("wiki-en", "test"):
         kinds |= {f"`{name}`": read(name) for name in ("wiki50", "clinical")}
-    print_table(["essays", "how many", "paragraphs", *GRANULARITIES], rows(kinds, model))
+    print_table(["essays", "how many", "paragraphs", "granularity", "gives", "`medium` gives"], rows(kinds, model))
 
 
 if __name__ == "__main__":

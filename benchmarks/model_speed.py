@@ -52,7 +52,7 @@ def main(corpora: Path, essays: int = 30) -> None:
         proposed = segmenter.trace(essay, options).proposal.segmentation
         segmenter.describe(essay, proposed, options)
         edits = [Segmentation.of(count, {*proposed.boundaries, start}) for start in range(5, 150, 30)]
-        calls = {
+        calls: dict[str, list[Callable[[], object]]] = {
             "suggest again": [partial(segmenter.trace, essay, options, barriers=each.starts[:3]) for each in edits],
             "heatmaps": [partial(segmenter.attention, essay, options, each.boundaries, range(120)) for each in edits],
             "describe after an edit": [partial(segmenter.describe, essay, each, options) for each in edits],

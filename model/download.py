@@ -44,7 +44,13 @@ def _from_hub(name: str, progress: Progress | None) -> Path:
     cached = [try_to_load_from_cache(name, file) for file in (WEIGHTS, "config.json", "tokenizer_config.json")]
     if all(isinstance(file, str) for file in cached):
         return Path(str(cached[0])).parent
+    # The weights come last, so that their presence shows that the download was finished.
+    folder = Path(snapshot_download(name, allow_patterns=SMALL_FILES, tqdm_class=_bar_for(None)))
+    hf_hub_download(name, WEIGHTS, revision=folder.name, tqdm_class=_bar_for(progress))
+    return folder
 
+
+def _bar_for(progress: Progress | None) -> type[tqdm]:
     class Bar(tqdm):
         """Draws nothing, and passes the count of bytes on."""
 
@@ -52,10 +58,7 @@ def _from_hub(name: str, progress: Progress | None) -> Path:
             super().__init__(*args, **kwargs | {"file": io.StringIO(), "disable": False})
 
         def display(self, *args: Any, **kwargs: Any) -> None:
-            if progress and self.total and self.unit == "B":
+            if progress and self.total:
                 progress("Downloading the encoder", int(self.n), int(self.total))
 
-    # The weights come last, so that their presence shows that the download was finished.
-    folder = Path(snapshot_download(name, allow_patterns=SMALL_FILES, tqdm_class=Bar))
-    hf_hub_download(name, WEIGHTS, revision=folder.name, tqdm_class=Bar)
-    return folder
+    return Bar

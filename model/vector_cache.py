@@ -53,7 +53,7 @@ class DiskCache:
         return folder / "vectors.sqlite"
 
     def get(self, keys: Sequence[bytes]) -> dict[bytes, Vectors]:
-        found = {}
+        found: dict[bytes, Vectors] = {}
         with self._forgiving(), closing(self._connect()) as database:
             for start in range(0, len(keys), 500):
                 some = keys[start : start + 500]

@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import torch
 
@@ -44,9 +44,10 @@ def new_learner(
 def write_checkpoint(learner: Learner, config: ModelConfig, folder: Path, start: Checkpoint | None = None) -> None:
     """`config` carries the thresholds. It is written last: a folder without it is no model."""
     folder.mkdir(parents=True, exist_ok=True)
-    transformer = getattr(learner.encoder, "transformer", None)
-    has_adapter = hasattr(transformer, "peft_config")
-    inherited = start.encoder_files if start and (transformer is None or has_adapter) else []
+    encoder: Any = learner.encoder
+    frozen = isinstance(encoder, VectorTable)
+    has_adapter = not frozen and hasattr(encoder.transformer, "peft_config")
+    inherited = start.encoder_files if start and (frozen or has_adapter) else []
     if start and learner.network.learns_granularity:
         inherited.append(start.folder / HEAD)
     for file in inherited:
@@ -54,9 +55,9 @@ def write_checkpoint(learner: Learner, config: ModelConfig, folder: Path, start:
         copy.parent.mkdir(exist_ok=True)
         shutil.copyfile(file, copy)
     if has_adapter:
-        _write_adapter(transformer, config, folder)
-    elif transformer is not None:
-        for part in (transformer, getattr(learner.encoder, "tokenizer")):  # noqa: B009
+        _write_adapter(encoder.transformer, config, folder)
+    elif not frozen:
+        for part in (encoder.transformer, encoder.tokenizer):
             part.save_pretrained(folder / TRAINED_ENCODER)
     save_network(learner.network, folder)
     write_config(config, folder)
@@ -92,11 +93,11 @@ def _trainable_encoder(
     return encoder
 
 
-def _write_adapter(transformer: object, config: ModelConfig, folder: Path) -> None:
+def _write_adapter(transformer: Any, config: ModelConfig, folder: Path) -> None:
     """PEFT's two files, without the model card and the local path that its own saving adds."""
     from peft import get_peft_model_state_dict
 
     save_weights(get_peft_model_state_dict(transformer, save_embedding_layers=False), folder / ADAPTER[1])
-    lora = getattr(transformer, "peft_config")["default"]  # noqa: B009
+    lora = transformer.peft_config["default"]
     lora.base_model_name_or_path = config.encoder
     lora.save_pretrained(folder)

@@ -90,9 +90,9 @@ def train(
     """Writes the best model to `output` and returns its scores. `sources` names the data, for the record."""
     config, recipe, granular = plan.config, plan.recipe, plan.preset == "granularity"
     accelerator = accelerator_for(recipe)
-    record = {
+    record: dict[str, Any] = {
         "preset": plan.preset,
-        "started_from": plan.start and plan.start.hash,
+        "started_from": plan.start.hash if plan.start else None,
         "data": {**(sources or {}), "essays": len(training), "hash": _hash_of([*training, *validation], config)},
         "recipe": asdict(recipe),
     }

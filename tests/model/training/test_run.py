@@ -105,6 +105,28 @@ def test_the_paper_preset_is_the_papers_and_trains(plan, tmp_path):
     assert len(proposed(tmp_path / "paper", VALIDATION[:1], segments=3)[0].segments) == 3
 
 
+@pytest.mark.parametrize("format", ["json", "ref"])
+def test_the_paper_preset_reads_wikisection(tiny_encoder, tmp_path, format):
+    first, second = "The hive has a queen.\nWax holds honey.\n", "Water floods the bank.\nThe delta grows.\n"
+    sections = [(0, len(first), "bees"), (len(first), len(second), "rivers")]
+    annotations = [
+        {"class": "SectionAnnotation", "begin": begin, "length": length, "sectionHeading": "H", "sectionLabel": label}
+        for begin, length, label in sections
+    ]
+    contents = {
+        "json": json.dumps(
+            [{"id": "x", "type": "t", "title": "X", "text": first + second, "annotations": annotations}]
+        ),
+        "ref": f"==========;bees;H\n{first}==========;rivers;H\n{second}==========\n",
+    }
+    file = tmp_path / f"wikisection.{format}"
+    file.write_text(contents[format])
+    arguments = ["--train", file, "--validation", file, "--output", tmp_path / "model", "--encoder", tiny_encoder]
+    arguments += ["--preset", "paper", "--steps", 1, "--batch-size", 2]
+    CliRunner().invoke(app, ["train", *map(str, arguments)], catch_exceptions=False)
+    assert Checkpoint.open(tmp_path / "model").config.topics == ("bees", "rivers")
+
+
 def test_learning_granularity_leaves_medium_as_it_was(plan, tmp_path):
     train(plan(encoder_training="frozen", steps=30, head_rate=5e-3), TRAINING, VALIDATION, tmp_path / "base")
     changes = {"steps": 4, "batch_size": 8, "validations": 1, "head_rate": 5e-3}
