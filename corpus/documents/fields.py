@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from corpus.errors import InputError
+from corpus.essay import frozen_text
 from corpus.language import language_code
 from corpus.record import Record
 from corpus.source import Source
@@ -29,6 +30,8 @@ TEXT_NAMES = frozenset(
         "内容",
     }
 )
+_SHORTEST_UNNAMED = 40
+"""Under another name, less than this is a remark or a label, not an essay."""
 _ID_NAMES = ("id", "essay_id", "text_id", "doc_id", "document_id", "编号")
 _TITLE_NAMES = ("title", "titel", "titre", "标题", "题目")
 _LANGUAGE_NAMES = ("language", "lang", "sprache", "langue", "语言")
@@ -49,7 +52,7 @@ def text_field(lengths: Mapping[str, float], source: Source) -> str | None:
     named = [name for name in by_length if plain_name(name) in TEXT_NAMES]
     if named and (lengths[named[0]] >= 20 or 4 * lengths[named[0]] >= lengths[by_length[0]] or not lengths[named[0]]):
         return named[0]
-    return by_length[0] if by_length and lengths[by_length[0]] >= 20 else None
+    return by_length[0] if by_length and lengths[by_length[0]] >= _SHORTEST_UNNAMED else None
 
 
 def record_from_fields(fields: Mapping[str, Any], source: Source, default_id: str, field: str | None = None) -> Record:
@@ -62,7 +65,9 @@ def record_from_fields(fields: Mapping[str, Any], source: Source, default_id: st
     rest = {
         name: value for name, value in fields.items() if name != field and value not in (None, "") and value == value
     }
-    id, title = (str(rest.pop(_named(rest, names) or "", "")).strip() for names in (_ID_NAMES, _TITLE_NAMES))
+    id, title = (
+        frozen_text(str(rest.pop(_named(rest, names) or "", ""))).strip() for names in (_ID_NAMES, _TITLE_NAMES)
+    )
     stated = _named(rest, _LANGUAGE_NAMES)
     language = rest.pop(stated) if stated and language_code(str(rest[stated])) else None
     text = texts.get(field, "")

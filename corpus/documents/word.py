@@ -32,7 +32,8 @@ def _paragraphs(document: Any) -> Iterator[tuple[Passage, str]]:
 
     @cache
     def lineage(style_id: str | None) -> list[Any]:
-        styles, style = [], by_id.get(style_id)
+        styles: list[Any] = []
+        style = by_id.get(style_id)
         while style is not None and len(styles) < 10:
             styles.append(style)
             style = getattr(style, "base_style", None)

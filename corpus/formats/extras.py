@@ -27,7 +27,7 @@ class Extras(BaseModel):
 
 
 def extras_of(essay: Essay, layer: Layer | None = None) -> dict[str, Any]:
-    extras = {
+    extras: dict[str, Any] = {
         "id": essay.id,
         "title": essay.title,
         "language": essay.language,

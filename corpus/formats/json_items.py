@@ -7,6 +7,7 @@ from typing import IO, Any, TypeVar
 from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
 
+from corpus.documents.fields import TEXT_NAMES, plain_name
 from corpus.errors import InputError
 from corpus.source import Source
 
@@ -20,24 +21,35 @@ def items(source: Source) -> Iterator[tuple[str, Any]]:
     """Every item with its place in the file. JSONL streams; any other JSON is read whole."""
     if not _has_an_object_a_line(source.start_of_text()):
         whole = _parsed(source.text())
-        if isinstance(whole, dict) and not {"text", "sentences", "data", "segmentation_type"} & whole.keys():
-            lists = [each for each in whole.values() if isinstance(each, list) and each and isinstance(each[0], dict)]
-            whole = lists[0] if len(lists) == 1 else whole
-        for number, item in enumerate(whole if isinstance(whole, list) else [whole], 1):
-            yield f"item {number}", item
+        yield from _listed(whole) or ([] if whole == [] else [("item 1", whole)])
         return
     for number, line in enumerate(source.lines(), 1):
-        if not line.strip():
-            continue
         try:
-            yield f"line {number}", _parsed(line.strip())
+            item = _parsed(line.strip()) if line.strip() else None
         except InputError as error:
             source.refuse(f"line {number}: {error}")
+        else:
+            yield from _listed(item) or ([] if item is None else [(f"line {number}", item)])
 
 
 def _has_an_object_a_line(start: str) -> bool:
-    first, _, rest = start.lstrip().replace("\r", "\n").partition("\n")
-    return first.startswith("{") and first.strip() != "{" and rest.lstrip().startswith("{")
+    first, _, rest = (part.strip() for part in start.lstrip().replace("\r", "\n").partition("\n"))
+    ends_there = first.endswith("}") or rest.startswith("{") or not rest
+    return first.startswith("{") and ends_there and not first.endswith(("{", "["))
+
+
+def _listed(whole: object) -> list[tuple[str, Any]]:
+    """The items of a list, also when an object only wraps it, as in `{"essays": [...]}`."""
+    if isinstance(whole, dict) and not any(_holds_an_essay(*field) for field in whole.items()):
+        lists = [each for each in whole.values() if isinstance(each, list) and each and isinstance(each[0], dict)]
+        whole = lists[0] if len(lists) == 1 else whole
+    return [(f"item {number}", item) for number, item in enumerate(whole, 1)] if isinstance(whole, list) else []
+
+
+def _holds_an_essay(name: str, value: object) -> bool:
+    if isinstance(value, str):
+        return name == "data" or plain_name(name) in TEXT_NAMES or len(value) > 200
+    return name in ("sentences", "segments") or (name == "data" and isinstance(value, dict))
 
 
 def _parsed(text: str) -> Any:

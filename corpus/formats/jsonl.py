@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, replace
 from typing import IO, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, StrictInt
+from pydantic import BaseModel, ConfigDict
 
 from corpus import limits
 from corpus.annotation import Annotation, Role
@@ -27,7 +27,7 @@ class _Shape(BaseModel):
 
 
 class _Segment(_Shape):
-    start: StrictInt
+    start: int
     heading: str | None = None
     label: str | None = None
     note: str | None = None
@@ -78,7 +78,7 @@ class _Record(_Shape):
     steps: Any = None
     proposals: list[_Proposal] = []
     annotations: list[_Annotation] = []
-    coders: dict[str, list[StrictInt]] = {}
+    coders: dict[str, list[int]] = {}
 
 
 def recognises(item: dict[str, Any]) -> bool:

@@ -19,6 +19,7 @@ class SentenceList:
     paragraphs: set[int] = field(default_factory=set)
     headings: list[int] = field(default_factory=list)
     segments: dict[int, Segment] = field(default_factory=dict)
+    characters: int = 0
 
     def open_segment(self, heading: str | None = None, label: str | None = None, note: str | None = None) -> None:
         start = len(self.sentences)
@@ -32,6 +33,8 @@ class SentenceList:
             if heading:
                 self.headings.append(len(self.sentences))
             self.sentences.append(sentence)
+            self.characters += len(sentence)
+            limits.check(self.characters, limits.ESSAY_CHARACTERS, "characters", "The essay")
             limits.check(len(self.sentences), limits.ESSAY_SENTENCES, "sentences", "The essay")
 
     def record(

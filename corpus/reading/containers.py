@@ -39,16 +39,18 @@ class _Allowance:
 
 def sources_of_path(path: Path, options: ReadOptions) -> Iterator[Source]:
     """Every file at or under the path. One that cannot be opened is a source too, and fails when it is read."""
-    given = Source(name=_printable(path), path=PurePosixPath(_printable(path.name)), open=path.open, options=options)
+    given = Source(
+        name=_printable(path), path=PurePosixPath(_printable(path.name)), open=_opener(path), options=options
+    )
     try:
         if path.is_dir():
             for file in _files_under(path):
                 inner = PurePosixPath(_printable(file.relative_to(path).as_posix()))
-                yield from _unpacked(replace(given, name=_printable(file), path=inner, open=partial(file.open, "rb")))
+                yield from _unpacked(replace(given, name=_printable(file), path=inner, open=_opener(file)))
         elif path.exists() and not path.is_file():  # A pipe can be read only once.
-            yield from sources_of_bytes(given.name, replace(given, open=partial(path.open, "rb")).data(), options)
+            yield from sources_of_bytes(given.name, given.data(), options)
         else:
-            yield from _unpacked(replace(given, open=partial(path.open, "rb")))
+            yield from _unpacked(given)
     except (InputError, OSError) as error:
         yield _failed(given, error)
 
@@ -56,6 +58,10 @@ def sources_of_path(path: Path, options: ReadOptions) -> Iterator[Source]:
 def sources_of_bytes(name: str, data: bytes, options: ReadOptions) -> Iterator[Source]:
     path = PurePosixPath(PurePosixPath(name.replace("\\", "/")).name or "essay")
     return _unpacked(Source(name=name, path=path, open=partial(io.BytesIO, data), options=options))
+
+
+def _opener(path: Path) -> Callable[[], IO[bytes]]:
+    return lambda: path.open("rb")
 
 
 def _printable(path: Path | str) -> str:

@@ -58,7 +58,9 @@ def check_text(text: str) -> None:
     if not _VISIBLE.search(text):
         raise InputError("The essay is empty.")
     sample = text[:10_000]
-    if _NEVER_IN_TEXT.search(text) or len(_RARE_IN_TEXT.findall(sample)) > 3 + len(sample) / 20:
+    if found := _NEVER_IN_TEXT.search(text):
+        raise InputError(f"This is binary data, not text: character {found.start() + 1:,} is U+{ord(found[0]):04X}.")
+    if len(_RARE_IN_TEXT.findall(sample)) > 3 + len(sample) / 20:
         raise InputError("This is binary data, not text.")
 
 

@@ -77,9 +77,9 @@ def blocks_of_text(text: str) -> list[Block]:
 def _joined_lines(text: str) -> list[Block]:
     lines = list(_lines(text))
     width = _wrap_width(text, lines)
-    blocks: list[Block] = []
-    for before, line in pairwise([None, *lines]):
-        if before is None or line.after_blank or "heading" in (line.kind, blocks[-1].kind):
+    blocks = lines[:1]
+    for before, line in pairwise(lines):
+        if line.after_blank or "heading" in (line.kind, blocks[-1].kind):
             blocks.append(line)
         elif _is_underlined(text, before, line) and blocks[-1].start == before.start:
             blocks[-1] = replace(before, kind="heading")
@@ -162,7 +162,7 @@ def _could_be_heading(words: str) -> bool:
 
 def _with_guessed_headings(text: str, blocks: list[Block]) -> list[Block]:
     """A short line without a full stop is a heading when prose follows. A long run of them is a list or a poem."""
-    if sum(block.kind == "heading" for block in blocks[1:]) > 0:
+    if any(block.kind == "heading" for block in blocks[1:]):
         return blocks
     guessed = list(blocks)
     run: list[int] = []

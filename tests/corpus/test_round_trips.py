@@ -117,6 +117,11 @@ def test_steps_stand_at_the_top_when_asked_for():
     assert record_as_json(campaign.record(), steps=True)["steps"] == [{"added": (3,)}, {"added": (1, 5)}]
 
 
+def test_a_book_can_stand_on_the_first_line():
+    book = json.dumps({"language": "en", "sentences": ["A long sentence. " * 50] * 2000})
+    assert [len(each.essay) for each in read("a.jsonl", f'{book}\n{{"sentences": ["A."]}}')] == [2000, 1]
+
+
 def test_the_short_forms():
     sentences = ["A. Never split.", "B.", "C."]
     lines = [
@@ -133,7 +138,7 @@ def test_the_short_forms():
     ("fields", "cause"),
     [
         ({"segments": [{"start": 0}, {"start": 5}]}, "starts at sentence 5"),
-        ({"segments": [{"start": "0"}]}, "segments.0.start"),
+        ({"segments": [{"start": 0.5}]}, "segments.0.start"),
         ({"sentences": ["A.", " "]}, "Sentence 1 is empty"),
         ({"paragraph_starts": [1, 0]}, "Paragraph starts"),
         ({"text": "A. C.", "sentence_spans": [[0, 2], [3, 5]]}, "differ"),

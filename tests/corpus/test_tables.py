@@ -99,7 +99,7 @@ def test_a_fault_is_named_with_its_row(text, cause):
 def test_a_workbook_gives_every_sheet_with_essays():
     warnings = []
     data = workbook(
-        Notes=[["a", "b"], [1, 2]],
+        Notes=[["Notes"], ["Exported on 2026-01-22"]],
         Spring=[["Essays"], [], HEADER, *([int(row[0]), *row[1:]] for row in ROWS)],
         Autumn=[["Text", "Due"], ["Leaves fall.", datetime(2026, 10, 1)]],
     )
@@ -116,4 +116,5 @@ def test_json_and_parquet_of_any_shape():
     pq.write_table(pa.Table.from_pylist(objects), stream)
     for name, content in (("a.json", objects), ("a.json", {"essays": objects}), ("a.parquet", stream.getvalue())):
         assert seen(read(name, content)) == EXPECTED
+    assert read("a.json", {"essay": "One.", "comments": [{"text": "Good."}]})[0].essay.text == "One."
     assert [each.essay.text for each in read("a.json", ["One.", "Two."])] == ["One.", "Two."]

@@ -41,7 +41,7 @@ def show(visitor: Visitor) -> None:
         empty_state("Nothing to export yet", "Paste an essay on the Segment page, or import many at once.")
         return
     choices, result = st.columns([5, 3], gap="large")
-    with choices:
+    with choices, st.container(key="export-choices"):
         asked = ExportRequest(project=project.id, **_format(), **_whose(visitor, project), **_essays(), **_package())
     with result, st.container(key="export-result"):
         _result(visitor, project, asked, total)
@@ -49,7 +49,7 @@ def show(visitor: Visitor) -> None:
 
 def _format() -> dict[str, Any]:
     name = st.pills(
-        "**Format**", FORMATS, default="jsonl", required=True, format_func=lambda n: FORMATS[n].title, wrap=True
+        "Format", FORMATS, default="jsonl", required=True, format_func=lambda n: FORMATS[n].title, wrap=True
     )
     st.caption(FORMATS[name].purpose)
     if not FORMATS[name].counts_characters:
@@ -70,7 +70,7 @@ def _whose(visitor: Visitor, project: Project) -> dict[str, Any]:
         st.caption("You get your own essays and your own work. The project's leader can export everybody's.")
         return {}
     whose = st.pills(
-        "**Whose segmentation**", _WHOSE, default="best", required=True, format_func=lambda w: _WHOSE[w][0], wrap=True
+        "Whose segmentation", _WHOSE, default="best", required=True, format_func=lambda w: _WHOSE[w][0], wrap=True
     )
     st.caption(_WHOSE[whose][1])
     if whose != "annotator":
@@ -83,7 +83,7 @@ def _whose(visitor: Visitor, project: Project) -> dict[str, Any]:
 def _essays() -> dict[str, Any]:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         languages = st.multiselect(
-            "**Which essays**", LANGUAGE_NAMES, format_func=language_name, placeholder="Any language", width=320
+            "Which essays", LANGUAGE_NAMES, format_func=language_name, placeholder="Any language", width=320
         )
         finished = st.toggle("Only those that a person finished")
     return {"languages": ",".join(languages), "finished": finished}
@@ -92,7 +92,7 @@ def _essays() -> dict[str, Any]:
 def _package() -> dict[str, Any]:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         split = st.selectbox(
-            "**Train, validation and test**",
+            "Train, validation and test",
             _SHARES,
             index=None,
             placeholder="No split",

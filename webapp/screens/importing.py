@@ -40,7 +40,7 @@ def show(visitor: Visitor) -> None:
         raise ForbiddenError("Only a project's leader can import into it, and the demo takes one essay at a time.")
     # A new key empties the box after an import, so that no rerun can repeat it.
     box = f"import-files-{st.session_state.get('imports', 0)}"
-    files = st.file_uploader("Files, or a ZIP of a folder", accept_multiple_files=True, key=box)
+    files = st.file_uploader("Drop files here, or a ZIP of a folder", accept_multiple_files=True, key=box)
     if files:
         st.session_state.pop("import-done", None)
         _offer(visitor, project, files)

@@ -1,0 +1,62 @@
+import csv
+import io
+import json
+import zipfile
+
+from playwright.sync_api import expect
+
+from corpus.formats.jsonl import record_line
+from tests.corpus.campaign import EVERYTHING
+
+TABLE = 'id;draft;essay\n1;"A first try. It is short.";"<b>Rivers</b> cost $5, not $10. Deltas grow. Floods come."\n'
+FILES = {"class.csv": TABLE.encode(), "bees.jsonl": record_line(EVERYTHING).encode(), "scan *1*.pdf": b"%PDF-1.7"}
+
+
+def upload(page, files):
+    page.locator("input[type=file]").set_input_files(
+        [{"name": name, "mimeType": "application/octet-stream", "buffer": data} for name, data in files.items()]
+    )
+
+
+def download(page, name):
+    with page.expect_download() as started:
+        page.get_by_role("link", name=name).click()
+    return started.value.suggested_filename, started.value.path().read_bytes()
+
+
+def test_a_leader_previews_imports_and_exports(server, page):
+    page.goto(f"{server.url}/import")
+    upload(page, FILES)
+    listed = page.locator(".sf-files")
+    expect(listed).to_contain_text("scan *1*.pdf not read")
+    expect(listed).to_contain_text("<b>Rivers</b> cost $5, not $10.")
+    expect(listed).to_contain_text("by annotator-1, annotator-2")
+    assert "no essays" in page.request.get(f"{server.url}/ui/export?project=1").json()["error"]
+
+    page.get_by_role("combobox", name="Text column of class").click()
+    page.get_by_role("option", name="draft").click()
+    expect(listed).to_contain_text("A first try.")
+    page.get_by_role("button", name="Import 2 essays").click()
+    expect(page.get_by_text("2 essays added, 4 annotations added, 1 file not read in full.")).to_be_visible()
+    upload(page, {"again.jsonl": FILES["bees.jsonl"]})
+    page.get_by_role("button", name="Import 1 essay").click()
+    expect(page.get_by_text("0 essays added, 1 already there.")).to_be_visible()
+
+    page.goto(f"{server.url}/export")
+    name, data = download(page, "Download JSONL")
+    assert name == "My essays.jsonl"
+    assert [json.loads(line)["sentences"][0] for line in data.splitlines()] == [
+        "A first try.",
+        "🐝 Bees swarm in spring.",
+    ]
+    assert page.request.get(f"{server.url}/ui/editor/download?essay=2").body() == data.splitlines(keepends=True)[1]
+    assert page.request.get(f"{server.url}/ui/editor/download?essay=9").status == 404
+
+    page.get_by_role("radio", name="Gold").click()
+    expect(page.get_by_role("heading", name="1 essay of 2")).to_be_visible()
+    page.get_by_role("radio", name="CSV").click()
+    page.get_by_text("ZIP with a data card").click()
+    with zipfile.ZipFile(io.BytesIO(download(page, "Download CSV (ZIP)")[1])) as archive:
+        rows = csv.DictReader(io.StringIO(archive.read("My essays.csv").decode("utf-8-sig")))
+        assert {(row["made_by"], row["annotator"]) for row in rows} == {("gold", "leader")}
+        assert "| leader |" in archive.read("DATA_CARD.md").decode()
