@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 WIDE_STOPS = "。！？｡"
 """These need no space after them."""
-STOPS = ".!?…‼⁇⁈⁉؟۔।॥։።။។\u037e" + WIDE_STOPS
+NARROW_STOPS = ".!?…‼⁇⁈⁉؟۔।॥։።။។\u037e"
+STOPS = NARROW_STOPS + WIDE_STOPS
 CLOSERS = "\"'”’“‘»«›‹)]}）】》」』*_"
 """What may stand between a stop and the space after it. German closes with the quotes that others open with."""
 

@@ -7,12 +7,12 @@ from itertools import chain, pairwise
 from corpus.essay import Span
 from corpus.splitting import pipelines
 from corpus.splitting.abbreviations import Abbreviations, abbreviations_of
-from corpus.splitting.marks import CLOSERS, IDEOGRAPH, LIST_MARK, STOPS, WIDE_STOPS
+from corpus.splitting.marks import CLOSERS, IDEOGRAPH, LIST_MARK, NARROW_STOPS, STOPS, WIDE_STOPS
 
 # A stop with all that still belongs to its sentence: closing quotes (spaced, in French) and footnote marks.
 _ENDING = re.compile(
     rf"[{WIDE_STOPS}][{STOPS}”’」』）】》)]*(?:\[\d{{1,3}}\])*"
-    rf"|(?P<stop>(?:(?![{WIDE_STOPS}])[{STOPS}])+)(?:[{re.escape(CLOSERS)}]|\s[»›](?!\w)|\[\d{{1,3}}\]|[¹²³⁰⁴-⁹])*"
+    rf"|(?P<stop>[{NARROW_STOPS}]+)(?:[{re.escape(CLOSERS)}]|\s[»›](?!\w)|\[\d{{1,3}}\]|[¹²³⁰⁴-⁹])*+"
 )
 _NEXT = re.compile(r"(?P<space>\s*)(?P<opening>[^\w,;:，；：、]{0,6})(?P<word>\w*)(?P<dot>\.?)")
 _LAST_WORD = re.compile(r"[\w.°&'’-]*(?:/\w)?$")
