@@ -1,0 +1,143 @@
+"""SegFormer's ablations (Table 3), rival encoders (Table 5) and interference test (Figure 7), from short runs.
+
+python -m benchmarks.ablations CORPORA [--steps N] [--seeds N] [--keep FOLDER] [--only-seed N]
+"""
+
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+import typer
+
+from benchmarks.assembled import read, with_interference
+from benchmarks.markdown import print_table
+from corpus.bootstrap import Floats, bootstrap
+from corpus.metrics import window_errors
+from model.checkpoint import Checkpoint
+from model.network import SegFormer
+from model.training.examples import Example
+from model.training.learner import Learner, VectorTable
+from model.training.loop import fit
+from model.training.recipe import ABLATIONS, PAPER
+from model.training.run import Plan
+from model.training.validation import sweep
+from model.vectors import SentenceVectors
+
+SHORT_RUN: dict[str, Any] = {
+    "width": 64,
+    "feed_forward_width": 128,
+    "attention_range": 32,
+    "heads": 4,
+    "encoder_training": "frozen",
+    "batch_size": 8,
+    "head_rate": 2e-3,
+    "longest": 60,
+    "paragraphs": 0,
+    "validations": 1,
+    "topic_weight": PAPER.topic_weight,
+    "curriculum": PAPER.curriculum,
+    "decoding": PAPER.decoding,
+}
+THRESHOLDS = (0.15, 0.2, 0.25, 0.3, 0.4, 0.5)
+FULL = "SegFormer"
+VARIANTS: dict[str, dict[str, Any]] = {
+    FULL: {},
+    "without topic loss": ABLATIONS["topic-loss"],
+    "without SCE": ABLATIONS["context"],
+    "without T&I": ABLATIONS["iteration"],
+    "without T&I and CA": ABLATIONS["iteration"] | ABLATIONS["aggregator"],
+    "without T&I, CA and topic loss": ABLATIONS["iteration"] | ABLATIONS["aggregator"] | ABLATIONS["topic-loss"],
+    "LSTM encoder": {"context_encoder": "lstm"},
+    "Transformer encoder": {"context_encoder": "transformer"},
+}
+CORPORA = ("wiki-en.test", "medquad.test")
+TEST_ESSAYS = 200
+INTERFERENCE = {"0%": 0, "40%": 2, "60%": 3}
+
+Errors = Mapping[str, Floats]
+"""For each test set, the Pk of each essay. Over several runs: (seeds, essays)"""
+
+
+def main(
+    corpora: Path, steps: int = 200, seeds: int = 2, keep: Path | None = None, only_seed: int | None = None
+) -> None:
+    """With --keep, finished runs are stored in that folder and not repeated, so seeds can run side by side."""
+    # The adapter that makes the vectors was trained on wiki-en.train, so these heads learn from essays it has not seen.
+    wiki = read(corpora, "wiki-en.validation")
+    training = wiki[50:] + read(corpora, "medquad.train")
+    validation = wiki[:50] + read(corpora, "medquad.validation")[::2]
+    tests = {name: read(corpora, name)[:TEST_ESSAYS] for name in CORPORA}
+    tests |= {share: with_interference(tests["medquad.test"], alike, 120) for share, alike in INTERFERENCE.items()}
+    vectors = SentenceVectors.of(Checkpoint.open("english"), disk_cache=True)
+    table = VectorTable(vectors, [*training, *validation, *(each for name in CORPORA for each in tests[name])])
+
+    runs: dict[str, list[Errors]] = {name: [] for name in VARIANTS}
+    for seed in range(seeds) if only_seed is None else [only_seed]:
+        for name, changes in VARIANTS.items():
+            file = keep / f"{name}, {steps} steps, seed {seed}.npz" if keep else None
+            if file and file.exists():
+                errors = dict(np.load(file))
+            else:
+                plan = Plan.of("default", training, SHORT_RUN | changes | {"steps": steps, "seed": seed})
+                plan = replace(plan, recipe=replace(plan.recipe, thresholds=THRESHOLDS))
+                errors = run(plan, table, training, validation, tests)
+            if file:
+                file.parent.mkdir(parents=True, exist_ok=True)
+                np.savez(file, **errors)
+            runs[name].append(errors)
+            print(f"seed {seed}, {name}:", *(f"{100 * each.mean():.1f}" for each in errors.values()), file=sys.stderr)
+
+    results = {name: {test: np.array([each[test] for each in some]) for test in tests} for name, some in runs.items()}
+    columns = [column for corpus in CORPORA for column in (f"`{corpus}`", "each seed", "against SegFormer")]
+    print_table(["Pk", *columns], ablation_rows(results))
+    print_table(["Pk by share of one topic", *INTERFERENCE, "60% less 0%, each seed"], interference_rows(results))
+
+
+def run(
+    plan: Plan,
+    table: VectorTable,
+    training: Sequence[Example],
+    validation: Sequence[Example],
+    tests: Mapping[str, Sequence[Example]],
+) -> Errors:
+    torch.manual_seed(plan.recipe.seed)
+    learner = Learner(table, SegFormer(plan.config))
+    decoding = plan.recipe.decoding
+    threshold = fit(learner, training, validation, plan.recipe).best.thresholds[decoding]
+    errors = {}
+    for name, examples in tests.items():
+        found = sweep(learner, examples, [threshold], decoding)[threshold]
+        errors[name] = window_errors([example.segmentation for example in examples], found)[:, 0]
+    return errors
+
+
+def ablation_rows(results: Mapping[str, Errors]) -> Iterator[list[str]]:
+    for name, errors in results.items():
+        row = [name]
+        for corpus in CORPORA:
+            difference = "" if name == FULL else _with_interval(errors[corpus] - results[FULL][corpus])
+            row += [_with_interval(errors[corpus]), _by_seed(errors[corpus]), difference]
+        yield row
+
+
+def interference_rows(results: Mapping[str, Errors]) -> Iterator[list[str]]:
+    for name, errors in results.items():
+        yield [name, *(_with_interval(errors[share]) for share in INTERFERENCE), _by_seed(errors["60%"] - errors["0%"])]
+
+
+def _with_interval(errors: Floats) -> str:
+    """The mean over seeds. The interval comes from resampling essays, and so leaves out the luck of the seeds."""
+    rows = [(error, 1) for error in errors.mean(axis=0)]
+    return bootstrap(rows, lambda totals: {"mean": totals[0] / totals[1]})["mean"].text(1, 100)
+
+
+def _by_seed(errors: Floats) -> str:
+    return ", ".join(f"{100 * mean:z.1f}" for mean in errors.mean(axis=1))
+
+
+if __name__ == "__main__":
+    typer.run(main)
