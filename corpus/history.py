@@ -39,6 +39,7 @@ def history_of(record: Record, annotation: Annotation) -> tuple[BoundaryHistory,
     """Every boundary of the annotation and every proposed one that it lacks, in the order of the text.
 
     A boundary taken over from a later suggestion counts as accepted. One that was only suggested is not "removed".
+    One that a validator took from an annotator has that annotator's history.
     """
     by = annotation.annotator
     corrected = None if annotation.proposal is None else record.proposals[annotation.proposal]
@@ -53,16 +54,20 @@ def history_of(record: Record, annotation: Annotation) -> tuple[BoundaryHistory,
     if corrected:
         proposers |= dict.fromkeys(proposed, corrected)
     standing = set(annotation.segmentation.boundaries)
-    origins = {to: origin for origin, to in annotation.moves if to in standing and origin in proposers}
+    vacated = proposers.keys() - standing
+    origins = {to: origin for origin, to in annotation.moves if to in standing and origin in vacated}
 
     def entry(start: int, action: Action, origin: int | None) -> BoundaryHistory:
         proposal = None if origin is None else proposers[origin]
         return BoundaryHistory(start=start, action=action, by=by, proposal=proposal, proposed_at=origin)
 
     entries = [entry(start, "removed", start) for start in set(proposed) - standing - set(origins.values())]
+    opinions = record.opinions if annotation.role == "validator" else ()
+    taken = {each.start: each for one in opinions for each in history_of(record, one) if each.action != "removed"}
     for start in standing:
         origin = origins.get(start, start if start in proposers else None)
-        entries.append(entry(start, "added" if origin is None else "accepted" if origin == start else "moved", origin))
+        own = entry(start, "added" if origin is None else "accepted" if origin == start else "moved", origin)
+        entries.append(taken.get(start, own) if origin is None else own)
     return tuple(sorted(entries, key=lambda each: each.start))
 
 

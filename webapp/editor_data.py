@@ -39,6 +39,7 @@ def workspace_json(workspace: Workspace) -> dict[str, Any]:
         "labels": project.labels,
         "proposal": workspace.proposal and proposal_json(workspace.proposal_id, workspace.proposal),
         "opinions": [_opinion_json(opinion) for opinion in workspace.opinions],
+        "awaited": workspace.awaited,
         "notices": list(_notices(workspace)),
         **state_json(workspace),
     }

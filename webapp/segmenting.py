@@ -11,7 +11,7 @@ from annotations.errors import ForbiddenError
 from corpus.errors import UserError
 from corpus.essay import Essay
 from corpus.proposal import Proposal
-from corpus.segmentation import Segmentation
+from corpus.segmentation import Segment, Segmentation
 from jobs.models import project_model
 from model.options import Options
 from model.segmenter import Progress
@@ -72,10 +72,14 @@ def trace_of(
     return trace
 
 
-def models_part(proposal: Proposal, barriers: set[int], earlier: Proposal | None) -> Proposal:
-    """A proposal made under a person's barriers, less those that no model proposed: they are the person's own."""
-    inherited = barriers & set(earlier.segmentation.boundaries) if earlier else set()
-    segments = tuple(each for each in proposal.segmentation.segments if each.start not in barriers - inherited)
+def models_part(proposal: Proposal, decided: set[int], earlier: Proposal | None) -> Proposal:
+    """A proposal made under a person's decisions, with the earlier proposal's word at the gaps that they decided.
+
+    What they accepted, added and removed then stays accepted, added and removed.
+    """
+    inherited = decided & set(earlier.segmentation.boundaries) if earlier else set()
+    found = [each for each in proposal.segmentation.segments if each.start not in decided]
+    segments = tuple(sorted((*found, *map(Segment, inherited)), key=lambda each: each.start))
     probabilities = tuple(
         earlier.probability_of(gap) if earlier and gap in inherited else probability
         for gap, probability in enumerate(proposal.probabilities or (), start=1)

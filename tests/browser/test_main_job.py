@@ -96,11 +96,15 @@ def test_paste_step_read_correct_restart_export(server, page):
     editor.finish()
     expect(editor.message).to_contain_text("No other essay")
 
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download this essay").click()
+
     page.get_by_role("link", name="Library").click()
     expect(page.locator(".sf-facts")).to_contain_text("Corrected")
     exported = server.home / "export.jsonl"
     server.run("export", "--project", "My essays", "--format", "jsonl", "--output", exported)
     record = json.loads(exported.read_text())
+    assert json.loads(download.value.path().read_text()) == record
     segments = {segment["start"]: segment for segment in record["segments"]}
     assert list(segments) == [0, *kinds]
     assert removed not in segments

@@ -150,3 +150,22 @@ def test_an_essay_deleted_meanwhile_says_so(server, stored, page):
     delete_essay(stored.database, stored.me, stored.id)
     set_boundaries(editor, 1)
     expect(page.get_by_role("alert")).to_contain_text("deleted")
+
+
+def test_refused_edits_of_one_essay_are_kept_and_hold_up_no_other(server, stored, page):
+    other = StoredEssay(stored.database, "another essay")
+
+    def refuse_the_first(request):
+        if request.request.post_data_json["essay"] == stored.id:
+            request.fulfill(status=403, json={"error": "This essay is not assigned to you."})
+        else:
+            request.fallback()
+
+    editor = opened(page, server, stored)
+    page.route(SAVE, refuse_the_first)
+    set_boundaries(editor, 2)
+    expect(editor.status).to_contain_text("Not saved: This essay is not assigned to you.")
+    set_boundaries(editor.open(server.url, other.id), 3)
+    assert editor.saved().boundaries() == other.boundaries == [1, 2, 3]
+    page.unroute(SAVE)
+    assert editor.open(server.url, stored.id).saved().boundaries() == stored.boundaries == [1, 2]

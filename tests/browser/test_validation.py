@@ -43,4 +43,6 @@ def test_a_validator_settles_three_opinions(server, page, tmp_path):
     server.run("export", "--project", "Study", "--format", "jsonl", "--output", tmp_path / "gold.jsonl")
     exported = json.loads((tmp_path / "gold.jsonl").read_text())
     assert [segment["start"] for segment in exported["segments"]] == [0, 2, 4, 11, 14, 19]
+    history = {segment["start"]: segment["history"]["by"] for segment in exported["segments"][1:]}
+    assert (history[2], history[11]) == ("me", "annotator-2")
     assert len(exported["annotations"]) == 4

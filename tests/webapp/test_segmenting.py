@@ -16,6 +16,11 @@ def test_a_boundary_that_a_person_added_is_never_credited_to_the_model():
     assert again.probabilities == (0.9, None, 0.1, 0.6)
 
 
+def test_a_removed_boundary_still_counts_as_removed_under_a_new_proposal():
+    again = models_part(proposal([4], (0.8, 0.1, 0.1, 0.6)), {1}, proposal([1], (0.9, 0.1, 0.1, 0.2)))
+    assert again.segmentation.boundaries == (1, 4)
+
+
 def test_a_failed_warm_up_says_why_and_is_tried_again(monkeypatch):
     causes = ["No network.", "Still no network."]
 

@@ -73,7 +73,7 @@ def _propose(visitor: Visitor, request: UnderDecisions) -> dict[str, Any]:
         ruled_out_offsets=tuple(offset for gap, offset in enumerate(essay.offsets) if gap in ruled_out),
     )
     trace = trace_of(segmenter_for_essay(visitor, workspace, progress), essay, settings, progress)
-    proposal = models_part(trace.proposal, barriers, workspace.proposal)
+    proposal = models_part(trace.proposal, (barriers | ruled_out) - {0}, workspace.proposal)
     proposal_id = add_proposal(visitor.database, visitor.person, request.essay, proposal, personal=True, essay=essay)
     return proposal_json(proposal_id, proposal)
 

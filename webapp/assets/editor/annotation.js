@@ -14,7 +14,7 @@ export class Annotation {
   #marks = new Map();
   #undone = [];
   #done = [];
-  /** Boundaries that "Suggest again" offered and that await a decision, each with its probability. */
+  /** Boundaries that "Suggest again" offered, each with its probability. */
   suggestions = new Map();
 
   constructor(workspace, outbox) {
@@ -99,7 +99,8 @@ export class Annotation {
 
   /** Where a moved boundary was proposed, or null. */
   originOf(boundary) {
-    return this.sentenceAt.get(this.mark("moved_from", boundary)) ?? null;
+    const origin = this.sentenceAt.get(this.mark("moved_from", boundary));
+    return origin === undefined || this.has(origin) ? null : origin;
   }
 
   /** What stands at a gap: heading, tentative, proposed, accepted, moved, added, suggested, removed, or null. */
@@ -109,8 +110,7 @@ export class Annotation {
       if (decision === null) return this.suggestions.has(gap) ? "suggested" : null;
       return this.proposed.has(gap) ? "removed" : null;
     }
-    if (this.voted.has(gap)) return "accepted";
-    if (!this.proposed.has(gap)) return this.originOf(gap) === null ? "added" : "moved";
+    if (!this.wasOffered(gap)) return this.originOf(gap) === null ? "added" : "moved";
     if (this.headings.has(gap)) return "heading";
     if (decision || this.finished) return "accepted";
     return this.tentative.has(gap) ? "tentative" : "proposed";
@@ -123,9 +123,23 @@ export class Annotation {
     return this.probabilityOf(gap) >= NEAR_MISS * (this.proposal?.threshold ?? DEFAULT_THRESHOLD) + RAREST_MISS;
   }
 
-  /** The gaps at which this person has said yes (true) or no (false). */
-  decided(decision) {
-    return this.offsets.map((_, gap) => gap).filter((gap) => gap && this.mark("boundary", gap) === decision);
+  get ruledOut() {
+    return [...this.offsets.keys()].filter((gap) => gap && this.mark("boundary", gap) === false);
+  }
+
+  get isBegun() {
+    return this.canUndo || this.canRedo || this.saved.revision > 0 || this.outbox.pending(this.target).length > 0;
+  }
+
+  /** Puts new suggestions, as [gap, probability], in place of those that still await a decision. */
+  offer(suggestions) {
+    const decided = [...this.suggestions].filter(([gap]) => this.mark("boundary", gap) !== null);
+    this.suggestions = new Map([...decided, ...suggestions]);
+  }
+
+  /** Whether the model or an annotator put a boundary at this gap. */
+  wasOffered(gap) {
+    return this.proposed.has(gap) || this.suggestions.has(gap) || this.voted.has(gap);
   }
 
   edit(kind, sentence, value) {
@@ -164,21 +178,24 @@ export class Annotation {
 
   /** The edits that take a boundary, with its segment's label and note, to a gap that has none. */
   moving(from, to) {
-    const origin = this.proposed.has(from) ? from : this.originOf(from);
+    const origin = this.wasOffered(from) ? from : this.originOf(from);
     const edits = [
       // A gap that the boundary only passed through is not ruled out.
-      this.edit("boundary", from, this.proposed.has(from) || this.voted.has(from) ? false : null),
+      this.edit("boundary", from, this.wasOffered(from) ? false : null),
       this.edit("moved_from", from, null),
       this.edit("boundary", to, true),
-      this.edit("moved_from", to, origin === null || this.proposed.has(to) ? null : this.offsets[origin]),
+      this.edit("moved_from", to, origin === null || this.wasOffered(to) ? null : this.offsets[origin]),
     ];
-    for (const [kind, text] of [
-      ["label", this.labelOf(from)],
-      ["note", this.noteOf(from)],
-    ]) {
-      edits.push(this.edit(kind, from, null), this.edit(kind, to, text || null));
-    }
-    return edits;
+    return [...edits, ...this.carrying(from, to)];
+  }
+
+  /** The edits that give one segment's label and note to another start. */
+  carrying(from, to) {
+    const texts = { label: this.labelOf(from), note: this.noteOf(from) };
+    return Object.entries(texts).flatMap(([kind, text]) => [
+      this.edit(kind, from, null),
+      this.edit(kind, to, text || null),
+    ]);
   }
 
   #replay(from, to, edits) {

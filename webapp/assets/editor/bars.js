@@ -1,7 +1,6 @@
 // The bars above and below the text: what essay this is, whether it is saved, and what the cursor is on.
 
 import { button, counted, el, fill, icon, key } from "../dom.js";
-import { routeUrl } from "../server.js";
 import { KINDS, percent } from "./divider.js";
 
 const STATUSES = {
@@ -31,11 +30,7 @@ export class TopBar {
     this.run = run;
     this.undo = tool("undo", "undo", "Undo (Z)");
     this.redo = tool("redo", "redo", "Redo (Y)");
-    this.download = el(
-      "a.sf-button.quiet",
-      { title: "Download this essay as JSONL", "aria-label": "Download this essay", download: true },
-      icon("download"),
-    );
+    this.download = tool("download", "download", "Download this essay");
     this.element = el(
       "header.sf-top",
       {},
@@ -58,26 +53,27 @@ export class TopBar {
   }
 
   draw(annotation) {
-    const { id, name, project, language, role, blind } = annotation.workspace;
+    const { name, project, language, role, blind } = annotation.workspace;
     const sizes = [counted(annotation.length, "sentence"), counted(annotation.starts.length, "segment")];
     const task = role === "validator" ? "Validation" : blind && "Without the model";
     this.#title.textContent = this.#title.title = name;
     this.#facts.textContent = [task, project, languageName(language), ...sizes].filter(Boolean).join("  ·  ");
     this.undo.disabled = !annotation.canUndo;
     this.redo.disabled = !annotation.canRedo;
-    this.download.href = routeUrl(`editor/download?essay=${id}`);
+    this.download.hidden = blind;
     const reopen = () => button({ label: "Reopen", look: "quiet", onclick: () => this.run("reopen") });
     fill(this.#state, annotation.finished && [icon("task_alt"), "Done", reopen()]);
   }
 
   drawStatus(outbox, target) {
-    const [symbol, word] = STATUSES[outbox.status];
-    const waiting = outbox.failure && outbox.pending(target).length > 0;
-    this.#status.dataset.status = outbox.status;
+    const [status, failure] = [outbox.statusOf(target), outbox.failureOf(target)];
+    const [symbol, word] = STATUSES[status];
     // A server that answers with a refusal is not offline, and its reason is what the person needs.
-    const text = outbox.failure?.status ? `Not saved: ${outbox.failure.message}` : word;
-    const signIn = outbox.failure?.status === SIGNED_OUT && el("a", { href: "sign-in", target: "_blank" }, "Sign in");
-    fill(this.#status, icon(symbol), text, waiting && !outbox.failure.status && ": edits wait in this browser", signIn);
+    const text = failure?.status ? `Not saved: ${failure.message}` : word;
+    const waiting = failure?.status === 0 && outbox.pending(target).length > 0 && ": edits wait in this browser";
+    const signIn = failure?.status === SIGNED_OUT && el("a", { href: "sign-in", target: "_blank" }, "Sign in");
+    this.#status.dataset.status = status;
+    fill(this.#status, icon(symbol), text, waiting, signIn);
   }
 }
 

@@ -3,146 +3,14 @@
 // `keys` are values of KeyboardEvent.key; `shown` is how the list prints them. A command that `edits` first leaves
 // the step-by-step view, and one that needs the `model` is absent without it.
 
-import { counted } from "../dom.js";
-import { askLabel, askNote, askSendBack, askSplit, confirm, showKeys } from "./dialogs.js";
+import * as actions from "./actions.js";
+import { showKeys } from "./dialogs.js";
 
 const MOVING = "Move around";
 const BOUNDARIES = "Boundaries";
 const SEGMENTS = "Segments and sentences";
 const MODEL = "The model";
 const ESSAY = "The essay";
-
-function jump(editor, direction, wanted, none) {
-  for (let gap = editor.cursor + direction; gap >= 0 && gap < editor.annotation.length; gap += direction) {
-    if (wanted(gap)) return editor.choose(gap);
-  }
-  editor.say(`${none} ${direction > 0 ? "after" : "before"} this point.`);
-}
-
-const toBoundary = (direction) => (editor) =>
-  jump(editor, direction, (gap) => editor.prose.dividers.has(gap), "No boundary");
-
-const toParagraph = (direction) => (editor) =>
-  jump(editor, direction, (gap) => editor.prose.paragraphs.has(gap), "No paragraph");
-
-const toUncertain = (direction) => (editor) => {
-  const { annotation, validation } = editor;
-  if (validation) {
-    const open = new Set(validation.open.map((decision) => decision.favourite));
-    return jump(editor, direction, (gap) => open.has(gap), "Nothing to decide");
-  }
-  const wanted = (gap) => gap > 0 && (annotation.isUncertain(gap) || annotation.kindOf(gap) === "suggested");
-  jump(editor, direction, wanted, "No uncertain gap");
-};
-
-function decide(editor, boundary) {
-  const { annotation, validation, cursor } = editor;
-  if (cursor === 0)
-    return editor.say("The first sentence always starts a segment. Choose a gap between two sentences.");
-  editor.act(validation?.settling(cursor, boundary) ?? [annotation.edit("boundary", cursor, boundary)]);
-}
-
-/** Accepts or removes what stands at the cursor; a key then goes on to the next thing to look at. */
-const review = (boundary) => (editor, byKey) => {
-  const { validation, cursor } = editor;
-  if (cursor > 0 && editor.prose.dividers.has(cursor)) decide(editor, boundary);
-  else if (!boundary) return editor.say("There is no boundary here.");
-  if (!byKey || !(boundary || validation)) return;
-  (validation ? toUncertain : toBoundary)(1)(editor);
-};
-
-const move = (direction) => (editor) => {
-  const { annotation, cursor } = editor;
-  const distance = (gap) => Math.abs(gap - cursor);
-  const from = annotation.boundaries.reduce((best, gap) => (distance(gap) < distance(best) ? gap : best), Infinity);
-  if (distance(from) > 3) return editor.say("There is no boundary near the cursor. Press N to go to the next one.");
-  const to = from + direction;
-  if (to < 1 || to >= annotation.length || annotation.has(to)) return editor.say("That would leave a segment empty.");
-  editor.colours.move(from, to);
-  editor.cursor = to;
-  editor.act(annotation.moving(from, to));
-};
-
-function acceptAll(editor) {
-  const { annotation, validation } = editor;
-  const gaps = validation?.unanimous.map((decision) => decision.favourite) ?? editor.openSuggestions;
-  if (!gaps.length)
-    return editor.say(validation ? "No unanimous boundary is left." : "There is no suggestion to accept.");
-  const edits = gaps.flatMap((gap) => validation?.settling(gap, true) ?? annotation.edit("boundary", gap, true));
-  const firstLabel = !annotation.labelOf(0) && validation?.agreedLabel(0);
-  editor.act(firstLabel ? [...edits, annotation.edit("label", 0, firstLabel)] : edits);
-  editor.say(`Accepted ${counted(gaps.length, "boundary", "boundaries")}.`);
-}
-
-async function label(editor) {
-  const { annotation } = editor;
-  const start = annotation.startOf(editor.cursor);
-  const others = [editor.summaries.at(start)?.topic, ...annotation.starts.map((each) => annotation.labelOf(each))];
-  const answer = await askLabel(
-    editor.element,
-    annotation.labelOf(start),
-    annotation.workspace.labels,
-    others.filter(Boolean),
-  );
-  if (answer !== null) editor.act([annotation.edit("label", start, answer)]);
-}
-
-function numberedLabel(editor, key) {
-  const { annotation } = editor;
-  const chosen = key === "0" ? "" : annotation.workspace.labels[key - 1];
-  if (chosen === undefined) return editor.say(`The project has no label number ${key}. Press L to type one.`);
-  editor.act([annotation.edit("label", annotation.startOf(editor.cursor), chosen)]);
-}
-
-async function note(editor) {
-  const { annotation } = editor;
-  const start = annotation.startOf(editor.cursor);
-  const answer = await askNote(editor.element, annotation.noteOf(start));
-  if (answer !== null) editor.act([annotation.edit("note", start, answer || null)]);
-}
-
-async function split(editor) {
-  const { annotation, cursor } = editor;
-  const offset = annotation.offsets[cursor];
-  const place = await askSplit(editor.element, annotation.sentences[cursor]);
-  if (place === undefined) editor.say("A single word cannot be split.");
-  else if (place) editor.act([{ kind: "sentence", offset: offset + place, value: true }]);
-}
-
-function join(editor) {
-  const { annotation, cursor } = editor;
-  if (cursor === 0) editor.say("There is no sentence before this one.");
-  else if (annotation.has(cursor)) editor.say("Remove this boundary before you join the sentences on its two sides.");
-  else editor.act([annotation.edit("sentence", cursor, false)]);
-}
-
-const replay = (direction) => (editor) => {
-  if (!(direction === "undo" ? editor.annotation.canUndo : editor.annotation.canRedo)) {
-    return editor.say(`Nothing to ${direction}.`);
-  }
-  editor.cursor = editor.annotation[direction]() ?? editor.cursor;
-  editor.changed();
-};
-
-async function finish(editor) {
-  const open = editor.validation?.open.length;
-  if (open) {
-    const explanation = "Boundaries that you have not accepted are left out of the gold.";
-    if (!(await confirm(editor.element, `${counted(open, "decision")} still open`, explanation, "Finish anyway")))
-      return;
-  }
-  editor.act([{ kind: "finished", offset: 0, value: true }]);
-  await editor.next();
-}
-
-async function sendBack(editor) {
-  const answer = await askSendBack(editor.element, editor.annotation.workspace.opinions);
-  if (!answer) return;
-  await editor.outbox.drained();
-  await editor.ask("send-back", answer);
-  await editor.reload();
-  await editor.next();
-}
 
 export const COMMANDS = {
   next: {
@@ -164,25 +32,31 @@ export const COMMANDS = {
     keys: ["J", "PageDown"],
     shown: ["Shift J"],
     says: "Next paragraph",
-    run: toParagraph(1),
+    run: actions.toParagraph(1),
   },
   previousParagraph: {
     group: MOVING,
     keys: ["K", "PageUp"],
     shown: ["Shift K"],
     says: "Previous paragraph",
-    run: toParagraph(-1),
+    run: actions.toParagraph(-1),
   },
-  nextBoundary: { group: MOVING, keys: ["n"], shown: ["N"], says: "Next boundary", run: toBoundary(1) },
-  previousBoundary: { group: MOVING, keys: ["p", "N"], shown: ["P"], says: "Previous boundary", run: toBoundary(-1) },
+  nextBoundary: { group: MOVING, keys: ["n"], shown: ["N"], says: "Next boundary", run: actions.toBoundary(1) },
+  previousBoundary: {
+    group: MOVING,
+    keys: ["p", "N"],
+    shown: ["P"],
+    says: "Previous boundary",
+    run: actions.toBoundary(-1),
+  },
   nextUncertain: {
     group: MOVING,
     keys: ["q"],
     shown: ["Q"],
     says: "Next uncertain gap or open decision",
-    run: toUncertain(1),
+    run: actions.toUncertain(1),
   },
-  previousUncertain: { keys: ["Q"], run: toUncertain(-1) },
+  previousUncertain: { keys: ["Q"], run: actions.toUncertain(-1) },
   first: { keys: ["Home"], run: (editor) => editor.choose(0) },
   last: { keys: ["End"], run: (editor) => editor.choose(Infinity) },
 
@@ -192,7 +66,7 @@ export const COMMANDS = {
     keys: [" ", "b"],
     shown: ["Space", "B"],
     says: "Set or clear a boundary",
-    run: (editor) => decide(editor, !editor.annotation.has(editor.cursor)),
+    run: (editor) => actions.decide(editor, !editor.annotation.has(editor.cursor)),
   },
   accept: {
     group: BOUNDARIES,
@@ -200,7 +74,7 @@ export const COMMANDS = {
     keys: ["a"],
     shown: ["A"],
     says: "Accept, and go to the next",
-    run: review(true),
+    run: actions.review(true),
   },
   remove: {
     group: BOUNDARIES,
@@ -208,7 +82,7 @@ export const COMMANDS = {
     keys: ["x", "Delete", "Backspace"],
     shown: ["X"],
     says: "Remove or reject",
-    run: review(false),
+    run: actions.review(false),
   },
   moveUp: {
     group: BOUNDARIES,
@@ -216,7 +90,7 @@ export const COMMANDS = {
     keys: ["u", "Shift+ArrowUp"],
     shown: ["U"],
     says: "Move up a sentence",
-    run: move(-1),
+    run: actions.move(-1),
   },
   moveDown: {
     group: BOUNDARIES,
@@ -224,7 +98,7 @@ export const COMMANDS = {
     keys: ["d", "Shift+ArrowDown"],
     shown: ["D"],
     says: "Move down a sentence",
-    run: move(1),
+    run: actions.move(1),
   },
   acceptAll: {
     group: BOUNDARIES,
@@ -232,26 +106,26 @@ export const COMMANDS = {
     keys: ["A"],
     shown: ["Shift A"],
     says: "Accept all suggested or unanimous",
-    run: acceptAll,
+    run: actions.acceptAll,
   },
 
-  label: { group: SEGMENTS, edits: true, keys: ["l"], shown: ["L"], says: "Label the segment", run: label },
+  label: { group: SEGMENTS, edits: true, keys: ["l"], shown: ["L"], says: "Label the segment", run: actions.label },
   numberedLabel: {
     group: SEGMENTS,
     edits: true,
     keys: [..."0123456789"],
     shown: ["1–9"],
     says: "Give a project label; 0 clears",
-    run: numberedLabel,
+    run: actions.numberedLabel,
   },
-  note: { group: SEGMENTS, edits: true, keys: ["m"], shown: ["M"], says: "Leave a note", run: note },
+  note: { group: SEGMENTS, edits: true, keys: ["m"], shown: ["M"], says: "Leave a note", run: actions.note },
   split: {
     group: SEGMENTS,
     edits: true,
     keys: ["s"],
     shown: ["S"],
     says: "Split the sentence after the cursor",
-    run: split,
+    run: actions.split,
   },
   join: {
     group: SEGMENTS,
@@ -259,7 +133,7 @@ export const COMMANDS = {
     keys: ["S"],
     shown: ["Shift S"],
     says: "Join the sentences around the cursor",
-    run: join,
+    run: actions.join,
   },
 
   suggest: {
@@ -297,14 +171,14 @@ export const COMMANDS = {
     run: () => {},
   },
 
-  undo: { group: ESSAY, edits: true, keys: ["z", "Ctrl+z"], shown: ["Z"], says: "Undo", run: replay("undo") },
+  undo: { group: ESSAY, edits: true, keys: ["z", "Ctrl+z"], shown: ["Z"], says: "Undo", run: actions.replay("undo") },
   redo: {
     group: ESSAY,
     edits: true,
     keys: ["y", "Z", "Ctrl+y", "Ctrl+Z"],
     shown: ["Y"],
     says: "Redo",
-    run: replay("redo"),
+    run: actions.replay("redo"),
   },
   finish: {
     group: ESSAY,
@@ -312,10 +186,11 @@ export const COMMANDS = {
     keys: ["Ctrl+Enter"],
     shown: ["Ctrl Enter"],
     says: "Done, next essay",
-    run: finish,
+    run: actions.finish,
   },
   reopen: { edits: true, keys: [], run: (editor) => editor.act([{ kind: "finished", offset: 0, value: null }]) },
-  sendBack: { keys: [], run: sendBack },
+  download: { keys: [], run: actions.download },
+  sendBack: { keys: [], run: actions.sendBack },
   panel: {
     group: ESSAY,
     keys: ["i"],

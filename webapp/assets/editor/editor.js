@@ -27,8 +27,11 @@ export class Editor {
   step = null;
   #opening = 0;
   #reloading = false;
+  #leaving = false;
+  /** When "Done, next essay" brought the open essay. */
+  arrivedAt = -Infinity;
 
-  /** `navigate(target)` goes to another essay. */
+  /** `navigate(target)` opens another essay. */
   constructor(outbox, navigate) {
     this.outbox = outbox;
     this.navigate = navigate;
@@ -90,7 +93,7 @@ export class Editor {
     this.#load();
     this.prose.element.scrollTop = 0;
     this.focus();
-    if (this.usesModel && !this.annotation.proposal && !workspace.revision) await this.proposing.first();
+    if (this.usesModel && !this.annotation.proposal && !this.annotation.finished) this.proposing.first();
   }
 
   /** Fetches the essay again, after its sentences or its proposal changed on the server. */
@@ -113,17 +116,23 @@ export class Editor {
   /** Goes to the next essay of the queue, once this one's edits are saved. */
   async next() {
     const { target } = this.annotation;
-    if (!(await this.outbox.drained()))
-      return this.say("This essay will be saved when the server is back. Go on from there.");
-    const { essay } = await call("editor/next", target);
-    if (essay !== null) return this.navigate({ essay, role: target.role });
-    this.say("No other essay is waiting for you.");
+    this.#leaving = true;
+    try {
+      const saved = await this.outbox.drained(target);
+      if (!saved) return this.say("This essay is not saved yet. Go on when the top bar says that it is.");
+      const { essay } = await call("editor/next", target);
+      if (essay === null) return this.say("No other essay is waiting for you.");
+      await this.navigate({ essay, role: target.role });
+      this.arrivedAt = performance.now();
+    } finally {
+      this.#leaving = false;
+    }
   }
 
   /** Runs a command at `gap` (a click) or at the cursor. `key` is the key that was pressed, if one was. */
   async run(name, gap, key) {
     const command = COMMANDS[name];
-    if (!this.annotation || (command.model && !this.usesModel)) return;
+    if (!this.annotation || this.#leaving || (command.model && !this.usesModel)) return;
     if (gap !== undefined) [this.cursor, this.chosen] = [gap, true];
     if (command.edits && this.step !== null) {
       this.showStep(null);

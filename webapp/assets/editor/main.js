@@ -40,11 +40,12 @@ function showAddress() {
   return false;
 }
 
-function navigate({ essay }) {
+function navigate(target) {
   const address = new URL(location);
-  address.searchParams.set("id", essay);
+  address.searchParams.set("id", target.essay);
   history.pushState({}, "", address);
-  showAddress();
+  shown = target;
+  return editor.open(target);
 }
 
 function start(owner) {

@@ -8,7 +8,10 @@ const LONGEST_PATIENCE_MS = 24000;
 const RETRY_MS = 1500;
 const LARGEST_BATCH = 500;
 const GONE = 404;
+const REFUSED = [400, 403, 413, 422];
 
+const nameOf = ({ essay, role }) => `${essay}:${role}`;
+export const sameTarget = (one, other) => nameOf(one) === nameOf(other);
 const randomId = () => crypto.getRandomValues(new Uint32Array(3)).join("-");
 
 /** Sends one person's edits, for any essay. Fires "answer" with what the server said, and "change" for the status. */
@@ -20,8 +23,10 @@ export class Outbox extends EventTarget {
   #sending = false;
   #patience = FIRST_PATIENCE_MS;
   #retry = null;
-  /** Why the last attempt failed, or null. */
-  failure = null;
+  /** Why the last attempt reached nobody, or null. */
+  #failure = null;
+  /** Why the server refuses an annotation's edits, say of an essay given to someone else. They hold up no others. */
+  #refusals = new Map();
 
   /** `owner` names the database and the person. With null nothing is kept in the browser, as for a demo's visitor. */
   constructor(owner) {
@@ -29,12 +34,16 @@ export class Outbox extends EventTarget {
     this.prefix = owner && `segformer:edits:${owner}:`;
     this.adoptLeftovers();
     addEventListener("online", () => this.#send());
-    addEventListener("beforeunload", (event) => this.#actions.length && event.preventDefault());
+    addEventListener("beforeunload", (event) => this.#sendable().length && event.preventDefault());
   }
 
-  get status() {
-    if (this.failure) return "offline";
-    return this.#actions.length ? "saving" : "saved";
+  failureOf(target) {
+    return this.#failure ?? this.#refusals.get(nameOf(target)) ?? null;
+  }
+
+  statusOf(target) {
+    if (this.failureOf(target)) return "offline";
+    return this.#sendable().length ? "saving" : "saved";
   }
 
   /** The edits of one annotation that the server has not confirmed. */
@@ -69,55 +78,51 @@ export class Outbox extends EventTarget {
 
   /** Asks for an annotation's state with an empty batch, which shows other tabs' edits and whether the server is up. */
   refresh(target) {
-    if (!this.#actions.length) this.#send(target);
+    this.#send(target);
   }
 
-  /** Resolves to true when nothing is pending, or to false when an attempt fails first. */
-  async drained() {
-    this.#send();
-    while (this.#actions.length) {
+  /** Resolves to true when none of this annotation's edits is pending, or to false when an attempt fails first. */
+  async drained(target) {
+    this.#send(target);
+    while (this.pending(target).length) {
       await new Promise((resolve) => this.addEventListener("change", resolve, { once: true }));
-      if (this.failure) return false;
+      if (this.failureOf(target)) return false;
     }
     return true;
   }
 
-  async #send(idleTarget = null) {
-    const first = this.#actions[0];
-    if (this.#sending || !(first ?? idleTarget)) return;
-    const { essay, role, client = this.#client } = first ?? idleTarget;
-    // Only a run from the front, so that edits reach the server in the order in which they were made.
-    const end = this.#actions.findIndex((action) => action.client !== client || !sameTarget(action, { essay, role }));
-    const batch = this.#actions.slice(0, Math.min(end < 0 ? Infinity : end, LARGEST_BATCH));
-    clearTimeout(this.#retry);
-    this.#sending = true;
-    let answer;
-    try {
-      const edits = batch.flatMap((action) => action.edits);
-      answer = await call("editor/save", { essay, role, client, edits }, { timeout: this.#patience });
-    } catch (error) {
-      if (error.status === GONE) answer = { gone: error.message };
-      else this.failure = error;
-    }
-    this.#sending = false;
-    if (answer) {
-      this.#forget(batch);
-      this.failure = null;
-      this.#patience = FIRST_PATIENCE_MS;
-      this.dispatchEvent(new CustomEvent("answer", { detail: { essay, role, ...answer } }));
-      this.#send();
-    } else {
-      // A server that is only slow must get the time to answer in the end.
-      this.#patience = Math.min(this.#patience * 2, LONGEST_PATIENCE_MS);
-      if (this.failure.status) this.#letOthersPass({ essay, role });
-      this.#retry = setTimeout(() => this.#send(), RETRY_MS);
-    }
-    this.dispatchEvent(new Event("change"));
+  /** What waits and is worth sending. Refused edits are tried again only while their essay is open. */
+  #sendable(open) {
+    return this.#actions.filter((action) => !this.#refusals.has(nameOf(action)) || (open && sameTarget(action, open)));
   }
 
-  /** Edits that the server refuses for now, say of an essay given to someone else, must not hold up other essays. */
-  #letOthersPass(target) {
-    this.#actions.sort((one, other) => sameTarget(one, target) - sameTarget(other, target));
+  async #send(open = null) {
+    const waiting = this.#sendable(open);
+    if (this.#sending || !(waiting[0] ?? open)) return;
+    const { essay, role, client = this.#client } = waiting[0] ?? open;
+    const target = { essay, role };
+    // Only a run from the front, so that edits reach the server in the order in which they were made.
+    const end = waiting.findIndex((action) => action.client !== client || !sameTarget(action, target));
+    const batch = waiting.slice(0, Math.min(end < 0 ? Infinity : end, LARGEST_BATCH));
+    const edits = batch.flatMap((action) => action.edits);
+    clearTimeout(this.#retry);
+    this.#sending = true;
+    const answer = await call("editor/save", { ...target, client, edits }, { timeout: this.#patience }).catch(
+      (error) => (error.status === GONE ? { gone: error.message } : error),
+    );
+    this.#sending = false;
+    const failed = answer instanceof Error;
+    this.#failure = failed && !REFUSED.includes(answer.status) ? answer : null;
+    // A server that is only slow must get the time to answer in the end.
+    this.#patience = this.#failure ? Math.min(this.#patience * 2, LONGEST_PATIENCE_MS) : FIRST_PATIENCE_MS;
+    if (!failed) {
+      this.#forget(batch);
+      this.#refusals.delete(nameOf(target));
+      this.dispatchEvent(new CustomEvent("answer", { detail: { ...target, ...answer } }));
+    } else if (!this.#failure) this.#refusals.set(nameOf(target), answer);
+    if (this.#failure) this.#retry = setTimeout(() => this.#send(), RETRY_MS);
+    else this.#send();
+    this.dispatchEvent(new Event("change"));
   }
 
   #forget(batch) {
@@ -135,5 +140,3 @@ export class Outbox extends EventTarget {
     }
   }
 }
-
-export const sameTarget = (one, other) => one.essay === other.essay && one.role === other.role;

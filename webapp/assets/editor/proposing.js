@@ -31,7 +31,7 @@ export class Proposing {
   /** Forgets any answer that is still to come, as when another essay is opened. */
   cancel() {
     this.#request++;
-    this.#drawn = null;
+    this.wanted = this.#drawn = null;
     this.progress.hidden = true;
   }
 
@@ -42,22 +42,28 @@ export class Proposing {
     if (!proposal) return;
     annotation.remember(proposal);
     // The server rests untouched work on the proposal by itself. Someone who did not wait for it gets it as an edit.
-    if (annotation.canUndo) editor.act([{ kind: "proposal", offset: 0, value: proposal.id }]);
-    else await editor.reload();
+    if (annotation.isBegun) editor.act([{ kind: "proposal", offset: 0, value: proposal.id }]);
+    else await editor.reload().catch((error) => editor.say(error.message));
   }
 
   async change(changes) {
     const { editor } = this;
     const { annotation } = editor;
+    if (annotation.finished) {
+      this.cancel();
+      this.draw();
+      return editor.say("This essay is done. Reopen it to ask for another proposal.");
+    }
     const settings = { ...this.settings, ...this.wanted, ...changes };
     this.wanted = settings;
-    const decisions = { barriers: annotation.decided(true), ruled_out: annotation.decided(false) };
+    const isOwn = (gap) => annotation.mark("boundary", gap) || annotation.mark("label", gap) || annotation.noteOf(gap);
+    const decisions = { barriers: annotation.boundaries.filter(isOwn), ruled_out: annotation.ruledOut };
     const proposal = await this.#ask("propose", { settings, ...decisions }, () => this.change(changes));
     if (this.wanted !== settings) return;
     this.wanted = this.#drawn = null;
     if (!proposal) return this.draw();
     annotation.remember(proposal);
-    annotation.suggestions = new Map();
+    annotation.offer([]);
     editor.showStep(null);
     editor.act([{ kind: "proposal", offset: 0, value: proposal.id }]);
     const reached = annotation.starts.length;
@@ -72,14 +78,14 @@ export class Proposing {
     const request = {
       settings: { ...this.settings, segments: null },
       barriers: annotation.boundaries,
-      ruled_out: annotation.decided(false),
+      ruled_out: annotation.ruledOut,
     };
     const proposal = await this.#ask("propose", request, () => this.suggest());
     if (!proposal) return;
     const probabilityOf = (gap) => proposal.probabilities[gap - 1] ?? 0;
     const isOpen = (gap) => gap > 0 && !annotation.has(gap) && annotation.mark("boundary", gap) === null;
     const found = proposal.boundaries.filter(isOpen);
-    annotation.suggestions = new Map(found.map((gap) => [gap, probabilityOf(gap)]));
+    annotation.offer(found.map((gap) => [gap, probabilityOf(gap)]));
     if (found.length) {
       editor.choose(found[0]);
       return editor.say(`${counted(found.length, "suggestion")}. A accepts one, X rejects one, Shift A accepts all.`);
@@ -172,22 +178,21 @@ export class Proposing {
       setTimeout(watch, PROGRESS_MS);
     };
     setTimeout(watch, PROGRESS_MS);
-    try {
-      const answer = await this.editor.ask(route, { ...body, ticket });
-      if (request !== this.#request) return null;
-      this.progress.hidden = true;
-      return answer;
-    } catch (error) {
-      if (request === this.#request) {
-        this.#show(
-          el("span.sf-fault", { role: "alert" }, error.message),
-          button({ label: "Try again", onclick: again }),
-        );
-      }
-      return null;
-    } finally {
-      waiting = false;
-    }
+    const { annotation } = this.editor;
+    const split = annotation.workspace.split_revision;
+    const answer = await this.editor.ask(route, { ...body, ticket }).catch((error) => error);
+    waiting = false;
+    if (request !== this.#request) return null;
+    this.progress.hidden = true;
+    // An answer counts sentences, so it is void once two have been split or joined.
+    if (split !== annotation.workspace.split_revision) again();
+    else if (!(answer instanceof Error)) return answer;
+    else
+      this.#show(
+        el("span.sf-fault", { role: "alert" }, answer.message),
+        button({ label: "Try again", onclick: again }),
+      );
+    return null;
   }
 
   #show(...parts) {

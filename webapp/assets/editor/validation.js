@@ -20,7 +20,7 @@ export class Validation {
       for (const gap of boundaries) this.votes.set(gap, [...(this.votes.get(gap) ?? []), person]);
     });
     this.decisions = gather(this.votes);
-    this.decisionAt = new Map(this.decisions.flatMap((decision) => decision.gaps.map((gap) => [gap, decision])));
+    this.decisionAt = new Map(this.decisions.flatMap((decision) => decision.span.map((gap) => [gap, decision])));
     fill(
       this.legend,
       el(
@@ -36,8 +36,8 @@ export class Validation {
     return this.opinions.length * LANE_PIXELS;
   }
 
-  stateOf({ gaps }) {
-    if (gaps.some((gap) => this.annotation.has(gap))) return "accepted";
+  stateOf({ gaps, span }) {
+    if (span.some((gap) => this.annotation.has(gap))) return "accepted";
     return gaps.every((gap) => this.annotation.mark("boundary", gap) === false) ? "rejected" : "open";
   }
 
@@ -52,23 +52,31 @@ export class Validation {
   /** The edits that settle a gap's whole decision: a boundary at this gap and not at its rivals, or at none of them. */
   settling(gap, accept) {
     const { annotation } = this;
-    const rivals = (this.decisionAt.get(gap)?.gaps ?? []).filter((other) => other !== gap);
-    const edits = rivals
-      .filter((other) => accept || !annotation.has(other))
-      .map((other) => annotation.edit("boundary", other, false));
-    const label = accept && !annotation.labelOf(gap) && this.agreedLabel(gap);
-    return [
-      ...edits,
+    const { gaps = [], span = [] } = this.decisionAt.get(gap) ?? {};
+    const standing = span.find((other) => other !== gap && annotation.has(other));
+    const rivals = span.filter((other) => (annotation.has(other) ? accept : gaps.includes(other)) && other !== gap);
+    const edits = [
+      ...rivals.map((other) => annotation.edit("boundary", other, false)),
       annotation.edit("boundary", gap, accept),
-      ...(label ? [annotation.edit("label", gap, label)] : []),
     ];
+    if (!accept) return edits;
+    return [...edits, ...(standing ? annotation.carrying(standing, gap) : this.takingLabel(gap))];
   }
 
-  /** The label of the segment that starts at this decision, if all who gave one gave the same. */
-  agreedLabel(gap) {
+  /** The edit that labels a segment that has no label yet, if all who gave it one gave the same. */
+  takingLabel(gap) {
     const gaps = this.decisionAt.get(gap)?.gaps ?? [gap];
     const labels = new Set(this.opinions.flatMap(({ labels }) => gaps.map((each) => labels[each])).filter(Boolean));
-    return labels.size === 1 ? [...labels][0] : null;
+    const takes = labels.size === 1 && this.annotation.mark("label", gap) === null;
+    return takes ? [this.annotation.edit("label", gap, [...labels][0])] : [];
+  }
+
+  /** Why finishing now may be a mistake, or null. */
+  get doubt() {
+    const { awaited } = this.annotation.workspace;
+    if (awaited.length) return `Not finished yet by ${awaited.join(", ")}`;
+    if (!this.opinions.length) return "No annotator has finished this essay";
+    return this.open.length ? `${counted(this.open.length, "decision")} still open` : null;
   }
 
   /** Adds the annotators' votes, labels and notes to the annotation's view. */
@@ -165,6 +173,7 @@ function gather(votes) {
       if (
         last &&
         next.gaps[0] - last.gaps.at(-1) <= distance &&
+        next.gaps.at(-1) - last.gaps[0] <= NEAR &&
         !next.people.some((each) => last.people.includes(each))
       ) {
         joined[joined.length - 1] = { gaps: [...last.gaps, ...next.gaps], people: [...last.people, ...next.people] };
@@ -172,6 +181,11 @@ function gather(votes) {
     }
     decisions = joined;
   }
+  const spanOf = ({ gaps }) => Array.from({ length: gaps.at(-1) - gaps[0] + 1 }, (_, index) => gaps[0] + index);
   const better = (best, gap) => (votes.get(gap).length > votes.get(best).length ? gap : best);
-  return decisions.map((decision) => ({ ...decision, favourite: decision.gaps.reduce(better) }));
+  return decisions.map((decision) => ({
+    ...decision,
+    span: spanOf(decision),
+    favourite: decision.gaps.reduce(better),
+  }));
 }

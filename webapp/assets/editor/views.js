@@ -26,7 +26,7 @@ function detailOf(annotation, gap, kind) {
     const distance = gap - annotation.originOf(gap);
     return `${counted(Math.abs(distance), "sentence")} ${distance > 0 ? "down" : "up"}`;
   }
-  const probability = annotation.probabilityOf(gap);
+  const probability = annotation.suggestions.get(gap) ?? annotation.probabilityOf(gap);
   return kind === "added" || probability === null ? null : percent(probability);
 }
 

@@ -1,0 +1,151 @@
+// What the editor's commands do. Each takes the editor, and the key that was pressed if one was.
+
+import { counted, el } from "../dom.js";
+import { routeUrl } from "../server.js";
+import { askLabel, askNote, askSendBack, askSplit, confirm } from "./dialogs.js";
+
+const DOUBLE_CLICK_MS = 600;
+
+function jump(editor, direction, wanted, none) {
+  for (let gap = editor.cursor + direction; gap >= 0 && gap < editor.annotation.length; gap += direction) {
+    if (wanted(gap)) return editor.choose(gap);
+  }
+  editor.say(`${none} ${direction > 0 ? "after" : "before"} this point.`);
+}
+
+export const toBoundary = (direction) => (editor) =>
+  jump(editor, direction, (gap) => editor.prose.dividers.has(gap), "No boundary");
+
+export const toParagraph = (direction) => (editor) =>
+  jump(editor, direction, (gap) => editor.prose.paragraphs.has(gap), "No paragraph");
+
+export const toUncertain = (direction) => (editor) => {
+  const { annotation, validation } = editor;
+  if (validation) {
+    const open = new Set(validation.open.map((decision) => decision.favourite));
+    return jump(editor, direction, (gap) => open.has(gap), "Nothing to decide");
+  }
+  const wanted = (gap) => gap > 0 && (annotation.isUncertain(gap) || annotation.kindOf(gap) === "suggested");
+  jump(editor, direction, wanted, "No uncertain gap");
+};
+
+export function decide(editor, boundary) {
+  const { annotation, validation, cursor } = editor;
+  if (cursor === 0)
+    return editor.say("The first sentence always starts a segment. Choose a gap between two sentences.");
+  const edits = validation?.settling(cursor, boundary) ?? [annotation.edit("boundary", cursor, boundary)];
+  editor.act(boundary ? edits : [...edits, annotation.edit("moved_from", cursor, null)]);
+}
+
+/** Accepts or removes what stands at the cursor; a key then goes on to the next thing to look at. */
+export const review = (boundary) => (editor, byKey) => {
+  const { validation, cursor } = editor;
+  if (cursor > 0 && editor.prose.dividers.has(cursor)) decide(editor, boundary);
+  else if (!boundary) return editor.say("There is no boundary here.");
+  if (!byKey || !(boundary || validation)) return;
+  (validation ? toUncertain : toBoundary)(1)(editor);
+};
+
+export const move = (direction) => (editor) => {
+  const { annotation, cursor } = editor;
+  const distance = (gap) => Math.abs(gap - cursor);
+  const from = annotation.boundaries.reduce((best, gap) => (distance(gap) < distance(best) ? gap : best), Infinity);
+  if (distance(from) > 3) return editor.say("There is no boundary near the cursor. Press N to go to the next one.");
+  const to = from + direction;
+  if (to < 1 || to >= annotation.length || annotation.has(to)) return editor.say("That would leave a segment empty.");
+  editor.colours.move(from, to);
+  editor.cursor = to;
+  editor.act(annotation.moving(from, to));
+};
+
+export function acceptAll(editor) {
+  const { annotation, validation } = editor;
+  const gaps = validation?.unanimous.map((decision) => decision.favourite) ?? editor.openSuggestions;
+  if (!gaps.length)
+    return editor.say(validation ? "No unanimous boundary is left." : "There is no suggestion to accept.");
+  const edits = gaps.flatMap((gap) => validation?.settling(gap, true) ?? annotation.edit("boundary", gap, true));
+  editor.act(edits);
+  editor.say(`Accepted ${counted(gaps.length, "boundary", "boundaries")}.`);
+}
+
+export async function label(editor) {
+  const { annotation } = editor;
+  const start = annotation.startOf(editor.cursor);
+  // Made before the dialog opens: a split that arrives meanwhile changes the sentences' numbers.
+  const edit = annotation.edit("label", start, null);
+  const others = [editor.summaries.at(start)?.topic, ...annotation.starts.map((each) => annotation.labelOf(each))];
+  const answer = await askLabel(
+    editor.element,
+    annotation.labelOf(start),
+    annotation.workspace.labels,
+    others.filter(Boolean),
+  );
+  if (answer !== null) editor.act([{ ...edit, value: answer }]);
+}
+
+export function numberedLabel(editor, key) {
+  const { annotation } = editor;
+  const chosen = key === "0" ? "" : annotation.workspace.labels[key - 1];
+  if (chosen === undefined) return editor.say(`The project has no label number ${key}. Press L to type one.`);
+  editor.act([annotation.edit("label", annotation.startOf(editor.cursor), chosen)]);
+}
+
+export async function note(editor) {
+  const { annotation } = editor;
+  const start = annotation.startOf(editor.cursor);
+  const edit = annotation.edit("note", start, null);
+  const answer = await askNote(editor.element, annotation.noteOf(start));
+  if (answer !== null) editor.act([{ ...edit, value: answer || null }]);
+}
+
+export async function split(editor) {
+  const { annotation, cursor } = editor;
+  const offset = annotation.offsets[cursor];
+  const place = await askSplit(editor.element, annotation.sentences[cursor]);
+  if (place === undefined) editor.say("A single word cannot be split.");
+  else if (place) editor.act([{ kind: "sentence", offset: offset + place, value: true }]);
+}
+
+export function join(editor) {
+  const { annotation, cursor } = editor;
+  if (cursor === 0) editor.say("There is no sentence before this one.");
+  else if (annotation.has(cursor)) editor.say("Remove this boundary before you join the sentences on its two sides.");
+  else editor.act([annotation.edit("sentence", cursor, false)]);
+}
+
+export const replay = (direction) => (editor) => {
+  if (!(direction === "undo" ? editor.annotation.canUndo : editor.annotation.canRedo)) {
+    return editor.say(`Nothing to ${direction}.`);
+  }
+  editor.cursor = editor.annotation[direction]() ?? editor.cursor;
+  editor.changed();
+};
+
+export async function finish(editor) {
+  const { annotation, validation } = editor;
+  // The second half of a double click must not finish the next essay unread.
+  if (!annotation.canUndo && performance.now() - editor.arrivedAt < DOUBLE_CLICK_MS) return;
+  const explanation = "The gold will hold only the boundaries that you have accepted.";
+  if (validation?.doubt && !(await confirm(editor.element, validation.doubt, explanation, "Finish anyway"))) return;
+  editor.proposing.cancel();
+  editor.act([...(validation?.takingLabel(0) ?? []), { kind: "finished", offset: 0, value: true }]);
+  await editor.next();
+}
+
+export async function download(editor) {
+  const { annotation, outbox } = editor;
+  if (!(await outbox.drained(annotation.target))) return editor.say("The essay can be downloaded once it is saved.");
+  el("a", { href: routeUrl(`editor/download?essay=${annotation.target.essay}`), download: true }).click();
+  if (annotation.isBegun && !annotation.finished) {
+    editor.say("The file holds your corrections as work in progress. Press Done first to make them its segments.");
+  }
+}
+
+export async function sendBack(editor) {
+  const answer = await askSendBack(editor.element, editor.annotation.workspace.opinions);
+  if (!answer) return;
+  await editor.outbox.drained(editor.annotation.target);
+  await editor.ask("send-back", answer);
+  await editor.reload();
+  await editor.next();
+}
