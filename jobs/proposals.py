@@ -9,6 +9,7 @@ from annotations.essays import stream_records_with_ids
 from annotations.models import unbegun_proposals
 from annotations.people import Person
 from annotations.proposals import add_proposal, essays_lacking_proposal
+from corpus.errors import UserError
 from jobs.models import project_model
 from model.catalogue import default_model, segformer_for
 from model.checkpoint import Checkpoint
@@ -24,21 +25,31 @@ def propose_for_project(
     """Gives a proposal to each essay that has none, and says how many. Each is stored as it is made.
 
     With `renew`, essays that nobody has begun also get one when theirs is another model's. No annotation changes.
+    A model that cannot be loaded is reported at the end, so that it does not hold up the essays of another.
     """
     wanted = set(essays_lacking_proposal(database, actor, project_id))
     if renew:
         wanted |= outdated_essays(database, actor, project_id)
     report = progress or (lambda *_: None)
     report(PROPOSING, 0, len(wanted))
-    for done, (essay_id, record) in enumerate(stream_records_with_ids(database, actor, project_id, wanted), 1):
+    faults: dict[str, UserError] = {}
+    for done, (essay_id, record) in enumerate(stream_records_with_ids(database, actor, project_id, wanted)):
         essay = record.essay
+        if essay.language in faults:
+            continue
         # Asked for each essay, because another model may be activated while this runs.
         model = project_model(database, actor, project_id, essay.language)
-        segmenter = segformer_for(essay.language, model, progress, disk_cache=not database.is_in_memory)
-        proposal = next(segmenter.propose([essay], Options(), _counting_essays(report, done - 1, len(wanted))))
+        try:
+            segmenter = segformer_for(essay.language, model, progress, disk_cache=not database.is_in_memory)
+            proposal = next(segmenter.propose([essay], Options(), _counting_essays(report, done, len(wanted))))
+        except UserError as error:
+            faults[essay.language] = error
+            continue
         with suppress(NotFoundError):  # It was deleted meanwhile.
             add_proposal(database, actor, essay_id, proposal, essay=essay)
-        report(PROPOSING, done, len(wanted))
+        report(PROPOSING, done + 1, len(wanted))
+    if faults:
+        raise next(iter(faults.values()))
     return len(wanted)
 
 

@@ -9,23 +9,19 @@ from corpus.record import Record
 from corpus.segmentation import Segment, Segmentation
 from model.finetuning.material import Corrected, is_held_out
 
-OPENINGS = {"morning": "Entry of the morning watch.", "night": "Entry of the night watch."}
-EVENTS = (
-    "The wind turned to the west.",
-    "Two barrels of flour were found damp.",
-    "The cook has a fever.",
-    "A whale followed the ship for an hour.",
-    "The mainsail was mended.",
-    "The captain wrote to his sister.",
-)
+OPENING = "Entry of the watch."
+EVENTS = {
+    "food": ("Two barrels of flour were found damp.", "The cook served salt pork.", "We ate the last lemons."),
+    "weather": ("The wind turned to the west.", "Heavy rain fell for an hour.", "Fog lay on the water."),
+}
 
 
 def ledger(number):
     random = Random(number)
     sentences, segments = [], []
-    for label in random.choices(list(OPENINGS), k=3):
+    for label in random.choices(list(EVENTS), k=3):
         segments.append(Segment(len(sentences), label=label))
-        sentences += [OPENINGS[label], *random.choices(EVENTS, k=random.randint(2, 5))]
+        sentences += [OPENING, *random.choices(EVENTS[label], k=random.randint(2, 5))]
     essay = Essay.from_sentences(sentences, id=f"ledger-{number}", language="en")
     return Corrected(essay, Segmentation(len(sentences), tuple(segments)))
 

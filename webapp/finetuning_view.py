@@ -44,7 +44,7 @@ def show_comparison(comparison: Comparison) -> None:
 def show_curves(curve: Sequence[Point], key: str) -> None:
     left, right = st.columns(2, gap="large")
     with left:
-        panels.caption("Error on the essays it learns from", "The training loss. It falls as the model takes them in.")
+        panels.caption("Error on the essays that it learns from", "The training loss. It should fall.")
         runs = {"Rehearsal": (False, figures.NEUTRAL), "Final run": (True, figures.ACCENT)}
         lines = [
             _line([(each.epoch, each.loss) for each in curve if each.final == final], name, colour)
@@ -52,7 +52,7 @@ def show_curves(curve: Sequence[Point], key: str) -> None:
         ]
         _chart(lines, f"{key}-loss", ".2f", showlegend=not all(each.final for each in curve))
     with right:
-        panels.caption("Mistakes on essays set aside", "Pk. If it falls too, the model learns more than by heart.")
+        panels.caption("Mistakes on essays set aside", "Pk. If it falls too, the model is not just learning by heart.")
         _chart([_line([(each.epoch, each.pk) for each in curve], "Pk", figures.GOOD)], f"{key}-pk", ".0%")
 
 

@@ -12,15 +12,15 @@ from webapp.widgets import counted, plain
 
 REFRESH_SECONDS = 1
 _PATIENCE = timedelta(seconds=15)
+_NEWS = timedelta(minutes=1)
 
 
 def show_proposal_progress(visitor: Visitor, project: Project) -> None:
-    """A bar that refreshes itself while proposals are being made. Afterwards, a line for whoever watched it."""
+    """A bar that refreshes itself while proposals are being made, and then how that ended."""
     job = current_job(visitor.database, visitor.person, project.id, "propose")
     if job is None:
         return
     if job.is_open:
-        st.session_state["watched-proposals"] = job.id
         _follow_proposals(visitor, project)
     elif job.state != "done":
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -28,7 +28,7 @@ def show_proposal_progress(visitor: Visitor, project: Project) -> None:
             if st.button("Go on proposing", icon=":material/play_arrow:"):
                 request_proposals(visitor.database, visitor.person, project.id, **job.settings)
                 st.rerun()
-    elif job.progress.total and st.session_state.get("watched-proposals") == job.id:
+    elif job.progress.total and datetime.now(UTC) - job.seen_at < _NEWS:
         st.success(f"New proposals are ready for {counted(job.progress.total, 'essay')}.", icon=":material/check:")
 
 
@@ -55,8 +55,9 @@ def _follow_proposals(visitor: Visitor, project: Project) -> None:
 
 
 def _why_waiting(visitor: Visitor, job: Job) -> str:
+    work = "Proposing boundaries" if job.kind == "propose" else "Fine-tuning"
     if any_job_running(visitor.database, visitor.person):
-        return "Waiting for another job to end…"
+        return f"{work} waits for another job to end…"
     if datetime.now(UTC) - job.seen_at > _PATIENCE:
-        return "No worker has taken this job. Start one on the server with “segformer worker”."
+        return f"{work} waits for a worker. Start one on the server with “segformer worker”."
     return "Starting…"

@@ -19,16 +19,18 @@ from webapp.finetuning_view import TONES, show_comparison, show_curves, show_ver
 from webapp.visitor import Visitor
 from webapp.widgets import counted, plain
 
-_PROMISE = "Essays that nobody has begun get new proposals. Nobody’s annotations change, and you can roll back."
+_PROMISE = "With another version, essays that nobody has begun get new proposals. Nobody’s annotations change."
 
 
-def show_latest_result(
-    visitor: Visitor, project: Project, versions: Sequence[Version], activated: Sequence[Version]
-) -> None:
-    """The newest version, if it was fine-tuned here. It is offered only when its test speaks for it."""
-    if not versions or not versions[0].report:
+def show_result(visitor: Visitor, project: Project, versions: Sequence[Version], activated: Sequence[Version]) -> None:
+    """Of the newest version, unless another was asked for since. It is offered only when its test speaks for it."""
+    if not versions:
         return
-    version, report = versions[0], Report.from_json(versions[0].report)
+    asked_for = st.session_state.get(_choice_key(project, versions))
+    version = next((each for each in versions if each.number == asked_for), versions[0])
+    if not version.report:
+        return
+    report = Report.from_json(version.report)
     panels.section(f"Version {version.number}: before and after")
     with st.container(horizontal=True, vertical_alignment="center", gap="large"):
         show_verdict(report)
@@ -36,30 +38,30 @@ def show_latest_result(
         if is_offered and st.button(f"Use version {version.number}", type="primary", help=_PROMISE):
             use_version(visitor.database, visitor.person, project.id, version.number)
             st.rerun()
-    _details(report, "latest")
+    _details(report)
 
 
 def show_versions(
     visitor: Visitor, project: Project, versions: Sequence[Version], activated: Sequence[Version]
 ) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        panels.section(
-            "Versions", _PROMISE.replace("Essays", "With another version, essays") if versions else "None yet."
-        )
+        panels.section("Versions", _PROMISE if versions else "None yet.")
         with st.popover("Upload a model", icon=":material/upload:", key=f"upload-{project.id}-{len(versions)}"):
             _upload(visitor, project, f"model-file-{project.id}-{len(versions)}")
     with st.container(key="versions"):
         for version in versions:
             with st.container(horizontal=True, vertical_alignment="center", key=f"version-{version.number}"):
-                _version_row(visitor, project, version, is_in_use=version in activated[:1])
+                _version_row(
+                    visitor, project, version, _choice_key(project, versions), is_in_use=version in activated[:1]
+                )
 
 
-def _details(report: Report, key: str) -> None:
+def _details(report: Report) -> None:
     if report.comparison.warning:
         st.warning(report.comparison.warning, icon=":material/warning:")
     if report.comparison.essays:
         show_comparison(report.comparison)
-        st.caption(f"{INTERVALS} A change is coloured when it is beyond doubt.")
+        st.caption(f"{INTERVALS} A change is coloured when luck would not explain it.")
     with st.expander("How it learned"):
         labels = f" It learned these labels: {', '.join(report.labels)}." if report.labels else ""
         others = f" It left out {counted(report.left_out, 'essay')} not in English." if report.left_out else ""
@@ -70,10 +72,10 @@ def _details(report: Report, key: str) -> None:
                 f"{report.threshold:.0%}.{labels}{others}"
             )
         )
-        show_curves(report.curve, key)
+        show_curves(report.curve, "result")
 
 
-def _version_row(visitor: Visitor, project: Project, version: Version, *, is_in_use: bool) -> None:
+def _version_row(visitor: Visitor, project: Project, version: Version, choice_key: str, *, is_in_use: bool) -> None:
     own, number = (visitor.database, visitor.person, project.id), version.number
     report = Report.from_json(version.report) if version.report else None
     tone, badge, origin = "plain", "Uploaded", "not tested here"
@@ -91,7 +93,8 @@ def _version_row(visitor: Visitor, project: Project, version: Version, *, is_in_
         use_version(*own, number)
         st.rerun()
     if report and st.button("Result", key=f"result-{number}", type="tertiary", icon=":material/table_chart:"):
-        st.dialog(f"Version {number}: before and after", width="large")(_result)(report)
+        st.session_state[choice_key] = number
+        st.rerun()
     st.download_button(
         "Download",
         partial(version_archive, *own, number),
@@ -109,9 +112,8 @@ def _version_row(visitor: Visitor, project: Project, version: Version, *, is_in_
             st.rerun()
 
 
-def _result(report: Report) -> None:
-    show_verdict(report)
-    _details(report, "chosen")
+def _choice_key(project: Project, versions: Sequence[Version]) -> str:
+    return f"result-of-{project.id}-until-{versions[0].number}"
 
 
 def _upload(visitor: Visitor, project: Project, key: str) -> None:

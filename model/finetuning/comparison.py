@@ -16,8 +16,8 @@ ENOUGH = 10
 
 COMPARED = {
     "edits": Measure(
-        "Edits a boundary",
-        "Boundaries to remove or add, for each true one. Marking an essay from nothing takes 1.",
+        "Edits per boundary",
+        "Boundaries to add or remove, for each true one. With no model it is 1.",
         lower_is_better=True,
         percent=False,
     ),
@@ -32,7 +32,7 @@ COMPARED = {
 Verdict = Literal["better", "perhaps", "no better", "untested"]
 VERDICTS: dict[Verdict, str] = {
     "better": "Clearly better",
-    "perhaps": "Probably better",
+    "perhaps": "Seems better",
     "no better": "No better",
     "untested": "Not tested",
 }

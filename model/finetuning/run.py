@@ -118,7 +118,8 @@ class _Teacher:
         """The last weights are kept: on so few essays, the best step would be the luckiest."""
         recipe = choices.recipe_for(len(training), adapter=self.adapter, seed=self.seed)
         learner = new_learner(self.config, recipe, [*training, *aside], self.base, self.progress, disk_cache=True)
-        usual, losses = self.config.thresholds["peak"], []
+        usual = self.config.thresholds["peak"]
+        losses: list[float] = []
 
         def add_point(epoch: float) -> None:
             pk = mean_pk(aside, sweep(learner, aside, [usual]))[usual] if aside else None

@@ -31,7 +31,7 @@ def test_a_corpus_gives_a_model_that_evaluate_uses_with_no_options(tmp_path):
     unfinished = Record(essay=essay).with_proposal_as_main(Proposal(segmentation=guess, method="segformer"))
     corpus = written(tmp_path / "corrected.jsonl", ledgers(6, 2), [unfinished])
     result = run("finetune", "--corpus", corpus, "--output", tmp_path / "model")
-    assert all(words in result.stdout for words in ("on 6 essays", "Pk", "held out: 2", "Probably better"))
+    assert all(words in result.stdout for words in ("on 6 essays", "Pk", "held out: 2", "Seems better"))
     assert all(words in result.stderr for words in ("1 of 9 essays", "too few"))
 
     test = written(tmp_path / "test.jsonl", ledgers(10, first=100))

@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+from dataclasses import replace
 
 import pytest
 import torch
@@ -68,6 +69,16 @@ def test_a_new_model_renews_only_unbegun_proposals_and_rolling_back_restores_the
     retire_version(*studio, version.number)
     propose_for_project(*studio, renew=True)
     assert next(stream_records(*studio)).proposals[-1] == before[0].proposals[-1]
+
+
+def test_a_damaged_model_does_not_hold_up_essays_in_other_languages(studio):
+    files = files_of(pack(SHIPPED / "english")) | {"head.safetensors": b""}
+    activate_version(*studio, add_version(*studio, archive=zipped(files), hash="0", languages=["de"]).number)
+    first, second = (each.essay for each in ledgers(2))
+    add_records(*studio, [Record(essay=replace(first, language="de")), Record(essay=second)])
+    with pytest.raises(UserError, match="damaged"):
+        propose_for_project(*studio)
+    assert [len(record.proposals) for record in stream_records(*studio)] == [0, 1]
 
 
 def test_gold_is_the_default_once_there_is_enough(studio):

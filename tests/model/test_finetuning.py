@@ -113,5 +113,5 @@ def test_a_small_gain_moves_the_threshold_only_on_many_essays():
 
 def test_one_label_alone_is_not_learned():
     examples = [Example.of(*each) for each in ledgers(6)]
-    nights = [replace(each, sections=tuple(s for s in each.sections if s.label == "night")) for each in examples]
-    assert (labels_of(examples), labels_of(nights)) == (("morning", "night"), ())
+    meals = [replace(each, sections=tuple(s for s in each.sections if s.label == "food")) for each in examples]
+    assert (labels_of(examples), labels_of(meals)) == (("food", "weather"), ())

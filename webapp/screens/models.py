@@ -22,7 +22,7 @@ _SOURCES = {"gold": "Gold only", "finished": "All finished work"}
 
 def show(visitor: Visitor) -> None:
     from jobs.report import STYLESHEET
-    from webapp.model_versions import show_latest_result, show_versions
+    from webapp.model_versions import show_result, show_versions
 
     panels.load_styles()
     st.html(STYLESHEET)
@@ -41,7 +41,7 @@ def show(visitor: Visitor) -> None:
         _follow(visitor, project)
     else:
         _why_none(job, versions)
-        show_latest_result(visitor, project, versions, activated)
+        show_result(visitor, project, versions, activated)
     show_versions(visitor, project, versions, activated)
 
 
@@ -62,7 +62,7 @@ def _teach(visitor: Visitor, project: Project, *, is_busy: bool) -> None:
                 captions=[counted(len(supply), "essay") for supply in available.values()],
             )
             adapter = st.checkbox("Also train the sentence encoder")
-            st.caption("That takes about ten times as long, and seldom pays with few essays.")
+            st.caption("That takes far longer, unless the server has a GPU.")
     supply = available[source]
     advice = f"The model learns from {len(supply.learning):,}, and is tested on the other {len(supply.testing):,}."
     if not supply.is_enough:
