@@ -23,7 +23,7 @@ from model.training.examples import Example
 from model.training.run import Plan, train
 
 
-def main(corpora: Path, steps: int = 60, seeds: int = 2) -> None:
+def main(corpora: Path, steps: int = 40, seeds: int = 2) -> None:
     hosts = read(corpora, "wiki-en.validation")
     training = assembled(hosts[50:], read(corpora, "medquad.train"))
     validation = assembled(hosts[:50], read(corpora, "medquad.validation"))
