@@ -20,10 +20,9 @@ def print_report(report: Report) -> None:
         table = Table("", "Before", "After", "Change", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
         for name, measure in COMPARED.items():
             figures = (side[name] for side in (comparison.before, comparison.after, comparison.change))
-            table.add_row(
-                measure.title, *(each.text(1, 100) if measure.percent else each.text(2, 1) for each in figures)
-            )
-        out.print(table, soft_wrap=False, width=None if out.is_terminal else 120)
+            texts = (each.text(1, 100) if measure.percent else each.text(2, 1) for each in figures)
+            table.add_row(measure.title, *(text.replace(" (", "\n(") for text in texts))
+        out.print(table, soft_wrap=False)
         out.print(
             f"\nEssays held out: {comparison.essays:,}. Before is {report.compared_with}. Ranges are 95% intervals."
         )
