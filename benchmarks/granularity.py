@@ -1,9 +1,9 @@
-"""Each granularity against medium, on essays of its own scale. On the test split, Wiki-50 and Clinical too.
+"""Each granularity on essays of its own scale. On the test split, Wiki-50 and Clinical too.
 
 python -m benchmarks.granularity CORPORA [--corpus wiki-en] [--split validation] [--model NAME|DIR]
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import typer
@@ -17,12 +17,20 @@ from model.options import Granularity, Options
 from model.training.calibration import kinds_of_essay
 from model.training.examples import Example
 
-SUITED: dict[str, tuple[Granularity, ...]] = {
-    "short essays": ("auto", "fine"),
-    "one topic": ("auto",),
-    "whole essays": ("auto",),
-}
-"""The other kinds suit coarse."""
+TRIALS: tuple[tuple[str, Granularity, bool], ...] = (
+    ("short essays", "auto", False),
+    ("short essays", "auto", True),
+    ("short essays", "fine", False),
+    ("short essays", "medium", False),
+    ("one topic", "auto", False),
+    ("one topic", "auto", True),
+    ("whole essays", "auto", False),
+    ("whole essays", "auto", True),
+    ("top-level sections", "coarse", False),
+    ("wiki50", "coarse", False),
+    ("clinical", "coarse", False),
+)
+"""A kind of essay, the granularity, and whether paragraphs are shown."""
 
 
 def cell(examples: Sequence[Example], options: Options, model: str | None) -> str:
@@ -31,20 +39,9 @@ def cell(examples: Sequence[Example], options: Options, model: str | None) -> st
     found = [proposal.segmentation for proposal in propose_for_all(essays, options, model=model, disk_cache=True)]
     if all(len(example.sections) == 1 for example in examples):
         counts = [(not segmentation.boundaries, 1) for segmentation in found]
-        return bootstrap(counts, lambda totals: {"whole": totals[0] / totals[1]})["whole"].text(0, 100)
+        share = bootstrap(counts, lambda totals: {"whole": totals[0] / totals[1]})["whole"]
+        return f"{share.text(0, 100)} left whole"
     return estimate([example.segmentation for example in examples], found)["pk"].text(1, 100)
-
-
-def rows(kinds: dict[str, list[Example]], model: str | None) -> Iterator[list[str]]:
-    for kind, examples in kinds.items():
-        name = f"{kind}, % left whole" if kind == "one topic" else kind
-        for paragraphs in (False, True) if kind in SUITED else (False,):
-            if not examples or (paragraphs and not any(example.breaks for example in examples)):
-                continue
-            medium = cell(examples, Options(granularity="medium", paragraphs=paragraphs), model)
-            for granularity in SUITED.get(kind, ("coarse",)):
-                own = cell(examples, Options(granularity=granularity, paragraphs=paragraphs), model)
-                yield [name, str(len(examples)), "yes" if paragraphs else "no", f"`{granularity}`", own, medium]
 
 
 def main(corpora: Path, corpus: str = "wiki-en", split: str = "test", model: str | None = None) -> None:
@@ -53,8 +50,14 @@ def main(corpora: Path, corpus: str = "wiki-en", split: str = "test", model: str
 
     kinds = kinds_of_essay(read(corpus))
     if (corpus, split) == ("wiki-en", "test"):
-        kinds |= {f"`{name}`": read(name) for name in ("wiki50", "clinical")}
-    print_table(["essays", "how many", "paragraphs", "granularity", "gives", "`medium` gives"], rows(kinds, model))
+        kinds |= {name: read(name) for name in ("wiki50", "clinical")}
+
+    def row(kind: str, granularity: Granularity, paragraphs: bool) -> list[str]:
+        result = cell(kinds[kind], Options(granularity=granularity, paragraphs=paragraphs), model)
+        return [kind, str(len(kinds[kind])), f"`{granularity}`", "yes" if paragraphs else "no", result]
+
+    rows = (row(*trial) for trial in TRIALS if kinds.get(trial[0]))
+    print_table(["essays", "how many", "granularity", "paragraphs", "Pk"], rows)
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ from corpus.proposal import Proposal
 from model.key_phrases import key_phrases
 
 COLOURS = ("cyan", "magenta", "green", "yellow", "blue")
+BEFORE_LIST_ITEM = re.compile(r"\n(?= *(?:[-*•]|\d+[.)]) )")
 MEASURES = {"pk": "Pk", "window_diff": "WindowDiff", "f1": "F1", "precision": "Precision", "recall": "Recall"}
 
 
@@ -38,7 +39,8 @@ def print_segments(essay: Essay, proposal: Proposal) -> None:
         out.print(Text.assemble(title, (f"  ({_extent(sentences, proposal)})\n", "dim")))
         edges = [number for number in sentences if number in breaks or number == segment.start]
         for start, end in pairwise([*edges, sentences.stop]):
-            paragraph = _printable(essay.text[essay.spans[start][0] : essay.spans[end - 1][1]])
+            items = BEFORE_LIST_ITEM.split(essay.text[essay.spans[start][0] : essay.spans[end - 1][1]])
+            paragraph = "\n".join(map(_printable, items))
             out.print(paragraph, style="bold" if start in essay.headings else None, end="\n\n")
 
 
