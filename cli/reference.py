@@ -1,7 +1,7 @@
 """Prints the command reference from the commands' own help. `make docs` writes it to docs/commands.md."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Literal, get_args, get_origin
 
 import typer
 
@@ -18,7 +18,7 @@ def reference() -> str:
 
 
 def _sections(command: Any, name: str) -> Iterator[str]:
-    if hasattr(command, "commands"):
+    if getattr(command, "commands", None):
         for word, member in sorted(command.commands.items()):
             yield from _sections(member, f"{name} {word}")
         return
@@ -34,12 +34,20 @@ def _row(parameter: Any) -> str:
     names = (
         (*parameter.opts, *parameter.secondary_opts) if is_option else (parameter.metavar or parameter.name.upper(),)
     )
-    choices = ", ".join(f"`{choice}`" for choice in getattr(parameter.type, "choices", ()))
+    value = f" {parameter.metavar}" if is_option and parameter.metavar else ""
+    choices = ", ".join(f"`{choice}`" for choice in _choices(parameter.type_descriptor.annotation))
     variable = parameter.envvar and f"Also read from `{parameter.envvar}`."
     meaning = " ".join(filter(None, (parameter.help, choices and f"One of {choices}.", variable)))
     unset = parameter.default is None or parameter.default is False
     default = "required" if parameter.required else "" if unset else f"`{parameter.default}`"
-    return f"| {', '.join(f'`{each}`' for each in names)} | {meaning.replace('|', '&#124;')} | {default} |"
+    cells = (", ".join(f"`{each}{value}`" for each in names), meaning, default)
+    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
+
+
+def _choices(annotation: Any) -> tuple[str, ...]:
+    """The words of a Literal, also of one inside a list or beside None."""
+    parts = get_args(annotation)
+    return parts if get_origin(annotation) is Literal else tuple(word for part in parts for word in _choices(part))
 
 
 if __name__ == "__main__":
