@@ -102,7 +102,11 @@ def _pasted(visitor: Visitor, project: Project) -> Chosen | None:
         return None
     if visitor.is_demo and len(text) > ESSAY_CHARACTERS:
         raise InputError(f"The demo takes essays of up to {ESSAY_CHARACTERS:,} characters, and this has {len(text):,}.")
-    return split_essay(text, id="pasted", warn=lambda warning: st.warning(plain(warning))), None
+    return split_essay(text, id="pasted", warn=_warn), None
+
+
+def _warn(warning: str) -> None:
+    st.warning(plain(warning))
 
 
 def _proposals(
