@@ -22,11 +22,12 @@ lint: $(INSTALLED_DEV)
 docs: $(INSTALLED)
 	$(BIN)/python -m cli.reference > docs/commands.md
 
+# Python compiles what it imports; compiling every file of every package would take minutes.
 $(INSTALLED): requirements.txt pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/pip install -r requirements.txt
+	$(BIN)/pip install --no-compile -r requirements.txt
 	touch $@
 
 $(INSTALLED_DEV): $(INSTALLED) requirements-dev.txt
-	$(BIN)/pip install -r requirements-dev.txt
+	$(BIN)/pip install --no-compile -r requirements-dev.txt
 	touch $@
