@@ -10,6 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from corpus.bootstrap import Estimate
+from corpus.counting import counted
 from corpus.essay import Essay
 from corpus.language import language_name
 from corpus.proposal import Proposal
@@ -27,8 +28,8 @@ def print_segments(essay: Essay, proposal: Proposal) -> None:
     segmentation = proposal.segmentation
     facts = [
         language_name(essay.language),
-        _counted(len(essay), "sentence"),
-        _counted(len(segmentation.segments), "segment"),
+        counted(len(essay), "sentence"),
+        counted(len(segmentation.segments), "segment"),
     ]
     out.print(Text.assemble((_printable(essay.name), "bold"), (f"  {' · '.join(facts)}\n", "dim")))
     breaks = {*(essay.paragraph_starts or ()), *essay.headings, *(heading + 1 for heading in essay.headings)}
@@ -50,7 +51,7 @@ def print_scores(corpus: str, essays: int, rows: Mapping[str, Mapping[str, Estim
         table.add_row(name, *(scores[key].text(digits=1, scale=100) for scores in rows.values()))
     out = Console(markup=False, highlight=False, emoji=False)
     k = next(iter(rows.values()))["k"].value
-    out.print(f"{_printable(corpus)}: {_counted(essays, 'essay')}, mean window k = {k:.1f}\n", style="bold")
+    out.print(f"{_printable(corpus)}: {counted(essays, 'essay')}, mean window k = {k:.1f}\n", style="bold")
     out.print(table)
     out.print("\nIn percent, with 95% intervals over essays. For Pk and WindowDiff, lower is better.", soft_wrap=True)
 
@@ -61,10 +62,6 @@ def _extent(sentences: range, proposal: Proposal) -> str:
     if sentences.start and (probability := proposal.probability_of(sentences.start)) is not None:
         parts.append(f"{'tentative ' * (sentences.start in proposal.tentative)}boundary, {probability:.0%}")
     return "; ".join(parts)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _printable(text: str) -> str:

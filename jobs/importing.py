@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from annotations.database import Database
 from annotations.essays import Added, add_records
 from annotations.people import Person, checked_name
+from corpus.counting import counted
 from corpus.errors import InputError
 from corpus.language import language_name
 from corpus.reading import read_source
@@ -57,8 +58,8 @@ class FileReport:
         """Empty for a file that gave no essay."""
         facts = {
             str(self.format): True,
-            _counted(self.essays, "essay"): True,
-            _counted(self.sentences, "sentence"): True,
+            counted(self.essays, "essay"): True,
+            counted(self.sentences, "sentence"): True,
             ", ".join(language_name(code) for code, _ in self.languages.most_common()): True,
             f"text in column “{self.text_column}”": self.text_column,
             f"{self.segmented:,} with boundaries": self.segmented,
@@ -75,18 +76,14 @@ class FileReport:
 
 def outcome(reports: Sequence[FileReport]) -> str:
     """One sentence on a whole import."""
-    parts = [f"{_counted(sum(each.new for each in reports), 'essay')} added"]
+    parts = [f"{counted(sum(each.new for each in reports), 'essay')} added"]
     if known := sum(each.known for each in reports):
         parts.append(f"{known:,} already there")
     if annotations := sum(each.annotations for each in reports):
-        parts.append(f"{_counted(annotations, 'annotation')} added")
+        parts.append(f"{counted(annotations, 'annotation')} added")
     if failed := sum(bool(each.errors) for each in reports):
-        parts.append(f"{_counted(failed, 'file')} not read in full")
+        parts.append(f"{counted(failed, 'file')} not read in full")
     return f"{', '.join(parts)}."
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def preview(sources: Iterable[Source], progress: Progress | None = None) -> Iterator[tuple[FileReport, Record | None]]:

@@ -9,11 +9,12 @@ from annotations.assignments import Plan, Progress, assign_essays, reassign, wit
 from annotations.members import Member
 from annotations.projects import Project
 from annotations.proposals import essays_lacking_proposal
+from corpus.counting import counted
 from jobs.queue import request_proposals
 from webapp.job_status import show_proposal_progress
 from webapp.team_widgets import attempt, meter, succeeds, tag
 from webapp.visitor import Visitor
-from webapp.widgets import counted, plain
+from webapp.widgets import plain
 
 
 def show_assignment(

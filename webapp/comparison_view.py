@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
+from corpus.counting import counted
 from corpus.essay import Essay
 from corpus.glossary import MEASURES
 from corpus.metrics import TOLERANCE, score
@@ -16,7 +17,6 @@ from jobs.comparison import Reference
 from model.catalogue import TITLES
 from webapp import figures, panels
 from webapp.component import ASSETS
-from webapp.widgets import counted
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure

@@ -7,12 +7,12 @@ from typing import Any
 import streamlit as st
 
 from corpus.bootstrap import Estimate
+from corpus.counting import counted
 from corpus.glossary import Measure
 from model.checkpoint import SHIPPED_NAMES
 from model.finetuning.comparison import COMPARED, ENOUGH, VERDICTS, Comparison, Verdict
 from model.finetuning.report import Point, Report
 from webapp import figures, panels
-from webapp.widgets import counted
 
 TONES: dict[Verdict, str] = {"better": "good", "perhaps": "doubtful", "no better": "bad", "untested": "plain"}
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
+from corpus.counting import counted
 from corpus.language import language_name
 from corpus.record import Record
-from webapp.widgets import counted
 
 if TYPE_CHECKING:
     from jobs.importing import FileReport

@@ -6,9 +6,10 @@ import streamlit as st
 
 from annotations.jobs import Job, any_job_running, cancel_jobs, current_job
 from annotations.projects import Project
+from corpus.counting import counted
 from jobs.queue import request_proposals
 from webapp.visitor import Visitor
-from webapp.widgets import counted, plain
+from webapp.widgets import plain
 
 REFRESH_SECONDS = 1
 _PATIENCE = timedelta(seconds=15)

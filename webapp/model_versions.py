@@ -8,6 +8,7 @@ import streamlit as st
 
 from annotations.models import Version, delete_version, version_archive
 from annotations.projects import Project
+from corpus.counting import counted
 from corpus.errors import UserError
 from corpus.glossary import INTERVALS
 from jobs.models import upload_version
@@ -17,7 +18,7 @@ from model.finetuning.report import Report
 from webapp import panels
 from webapp.finetuning_view import TONES, show_comparison, show_curves, show_verdict
 from webapp.visitor import Visitor
-from webapp.widgets import counted, plain
+from webapp.widgets import plain
 
 _PROMISE = "With another version, essays that nobody has begun get new proposals. Nobody’s annotations change."
 

@@ -34,7 +34,7 @@ class Screen:
     """The name of a Material symbol."""
     show: Callable[[Visitor], None]
     order: int
-    right: Right = "person"
+    right: Right
     """What a visitor needs, in at least one project, to be offered and shown the page."""
     menu: str = ""
     """The drop-down menu that holds the page; "" for the bar itself."""

@@ -16,10 +16,6 @@ def plain(text: str) -> str:
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", unlinked)
 
 
-def counted(number: int, noun: str, plural: str | None = None) -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
 def header(title: str, lead: str = "") -> None:
     st.html(f'<header class="sf-header"><h1>{html.escape(title)}</h1><p>{html.escape(lead)}</p></header>')
 

@@ -17,7 +17,12 @@ from model.options import Decoding, Granularity, Options
 
 commands = typer.Typer()
 
-Method = Annotated[str, typer.Option("--method", metavar="METHOD", help="segformer, transeg, c99, texttiling or auto.")]
+Method = Annotated[
+    str,
+    typer.Option(
+        "--method", metavar="METHOD", help="segformer, transeg, transeg-angular, c99, c99-lsa, texttiling or auto."
+    ),
+]
 Model = Annotated[
     str | None,
     typer.Option(metavar="NAME|DIR", help="english, multilingual or a folder. By default the language chooses."),

@@ -139,4 +139,6 @@ def _spend(allowance: str) -> None:
         site.demo.spend(allowance, st.context.ip_address or "127.0.0.1")
 
 
-SCREEN = Screen(path="compare", title="Compare methods", icon="compare_arrows", order=60, menu="Models", show=show)
+SCREEN = Screen(
+    path="compare", title="Compare methods", icon="compare_arrows", order=60, right="person", menu="Models", show=show
+)

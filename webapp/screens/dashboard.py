@@ -6,6 +6,7 @@ import streamlit as st
 
 from annotations.overview import Overview, Stage, overview, project_opinions, project_responses
 from corpus.agreement import Agreement, agreement
+from corpus.counting import counted
 from corpus.glossary import AGREEMENT_MEASURES, INTERVALS, MEASURES, caution
 from corpus.sway import Sway, sway
 from webapp import dashboard_charts as charts
@@ -13,7 +14,7 @@ from webapp import figures, panels
 from webapp.component import ASSETS
 from webapp.screen import Screen, link_to
 from webapp.visitor import Visitor
-from webapp.widgets import counted, empty_state, project_header
+from webapp.widgets import empty_state, project_header
 
 _STAGES: dict[Stage, tuple[str, str, str]] = {
     "gold": ("Gold", "A validator has settled the boundaries.", figures.GOOD),

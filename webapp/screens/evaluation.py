@@ -10,6 +10,7 @@ from annotations.essays import stream_records
 from annotations.judgements import Round, delete_round, list_rounds, round_results
 from annotations.overview import overview
 from annotations.projects import Project
+from corpus.counting import counted
 from jobs.evaluation import cases_of, evaluate
 from jobs.judging import essays_by_judge, judging_report, start_round
 from model.segmenter import Progress
@@ -18,7 +19,7 @@ from webapp.contender_menu import choose_contenders
 from webapp.report_view import show_report
 from webapp.screen import Screen, link_to
 from webapp.visitor import Visitor
-from webapp.widgets import counted, empty_state, plain, project_header
+from webapp.widgets import empty_state, plain, project_header
 
 _WAYS = {"gold": "Against gold", "judgement": "By judgement"}
 

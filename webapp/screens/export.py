@@ -9,6 +9,7 @@ import streamlit as st
 from annotations.essays import list_essays, stream_records
 from annotations.overview import overview
 from annotations.projects import Project
+from corpus.counting import counted
 from corpus.language import LANGUAGE_NAMES, language_name
 from corpus.partition import SUBSETS
 from corpus.record import Record
@@ -17,7 +18,7 @@ from webapp.component import ASSETS
 from webapp.export_request import ExportRequest
 from webapp.screen import Screen
 from webapp.visitor import Visitor
-from webapp.widgets import counted, empty_state, project_header
+from webapp.widgets import empty_state, project_header
 
 if TYPE_CHECKING:
     from corpus.writing.data_card import Contents

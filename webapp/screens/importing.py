@@ -9,6 +9,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from annotations.errors import ForbiddenError
 from annotations.projects import Project
+from corpus.counting import counted
 from corpus.language import LANGUAGE_NAMES, language_name
 from model.segmenter import Progress
 from webapp.component import ASSETS
@@ -16,7 +17,7 @@ from webapp.import_report import MOST_FILES, Row, show_files
 from webapp.job_status import show_proposal_progress
 from webapp.screen import Screen, link_to
 from webapp.visitor import Visitor
-from webapp.widgets import counted, plain, project_header
+from webapp.widgets import plain, project_header
 
 if TYPE_CHECKING:
     from corpus.reading import ReadOptions

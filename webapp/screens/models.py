@@ -8,6 +8,7 @@ import streamlit as st
 from annotations.jobs import Job, current_job
 from annotations.models import Version, activated_versions, list_versions
 from annotations.projects import Project
+from corpus.counting import counted
 from corpus.language import language_name
 from jobs.queue import roll_back
 from webapp import panels
@@ -15,7 +16,7 @@ from webapp.component import ASSETS
 from webapp.job_status import REFRESH_SECONDS, job_bar, show_proposal_progress
 from webapp.screen import Screen
 from webapp.visitor import Visitor
-from webapp.widgets import counted, plain, project_header
+from webapp.widgets import plain, project_header
 
 _SOURCES = {"gold": "Gold only", "finished": "All finished work"}
 

@@ -11,12 +11,13 @@ from annotations.assignments import list_progress, preview_assignment
 from annotations.essays import list_essays
 from annotations.members import list_members
 from annotations.projects import MAX_ANNOTATORS, Project, create_project, delete_project, update_project
+from corpus.counting import counted
 from webapp.campaign_assignment import show_assignment
 from webapp.campaign_team import show_team
 from webapp.screen import Screen, link_to
 from webapp.team_widgets import attempt, show_stored, succeeds
 from webapp.visitor import Visitor
-from webapp.widgets import choose_project, counted, plain, project_header
+from webapp.widgets import choose_project, plain, project_header
 
 _ORDERS = {"in_order": "In order", "least_certain": "Least certain first"}
 

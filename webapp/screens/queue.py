@@ -8,10 +8,11 @@ from annotations.marks import STATE_NAMES
 from annotations.projects import Project, list_projects
 from annotations.queues import Task, list_queue
 from corpus.annotation import Role
+from corpus.counting import counted
 from webapp.screen import Screen, go_to, link_to
 from webapp.team_widgets import meter, tag
 from webapp.visitor import Visitor
-from webapp.widgets import counted, empty_state, header, project_header
+from webapp.widgets import empty_state, header, project_header
 
 PAGE_SIZE = 10
 _VERBS: dict[Role, str] = {"annotator": "annotate", "validator": "validate"}
