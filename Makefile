@@ -10,8 +10,9 @@ run: $(INSTALLED)
 
 install: $(INSTALLED)
 
+# One thread each: torch's idle threads spin, and would starve the other test process.
 test: $(INSTALLED_DEV)
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 lint: $(INSTALLED_DEV)
 	$(BIN)/ruff check .

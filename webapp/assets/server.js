@@ -6,8 +6,9 @@ export const routeUrl = (path) => new URL(path, ROOT);
 
 export class CallFailed extends Error {
   /** `status` is 0 when no answer came. */
-  constructor(message, status) {
+  constructor(message, status, timedOut = false) {
     super(message);
+    this.timedOut = timedOut;
     this.status = status;
   }
 }
@@ -22,8 +23,9 @@ export async function call(path, body, { timeout } = {}) {
       signal: timeout ? AbortSignal.timeout(timeout) : null,
     });
     answer = await response.json();
-  } catch {
-    if (!response || response.ok) throw new CallFailed("The server cannot be reached.", 0);
+  } catch (error) {
+    if (!response || response.ok)
+      throw new CallFailed("The server cannot be reached.", 0, error.name === "TimeoutError");
   }
   if (!response.ok) throw new CallFailed(answer?.error ?? "Something went wrong on the server.", response.status);
   return answer;

@@ -4,7 +4,7 @@
 import { call } from "../server.js";
 
 const FIRST_PATIENCE_MS = 1500;
-const LONGEST_PATIENCE_MS = 24000;
+const LONGEST_PATIENCE_MS = 12000;
 const RETRY_MS = 1500;
 const LARGEST_BATCH = 500;
 const GONE = 404;
@@ -111,11 +111,15 @@ export class Outbox extends EventTarget {
       (error) => (error.status === GONE ? { gone: error.message } : error),
     );
     this.#sending = false;
+    // A server that is only slow, as while it loads the model, gets more time before it counts as away.
+    if (answer.timedOut && this.#patience < LONGEST_PATIENCE_MS) {
+      this.#patience *= 2;
+      return this.#send(open);
+    }
     const failed = answer instanceof Error;
     this.#failure = failed && !REFUSED.includes(answer.status) ? answer : null;
-    // A server that is only slow must get the time to answer in the end.
-    this.#patience = this.#failure ? Math.min(this.#patience * 2, LONGEST_PATIENCE_MS) : FIRST_PATIENCE_MS;
     if (!failed) {
+      this.#patience = FIRST_PATIENCE_MS;
       this.#forget(batch);
       this.#refusals.delete(nameOf(target));
       this.dispatchEvent(new CustomEvent("answer", { detail: { ...target, ...answer } }));
