@@ -1,7 +1,7 @@
 // Loading Plotly, giving it the page's colours, and saving a figure.
 
 import { el } from "../dom.js";
-import { routeUrl } from "../server.js";
+import { CallFailed, routeUrl } from "../server.js";
 
 let loading = null;
 
@@ -9,7 +9,7 @@ export function plotly() {
   loading ??= new Promise((resolve, reject) => {
     const onerror = () => {
       loading = null;
-      reject(new Error("The charts could not be loaded."));
+      reject(new CallFailed("The charts could not be loaded.", 0));
     };
     document.head.append(
       el("script", { src: routeUrl("plotly.min.js"), onload: () => resolve(window.Plotly), onerror }),
