@@ -1,5 +1,6 @@
 """Runs Streamlit and our own routes as one server."""
 
+import gc
 import socket
 import threading
 from collections.abc import Callable, Sequence
@@ -81,6 +82,8 @@ def serve(
     announce(f"SegFormer Studio is at {address}")
     if token:
         announce(f"To become its admin, open this link, which works once: {address}/join?token={token}")
+    # At Python's own threshold, a page that reads thousands of rows sets off several collections of everything.
+    gc.set_threshold(100_000)
     with worker_beside() if worker and not is_demo else nullcontext():
         uvicorn.Server(config).run(sockets=[listener])
 

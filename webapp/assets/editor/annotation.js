@@ -43,10 +43,14 @@ export class Annotation {
     this.proposals.set(proposal.id, proposal);
   }
 
+  /** Takes the server's state. Returns whether that changes what is shown; mostly it only confirms our own edits. */
   receive(saved) {
+    const [before, proposal] = [this.#marks, this.proposal];
     if (!(saved.revision < this.saved?.revision)) this.saved = saved;
     this.#marks = new Map(this.saved.marks.map(([kind, offset, value]) => [name(kind, offset), value]));
     this.#set(this.outbox.pending(this.target));
+    const differs = (mark) => (before.get(mark) ?? null) !== (this.#marks.get(mark) ?? null);
+    return proposal !== this.proposal || [...before.keys(), ...this.#marks.keys()].some(differs);
   }
 
   /** Whether the server has sentences or a proposal that have not come here yet. */

@@ -9,12 +9,15 @@ import { COMMANDS } from "./commands.js";
 import { divider, percent } from "./divider.js";
 import { Inspector } from "./inspector.js";
 import { sameTarget } from "./outbox.js";
+import { PAUSE_MS } from "./pace.js";
 import { Proposing } from "./proposing.js";
 import { Prose } from "./prose.js";
 import { guidelines, SidePanel } from "./side.js";
 import { Summaries } from "./summaries.js";
 import { Validation } from "./validation.js";
 import { annotationView, stepView } from "./views.js";
+
+const CENTRAL = "The segment's central sentence: the one its attention favours";
 
 export class Editor {
   annotation = null;
@@ -28,6 +31,9 @@ export class Editor {
   #opening = 0;
   #reloading = false;
   #leaving = false;
+  #rest = null;
+  /** Whether the last thing done was a key press or a click that edits. More are then likely to follow at once. */
+  typing = false;
   /** When "Done, next essay" brought the open essay. */
   arrivedAt = -Infinity;
 
@@ -152,8 +158,9 @@ export class Editor {
     this.changed();
   }
 
+  /** The text around the cursor is drawn at once, and the rest of a long essay at the next pause. */
   changed() {
-    this.draw();
+    this.draw(this.prose.around(this.cursor));
     if (this.chosen) this.prose.reveal(this.cursor);
     this.focusIfLost();
   }
@@ -188,41 +195,43 @@ export class Editor {
     if (document.activeElement === document.body) this.focus();
   }
 
-  draw() {
-    // Another tab can change the proposal, and with it the steps.
-    if (!this.inspector.explains(this.annotation?.proposal)) this.step = null;
-    const { annotation, validation, prose, step } = this;
+  /** Draws the sentences in `stretch`, by default all, and everything around the text. */
+  draw(stretch) {
+    const { annotation, validation, prose } = this;
     if (!annotation) return;
-    const plain = step === null ? annotationView(annotation) : stepView(this.inspector.trace, step);
+    // Another tab can change the proposal, and with it the steps.
+    if (!this.inspector.explains(annotation.proposal)) this.step = null;
+    const { step } = this;
+    const [from, to] = (stretch ??= [0, annotation.length]);
+    clearTimeout(this.#rest);
+    if (to - from < annotation.length) this.#rest = setTimeout(() => this.draw(), PAUSE_MS);
+    const plain = step === null ? annotationView(annotation, stretch) : stepView(this.inspector.trace, step);
     const { starts, dividers } = validation?.extend(plain) ?? plain;
     const colours = (step === null ? this.colours : new SegmentColours()).assign(starts);
     const central = [];
     starts.forEach((start, index) => {
       const end = starts[index + 1] ?? annotation.length;
+      if (end <= from || start >= to) return;
       const { central_sentence, ...summary } = this.summaries.at(start) ?? {};
       if (central_sentence >= start && central_sentence < end && end - start > 1) central.push(central_sentence);
       const own = step === null && { label: annotation.labelOf(start), note: annotation.noteOf(start) };
-      dividers.get(start).segment = { colour: colours.get(start), end, ...summary, ...own };
+      if (start >= from) dividers.get(start).segment = { colour: colours.get(start), end, ...summary, ...own };
     });
-    let colour;
+    let colour = colours.get(starts.findLast((start) => start <= from));
     const run = (name, gap) => this.run(name, gap);
-    prose.draw(new Map([...dividers].map(([gap, facts]) => [gap, divider({ gap, ...facts }, run)])), (first) => {
+    const built = new Map([...dividers].map(([gap, facts]) => [gap, divider({ gap, ...facts }, run)]));
+    prose.draw(stretch, built, (first) => {
       colour = colours.get(first) ?? colour;
       return validation ? { "data-colour": colour, style: validation.lanesAt(first) } : { "data-colour": colour };
     });
     prose.paint(
       "title",
-      central.map((sentence) => [
-        prose.sentenceElements[sentence],
-        "The segment's central sentence: the one its attention favours",
-      ]),
+      central.map((sentence) => [prose.sentenceElements[sentence], CENTRAL]),
+      stretch,
     );
-    prose.paint("data-mark", step === null ? this.#gapMarks(dividers) : []);
-    prose.paint(
-      "data-cursor",
-      this.chosen ? [prose.elementAt(this.cursor), prose.sentenceElements[this.cursor]].map((each) => [each, ""]) : [],
-    );
+    prose.paint("data-mark", step === null ? this.#gapMarks(dividers, stretch) : [], stretch);
     this.top.draw(annotation);
+    prose.paint("data-cursor", this.chosen ? [[prose.elementAt(this.cursor), ""]] : []);
     this.bottom.draw(this);
     validation?.draw(this.cursor);
     if (!this.usesModel) return;
@@ -232,10 +241,10 @@ export class Editor {
   }
 
   /** The small signs inside the text: where a proposed boundary was removed, and the percentage of a near miss. */
-  *#gapMarks(dividers) {
+  *#gapMarks(dividers, [from, to]) {
     const { annotation, prose } = this;
     if (!annotation.proposal) return;
-    for (let gap = 1; gap < annotation.length; gap++) {
+    for (let gap = Math.max(1, from); gap < to; gap++) {
       if (dividers.has(gap)) continue;
       if (annotation.proposed.has(gap)) yield [prose.gapElements[gap], "removed"];
       else if (annotation.isUncertain(gap)) yield [prose.gapElements[gap], percent(annotation.probabilityOf(gap))];
@@ -271,10 +280,7 @@ export class Editor {
     if (!annotation || !sameTarget(answer, annotation.target)) return;
     if (answer.gone) return this.#fail(answer.gone);
     if (answer.refused.length) this.say(answer.refused.join(" "));
-    const news =
-      answer.refused.length || ["revision", "proposal_id"].some((name) => answer[name] !== annotation.saved[name]);
-    annotation.receive(answer);
-    if (news) this.draw();
+    if (annotation.receive(answer)) this.draw();
     if (!annotation.isStale || this.#reloading) return;
     this.#reloading = true;
     // If this fails, the next answer finds the essay still stale and tries again.

@@ -4,6 +4,7 @@ import { button, el, fill } from "../dom.js";
 import { Chart } from "./chart.js";
 import { Heatmaps, Weights } from "./heatmaps.js";
 import { Overview } from "./overview.js";
+import { PAUSE_MS } from "./pace.js";
 import { palette, plotly, saveImage } from "./plotly.js";
 import { Steps } from "./steps.js";
 
@@ -16,8 +17,7 @@ const STRIDE = 32;
 const KEPT_PASSES = 40;
 // The height of the panel's headings and captions. The figures share the rest, so that a laptop shows all at once.
 const WORDS_PIXELS = 250;
-// A figure takes longer to draw than an edit, so figures wait for a pause in the typing.
-const PAUSE_MS = 110;
+const RESIZE_MS = 110;
 
 /** A stretch of `size` within [lowest, end) that holds `place` well inside it, and stays put while it can. */
 function following(previous, place, size, lowest, end) {
@@ -75,8 +75,8 @@ export class Inspector {
       ),
     );
     this.element = el("div.sf-inspector", {}, this.steps.element, this.figures);
-    new ResizeObserver(() => this.#schedule(PAUSE_MS)).observe(this.steps.element);
-    addEventListener("resize", () => this.#schedule(PAUSE_MS));
+    new ResizeObserver(() => this.#schedule(RESIZE_MS)).observe(this.steps.element);
+    addEventListener("resize", () => this.#schedule(RESIZE_MS));
     // Streamlit changes the theme by changing this element's class.
     new MutationObserver(() => this.#schedule(0)).observe(document.querySelector(".stApp"), {
       attributeFilter: ["class"],
@@ -104,9 +104,11 @@ export class Inspector {
       this.clear();
       this.#proposal = annotation.proposal;
     }
+    // A drawing that is under way stops after its current figure.
+    if (this.editor.typing) this.#drawing++;
     this.view = { starts, segmentColours, step };
     this.steps.draw();
-    if (side.shows(this.element)) this.#schedule(stepped || !this.trace ? 0 : PAUSE_MS);
+    if (side.shows(this.element)) this.#schedule(stepped || !this.trace || !this.editor.typing ? 0 : PAUSE_MS);
     if (this.shown?.name === this.#passName()) this.#shade(this.shown.weights);
     else this.#shade(null);
   }

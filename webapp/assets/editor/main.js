@@ -60,6 +60,10 @@ function start(owner) {
   addEventListener("keydown", pressed, { capture: true });
   made.prose.element.addEventListener("scroll", ({ target }) => target.isConnected && (scrollTop = target.scrollTop));
   new MutationObserver(dismissConnectionDialog).observe(document.body, { childList: true });
+  made.element.addEventListener(
+    "pointerdown",
+    ({ target }) => (made.typing = made.prose.element.contains(target) && !target.dataset.sentence),
+  );
   // After a click on a button the keys belong to the text again.
   made.element.addEventListener("click", ({ target, detail }) => {
     if (detail && !target.closest("dialog, select, input[type=number]") && !made.element.querySelector("dialog"))
@@ -88,5 +92,6 @@ function pressed(event) {
   if (!name || (event.repeat && name === "finish")) return;
   event.preventDefault();
   if (name !== "leaveSteps") event.stopPropagation();
+  editor.typing = true;
   editor.run(name, undefined, event.key);
 }

@@ -6,6 +6,7 @@ import { el, fill } from "../dom.js";
 // The browser lays out only the sheets that are in view.
 const SHEET_SENTENCES = 30;
 const LONGEST_SHEET = 60;
+const NEAR_SHEETS = 2;
 const PIXELS_A_CHARACTER = 0.36;
 
 export class Prose {
@@ -49,13 +50,20 @@ export class Prose {
     );
   }
 
+  /** The sentences, as [first, end), of the sheets that can be in view together with this one. */
+  around(sentence) {
+    const index = this.sheets.findIndex((sheet) => sentence < sheet.end);
+    const near = this.sheets.slice(Math.max(0, index - NEAR_SHEETS), index + NEAR_SHEETS + 1);
+    return [near[0].first, near.at(-1).end];
+  }
+
   /**
-   * `dividers` maps a gap to `{signature, build}`; one is built again only when its signature changes.
+   * Draws the sheets from sentence `from` up to `to`. `dividers` maps a gap to `{signature, build}`; one is built again only when its signature changes.
    * `lookOf(sentence)` gives the attributes of the block that starts there.
    */
-  draw(dividers, lookOf) {
-    this.dividers.clear();
-    for (const sheet of this.sheets) {
+  draw([from, to], dividers, lookOf) {
+    for (let gap = from; gap < to; gap++) this.dividers.delete(gap);
+    for (const sheet of this.sheets.filter(({ first }) => first >= from && first < to)) {
       const items = new Map();
       const keep = (key, build) => items.set(key, sheet.items.get(key) ?? build()).get(key);
       for (let first = sheet.first, end = first + 1; end <= sheet.end; end++) {
@@ -72,12 +80,23 @@ export class Prose {
     }
   }
 
-  /** Gives the attribute `name` to the elements in `values`, an iterable of [element, value], and takes it from others. */
-  paint(name, values) {
-    const painted = new Map(values);
-    const before = this.#painted.get(name) ?? new Map();
-    for (const element of before.keys()) if (!painted.has(element)) element.removeAttribute(name);
-    for (const [element, value] of painted) if (before.get(element) !== value) element.setAttribute(name, value);
+  /**
+   * Gives the attribute `name` to the elements in `values`, an iterable of [element, value], and takes it from the
+   * others among the sentences from `from` up to `to`.
+   */
+  paint(name, values, [from, to] = [0, Infinity]) {
+    const wanted = new Map(values);
+    const painted = this.#painted.get(name) ?? new Map();
+    for (const [element, { place }] of painted) {
+      if (place < from || place >= to || wanted.has(element)) continue;
+      element.removeAttribute(name);
+      painted.delete(element);
+    }
+    for (const [element, value] of wanted) {
+      if (painted.get(element)?.value === value) continue;
+      element.setAttribute(name, value);
+      painted.set(element, { value, place: Number(element.dataset.sentence ?? element.dataset.gap) });
+    }
     this.#painted.set(name, painted);
   }
 

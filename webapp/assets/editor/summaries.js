@@ -1,6 +1,6 @@
 // Key phrases, central sentence and topic of each segment, fetched a moment after the boundaries stop changing.
 
-const PAUSE_MS = 250;
+import { PAUSE_MS } from "./pace.js";
 
 export class Summaries {
   #byStart = new Map();
@@ -21,16 +21,17 @@ export class Summaries {
   clear() {
     clearTimeout(this.#timer);
     this.#byStart = new Map();
-    this.#wanted = null;
+    this.#wanted = this.#timer = null;
   }
 
   follow(starts) {
     const wanted = starts.join();
-    if (wanted === this.#wanted) return;
+    if (wanted === this.#wanted && !this.#timer) return;
     const pause = this.#wanted === null ? 0 : PAUSE_MS;
     this.#wanted = wanted;
     clearTimeout(this.#timer);
     this.#timer = setTimeout(async () => {
+      this.#timer = null;
       // Without summaries the text is still whole, and the status already says when the server is away.
       const summaries = await this.fetch(starts.slice(1)).catch(() => null);
       if (!summaries || wanted !== this.#wanted) return;

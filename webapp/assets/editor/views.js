@@ -7,9 +7,10 @@ import { percent } from "./divider.js";
 const SEGMENT_TOOLS = ["label", "note"];
 const BOUNDARY_TOOLS = ["moveUp", "moveDown", ...SEGMENT_TOOLS, "remove"];
 
-export function annotationView(annotation) {
+/** Only the dividers from sentence `from` up to `to` are worked out. */
+export function annotationView(annotation, [from, to]) {
   const dividers = new Map([[0, { tools: SEGMENT_TOOLS }]]);
-  for (const gap of annotation.boundaries) {
+  for (const gap of annotation.boundaries.filter((each) => each >= from && each < to)) {
     const kind = annotation.kindOf(gap);
     const tools = kind === "proposed" || kind === "tentative" ? ["accept", ...BOUNDARY_TOOLS] : BOUNDARY_TOOLS;
     dividers.set(gap, { kind, detail: detailOf(annotation, gap, kind), tools });
