@@ -28,8 +28,10 @@ export function button({ label, symbol, title, look, onclick, disabled }) {
   return el(`button.sf-button${look ? `.${look}` : ""}`, attributes, symbol && icon(symbol), label);
 }
 
+const NUMBERS = new Intl.NumberFormat("en");
+
 export const counted = (number, noun, plural = `${noun}s`) =>
-  `${number.toLocaleString("en")} ${number === 1 ? noun : plural}`;
+  `${NUMBERS.format(number)} ${number === 1 ? noun : plural}`;
 
 const stylesheets = new Map();
 

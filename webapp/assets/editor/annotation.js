@@ -80,11 +80,6 @@ export class Annotation {
     return boundary > 0 && (this.mark("boundary", boundary) ?? this.proposed.has(boundary));
   }
 
-  /** Where each segment starts, 0 included. */
-  get starts() {
-    return [0, ...this.boundaries];
-  }
-
   startOf(sentence) {
     return this.boundaries.findLast((boundary) => boundary <= sentence) ?? 0;
   }
@@ -217,9 +212,12 @@ export class Annotation {
 
   #set(edits) {
     for (const { kind, offset, value } of edits) this.#marks.set(name(kind, offset), value);
-    this.proposal = this.proposals.get(this.#proposalId) ?? null;
-    this.proposed = new Set(this.proposal?.boundaries);
-    this.tentative = new Set(this.proposal?.tentative);
+    const proposal = this.proposals.get(this.#proposalId) ?? null;
+    if (proposal !== this.proposal) {
+      this.proposal = proposal;
+      this.proposed = new Set(proposal?.boundaries);
+      this.tentative = new Set(proposal?.tentative);
+    }
     const boundaries = new Set(this.proposed);
     for (const [mark, value] of this.#marks) {
       const gap = mark.startsWith("boundary:") && this.sentenceAt.get(Number(mark.slice("boundary:".length)));
@@ -227,5 +225,6 @@ export class Annotation {
       if (gap && value === false) boundaries.delete(gap);
     }
     this.boundaries = [...boundaries].sort((one, other) => one - other);
+    this.starts = [0, ...this.boundaries];
   }
 }

@@ -4,9 +4,12 @@ const COUNT = 8;
 
 export class SegmentColours {
   #colours = new Map();
+  #starts = null;
 
   /** A map from each start to a colour number, which differs from its neighbours'. */
   assign(starts) {
+    if (starts === this.#starts) return this.#colours;
+    this.#starts = starts;
     const colours = new Map();
     starts.forEach((start, index) => {
       const [before, after] = [colours.get(starts[index - 1]), this.#colours.get(starts[index + 1])];

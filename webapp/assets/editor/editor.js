@@ -71,6 +71,10 @@ export class Editor {
     return !this.validation && !this.annotation.workspace.blind;
   }
 
+  get isAsking() {
+    return this.element.lastElementChild?.localName === "dialog";
+  }
+
   get openSuggestions() {
     return [...this.annotation.suggestions.keys()].filter((gap) => this.annotation.kindOf(gap) === "suggested");
   }

@@ -66,7 +66,7 @@ function start(owner) {
   );
   // After a click on a button the keys belong to the text again.
   made.element.addEventListener("click", ({ target, detail }) => {
-    if (detail && !target.closest("dialog, select, input[type=number]") && !made.element.querySelector("dialog"))
+    if (detail && !target.closest("dialog, select, input[type=number]") && !made.isAsking)
       made.focus();
   });
   return made;
@@ -86,7 +86,7 @@ function pressed(event) {
   const controlsOwn =
     target.matches?.("button, a, input, [role=menuitem]") && /^( |Enter|Arrow.*|Home|End)$/.test(event.key);
   if (typing && event.key === "Enter" && editor.proposing.controls.contains(target)) editor.focus();
-  if (typing || controlsOwn || editor.element.querySelector("dialog")) return;
+  if (typing || controlsOwn || editor.isAsking) return;
   const name = commandFor(event);
   // A held Ctrl+Enter must not finish essay after essay unread.
   if (!name || (event.repeat && name === "finish")) return;

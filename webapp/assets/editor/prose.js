@@ -4,9 +4,9 @@
 import { el, fill } from "../dom.js";
 
 // The browser lays out only the sheets that are in view.
-const SHEET_SENTENCES = 30;
+const SHEET_SENTENCES = 40;
 const LONGEST_SHEET = 60;
-const NEAR_SHEETS = 2;
+const NEAR_SHEETS = 1;
 const PIXELS_A_CHARACTER = 0.36;
 
 export class Prose {
