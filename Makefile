@@ -10,9 +10,8 @@ run: $(INSTALLED)
 
 install: $(INSTALLED)
 
-# One thread each: torch's idle threads spin, and would starve the other test process.
 test: $(INSTALLED_DEV)
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+	$(BIN)/pytest
 
 lint: $(INSTALLED_DEV)
 	$(BIN)/ruff check .

@@ -90,8 +90,7 @@ export class Editor {
 
   async open(target) {
     const opening = ++this.#opening;
-    this.annotation = null;
-    this.proposing.cancel();
+    this.#close();
     const workspace = await call("editor/open", target).catch((error) => error);
     if (opening !== this.#opening) return;
     if (workspace instanceof Error) return this.#fail(workspace.message);
@@ -109,6 +108,7 @@ export class Editor {
   /** Fetches the essay again, after its sentences or its proposal changed on the server. */
   async reload() {
     const { annotation } = this;
+    if (!annotation) return;
     const workspace = await this.ask("open");
     if (annotation !== this.annotation) return;
     const offset = annotation.offsets[this.cursor];
@@ -292,8 +292,16 @@ export class Editor {
     this.#reloading = false;
   }
 
-  #fail(message) {
+  /** Also stops whatever was still to be done for the essay. */
+  #close() {
     this.annotation = null;
+    this.proposing.cancel();
+    this.summaries.clear();
+    this.inspector.clear();
+  }
+
+  #fail(message) {
+    this.#close();
     const library = el("a", { href: "library" }, "Go to the library");
     fill(this.element, el("div.sf-empty", { role: "alert" }, el("h3", {}, message), el("p", {}, library)));
   }
