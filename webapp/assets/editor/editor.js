@@ -1,7 +1,7 @@
 // Joins the editor's parts: holds the open essay and the cursor, runs commands and redraws.
 
 import { el, fill, icon } from "../dom.js";
-import { call } from "../server.js";
+import { call, CallFailed } from "../server.js";
 import { Annotation } from "./annotation.js";
 import { BottomBar, TopBar } from "./bars.js";
 import { SegmentColours } from "./colours.js";
@@ -32,6 +32,7 @@ export class Editor {
   #reloading = false;
   #leaving = false;
   #rest = null;
+  #turn = Promise.resolve();
   /** Whether the last thing done was a key press or a click that edits. More are then likely to follow at once. */
   typing = false;
   /** When "Done, next essay" brought the open essay. */
@@ -48,7 +49,7 @@ export class Editor {
     this.inspector = new Inspector(this);
     this.side = new SidePanel(() => this.draw(), Boolean(outbox.prefix));
     this.summaries = new Summaries(
-      (boundaries) => this.ask("describe", { boundaries, settings: this.proposing.settings }),
+      (boundaries) => this.askInTurn("describe", { boundaries, settings: this.proposing.settings }),
       () => this.draw(),
     );
     this.notices = el("div.sf-notices");
@@ -86,6 +87,20 @@ export class Editor {
       split_revision: this.annotation.workspace.split_revision,
       ...body,
     });
+  }
+
+  /**
+   * Like `ask`, but one call at a time. These wait while the model loads, and a browser opens only six connections
+   * to a server: together they would leave none for saving.
+   */
+  askInTurn(route, body) {
+    const { annotation } = this;
+    const answer = this.#turn.then(() => {
+      if (annotation !== this.annotation) throw new CallFailed("", 0);
+      return this.ask(route, body);
+    });
+    this.#turn = answer.catch(() => {});
+    return answer;
   }
 
   async open(target) {

@@ -105,7 +105,11 @@ export class Heatmaps {
       margin: MARGIN,
       xaxis: { ...axis, domain: [0, share], range: [first + 0.5, end + 0.5] },
       xaxis2: { ...axis, domain: [1 - share, 1], range: [first + 0.5, end + 0.5], anchor: "y" },
-      yaxis: { ...axis, range: [end + 0.5, first + 0.5], title: { text: end < 100 ? "Sentence" : "", standoff: 2, font: { size: 12 } } },
+      yaxis: {
+        ...axis,
+        range: [end + 0.5, first + 0.5],
+        title: { text: end < 100 ? "Sentence" : "", standoff: 2, font: { size: 12 } },
+      },
       shapes: [...outlines, ...compared],
       annotations: [
         title("Forward", 0, colours.forward),

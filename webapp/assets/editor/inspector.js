@@ -145,7 +145,7 @@ export class Inspector {
     const passes = this.#passes;
     if (!passes.has(name)) {
       if (passes.size > KEPT_PASSES) passes.clear();
-      const answer = this.editor.ask(route, { settings: this.#proposal.settings, ...body });
+      const answer = this.editor.askInTurn(route, { settings: this.#proposal.settings, ...body });
       answer.catch(() => passes.delete(name));
       passes.set(name, answer);
     }

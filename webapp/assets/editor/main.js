@@ -66,8 +66,7 @@ function start(owner) {
   );
   // After a click on a button the keys belong to the text again.
   made.element.addEventListener("click", ({ target, detail }) => {
-    if (detail && !target.closest("dialog, select, input[type=number]") && !made.isAsking)
-      made.focus();
+    if (detail && !target.closest("dialog, select, input[type=number]") && !made.isAsking) made.focus();
   });
   return made;
 }
