@@ -5,11 +5,14 @@ from annotations.database import Database
 from annotations.people import local_person
 from annotations.projects import default_project
 from tests.annotations.examples import CHEAP_HASHER, PASSWORD
+from tests.postgres import database_url, postgres, postgres_url  # noqa: F401
 
 
-@pytest.fixture
-def database():
-    database = Database.in_memory()
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database(request):
+    database = (
+        Database.in_memory() if request.param == "sqlite" else Database.open(request.getfixturevalue("postgres_url"))
+    )
     yield database
     database.close()
 
