@@ -45,6 +45,8 @@ class EssaySummary:
     changed_at: datetime
     state: State
     is_gold: bool
+    key: str = ""
+    """The `id` of the essay's record."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,7 @@ def list_essays(
     *,
     search: str = "",
     state: State | None = None,
+    language: str | None = None,
     limit: int | None = 50,
     offset: int = 0,
     newest_first: bool = False,
@@ -74,6 +77,8 @@ def list_essays(
         query = _summaries(actor, leads(connection, actor, project_id)).where(essays.c.project_id == project_id)
         if state is not None:
             query = query.where(_STATE.in_([state]))
+        if language is not None:
+            query = query.where(essays.c.language == language)
         # The ids first, so that the texts are searched once for both the page and the total.
         found = query.where(matching(search)) if search.strip() else query
         ids = sorted(connection.scalars(found.with_only_columns(essays.c.id)), reverse=newest_first)
@@ -98,6 +103,7 @@ def _summaries(actor: Person, is_leader: bool) -> Query:
     return (
         sa.select(
             essays.c.id,
+            essays.c.key,
             essay_name,
             essays.c.language,
             essays.c.sentence_count,

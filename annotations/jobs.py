@@ -13,6 +13,7 @@ import sqlalchemy as sa
 
 from annotations.access import needs
 from annotations.database import Database
+from annotations.errors import NotFoundError
 from annotations.people import Person
 from annotations.projects import lock_project
 from annotations.tables import Json, Moment, Row, key, metadata, now, part_of, required
@@ -105,10 +106,44 @@ def cancel_jobs(database: Database, actor: Person, project_id: int, kind: Kind) 
         connection.execute(own.where(_OPEN).values(state="cancelled"))
 
 
+@needs("leader")
+def list_jobs(database: Database, actor: Person, project_id: int) -> list[Job]:
+    """Newest first."""
+    with database.reading() as connection:
+        return _jobs(connection, sa.select(jobs).filter_by(project_id=project_id).order_by(jobs.c.id.desc()))
+
+
+@needs("leader")
+def get_job(database: Database, actor: Person, project_id: int, job_id: int) -> Job:
+    with database.reading() as connection:
+        found = _jobs(connection, sa.select(jobs).filter_by(project_id=project_id, id=job_id))
+    if not found:
+        raise NotFoundError(f"This project has no job {job_id}.")
+    return found[0]
+
+
+@needs("leader")
+def cancel_job(database: Database, actor: Person, project_id: int, job_id: int) -> Job:
+    """A job that has ended stays as it is."""
+    with database.writing() as connection:
+        own = sa.update(jobs).filter_by(project_id=project_id, id=job_id)
+        connection.execute(own.where(_OPEN).values(state="cancelled"))
+    return get_job(database, actor, project_id, job_id)
+
+
 @needs("person")
 def any_job_running(database: Database, actor: Person) -> bool:
     with database.reading() as connection:
         return bool(connection.scalar(sa.select(sa.exists().where(jobs.c.state == "running", ~_silent()))))
+
+
+@needs("admin")
+def count_unattended_jobs(database: Database, actor: Person) -> int:
+    """Open jobs, in all projects, while no worker has been heard of for a while."""
+    recent = jobs.c.seen_at >= now() - SILENCE
+    is_heard = sa.exists().where(recent, jobs.c.attempt > 0).correlate(None)
+    with database.reading() as connection:
+        return connection.execute(sa.select(sa.func.count()).where(_OPEN, ~recent, ~is_heard)).scalar_one()
 
 
 def claim_job(database: Database, job_id: int) -> Job | None:

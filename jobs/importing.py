@@ -42,6 +42,7 @@ class FileReport:
     """Why the file, or a part of it, was not read."""
     warnings: list[str] = field(default_factory=list)
     unlisted_warnings: int = 0
+    essay_ids: list[int] = field(default_factory=list)
 
     def warn(self, message: str) -> None:
         if len(self.warnings) < _MOST_MESSAGES:
@@ -134,6 +135,7 @@ def _store(
             yield record
 
     def note(added: Added) -> None:
+        report.essay_ids.append(added.essay_id)
         report.new += added.is_new
         report.known += not added.is_new
         report.annotations += added.annotations
