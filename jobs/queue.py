@@ -27,7 +27,9 @@ class Queue:
             self.huey = SqliteHuey("segformer", filename=f"{database.path}.queue", results=False, timeout=30)
         else:
             address = database.engine.url.set(drivername="postgresql").render_as_string(hide_password=False)
-            self.huey = PostgresHuey("segformer", dsn=address, results=False)
+            # It creates its tables where they are missing, which fails when two processes do so at once.
+            with database.writing():
+                self.huey = PostgresHuey("segformer", dsn=address, results=False)
 
         @self.huey.task()
         def run_job(job_id: int) -> None:
