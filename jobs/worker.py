@@ -2,11 +2,14 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from annotations.database import Database
+from annotations.errors import DatabaseError
 from annotations.jobs import Job, JobProgress, Kind, State, abandon_job, claim_job, recover_jobs, report_job
 from annotations.people import Person, local_person
 from corpus.errors import UserError
@@ -86,6 +89,7 @@ class Worker:
         # Consumer.start would also take over the process's signals, which are the caller's.
         for _, thread in consumer.worker_threads:
             thread.start()
+        log.info("The worker has started.")
         try:
             self._tend()
             while not until.wait(REPORT_SECONDS):
@@ -94,7 +98,10 @@ class Worker:
             consumer.stop_flag.set()
             if run := self._current:
                 run.wanted = False
-                abandon_job(self._database, run.job)
+                log.warning("Job %d is given up, because the worker was told to stop.", run.job.id)
+                with suppress(DatabaseError):  # Then its silence will tell.
+                    abandon_job(self._database, run.job)
+            log.info("The worker has stopped.")
 
     def _tend(self) -> None:
         try:
@@ -104,20 +111,25 @@ class Worker:
                 for job in waiting:
                     self._queue.send(job)
         except Exception as error:
-            log.warning("The worker cannot reach the database, and will try again: %s", error)
+            log.error("The worker cannot reach the database, and will try again: %s", error)
 
     def _run(self, job_id: int) -> None:
         if not (job := claim_job(self._database, job_id)):
             return
         self._current = run = Run(self._database, job)
+        log.info("Job %d has begun: %s for project %d, attempt %d.", job.id, job.kind, job.project_id, job.attempt)
+        begun = time.monotonic()
         try:
             self._tasks[job.kind](run)
             run.report("done")
+            log.info("Job %d is done, after %.0f s.", job.id, time.monotonic() - begun)
         except Cancelled:
-            pass
+            log.info("Job %d was cancelled.", job.id)
         except UserError as error:
+            log.warning("Job %d failed: %s", job.id, error)
             run.report("failed", str(error))
         except OSError as error:
+            log.warning("Job %d failed: %s", job.id, error)
             run.report("failed", f"The worker could not read or write a file ({error.strerror or error}).")
         except Exception:
             log.exception("Job %d failed.", job.id)

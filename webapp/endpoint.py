@@ -10,6 +10,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from corpus.errors import UserError
+from jobs.logs import log_fault
 from webapp.visitor import Visitor, visitor_of
 
 LARGEST_BODY = 8_000_000
@@ -43,6 +44,7 @@ def json_route(path: str, body_type: type[Body], handle: Callable[[Visitor, Body
 
 
 def error_response(error: UserError) -> Response:
+    log_fault(error)
     return _refusal(str(error), getattr(error, "status", 400))
 
 

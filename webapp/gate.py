@@ -4,15 +4,17 @@ import secrets
 from urllib.parse import urlencode
 
 from starlette.concurrency import run_in_threadpool
-from starlette.requests import HTTPConnection
+from starlette.requests import HTTPConnection, Request
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from annotations.errors import ForbiddenError, SignedOutError
+from annotations.errors import DatabaseError, ForbiddenError, SignedOutError
 from corpus.errors import UserError
 from webapp import demo
+from webapp.door import closed_door
 from webapp.endpoint import error_response
-from webapp.guard import refusal
+from webapp.guard import API, HEALTH, refusal
+from webapp.proxy import is_tls
 from webapp.visitor import DEMO_COOKIE, site, visitor_of
 
 DOORS = ("/sign-in", "/sign-out", "/join")
@@ -28,7 +30,7 @@ class Gate:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         app = self.app
-        if scope["type"] != "lifespan" and not scope["path"].startswith(PUBLIC_FILES):
+        if scope["type"] != "lifespan" and not _is_open(scope["path"]):
             request = HTTPConnection(scope)
             answer = _demo_refusal(request) if site.demo else await run_in_threadpool(_sign_in_refusal, request)
             if answer is not None:
@@ -40,8 +42,12 @@ class Gate:
 
 def set_cookie(request: HTTPConnection, response: Response, name: str, value: str, max_age: int | None = None) -> None:
     """Lax rather than Strict, so that a link in a message opens signed in."""
-    is_secure = "https" in (request.url.scheme, request.headers.get("x-forwarded-proto"))
-    response.set_cookie(name, value, max_age=max_age, httponly=True, samesite="lax", secure=is_secure)
+    response.set_cookie(name, value, max_age=max_age, httponly=True, samesite="lax", secure=is_tls(request))
+
+
+def _is_open(path: str) -> bool:
+    """The API asks for a token of its own, and is no part of a demo."""
+    return path == HEALTH or path.startswith(PUBLIC_FILES) or (path.startswith(API) and not site.demo)
 
 
 def _sign_in_refusal(request: HTTPConnection) -> Response | None:
@@ -53,13 +59,15 @@ def _sign_in_refusal(request: HTTPConnection) -> Response | None:
         if isinstance(error, SignedOutError) and _is_page(request):
             wanted = path[1:] + (f"?{request.url.query}" if request.url.query else "")
             return RedirectResponse(f"sign-in?{urlencode({'next': wanted})}" if wanted else "sign-in", 303)
+        if isinstance(error, DatabaseError) and _is_page(request):
+            return closed_door(Request(request.scope), error)
         return error_response(error)
     return None
 
 
 def _demo_refusal(request: HTTPConnection) -> Response | None:
     path = request.scope["path"]
-    if path.startswith(("/ui/", "/api/", *DOORS)) and not path.startswith(demo.ROUTES):
+    if path.startswith(("/ui/", API, *DOORS)) and not path.startswith(demo.ROUTES):
         return error_response(ForbiddenError("This is not part of the demo."))
     return None
 

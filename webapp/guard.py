@@ -5,10 +5,13 @@ from collections.abc import Collection
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
+API = "/api/"
+HEALTH = "/health"
+"""Answered under any host name, since a load balancer asks by address."""
 _HEADERS = {"Referrer-Policy": "same-origin", "X-Frame-Options": "SAMEORIGIN"}
 
 
@@ -37,8 +40,10 @@ class SameSiteOnly:
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
-        reason = None if scope["type"] == "lifespan" else self._reason_to_refuse(scope)
-        app = self.app if reason is None else refusal(scope, PlainTextResponse(reason, status_code=403))
+        app = self.app
+        if scope["type"] != "lifespan" and scope["path"] != HEALTH and (reason := self._reason_to_refuse(scope)):
+            is_api = scope["path"].startswith(API)
+            app = refusal(scope, JSONResponse({"error": reason}, 403) if is_api else PlainTextResponse(reason, 403))
         await app(scope, receive, send_with_headers)
 
     def _reason_to_refuse(self, scope: Scope) -> str | None:

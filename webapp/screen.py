@@ -12,6 +12,7 @@ import webapp.screens
 from annotations.access import Right
 from annotations.errors import ForbiddenError
 from corpus.errors import UserError
+from jobs.logs import log_fault
 from webapp.discovery import declared
 from webapp.visitor import Visitor, current_visitor
 from webapp.widgets import plain
@@ -60,6 +61,7 @@ class Screen:
                 raise ForbiddenError(f"This page is for {_AUDIENCES[self.right]} only.")
             self.show(visitor)
         except UserError as error:
+            log_fault(error)
             st.error(plain(str(error)), icon=":material/error:")
 
 

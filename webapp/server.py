@@ -1,6 +1,7 @@
 """Runs Streamlit and our own routes as one server."""
 
 import gc
+import logging
 import socket
 import threading
 from collections.abc import Callable, Sequence
@@ -19,11 +20,13 @@ from annotations.people import local_person
 from annotations.sessions import has_accounts
 from corpus.errors import UserError
 from corpus.limits import MB
+from jobs import logs
 from jobs.worker_process import worker_beside
 from webapp import demo
 from webapp.discovery import declared
 from webapp.gate import Gate
 from webapp.guard import SameSiteOnly, is_loopback
+from webapp.proxy import BehindProxy, checked_base_path
 from webapp.shell import show_app, show_fault
 from webapp.theme import THEME
 from webapp.visitor import shared_database, site
@@ -33,7 +36,11 @@ STREAMLIT_OPTIONS: dict[str, Any] = {
     "client.showErrorDetails": "none",
     "client.toolbarMode": "viewer",
     "global.developmentMode": False,
+    # Its rich tracebacks go past the log, and would print an exception's message.
+    "logger.enableRich": False,
     "logger.hideWelcomeMessage": True,
+    "logger.level": "warning",
+    "logger.messageFormat": logs.FORMAT,
     # With torch imported, a collection after every run makes each one ten times slower.
     "runner.postScriptGC": False,
     "server.fileWatcherType": "none",
@@ -41,9 +48,12 @@ STREAMLIT_OPTIONS: dict[str, Any] = {
     **THEME,
 }
 
+log = logging.getLogger(__name__)
 
-def build_app(host: str, allowed_hosts: Sequence[str] = (), *, is_demo: bool = False) -> st.App:
+
+def build_app(host: str, allowed_hosts: Sequence[str] = (), *, is_demo: bool = False, base_path: str = "") -> st.App:
     """Without `allowed_hosts`, a server on a public address answers to any host name."""
+    site.base_path = checked_base_path(base_path)
     site.is_exposed = bool(allowed_hosts) or not is_loopback(host)
     site.demo = demo.Demo() if is_demo else None
     limits = {"server.maxUploadSize": demo.UPLOAD_MEGABYTES} if is_demo else {}
@@ -57,7 +67,7 @@ def own_routes() -> list[BaseRoute]:
 
 
 def middleware(host_names: Sequence[str] | None) -> list[Middleware]:
-    return [Middleware(SameSiteOnly, names=host_names), Middleware(Gate)]
+    return [Middleware(BehindProxy, site.base_path), Middleware(SameSiteOnly, names=host_names), Middleware(Gate)]
 
 
 def serve(
@@ -68,30 +78,33 @@ def serve(
     allowed_hosts: Sequence[str] = (),
     is_demo: bool = False,
     worker: bool = False,
+    base_path: str = "",
+    admin_link: bool = True,
 ) -> None:
     """Serves until interrupted. `announce` is given lines for the user once the port is ours and the database open."""
     listener = _listen(host, port)
-    app = build_app(host, allowed_hosts, is_demo=is_demo)
-    config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=3, ws="auto")
+    app = build_app(host, allowed_hosts, is_demo=is_demo, base_path=base_path)
+    config = uvicorn.Config(app, log_config=None, log_level="warning", timeout_graceful_shutdown=3, ws="auto")
     if site.demo is not None:
         config.ws_max_size = 2 * demo.UPLOAD_MEGABYTES * MB
         threading.Thread(target=site.demo.keep_forgetting, name="demo", daemon=True).start()
-    token = None if is_demo else _first_admins_token()
+    lacks_admin = not is_demo and not has_accounts(shared_database()) and site.is_exposed
     name = "localhost" if host in ("0.0.0.0", "::", "") else f"[{host}]" if ":" in host else host
-    address = f"http://{name}:{listener.getsockname()[1]}"
+    address = f"http://{name}:{listener.getsockname()[1]}{site.base_path}"
     announce(f"SegFormer Studio is at {address}")
-    if token:
-        announce(f"To become its admin, open this link, which works once: {address}/join?token={token}")
+    if lacks_admin and admin_link:
+        announce(f"To become its admin, open this link, which works once: {address}/join?token={_first_admins_token()}")
+    elif lacks_admin:
+        announce("It has no account yet. To become its admin, run: segformer users add NAME")
+    log.info("The server starts on %s port %d.", host, listener.getsockname()[1])
     # At Python's own threshold, a page that reads thousands of rows sets off several collections of everything.
     gc.set_threshold(100_000)
     with worker_beside() if worker and not is_demo else nullcontext():
         uvicorn.Server(config).run(sockets=[listener])
 
 
-def _first_admins_token() -> str | None:
+def _first_admins_token() -> str:
     database = shared_database()
-    if not site.is_exposed or has_accounts(database):
-        return None
     alone = local_person(database)
     return invite(database, alone, alone.id)
 

@@ -50,6 +50,12 @@ class Site:
     is_exposed: bool = False
     """Whether other machines can reach it, directly or through a proxy."""
     demo: Demo | None = None
+    base_path: str = ""
+    """Such as "/studio". Routes see their paths without it."""
+
+    def link(self, path: str) -> str:
+        """For a link on the first screen, whose address Streamlit writes without the slash after the base path."""
+        return f"{self.base_path}/{path}" if self.base_path else path
 
 
 site = Site()

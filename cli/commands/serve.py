@@ -1,12 +1,16 @@
 """`segformer serve`."""
 
-from typing import Annotated
+import logging
+import os
+import signal
+from typing import Annotated, NoReturn
 
 import typer
 
 from cli.console import console, warn
 
 commands = typer.Typer()
+log = logging.getLogger(__name__)
 
 
 @commands.command()
@@ -30,11 +34,37 @@ def serve(
         bool, typer.Option(help="Also run fine-tunings and proposals. Without it, start `segformer worker`.")
     ] = True,
     public: Annotated[bool, typer.Option("--public", help="Do not warn about listening on a public address.")] = False,
+    base_path: Annotated[
+        str,
+        typer.Option(metavar="PATH", envvar="SEGFORMER_BASE_PATH", help="Serve under this path, such as /studio."),
+    ] = "",
+    admin_link: Annotated[
+        bool, typer.Option(help="Print the first admin's one-time link. Turn it off where the output is kept as a log.")
+    ] = True,
 ) -> None:
     """Start the web app."""
+    from jobs.logs import start_logging
     from webapp import server
     from webapp.guard import is_loopback
 
     if not is_loopback(host) and not public:
         warn(f"Other machines can reach {host}, and nothing is encrypted on the way without a proxy that adds TLS.")
-    server.serve(host, port, console.print, allowed_hosts=allow_host or (), is_demo=demo, worker=worker)
+    start_logging()
+    # uvicorn answers the requests that are under way first, and then passes the signal on.
+    signal.signal(signal.SIGTERM, _stop)
+    server.serve(
+        host,
+        port,
+        console.print,
+        allowed_hosts=allow_host or (),
+        is_demo=demo,
+        worker=worker,
+        base_path=base_path,
+        admin_link=admin_link,
+    )
+
+
+def _stop(*_: object) -> NoReturn:
+    log.info("The server has stopped.")
+    # An orderly exit would wait for pages that are still running, or abort in torch if one is computing.
+    os._exit(0)

@@ -2,6 +2,7 @@
 
 import sys
 from typing import TYPE_CHECKING, Annotated, Literal
+from urllib.parse import urlencode
 
 import typer
 
@@ -42,7 +43,10 @@ def add(
     database, me = _open()
     is_first = not has_accounts(database)
     if is_first and link:
-        raise UserError("The first account needs a password: leave out --link.")
+        if project:
+            raise UserError("The first account is an admin's, who has every project: leave out --project.")
+        _print_link(database, me, me, link, name=name)
+        return
     joined = None if project is None else find_project(database, me, project)
     account = add_account(database, me, name, None if link else _password(), admin=admin)
     if joined:
@@ -124,7 +128,7 @@ def _password() -> str:
     return sys.stdin.readline().rstrip("\r\n")
 
 
-def _print_link(database: "Database", me: "Person", person: "Person", address: str) -> None:
+def _print_link(database: "Database", me: "Person", person: "Person", address: str, **prefilled: str) -> None:
     from annotations.accounts import invite
 
-    print(f"{address.rstrip('/')}/join?token={invite(database, me, person.id)}")
+    print(f"{address.rstrip('/')}/join?{urlencode({'token': invite(database, me, person.id), **prefilled})}")

@@ -8,16 +8,18 @@ from tests.rights.world import PARTS, leaks
 from tests.webapp.client import client_for
 from webapp import demo
 from webapp.gate import DOORS, PUBLIC_FILES
+from webapp.guard import HEALTH
 from webapp.server import own_routes
 from webapp.visitor import session_cookie
 
 ROUTES = {route.path: route for route in own_routes()}
-OPEN_TO_ALL = {"/sign-in", "/sign-out", "/join", "/ui/assets", "/ui/plotly.min.js"}
+OPEN_TO_ALL = {"/sign-in", "/sign-out", "/join", "/ui/assets", "/ui/plotly.min.js", "/health"}
 # The right that the routes under a path need; the longest path that fits counts.
 RIGHTS = {
     "/ui/editor/": "assignee",
     "/ui/editor/progress": "person",
     "/ui/editor/send-back": "validator",
+    "/ui/backup": "admin",
     "/ui/export": "member",
     "/ui/judging/": "member",
 }
@@ -49,7 +51,7 @@ def call(path, world, part, cookies=None, **more):
 
 
 def test_only_the_doors_and_the_apps_own_files_are_open_to_all():
-    assert {path for path in ROUTES if path in DOORS or f"{path}/".startswith(PUBLIC_FILES)} == OPEN_TO_ALL
+    assert {path for path in ROUTES if path in (*DOORS, HEALTH) or f"{path}/".startswith(PUBLIC_FILES)} == OPEN_TO_ALL
 
 
 @pytest.mark.parametrize("path", sorted(ROUTES.keys() - OPEN_TO_ALL))
@@ -87,7 +89,9 @@ def test_only_blindness_keeps_an_annotator_from_the_model(served_world):
     assert leaks("blind", call("/ui/editor/open", served_world, "annotator").text) == ["proposal"]
 
 
-@pytest.mark.parametrize("path", sorted(path for path in ROUTES if not f"{path}/".startswith(PUBLIC_FILES)))
+@pytest.mark.parametrize(
+    "path", sorted(path for path in ROUTES.keys() - {HEALTH} if not f"{path}/".startswith(PUBLIC_FILES))
+)
 def test_a_demo_shows_nothing_stored_even_to_the_admin(path, served_world, monkeypatch):
     cookies = {session_cookie(): served_world.sessions["admin"], "segformer_demo": "visitor"}
     with monkeypatch.context() as patch:

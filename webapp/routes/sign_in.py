@@ -1,31 +1,27 @@
 """Signing in and out, and accepting an invitation. Plain forms, because only a route can set an HttpOnly cookie."""
 
+import logging
 import re
-from collections.abc import Callable, Mapping
-from functools import cache
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable
 
-import streamlit
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
-from starlette.templating import Jinja2Templates
 
 from annotations.accounts import invite
 from annotations.errors import SignedOutError
-from annotations.passwords import MIN_LENGTH
 from annotations.people import local_person
 from annotations.sessions import accept_invitation, has_accounts, read_invitation, sign_in, sign_out
 from annotations.tokens import LIFETIMES
 from corpus.errors import InputError, UserError
+from webapp.door import Fields, closed_door, door
 from webapp.gate import set_cookie
 from webapp.visitor import address_of, needs_sign_in, session_cookie, shared_database, visitor_of
 
-Fields = Mapping[str, str]
-_TEMPLATES = Jinja2Templates(Path(__file__).parent.parent / "templates")
 _OWN_PAGE = re.compile(r"[\w-]*(\?[\w=&%.+-]*)?", re.ASCII)
+
+log = logging.getLogger(__name__)
 
 
 def _sign_in(request: Request, fields: Fields) -> Response:
@@ -34,11 +30,13 @@ def _sign_in(request: Request, fields: Fields) -> Response:
         try:
             return _enter(request, fields, sign_in(database, name, fields.get("password", ""), address_of(request)))
         except UserError as error:
-            return _page(request, "sign-in.html", fields, error)
+            # Without the name, because people type their password into the wrong field.
+            log.warning("A sign-in from %s failed: %s", address_of(request), str(error))
+            return door(request, "sign-in.html", fields, error)
     try:
         visitor_of(request)
     except SignedOutError:
-        return _page(request, "sign-in.html" if has_accounts(database) else "no-admin.html", fields)
+        return door(request, "sign-in.html" if has_accounts(database) else "no-admin.html", fields)
     return _onward(fields)
 
 
@@ -51,13 +49,13 @@ def _join(request: Request, fields: Fields) -> Response:
     token, password = fields.get("token", ""), fields.get("password", "")
     invitation = read_invitation(database, token)
     if request.method != "POST":
-        return _page(request, "join.html", fields, invitation=invitation)
+        return door(request, "join.html", fields, invitation=invitation)
     try:
         if password != fields.get("repeated"):
             raise InputError("The two passwords differ.")
         return _enter(request, fields, accept_invitation(database, token, password, fields.get("name", "")))
     except InputError as error:
-        return _page(request, "join.html", fields, error, invitation=invitation)
+        return door(request, "join.html", fields, error, invitation=invitation)
 
 
 def _sign_out(request: Request, fields: Fields) -> Response:
@@ -69,6 +67,7 @@ def _sign_out(request: Request, fields: Fields) -> Response:
 
 def _enter(request: Request, fields: Fields, token: str) -> Response:
     sign_out(shared_database(), request.cookies.get(session_cookie(), ""))
+    log.info("Somebody signed in from %s.", address_of(request))
     response = _onward(fields)
     set_cookie(request, response, session_cookie(), token, max_age=int(LIFETIMES["session"].total_seconds()))
     return response
@@ -80,24 +79,6 @@ def _onward(fields: Fields) -> Response:
     return RedirectResponse(f"./{wanted if _OWN_PAGE.fullmatch(wanted) else ''}", 303)
 
 
-def _page(request: Request, template: str, fields: Fields, error: UserError | None = None, **context: Any) -> Response:
-    context |= {"fields": fields, "error": error, "fonts": _fonts(), "min_length": MIN_LENGTH}
-    status = 200 if error is None else getattr(error, "status", 400)
-    return _TEMPLATES.TemplateResponse(request, template, context, status, {"Cache-Control": "no-store"})
-
-
-@cache
-def _fonts() -> dict[str, str]:
-    """The app's own type faces, whose file names change with Streamlit's version."""
-    root = Path(streamlit.__file__).parent / "static"
-    patterns = {"Source Sans": "SourceSans*Upright*", "Source Serif": "SourceSerif*Roman*"}
-    return {
-        family: path.relative_to(root).as_posix()
-        for family, pattern in patterns.items()
-        for path in root.glob(f"static/media/{pattern}.woff2")
-    }
-
-
 def _form_route(path: str, handle: Callable[[Request, Fields], Response], *methods: str) -> Route:
     async def endpoint(request: Request) -> Response:
         sent = await request.form(max_files=0, max_fields=10, max_part_size=20_000)
@@ -107,7 +88,7 @@ def _form_route(path: str, handle: Callable[[Request, Fields], Response], *metho
         try:
             return await run_in_threadpool(handle, request, fields)
         except UserError as error:
-            return _page(request, "refused.html", fields, error)
+            return closed_door(request, error)
 
     return Route(path, endpoint, methods=methods, name=path[1:])
 

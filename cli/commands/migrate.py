@@ -1,0 +1,33 @@
+"""`segformer migrate`."""
+
+import os
+import signal
+import sys
+import threading
+
+import typer
+
+from cli.console import console
+
+commands = typer.Typer()
+
+
+@commands.command()
+def migrate() -> None:
+    """Bring the database up to this release's schema, as a host's release phase does before it starts the rest."""
+    from annotations.database import Database
+
+    Database.open().close()
+    console.print("The database is up to date.")
+    if _is_part_of_plain_honcho_start():
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+        console.print("This process stays, because honcho stops all the others as soon as one ends.")
+        threading.Event().wait()
+
+
+def _is_part_of_plain_honcho_start() -> bool:
+    """`honcho start` names each of its processes. One that was asked for, as in `honcho start release`, is to end."""
+    import psutil
+
+    kind = os.environ.get("HONCHO_PROCESS_NAME", "").partition(".")[0]
+    return kind == "release" and not any(kind in parent.cmdline() for parent in psutil.Process().parents()[:2])

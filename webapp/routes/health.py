@@ -1,0 +1,60 @@
+"""`/health`, for a load balancer or a monitor: whether the database answers, and whether jobs lack a worker."""
+
+import asyncio
+import threading
+from concurrent.futures import Future
+
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from annotations.errors import DatabaseError
+from annotations.jobs import count_unattended_jobs
+from annotations.people import local_person
+from corpus.errors import UserError
+from jobs.logs import log_fault
+from webapp.guard import HEALTH
+from webapp.visitor import shared_database, site
+
+PATIENCE_SECONDS = 3.0
+
+
+class _Probe:
+    """One question at a time, in a thread of its own: a database that hangs holds up the threads of all requests."""
+
+    def __init__(self) -> None:
+        self._answer: Future[int] | None = None
+
+    async def unattended_jobs(self) -> int:
+        if self._answer is None or self._answer.done():
+            self._answer = Future()
+            self._answer.set_running_or_notify_cancel()  # so that one who gives up does not cancel it for the others
+            threading.Thread(target=self._ask, args=[self._answer], name="health", daemon=True).start()
+        try:
+            return await asyncio.wait_for(asyncio.wrap_future(self._answer), PATIENCE_SECONDS)
+        except TimeoutError:
+            raise DatabaseError(f"The database has not answered for {PATIENCE_SECONDS:g} seconds.") from None
+
+    @staticmethod
+    def _ask(answer: "Future[int]") -> None:
+        try:
+            database = shared_database()
+            answer.set_result(count_unattended_jobs(database, local_person(database)))
+        except Exception as error:
+            answer.set_exception(error)
+
+
+_probe = _Probe()
+
+
+async def _health(request: Request) -> Response:
+    headers = {"Cache-Control": "no-store"}
+    try:
+        waiting = 0 if site.demo else await _probe.unattended_jobs()
+    except UserError as error:
+        log_fault(error)
+        return JSONResponse({"status": "unavailable", "error": str(error)}, 503, headers)
+    return JSONResponse({"status": "ok", "jobs_without_worker": waiting}, 200, headers)
+
+
+ROUTES = [Route(HEALTH, _health, name="health")]
