@@ -3,6 +3,9 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 INSTALLED_DEV := .venv/installed-dev
 
+# Packages are installed uncompiled, so without bytecode every start would compile torch and Streamlit anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run install test lint docs
 
 run: $(INSTALLED)
