@@ -9,7 +9,7 @@ from typing import Self
 
 from pydantic import TypeAdapter, ValidationError
 
-from model.config import CheckpointError, ModelConfig
+from model.config import REMEDY, CheckpointError, ModelConfig
 
 SHIPPED = Path(__file__).parent / "checkpoints"
 SHIPPED_NAMES = ("english", "multilingual")
@@ -42,7 +42,7 @@ class Checkpoint:
         except ValidationError as error:
             first = error.errors()[0]
             cause = ": ".join([*map(str, first["loc"]), first["msg"]])
-            raise CheckpointError(f"{folder / CONFIG} does not describe a model ({cause}).") from error
+            raise CheckpointError(f"{folder / CONFIG} does not describe a model ({cause}): {REMEDY}.") from error
 
     @property
     def name(self) -> str:

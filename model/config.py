@@ -7,6 +7,7 @@ from corpus.errors import UserError
 
 ContextEncoder = Literal["one-way", "lstm", "transformer"]
 GRANULARITY_THRESHOLDS = ("fine", "coarse", "opening", "short", "long")
+REMEDY = "copy the model again, or choose another"
 
 
 class CheckpointError(UserError):

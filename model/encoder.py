@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from model.checkpoint import ADAPTER, TRAINED_ENCODER
-from model.config import CheckpointError, ModelConfig
+from model.config import REMEDY, CheckpointError, ModelConfig
 from model.download import encoder_folder
 from model.segmenter import Progress
 
@@ -50,7 +50,8 @@ class SentenceEncoder(nn.Module):
                 self.transformer = adapted if trainable_adapter else adapted.merge_and_unload()
         except (OSError, ValueError, TypeError, KeyError, RuntimeError, SafetensorError) as error:
             cause = str(error).partition("\n")[0].rstrip(".")
-            raise CheckpointError(f"The encoder of {folder or source} cannot be loaded ({cause}).") from error
+            message = f"The encoder of {folder or source} cannot be loaded ({cause}): {REMEDY}."
+            raise CheckpointError(message) from error
         self.eval()
 
     def forward(self, sentences: Sequence[str]) -> Tensor:
@@ -62,8 +63,8 @@ class SentenceEncoder(nn.Module):
     def batches(self, sentences: Sequence[str]) -> Iterator[tuple[list[int], Tensor]]:
         """Which sentences, and their vectors. Sentences of like length go together, so little of a batch is padding."""
         limit = self.config.max_tokens
-        # A CPU is fastest with what fits its cache, and a GPU with few calls.
-        tokens_a_batch = 1024 if self.transformer.device.type == "cpu" else 49152
+        # A GPU is fastest with few calls. On a CPU, small batches fit the cache and leave a short essay less padding.
+        tokens_a_batch = 512 if self.transformer.device.type == "cpu" else 49152
         texts = [sentence[: limit * CHARACTERS_PER_TOKEN] for sentence in sentences]
         tokens = self.tokenizer(texts, truncation=True, max_length=limit, return_attention_mask=False)["input_ids"]
         waiting = sorted(range(len(tokens)), key=lambda index: -len(tokens[index]))

@@ -27,7 +27,8 @@ from model.vectors import SENTENCES_AT_ONCE, SentenceVectors, best_device
 from model.weights import load_network
 
 SENTENCES_KEPT = 50_000
-"""How many contextualized sentences, of the essays seen last, are kept for the next call."""
+ESSAYS_KEPT = 100
+"""Of the essays seen last, at most so many stay contextualized for the next call, with at most so many sentences."""
 
 
 class SegFormerSegmenter:
@@ -42,7 +43,9 @@ class SegFormerSegmenter:
         self._main = self._granular = load_network(checkpoint).to(best_device())
         if self.config.granularity_thresholds:
             self._granular = load_network(checkpoint, learns_granularity=True).to(best_device())
-        self._readings: LRUCache[object, Reading] = LRUCache(SENTENCES_KEPT, lambda reading: len(reading.body))
+        self._readings: LRUCache[object, Reading] = LRUCache(
+            SENTENCES_KEPT, lambda reading: max(len(reading.body), SENTENCES_KEPT // ESSAYS_KEPT)
+        )
         self._lock = threading.Lock()
 
     def warm_up(self, progress: Progress | None = None) -> None:

@@ -27,7 +27,7 @@ def vector_key(encoder_key: str, sentence: str) -> bytes:
 class MemoryCache:
     """Drops the vectors that were used longest ago."""
 
-    def __init__(self, capacity: int = 60_000) -> None:
+    def __init__(self, capacity: int = 25_000) -> None:
         self._vectors: LRUCache[bytes, Vectors] = LRUCache(capacity)
         self._lock = threading.Lock()
 

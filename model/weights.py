@@ -8,7 +8,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 
 from model.checkpoint import GRANULARITY_HEAD, HEAD, Checkpoint
-from model.config import CheckpointError
+from model.config import REMEDY, CheckpointError
 from model.network import SegFormer
 
 
@@ -18,12 +18,12 @@ def load_network(checkpoint: Checkpoint, *, learns_granularity: bool = False) ->
     try:
         weights = {name: tensor.to(torch.float32) for name, tensor in load_file(file).items()}
     except (OSError, SafetensorError) as error:
-        raise CheckpointError(f"{file} is missing or damaged ({error}).") from error
+        raise CheckpointError(f"{file} is missing or damaged ({error}): {REMEDY}.") from error
     try:
         network = SegFormer(checkpoint.config, learns_granularity=learns_granularity)
         network.load_state_dict(weights)
     except RuntimeError as error:
-        raise CheckpointError(f"{file} does not hold the network that its config.json describes.") from error
+        raise CheckpointError(f"{file} does not hold the network that its config.json describes: {REMEDY}.") from error
     return network.eval()
 
 

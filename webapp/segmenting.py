@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from model.trace import Trace
 
 PROBABILITIES_KEPT = 3_000_000
+TRACES_KEPT = 100
 MOST_SEGMENTS = 500
 """A number of segments takes a pass for each, and a trace keeps every pass."""
 
@@ -47,9 +48,12 @@ def segmenter_for_essay(
     )
 
 
-_traces: "LRUCache[object, Trace]" = LRUCache(
-    PROBABILITIES_KEPT, lambda trace: min(PROBABILITIES_KEPT, 1000 + sum(len(p.probabilities) for p in trace.passes))
-)
+def _size_of(trace: "Trace") -> int:
+    probabilities = sum(len(each.probabilities) for each in trace.passes)
+    return min(PROBABILITIES_KEPT, max(PROBABILITIES_KEPT // TRACES_KEPT, probabilities))
+
+
+_traces: "LRUCache[object, Trace]" = LRUCache(PROBABILITIES_KEPT, _size_of)
 _traces_lock = threading.Lock()
 
 
