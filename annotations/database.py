@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 from typing import Self, cast
 
@@ -22,6 +22,8 @@ from corpus.home import home_folder
 
 Admission = Callable[[Essay], None]
 BUSY_SECONDS = 30
+IDENTITY_SECONDS = 2
+"""How long a running server takes to notice that a backup of another installation was restored under it."""
 _SQLITE_FAULTS = {
     sqlite3.SQLITE_BUSY: "is locked by another program",
     sqlite3.SQLITE_LOCKED: "is locked by another program",
@@ -31,6 +33,11 @@ _SQLITE_FAULTS = {
     sqlite3.SQLITE_CANTOPEN: "cannot be opened: check that its folder exists and may be written to",
     sqlite3.SQLITE_READONLY: "is read-only",
     sqlite3.SQLITE_IOERR: "cannot be read or written: the disk is full or faulty",
+}
+_POSTGRESQL_FAULTS = {
+    "55P03": _SQLITE_FAULTS[sqlite3.SQLITE_BUSY],
+    "53100": _SQLITE_FAULTS[sqlite3.SQLITE_FULL],
+    "25006": _SQLITE_FAULTS[sqlite3.SQLITE_READONLY],
 }
 
 
@@ -43,6 +50,9 @@ class Database:
         is_sqlite = engine.dialect.name == "sqlite"
         self.path = Path(engine.url.database) if is_sqlite and engine.url.database else None
         self.is_in_memory = is_sqlite and self.path is None
+        self.name = "in memory" if self.is_in_memory else str(self.path or _without_credentials(engine.url))
+        self._file: os.stat_result | None = None
+        self._identity = ("", float("-inf"))
         # A writer that waits for SQLite's lock has to poll. Those of one process take turns here instead.
         self._write_lock: AbstractContextManager[object] = threading.RLock() if is_sqlite else nullcontext()
         self._read_lock = self._write_lock if self.is_in_memory else nullcontext()
@@ -51,11 +61,18 @@ class Database:
             sa.event.listen(engine, "begin", _begin_sqlite)
 
     @classmethod
-    def open(cls, url: str | None = None) -> Self:
+    def open(cls, url: str | sa.URL | None = None) -> Self:
         """The database at `url`, else at DATABASE_URL, else in the data folder, brought up to this release's schema."""
         database = cls(_engine(url or os.environ.get("DATABASE_URL")))
-        with database._naming_faults():
-            migrations.upgrade(database.engine, database.path)
+        if database.path:
+            _protect_stray_log(database.path)
+        try:
+            with database._naming_faults():
+                migrations.upgrade(database.engine, database.path)
+        except BaseException:
+            database.close()
+            raise
+        database._file = database.path.stat() if database.path else None
         return database
 
     @classmethod
@@ -75,11 +92,15 @@ class Database:
             transaction.execute(sa.update(installation).values(identity=new_identity()))
         return database
 
-    @cached_property
+    @property
     def identity(self) -> str:
         """Random and stored once, so that a browser can tell this database from another behind the same address."""
-        with self.reading() as connection:
-            return connection.execute(sa.select(installation.c.identity)).scalar_one()
+        identity, read_at = self._identity
+        if time.monotonic() - read_at >= IDENTITY_SECONDS:
+            with self.reading() as connection:
+                identity = connection.execute(sa.select(installation.c.identity)).scalar_one()
+            self._identity = (identity, time.monotonic())
+        return identity
 
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
@@ -91,8 +112,11 @@ class Database:
             yield connection
 
     @contextmanager
-    def writing(self) -> Iterator[sa.Connection]:
-        """One transaction, on disk when the block ends. Keep it short: SQLite has one writer at a time."""
+    def writing(self, *, one_essay: bool = False) -> Iterator[sa.Connection]:
+        """One transaction, on disk when the block ends. Keep it short: there is one writer at a time.
+
+        On PostgreSQL those that change `one_essay`, and call `lock_essay` first, run side by side.
+        """
         self._check_file()
         with (
             self._naming_faults(),
@@ -100,6 +124,10 @@ class Database:
             self.engine.connect() as connection,
             connection.execution_options(writing=True).begin(),
         ):
+            if self.engine.dialect.name == "postgresql":
+                from annotations.postgresql import take_turn
+
+                take_turn(connection, BUSY_SECONDS, shared=one_essay)
             yield connection
 
     def close(self) -> None:
@@ -107,8 +135,14 @@ class Database:
 
     def _check_file(self) -> None:
         # SQLite would go on writing to a deleted file, and report every edit as saved.
-        if self.path is not None and not self.path.exists():
-            raise DatabaseError(f"The database {self.path} is gone: it was moved or deleted while in use.")
+        if self.path is None:
+            return
+        try:
+            file = self.path.stat()
+        except OSError as error:
+            raise DatabaseError(f"The database {self.path} is gone: it was moved or deleted while in use.") from error
+        if self._file and not os.path.samestat(file, self._file):
+            raise DatabaseError(f"The database {self.path} was replaced by another file while in use: restart.")
 
     @contextmanager
     def _naming_faults(self) -> Iterator[None]:
@@ -119,23 +153,44 @@ class Database:
         except (DataError, UnicodeEncodeError, OverflowError) as error:
             raise InputError("A character or a number in this input cannot be stored.") from error
         except (DBAPIError, sqlite3.Error, sa.exc.TimeoutError) as error:
-            cause = getattr(error, "orig", error)
-            reason = str(cause).partition("\n")[0]
-            fault = _SQLITE_FAULTS.get(getattr(cause, "sqlite_errorcode", 0) & 0xFF, f"cannot be used ({reason})")
-            name = "in memory" if self.is_in_memory else self.path or self.engine.url.set(query={})
-            raise DatabaseError(f"The database {name} {fault}.") from error
+            raise DatabaseError(f"The database {self.name} {_fault(error)}.") from error
 
 
-def _engine(address: str | None) -> sa.Engine:
+def _fault(error: Exception) -> str:
+    if isinstance(error, sa.exc.TimeoutError):
+        return "is too busy to answer"
+    cause = getattr(error, "orig", error)
+    # The further lines can quote what was being stored.
+    reason = str(cause).partition("\n")[0].rpartition("failed: ")[2].removeprefix("FATAL:").strip()
+    if not hasattr(cause, "sqlstate"):
+        return _SQLITE_FAULTS.get(getattr(cause, "sqlite_errorcode", 0) & 0xFF, f"cannot be used ({reason})")
+    is_away = cause.sqlstate is None or cause.sqlstate.startswith(("08", "57P"))
+    return _POSTGRESQL_FAULTS.get(cause.sqlstate, f"cannot be {'reached' if is_away else 'used'} ({reason})")
+
+
+def _without_credentials(url: sa.URL) -> sa.URL:
+    return sa.URL.create("postgresql", host=url.host, port=url.port, database=url.database)
+
+
+def _protect_stray_log(path: Path) -> None:
+    """SQLite would begin an empty database, and delete the log that holds the latest edits of the missing one."""
+    log = Path(f"{path}-wal")
+    if log.exists() and log.stat().st_size and not path.exists():
+        raise DatabaseError(
+            f"The database {path} is gone, but its latest changes are still in {log.name}: "
+            "put it back, or delete that file to start with an empty database."
+        )
+
+
+def _engine(address: str | sa.URL | None) -> sa.Engine:
     try:
         url = sa.make_url(address) if address else sa.URL.create("sqlite", database=str(home_folder() / "studio.db"))
     except (ArgumentError, ValueError) as error:
         raise DatabaseError("DATABASE_URL is not an address such as sqlite:///studio.db or postgres://...") from error
     if url.drivername in ("postgres", "postgresql", "postgresql+psycopg"):
-        try:
-            return sa.create_engine(url.set(drivername="postgresql+psycopg"), pool_pre_ping=True, hide_parameters=True)
-        except ImportError as error:
-            raise DatabaseError("PostgreSQL needs its driver: pip install 'psycopg[binary]'.") from error
+        from annotations.postgresql import engine_for
+
+        return engine_for(url)
     if url.drivername != "sqlite" or url.database in (None, "", ":memory:"):
         raise DatabaseError("DATABASE_URL must name an SQLite file or a PostgreSQL database.")
     url = url.set(database=str(Path(str(url.database)).absolute()))

@@ -82,7 +82,7 @@ class Saved:
 @needs("assignee")
 def open_essay(database: Database, actor: Person, essay_id: int, role: Role = "annotator") -> Workspace:
     """Pins the proposal that the person sees first, but does not count as work begun."""
-    with database.writing() as connection:
+    with database.writing(one_essay=True) as connection:
         lock_essay(connection, essay_id)
         row = essay_row(connection, essay_id)
         work = ensure_work(connection, essay_id, actor.id, role)
@@ -126,7 +126,7 @@ def save_edits(
         raise InputError("The name of an editor's client must have 1 to 100 printable characters.")
     numbered = [edit for edit in edits if edit.client == client and type(edit.seq) is int and 0 <= edit.seq < 2**63]
     refused = ["An edit without this client's name and a sequence number was skipped."] * (len(edits) - len(numbered))
-    with database.writing() if numbered else database.reading() as connection:
+    with database.writing(one_essay=True) if numbered else database.reading() as connection:
         if numbered:
             lock_essay(connection, essay_id)
         essay = essay_row(connection, essay_id)

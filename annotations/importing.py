@@ -18,7 +18,6 @@ from annotations.tables import Row, assignments, essays, now, search_texts, text
 from annotations.work import (
     append_edits,
     ensure_work,
-    lock_essay,
     record_showing,
     store_split,
     summary,
@@ -159,7 +158,6 @@ def _insert_essay(connection: sa.Connection, project_id: int, essay: Essay) -> i
 
 def _make_room(connection: sa.Connection, essay_id: int, record: Record) -> Essay:
     """Splits the stored sentences inside which a person's boundary in the record lies, and returns the stored essay."""
-    lock_essay(connection, essay_id)
     row = essay_row(connection, essay_id, ESSAYS_WITH_TEXTS)
     essay = essay_of(row)
     needed = {record.essay.offsets[start] for each in record.annotations for start in each.segmentation.boundaries}

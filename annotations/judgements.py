@@ -136,7 +136,7 @@ def save_verdicts(
     finish: bool = False,
 ) -> None:
     """Sets values, so saving twice is harmless. None takes back a "missed". A finished essay stays finished."""
-    with database.writing() as connection:
+    with database.writing(one_essay=True) as connection:
         lock_essay(connection, essay_id)
         row = _sheet_row(connection, actor, project_id, round_id, essay_id)
         to_rate = set(_to_rate(row))
@@ -166,7 +166,7 @@ def round_results(database: Database, actor: Person, project_id: int, round_id: 
         rows = connection.execute(sa.select(round_essays).where(ours).order_by(round_essays.c.id)).all()
         finished = sa.select(judgements, people.c.name).join(people).join_from(judgements, round_essays)
         by_judge: defaultdict[int, dict[str, Verdicts]] = defaultdict(dict)
-        for each in connection.execute(finished.where(ours, judgements.c.finished)):
+        for each in connection.execute(finished.where(ours, judgements.c.finished).order_by(judgements.c.id)):
             by_judge[each.round_essay_id][each.name] = dict(each.verdicts)
     judged = (
         JudgedEssay(

@@ -146,6 +146,7 @@ def unbegun_proposals(database: Database, actor: Person, project_id: int) -> lis
         sa.select(essays.c.id, essays.c.language, proposals.c.model_hash)
         .join(proposals, proposals.c.id == essays.c.proposal_id)
         .where(essays.c.project_id == project_id, proposals.c.method == "segformer", ~begun)
+        .order_by(essays.c.id)
     )
     with database.reading() as connection:
         return [(row.id, row.language, row.model_hash) for row in connection.execute(query)]
@@ -158,7 +159,7 @@ def finished_essays(database: Database, actor: Person, project_id: int) -> list[
     gold = finished.where(annotations.c.role == "validator").label("gold")
     query = sa.select(essays.c.id, essays.c.hash, gold).where(essays.c.project_id == project_id, finished)
     with database.reading() as connection:
-        return [(row.id, row.hash, row.gold) for row in connection.execute(query)]
+        return [(row.id, row.hash, row.gold) for row in connection.execute(query.order_by(essays.c.id))]
 
 
 def _kept(project_id: int) -> sa.Select[Any]:

@@ -109,8 +109,8 @@ def delete_project(database: Database, actor: Person, project_id: int) -> None:
 
 
 def lock_project(connection: sa.Connection, project_id: int) -> None:
-    """Makes a project's imports and assignments take turns on PostgreSQL, as all writers do on SQLite."""
-    if not connection.scalar(sa.select(projects.c.id).filter_by(id=project_id).with_for_update(key_share=True)):
+    """For a writer: raises if the project was deleted while it waited for its turn. From now on it cannot be."""
+    if not connection.scalar(sa.select(projects.c.id).filter_by(id=project_id)):
         raise NotFoundError(f"There is no project {project_id}: it may have been deleted.")
 
 

@@ -37,7 +37,7 @@ def add_proposal(
     Only a leader's can be other than personal. Work that rests on another proposal stays as it is. Pass the `essay`
     that was segmented if somebody may have split or joined its sentences since.
     """
-    with database.writing() as connection:
+    with database.writing(one_essay=True) as connection:
         lock_essay(connection, essay_id)
         project_id = essay_row(connection, essay_id).project_id
         personal = personal or not leads(connection, actor, project_id)

@@ -12,7 +12,7 @@ from annotations.proposals import load_proposal
 from annotations.queues import is_done
 from annotations.splits import essay_row
 from annotations.tables import annotations, assignments, essays, memberships, people
-from annotations.work import append_edits, find_work, lock_essay
+from annotations.work import append_edits, find_work
 from corpus.annotation import Annotation, Role
 from corpus.errors import InputError
 from corpus.essay import Essay
@@ -27,7 +27,6 @@ def send_back(database: Database, actor: Person, essay_id: int, annotator: str, 
         require(connection, actor, "assignee", essay_id=essay_id, role="validator")
         if not 0 < len(note.strip()) <= MAX_TEXT_LENGTH:
             raise InputError(f"Say in a note of up to {MAX_TEXT_LENGTH:,} characters what should be looked at again.")
-        lock_essay(connection, essay_id)
         person_id = connection.scalar(sa.select(people.c.id).where(people.c.name == annotator)) or 0
         if not _reopen(connection, essay_id, person_id, "annotator"):
             raise NotFoundError(f"{annotator} has no finished annotation of this essay.")

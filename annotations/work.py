@@ -34,7 +34,7 @@ def update_work(connection: sa.Connection, annotation_id: int, **values: Any) ->
 
 
 def lock_essay(connection: sa.Connection, essay_id: int) -> None:
-    """Makes the writers of one essay take turns on PostgreSQL, as all writers do on SQLite."""
+    """Makes the writers of one essay take turns, which `Database.writing(one_essay=True)` leaves to them."""
     if connection.dialect.name != "sqlite":
         connection.execute(sa.select(essays.c.id).where(essays.c.id == essay_id).with_for_update())
 

@@ -1,6 +1,7 @@
 """Bringing a database up to this release's schema. Each step is `versions/NNNN_what.py`, whose revision is NNNN."""
 
 import sqlite3
+import threading
 from contextlib import closing
 from pathlib import Path
 
@@ -9,7 +10,9 @@ import sqlalchemy as sa
 from annotations.errors import DatabaseError
 
 FOLDER = Path(__file__).parent
-_POSTGRESQL_LOCK = 0x5E6F
+POSTGRESQL_LOCK = 0x5E6F
+"""The advisory lock that every writer takes, and a migration too."""
+_alembic_lock = threading.Lock()  # It keeps the connection that it works on in a global.
 
 
 def revisions() -> list[str]:
@@ -37,7 +40,7 @@ def _run_missing_steps(connection: sa.Connection, path: Path | None) -> None:
     from alembic.config import Config
 
     if connection.dialect.name == "postgresql":
-        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_POSTGRESQL_LOCK)))
+        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(POSTGRESQL_LOCK)))
     # Asked again: another process may have done the work while this one waited for the lock.
     revision = _revision(connection)
     if path is not None and revision not in (None, revisions()[-1]):
@@ -45,7 +48,8 @@ def _run_missing_steps(connection: sa.Connection, path: Path | None) -> None:
             source.backup(copy)
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(FOLDER).replace("%", "%%"))
-    command.upgrade(config, "head")
+    with _alembic_lock:
+        command.upgrade(config, "head")
 
 
 def _revision(connection: sa.Connection) -> str | None:

@@ -5,7 +5,6 @@ from annotations.database import Database
 from annotations.people import local_person
 from annotations.projects import default_project
 from tests.annotations.examples import CHEAP_HASHER, PASSWORD
-from tests.postgres import database_url, postgres, postgres_url  # noqa: F401
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
