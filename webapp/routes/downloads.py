@@ -1,10 +1,10 @@
-"""Downloads: a project in any format, and one essay as our record."""
+"""Downloads: a project in any format, one essay as our record, and a backup of everything."""
 
 import io
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from tempfile import TemporaryFile
-from typing import IO
+from typing import IO, TYPE_CHECKING
 from urllib.parse import quote
 
 from pydantic import BaseModel, Field, ValidationError
@@ -12,30 +12,52 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
+from annotations.backups import backup_name, write_backup
 from annotations.errors import NotFoundError
 from annotations.essays import stream_records
 from annotations.projects import get_project
 from corpus.errors import UserError
+from corpus.home import home_folder
 from corpus.limits import MB
 from webapp.endpoint import error_response
 from webapp.export_request import ExportRequest
 from webapp.visitor import Visitor, visitor_of
+
+if TYPE_CHECKING:
+    from corpus.writing.data_card import Contents
+    from corpus.writing.export import Export
 
 
 class _EssayRequest(BaseModel):
     essay: int = Field(ge=0, lt=2**31)
 
 
-def _project(visitor: Visitor, query: dict[str, str], file: IO[bytes]) -> str:
+def write_project(visitor: Visitor, project_id: int, export: "Export", file: IO[bytes]) -> tuple[str, "Contents"]:
+    """Fills the file, as a ZIP when the export has several. Gives a name for it, and what it holds."""
     from corpus.formats.file_names import safe_name
     from corpus.writing.destinations import into_stream
     from jobs.exporting import export_project
 
+    with into_stream(file, zipped=not export.is_one_file) as open_file:
+        contents = export_project(visitor.database, visitor.person, project_id, export, open_file)
+    return export.main_file if export.is_one_file else f"{safe_name(export.name)}-{export.format.name}.zip", contents
+
+
+def attachment(file: IO[bytes], name: str) -> Response:
+    """Sends the file from its start, and closes it."""
+    headers = {
+        "Content-Disposition": f"attachment; filename*=UTF-8''{quote(name)}",
+        "Content-Length": str(file.seek(0, io.SEEK_END)),
+        "Cache-Control": "no-store",
+    }
+    return StreamingResponse(_chunks(file), media_type="application/octet-stream", headers=headers)
+
+
+def _project(visitor: Visitor, query: dict[str, str], file: IO[bytes]) -> str:
     asked = ExportRequest.model_validate(query)
     export = asked.export(get_project(visitor.database, visitor.person, asked.project).name)
-    with into_stream(file, zipped=not export.is_one_file) as open_file:
-        export_project(visitor.database, visitor.person, asked.project, export, open_file)
-    return export.main_file if export.is_one_file else f"{safe_name(export.name)}-{export.format.name}.zip"
+    name, _ = write_project(visitor, asked.project, export, file)
+    return name
 
 
 def _essay(visitor: Visitor, query: dict[str, str], file: IO[bytes]) -> str:
@@ -50,6 +72,11 @@ def _essay(visitor: Visitor, query: dict[str, str], file: IO[bytes]) -> str:
     raise NotFoundError(f"There is no essay {essay_id} among yours.")
 
 
+def _backup(visitor: Visitor, _: dict[str, str], file: IO[bytes]) -> str:
+    write_backup(visitor.database, visitor.person, file)
+    return backup_name()
+
+
 def _download(path: str, write: Callable[[Visitor, dict[str, str], IO[bytes]], str]) -> Route:
     """`write` fills the file and names it. The file is whole before it is sent, so a failure sends no part of it."""
 
@@ -57,15 +84,10 @@ def _download(path: str, write: Callable[[Visitor, dict[str, str], IO[bytes]], s
         visitor = visitor_of(request)
         with ExitStack() as open_files:
             # A demo visitor's text must reach no disk.
-            file = io.BytesIO() if visitor.is_demo else open_files.enter_context(TemporaryFile())
+            file = io.BytesIO() if visitor.is_demo else open_files.enter_context(TemporaryFile(dir=home_folder()))
             name = write(visitor, dict(request.query_params), file)
             open_files.pop_all()
-        headers = {
-            "Content-Disposition": f"attachment; filename*=UTF-8''{quote(name)}",
-            "Content-Length": str(file.seek(0, io.SEEK_END)),
-            "Cache-Control": "no-store",
-        }
-        return StreamingResponse(_chunks(file), media_type="application/octet-stream", headers=headers)
+        return attachment(file, name)
 
     def endpoint(request: Request) -> Response:
         try:
@@ -75,6 +97,8 @@ def _download(path: str, write: Callable[[Visitor, dict[str, str], IO[bytes]], s
             return error_response(UserError(f"The request is malformed: {first['loc'][0]}: {first['msg']}."))
         except UserError as error:
             return error_response(error)
+        except OSError as error:
+            return error_response(UserError(f"The server cannot write the file ({error.strerror})."))
 
     return Route(f"/ui/{path}", endpoint, name=path)
 
@@ -86,4 +110,4 @@ def _chunks(file: IO[bytes]) -> Iterator[bytes]:
             yield chunk
 
 
-ROUTES = [_download("export", _project), _download("editor/download", _essay)]
+ROUTES = [_download("export", _project), _download("editor/download", _essay), _download("backup", _backup)]

@@ -1,0 +1,63 @@
+"""Copying everything from one database into another of the same schema, whichever back end each is on."""
+
+import importlib
+import pkgutil
+import random
+from collections.abc import Generator, Iterable
+from typing import Any
+
+import sqlalchemy as sa
+
+import annotations
+from annotations.database import Database
+from annotations.tables import essays, metadata, sign_in_attempts, tokens
+
+Batch = tuple[sa.Table, list[dict[str, Any]]]
+
+# A browser may hold edits of an essay that the backup lacks, and they must not land on another with its id. The
+# number of ids to skip is drawn, since the lost database may have been restored from the same backup.
+_SKIPPED_ESSAY_IDS = range(100_000, 900_000)
+_ROWS = 200
+# Sessions are left out, so that restoring brings back none that has ended, and every open page is loaded anew.
+_WANTED = {tokens: tokens.c.purpose != "session", sign_in_attempts: sa.false()}
+
+
+def all_tables() -> list[sa.Table]:
+    """Each comes after those that it refers to. A module declares its tables when it is imported."""
+    for module in pkgutil.iter_modules(annotations.__path__):
+        importlib.import_module(f"annotations.{module.name}")
+    return metadata.sorted_tables
+
+
+def rows_of(source: Database) -> Generator[Batch, None, None]:
+    """All rows as they were at one moment, a few at a time. Writers are not held up."""
+    with source.reading() as connection:
+        for table in all_tables():
+            holds_files = any(isinstance(column.type, sa.LargeBinary) for column in table.c)
+            query = sa.select(table).where(_WANTED.get(table, sa.true())).order_by(*table.primary_key)
+            with connection.execute(query.execution_options(yield_per=1 if holds_files else _ROWS)) as result:
+                for rows in result.partitions():
+                    yield table, [row._asdict() for row in rows]
+
+
+def replace_rows(connection: sa.Connection, batches: Iterable[Batch]) -> None:
+    """Rows keep their ids, and those that are added later get higher ones."""
+    for table in reversed(all_tables()):
+        connection.execute(sa.delete(table))
+    for table, rows in batches:
+        connection.execute(sa.insert(table), rows)
+    for table in all_tables():
+        if table.autoincrement_column is not None:
+            _count_on(connection, table, connection.scalar(sa.select(sa.func.max(table.autoincrement_column))) or 0)
+
+
+def _count_on(connection: sa.Connection, table: sa.Table, highest: int) -> None:
+    """A counter is never set back, which also makes it harmless that PostgreSQL's are outside the transaction."""
+    highest += random.choice(_SKIPPED_ESSAY_IDS) if table is essays else 0
+    if connection.dialect.name == "postgresql":
+        counter = sa.func.pg_get_serial_sequence(table.name, "id")
+        connection.execute(sa.select(sa.func.setval(counter, sa.func.greatest(sa.func.nextval(counter), highest))))
+    elif table is essays:  # SQLite keeps the other counters above the ids by itself.
+        counters = sa.table("sqlite_sequence", sa.column("name"), sa.column("seq"))
+        before = connection.scalar(sa.delete(counters).filter_by(name=table.name).returning(counters.c.seq))
+        connection.execute(sa.insert(counters).values(name=table.name, seq=max(before or 0, highest)))

@@ -1,0 +1,47 @@
+"""`segformer backup` and `segformer restore`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cli.console import warn
+
+commands = typer.Typer()
+
+
+@commands.command()
+def backup(
+    path: Annotated[Path, typer.Argument(metavar="PATH", help="A file, or an existing folder to put a dated file in.")],
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")] = False,
+) -> None:
+    """Write everything, with accounts and fine-tuned models, to one file. People can go on editing."""
+    from annotations.backups import backup_name, save_backup
+    from annotations.database import Database
+    from annotations.people import local_person
+
+    database = Database.open()
+    path = path / backup_name() if path.is_dir() else path
+    holdings = save_backup(database, local_person(database), path, overwrite=overwrite)
+    if holdings.is_empty:
+        warn(f"The database {database.name} is empty. Are SEGFORMER_HOME and DATABASE_URL set as for the server?")
+    typer.echo(f"Backed up {holdings} to {path}.")
+
+
+@commands.command()
+def restore(
+    path: Annotated[Path, typer.Argument(metavar="PATH", help="A backup, from SQLite or from PostgreSQL.")],
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace all that the database holds, after backing it up.")
+    ] = False,
+) -> None:
+    """Read a backup into an empty SQLite or PostgreSQL database."""
+    from annotations.backups import restore_backup
+    from annotations.database import Database
+    from annotations.people import local_person
+
+    database = Database.open()
+    restored = restore_backup(database, local_person(database), path, overwrite=overwrite)
+    typer.echo(f"Restored {restored.holdings} to {database.name}.")
+    if restored.safety_copy:
+        typer.echo(f"What it held before is in {restored.safety_copy}.")

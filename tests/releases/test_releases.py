@@ -1,0 +1,117 @@
+import io
+import json
+import shutil
+import zipfile
+from contextlib import closing
+from dataclasses import asdict
+from pathlib import Path
+
+import pytest
+
+from annotations.accounts import list_accounts
+from annotations.api_tokens import list_api_tokens
+from annotations.backups import restore_backup
+from annotations.database import Database
+from annotations.editing import open_essay
+from annotations.essays import list_essays, stream_records
+from annotations.jobs import current_job
+from annotations.judgements import list_rounds, round_results
+from annotations.members import list_members
+from annotations.models import activated_versions, version_archive
+from annotations.people import local_person
+from annotations.projects import find_project
+from annotations.queues import list_queue
+from annotations.sessions import sign_in, signed_in_person
+from corpus.formats.jsonl import record_line
+from corpus.reading import read_path
+from model.checkpoint import CONFIG, HEAD, Checkpoint
+from model.finetuning.report import Report, essays_learned
+from tests.annotations.examples import FINISH, PASSWORD, save
+from tests.annotations.test_database import rows_of
+
+RELEASES = sorted(Path(__file__).parent.glob("schema-*"))
+each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+
+
+def keeps(old, new):
+    """Whether `new` says all that `old` does. A later release may add fields."""
+    if isinstance(old, dict):
+        return all(name in new and keeps(value, new[name]) for name, value in old.items())
+    if isinstance(old, list):
+        return len(old) == len(new) and all(map(keeps, old, new))
+    return old == new
+
+
+def check_records(records, release):
+    exported = list(map(json.loads, (release / "export.jsonl").read_text(encoding="utf-8").splitlines()))
+    assert len(exported) == 3 and keeps(exported, [json.loads(record_line(record)) for record in records])
+
+
+def check_campaign(database, release):
+    leader = signed_in_person(database, sign_in(database, "leader", PASSWORD, "here"))
+    project = find_project(database, leader, "Waters")
+    place = (database, leader, project.id)
+    assert (project.guidelines, project.labels) == ("Cut where the subject changes.", ("source", "flood"))
+    assert [(each.person.name, each.status, each.is_admin) for each in list_accounts(database, leader)] == [
+        ("annotator-1", "active", False),
+        ("annotator-2", "active", False),
+        ("gone", "disabled", False),
+        ("leader", "active", True),
+        ("validator-1", "active", False),
+    ]
+    assert [each.name for each in list_api_tokens(database, leader)] == ["nightly export"] * (release != RELEASES[0])
+    members = list_members(*place)
+    assert [each.roles for each in members] == [("annotator",), ("annotator",), ("validator",)]
+    check_records(stream_records(*place), release)
+    assert [each.name for each in list_essays(*place, search="ÜBERFAHRT").essays] == ["seen"]
+
+    (judged,) = round_results(*place, list_rounds(*place)[0].id).judged
+    assert judged.by_judge == {"annotator-2": {2: "wrong", 3: "right", 5: "near", 6: "missed"}}
+    assert {name: each.boundaries for name, each in judged.by_method.items()} == {"segformer": (3, 5), "c99": (2,)}
+    finetuning, proposing = current_job(*place, "finetune"), current_job(*place, "propose")
+    assert (finetuning.state, finetuning.progress.curve[0]["loss"], proposing.state) == ("done", 0.5, "waiting")
+    (version,) = activated_versions(*place)
+    assert Report.from_json(version.report).labels == ("food", "weather")
+    assert zipfile.ZipFile(io.BytesIO(version_archive(*place, 1))).read(CONFIG) == (release / CONFIG).read_bytes()
+
+    annotator = members[0].account.person
+    _, returned, _ = queue = list_queue(database, annotator, project.id)
+    assert [each.state for each in queue] == ["corrected", "in_progress", "not_looked_at"]
+    assert returned.returned_note == "Look at the ferries again."
+    save(database, annotator, returned.essay_id, FINISH)
+    assert open_essay(database, annotator, returned.essay_id).finished
+
+
+@each_release
+def test_its_database_opens_whole(release, tmp_path):
+    file = shutil.copy(release / "studio.db", tmp_path)
+    columns, before = rows_of(file)
+    with closing(Database.open(f"sqlite:///{file}")) as database:
+        assert rows_of(file, columns)[1] == before
+        check_campaign(database, release)
+
+
+@each_release
+def test_its_backup_is_restored_whole(release, database_url, tmp_path):
+    """Before there were backups, people kept a copy of the database."""
+    file = shutil.copy(release / ("studio.db" if release == RELEASES[0] else "backup.zip"), tmp_path)
+    with closing(Database.open()) as database:
+        restored = restore_backup(database, local_person(database), Path(file))
+        assert restored.holdings.edits == 13
+        check_campaign(database, release)
+
+
+@each_release
+def test_its_export_is_read_whole(release):
+    check_records(read_path(release / "export.jsonl"), release)
+
+
+@each_release
+def test_its_finetuned_checkpoint_is_understood(release, tmp_path):
+    for name in (CONFIG, "finetuning.json"):
+        shutil.copy(release / name, tmp_path)
+    (tmp_path / HEAD).touch()
+    assert keeps(json.loads((release / CONFIG).read_bytes()), asdict(Checkpoint.open(tmp_path).config))
+    report = json.loads((release / "finetuning.json").read_bytes())
+    assert essays_learned(tmp_path) == set(report.pop("learned")) != set()
+    assert keeps(report, asdict(Report.from_json(report)))
