@@ -66,6 +66,11 @@ tokens = sa.Table(
     part_of("person_id", "people"),
     required("purpose", sa.Text),
     required("expires_at", Moment),
+    # Only API tokens have these three.
+    sa.Column("name", sa.Text),
+    sa.Column("created_at", Moment),
+    sa.Column("used_at", Moment),
+    sa.Index("tokens_by_name", "person_id", "name", unique=True),
 )
 
 sign_in_attempts = sa.Table(

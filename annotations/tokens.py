@@ -1,4 +1,4 @@
-"""The secrets behind sessions and invitation links. Only their hashes are stored."""
+"""The secrets behind sessions, invitation links and API tokens. Only their hashes are stored."""
 
 import hashlib
 import secrets
@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from annotations.tables import Row, now, people, tokens
 
-Purpose = Literal["session", "invitation"]
+Purpose = Literal["session", "invitation", "api"]
 LIFETIMES: dict[Purpose, timedelta] = {"session": timedelta(days=30), "invitation": timedelta(days=7)}
 _HOLDER = (
     sa.select(people)

@@ -30,12 +30,13 @@ WITHOUT_ACTOR = {
     # A password or a token stands for the person.
     *(f"sessions.{name}" for name in ("has_accounts", "sign_in", "sign_out", "signed_in_person")),
     *(f"sessions.{name}" for name in ("read_invitation", "accept_invitation")),
+    "api_tokens.person_with_api_token",
     # The worker's own.
     *(f"jobs.{name}" for name in ("claim_job", "report_job", "abandon_job", "recover_jobs")),
 }
 OPEN_TO_NON_LEADERS = {
     "person": "rights_of change_password list_projects find_project find_or_create_project default_project "
-    "any_job_running",
+    "any_job_running add_api_token list_api_tokens revoke_api_token",
     "member": "get_project list_essays list_queue next_essay stream_records stream_records_with_ids add_proposal "
     "list_rounds judging_queue open_sheet save_verdicts activated_versions version_archive",
     "assignee": "get_essay open_essay save_edits role_for",

@@ -6,6 +6,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from annotations.accounts import add_account, set_disabled
+from annotations.api_tokens import add_api_token, revoke_api_token
 from annotations.database import Database
 from annotations.editing import open_essay
 from annotations.judgements import create_round
@@ -60,6 +61,7 @@ class World:
     colleague: Person
     people: dict[str, Person]
     sessions: dict[str, str]
+    api_tokens: dict[str, str]
 
 
 def leaks(part, shown):
@@ -77,15 +79,17 @@ def build_world(path):
     segmentations = (essay("judged by every member"), [Segmentation.of(8, [2]), Segmentation.of(8, [4])])
     round_id = create_round(database, me, project, "Round", {"a": "a", "b": "b"}, {judged: segmentations}).id
 
-    people, sessions = {}, {}
+    people, sessions, api_tokens = {}, {}, {}
     for name in (*PARTS, "ColleagueWords"):
         add_account(database, me, name, PASSWORD)
         sessions[name] = sign_in(database, name, PASSWORD, "here")
         people[name] = signed_in_person(database, sessions[name])
+        api_tokens[name] = add_api_token(database, people[name], "script")
         if role := PARTS.get(name, PARTS["annotator"]).role:
             add_members(database, me, project, [name], role)
     add_members(database, me, create_project(database, me, "Elsewhere").id, ["outsider"], "leader")
     set_disabled(database, me, people["disabled"].id, True)
+    revoke_api_token(database, people["signed out"], "script")
     sign_out(database, sessions["signed out"])
     # Without a session, as in a job that the person started earlier, so that being disabled is what stops them.
     people["disabled"] = Person(people["disabled"].id, "disabled")
@@ -99,4 +103,4 @@ def build_world(path):
     open_essay(database, colleague, essay_id)
     save(database, colleague, essay_id, ("note", 0, "ColleagueWords"), ("label", 0, "ColleagueWords"), FINISH)
     database.close()
-    return World(path, project, essay_id, round_id, colleague, people, sessions)
+    return World(path, project, essay_id, round_id, colleague, people, sessions, api_tokens)
