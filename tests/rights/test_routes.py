@@ -12,7 +12,7 @@ from webapp.guard import HEALTH
 from webapp.server import own_routes
 from webapp.visitor import session_cookie
 
-ROUTES = {route.path: route for route in own_routes()}
+ROUTES = {route.path: route for route in own_routes() if route.name != "api"}  # which test_api.py has
 OPEN_TO_ALL = {"/sign-in", "/sign-out", "/join", "/ui/assets", "/ui/plotly.min.js", "/health"}
 # The right that the routes under a path need; the longest path that fits counts.
 RIGHTS = {

@@ -1,0 +1,119 @@
+"""What holds for every route: limits, errors, threads, and the description."""
+
+import re
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import anyio
+import pytest
+
+from corpus.errors import UserError
+from tests.annotations.examples import essay, store
+from tests.webapp.api.client import api_client
+from tests.webapp.client import client_for
+from webapp.api.app import app
+from webapp.api.lanes import model_lane
+from webapp.visitor import site
+
+JSON = {"Content-Type": "application/json"}
+
+
+def endless_post(path, content_type="application/json", start=b""):
+    """The status, and how many megabytes were read of a body that never ends."""
+    chunks, sent = [], []
+
+    async def receive():
+        chunks.append(b" " * 1_000_000 if chunks else start)
+        return {"type": "http.request", "body": chunks[-1], "more_body": True}
+
+    async def send(message):
+        sent.append(message)
+
+    headers = [(b"content-type", content_type.encode())]
+    scope = {"type": "http", "method": "POST", "path": f"/api/v1{path}", "query_string": b"", "headers": headers}
+    anyio.run(app, scope, receive, send)
+    return sent[0]["status"], len(chunks[1:])
+
+
+def test_a_body_is_read_only_up_to_the_limit_and_a_strangers_not_at_all(api, monkeypatch):
+    monkeypatch.setattr("corpus.limits.FILE_BYTES", 2_000_000)
+    part = b'--x\r\nContent-Disposition: form-data; name="file"; filename="a.txt"\r\n\r\n'
+    assert endless_post("/segment") == (413, 9)
+    assert endless_post("/projects/1/import") == (413, 3)
+    assert endless_post("/projects/1/import", "multipart/form-data; boundary=x", part) == (413, 2)
+    assert endless_post("/projects/2/import") == (404, 0)
+    assert "limit is 2 MB" in api.post("/projects/1/import", content=b" " * 2_000_001).json()["error"]
+    monkeypatch.setattr(site, "is_exposed", True)
+    assert endless_post("/segment") == endless_post("/projects/1/import") == (401, 0)
+
+
+@pytest.mark.parametrize("body", [b'{"name": "Secret', b"\xff\xfe\xfd", b"[" * 100_000, b"9" * 5000], ids=len)
+def test_bad_json_is_refused_without_an_echo(api, body):
+    response = api.post("/projects", content=body, headers=JSON)
+    assert response.status_code == 400 and len(response.text) < 120 and "Secret" not in response.text
+
+
+def test_every_failure_has_the_same_shape(api, monkeypatch):
+    responses = [api.get("/nothing"), api.delete("/projects/1"), api.get(f"/projects/{10**30}")]
+    monkeypatch.setattr("annotations.projects.get_project", lambda *_: {}["Secret"])
+    responses.append(client_for(raise_server_exceptions=False).get("/api/v1/projects/1"))
+    assert [response.status_code for response in responses] == [404, 405, 422, 500]
+    assert all(response.json().keys() == {"error"} and "Secret" not in response.text for response in responses)
+
+
+def test_calls_that_wait_for_the_model_keep_no_editor_from_saving(api, database, me, monkeypatch):
+    essay_id, released = store(database, me, 1, essay()), threading.Event()
+
+    def slow(*_):
+        released.wait()
+        raise UserError("Released.")
+
+    def segment():
+        return client.post("/segment", json={"sentences": ["Bees."], "language": "en"})
+
+    monkeypatch.setattr("model.catalogue.propose_for_all", slow)
+    monkeypatch.setattr(model_lane, "line", 2)
+    with api_client() as client, ThreadPoolExecutor(4) as pool:
+        client.portal.call(lambda: setattr(anyio.to_thread.current_default_thread_limiter(), "total_tokens", 1))
+        waiting = [pool.submit(segment) for _ in range(4)]
+        try:
+            while model_lane.limiter.statistics().tasks_waiting < 2 and not any(each.done() for each in waiting):
+                time.sleep(0.01)
+            edit = {"client": "tab", "seq": 1, "kind": "finished", "offset": 0, "value": True}
+            saved = client.post(
+                "http://localhost/ui/editor/save", json={"essay": essay_id, "client": "tab", "edits": [edit]}
+            )
+            listed, refused = client.get("/projects"), segment()
+        finally:
+            released.set()
+        assert [each.result().json() for each in waiting] == [{"error": "Released."}] * 4
+    assert (saved.status_code, listed.status_code, refused.status_code) == (200, 200, 429)
+    assert refused.headers["retry-after"]
+
+
+def test_the_description_and_its_page_need_no_token_and_no_other_host(database, monkeypatch):
+    monkeypatch.setattr(site, "is_exposed", True)
+    client = client_for()
+    description, page = client.get("/api/v1/openapi.json").json(), client.get("/api/v1/docs").text
+    assert description == client.get("/api/openapi.json").json()
+    for methods in description["paths"].values():
+        for route in methods.values():
+            assert route["security"] == [{"token": []}] and f'id="{route["operationId"]}"' in page
+    assert not re.search(r'(src|href)="(https?:)?//', page)
+
+
+def test_the_examples_in_the_description_work(api):
+    description = app.openapi()
+    for example in description["components"]["schemas"]["SegmentRequest"]["examples"]:
+        assert api.post("/segment", json=example).status_code == 200
+    bodies = description["paths"]["/api/v1/projects/{project_id}/import"]["post"]["requestBody"]["content"]
+    assert api.post("/projects/1/import", json=bodies["application/json"]["schema"]["examples"][0]).json()["added"] == 2
+
+
+def test_addresses_lie_under_the_base_path(api, monkeypatch):
+    monkeypatch.setattr(site, "base_path", "/studio")
+    client = client_for(url="http://localhost/studio/api/v1")
+    assert client.get("/openapi.json").json()["servers"] == [{"url": "/studio"}]
+    assert client.post("/projects", json={"name": "Lakes"}).headers["location"] == "/studio/api/v1/projects/2"
+    assert client.get("/projects?limit=1").json()["next"] == "/studio/api/v1/projects?limit=1&offset=1"

@@ -1,0 +1,153 @@
+"""Adding essays to a project, from uploaded files or from JSON."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import aclosing, asynccontextmanager
+from tempfile import SpooledTemporaryFile
+from typing import Annotated, Any, BinaryIO, Self, cast
+
+from fastapi import Query, Request
+from pydantic import Field
+from starlette.datastructures import UploadFile
+
+from annotations.errors import ForbiddenError
+from corpus import limits
+from corpus.errors import InputError
+from corpus.reading import FORMATS, ReadOptions, checked_format, sources_of_bytes
+from corpus.source import OffsetUnit
+from jobs.importing import FileReport, import_sources, preview
+from jobs.queue import request_proposals
+from webapp.api.admission import Caller, bounded, router_for
+from webapp.api.lanes import file_lane, quick_lane
+from webapp.api.shapes import Answer, Id, Parameters
+from webapp.visitor import Visitor
+
+router = router_for("Import and export")
+
+MOST_FILES = 1000
+_FILES = {"type": "array", "items": {"type": "string", "format": "binary"}, "minItems": 1, "maxItems": MOST_FILES}
+_EXAMPLE = [
+    {"id": "danube", "text": "The Danube rises in the Black Forest. It ends in the Black Sea."},
+    {"id": "bees", "sentences": ["Bees make honey.", "Rivers run."], "segments": [{"start": 0}, {"start": 1}]},
+]
+# Written out because the route reads its own body: only once it knows that the caller may import.
+_BODIES: dict[str, Any] = {
+    "application/json": {
+        "schema": {
+            "description": "Texts, records, or objects with a `text`, whose other fields are kept as metadata.",
+            "anyOf": [{"type": "array", "items": {"type": ["object", "string"]}}, {"type": "object"}],
+            "examples": [_EXAMPLE],
+        }
+    },
+    "multipart/form-data": {"schema": {"type": "object", "properties": {"file": _FILES}, "required": ["file"]}},
+}
+
+
+class ImportOptions(Parameters):
+    format: str | None = Field(None, json_schema_extra={"enum": [*FORMATS, None]})
+    """By default each file's content tells."""
+    annotator: str | None = None
+    """Store the boundaries as this person's finished work."""
+    language: str | None = None
+    """By default it is detected."""
+    text_column: str | None = None
+    """The column or field with the essays. By default it is found."""
+    encoding: str | None = Field(None, pattern=r"^[A-Za-z0-9_-]{1,40}$")
+    """By default it is detected."""
+    offsets: OffsetUnit | None = None
+    """What spans count. By default, whichever fits the sentences."""
+    propose: bool = True
+    """Start a job that proposes boundaries for the essays without any."""
+    dry_run: bool = False
+    """Report what is understood, and store nothing."""
+
+
+class ImportedFile(Answer):
+    name: str = Field(examples=["essays.csv"])
+    format: str | None
+    essays: int
+    """How many were read."""
+    added: int
+    duplicates: int
+    """Essays whose text the project had already. Their new annotations are added."""
+    annotations: int
+    """How many were added."""
+    essay_ids: list[int]
+    """Of the added essays and the duplicates, in the file's order."""
+    errors: list[str]
+    """Why the file, or a line or row of it, was refused."""
+    warnings: list[str]
+
+    @classmethod
+    def of(cls, report: FileReport) -> Self:
+        renamed = {"added": report.new, "duplicates": report.known, "warnings": report.all_warnings()}
+        return cls.model_validate(vars(report) | renamed)
+
+
+class ImportReport(Answer):
+    added: int
+    duplicates: int
+    refused: int
+    """How many files, lines or rows could not be read. `files` says why."""
+    job_id: int | None
+    """The job that proposes boundaries, if one was started."""
+    files: list[ImportedFile]
+
+
+@router.post(
+    "/projects/{project_id}/import",
+    summary="Import essays",
+    openapi_extra={"requestBody": {"required": True, "content": _BODIES}},
+)
+async def import_essays(
+    caller: Caller, request: Request, project_id: Id, asked: Annotated[ImportOptions, Query()]
+) -> ImportReport:
+    """For the project's leaders. Send JSON, or upload files in any format that the page Import takes.
+
+    A part that cannot be read does not stop the others, so look at `refused`. Sending again adds no duplicate.
+    """
+    if not await quick_lane(caller.may)("leader", project_id):
+        raise ForbiddenError("Only a project's leaders can import into it.")
+    async with _uploads(bounded(request, limits.FILE_BYTES)) as uploads:
+        return await _import(caller, project_id, uploads, asked)
+
+
+@asynccontextmanager
+async def _uploads(request: Request) -> AsyncIterator[Sequence[UploadFile]]:
+    """They wait for their turn on disk. A body that is not a form is one file."""
+    if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
+        async with aclosing(request.stream()) as chunks:
+            with SpooledTemporaryFile(limits.MB) as file:
+                body = UploadFile(cast(BinaryIO, file), filename="request")
+                async for chunk in chunks:
+                    await body.write(chunk)
+                await body.seek(0)
+                yield [body]
+        return
+    async with request.form(max_files=MOST_FILES) as form:
+        files = [value for _, value in form.multi_items() if isinstance(value, UploadFile)]
+        if not files or len(files) < len(form.multi_items()):
+            raise InputError("The form must hold files and nothing else: options go in the address.")
+        yield files
+
+
+@file_lane
+def _import(caller: Visitor, project_id: int, uploads: Sequence[UploadFile], asked: ImportOptions) -> ImportReport:
+    given = asked.model_dump(include={"language", "text_column", "encoding", "offsets"})
+    options = ReadOptions(format=asked.format and checked_format(asked.format), **given)
+    sources = (
+        source for upload in uploads for source in sources_of_bytes(upload.filename or "", upload.file.read(), options)
+    )
+    job_id = None
+    if asked.dry_run:
+        reports = [report for report, _ in preview(sources)]
+    else:
+        reports = list(import_sources(caller.database, caller.person, project_id, sources, annotator=asked.annotator))
+        if asked.propose and any(report.segmented < report.essays for report in reports):
+            job_id = request_proposals(caller.database, caller.person, project_id).id
+    return ImportReport(
+        added=sum(report.new for report in reports),
+        duplicates=sum(report.known for report in reports),
+        refused=sum(len(report.errors) for report in reports),
+        job_id=job_id,
+        files=[ImportedFile.of(report) for report in reports],
+    )

@@ -1,0 +1,128 @@
+"""Starting, following and cancelling a project's work in the background."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+import anyio
+from fastapi import Query, Request, Response
+from pydantic import Field
+
+from annotations import jobs
+from annotations.jobs import Kind, State
+from corpus.errors import UserError
+from jobs.finetuning import Source, default_source, request_finetuning, supplies
+from jobs.queue import request_proposals
+from model.finetuning.material import FEWEST
+from webapp.api.admission import Caller, router_for
+from webapp.api.lanes import quick_lane
+from webapp.api.shapes import Answer, Body, Id, Page, Paging, Parameters
+from webapp.visitor import Visitor
+
+router = router_for("Jobs", "/projects/{project_id}/jobs")
+
+_SECONDS_BETWEEN_LOOKS = 0.5
+
+
+class Progress(Answer):
+    activity: str = Field(examples=["Proposing boundaries"])
+    done: int
+    total: int
+    """0 when it is not known."""
+
+
+class Job(Answer):
+    id: int = Field(examples=[1])
+    project_id: int = Field(examples=[1])
+    kind: Kind
+    settings: dict[str, Any]
+    state: State
+    progress: Progress
+    error: str | None
+    """Why it failed."""
+    created_at: datetime
+
+
+class JobPage(Page[Job]):
+    pass
+
+
+class JobFilter(Paging):
+    kind: Kind | None = None
+    state: State | None = None
+
+
+class Patience(Parameters):
+    wait: int = Field(0, ge=0, le=50)
+    """Hold the answer back until the job has ended, for at most this many seconds."""
+
+
+class ProposeJob(Body):
+    """Gives a proposal to each essay that has none."""
+
+    kind: Literal["propose"]
+    renew: bool = False
+    """Also to those that nobody has begun and whose proposal is another model's."""
+
+
+class FinetuneJob(Body):
+    """Adds a version of the project's model, which a leader can then activate on the page Fine-tuning."""
+
+    kind: Literal["finetune"]
+    source: Source | None = None
+    """`finished` also learns from finished essays without gold. By default `gold`, when there is enough."""
+    adapter: bool = False
+    """Also train the encoder's adapter, which takes longer."""
+
+
+@router.get("", summary="List jobs")
+@quick_lane
+def list_jobs(caller: Caller, request: Request, project_id: Id, asked: Annotated[JobFilter, Query()]) -> JobPage:
+    """For the project's leaders. Newest first."""
+    known = jobs.list_jobs(caller.database, caller.person, project_id)
+    found = [job for job in known if asked.kind in (None, job.kind) and asked.state in (None, job.state)]
+    return JobPage.of(request, asked, found)
+
+
+@router.post("", summary="Start proposing or fine-tuning", status_code=202)
+@quick_lane
+def start_job(
+    caller: Caller,
+    request: Request,
+    response: Response,
+    project_id: Id,
+    asked: Annotated[ProposeJob | FinetuneJob, Field(discriminator="kind", examples=[{"kind": "propose"}])],
+) -> Job:
+    """For the project's leaders. A project has one fine-tuning at a time."""
+    if isinstance(asked, ProposeJob):
+        job = request_proposals(caller.database, caller.person, project_id, renew=asked.renew)
+    else:
+        job = _finetune(caller, project_id, asked)
+    response.headers["Location"] = f"{request.url.path}/{job.id}"
+    return Job.model_validate(job)
+
+
+@router.get("/{job_id}", summary="Follow a job")
+async def get_job(caller: Caller, project_id: Id, job_id: Id, asked: Annotated[Patience, Query()]) -> Job:
+    """For the project's leaders. A job has ended when its state is `done`, `failed` or `cancelled`."""
+    deadline = anyio.current_time() + asked.wait
+    while True:
+        job = await quick_lane(jobs.get_job)(caller.database, caller.person, project_id, job_id)
+        if not job.is_open or anyio.current_time() >= deadline:
+            return Job.model_validate(job)
+        await anyio.sleep(_SECONDS_BETWEEN_LOOKS)
+
+
+@router.post("/{job_id}/cancel", summary="Cancel a job")
+@quick_lane
+def cancel_job(caller: Caller, project_id: Id, job_id: Id) -> Job:
+    """For the project's leaders. The proposals made so far stay, and so does the state of a job that has ended."""
+    return Job.model_validate(jobs.cancel_job(caller.database, caller.person, project_id, job_id))
+
+
+def _finetune(caller: Visitor, project_id: int, asked: FinetuneJob) -> jobs.Job:
+    available = supplies(caller.database, caller.person, project_id)
+    source = asked.source or default_source(available)
+    if not available[source].is_enough:
+        count = len(available[source].learning)
+        raise UserError(f"Fine-tuning needs {FEWEST} {source} essays to learn from, and this project has {count}.")
+    return request_finetuning(caller.database, caller.person, project_id, source, adapter=asked.adapter)

@@ -1,0 +1,126 @@
+"""The caller, their projects, and the essays in them."""
+
+from datetime import datetime
+from typing import Annotated
+
+from fastapi import Query, Request, Response
+from pydantic import Field
+
+from annotations import essays, projects
+from annotations.errors import NotFoundError
+from annotations.marks import State
+from corpus.formats.jsonl import record_as_json
+from corpus.language import checked_language
+from webapp.api.admission import Caller, router_for
+from webapp.api.lanes import quick_lane
+from webapp.api.record import Record, record_response
+from webapp.api.shapes import Answer, Body, Id, Page, Paging
+
+router = router_for("Projects and essays")
+
+
+class Me(Answer):
+    name: str = Field(examples=["leader"])
+    is_admin: bool
+
+
+class Project(Answer):
+    id: int = Field(examples=[1])
+    name: str = Field(examples=["Rivers"])
+    guidelines: str
+    labels: list[str]
+    annotators_per_essay: int
+    blind_share: float
+    """The share of essays that are assigned without a proposal."""
+
+
+class ProjectPage(Page[Project]):
+    pass
+
+
+class ProjectFilter(Paging):
+    name: str | None = None
+    """Only the project of exactly this name."""
+
+
+class NewProject(Body):
+    name: str = Field(min_length=1, max_length=100, examples=["Rivers"])
+
+
+class EssaySummary(Answer):
+    id: int = Field(examples=[1])
+    record_id: str = Field(validation_alias="key", examples=["danube"])
+    """The `id` of its record: the one that it was imported with."""
+    name: str
+    """Its title, else `record_id`."""
+    language: str
+    sentence_count: int
+    segment_count: int | None
+    """Null while there is neither work nor a proposal that the caller may see."""
+    snippet: str
+    state: State
+    """For a leader, that of the most advanced work on it. For others, that of their own."""
+    is_gold: bool
+    changed_at: datetime
+
+
+class EssayPage(Page[EssaySummary]):
+    pass
+
+
+class EssayFilter(Paging):
+    search: str = ""
+    """Words that stand in the id, the title or the text, in any case."""
+    state: State | None = None
+    language: str | None = None
+    """A code such as `de`."""
+
+
+@router.get("/me", summary="Whose token this is")
+@quick_lane
+def get_me(caller: Caller) -> Me:
+    """The person as whom the token acts."""
+    return Me(name=caller.person.name, is_admin=caller.may("admin"))
+
+
+@router.get("/projects", summary="List projects")
+@quick_lane
+def list_projects(caller: Caller, request: Request, asked: Annotated[ProjectFilter, Query()]) -> ProjectPage:
+    """Those that the caller belongs to, oldest first. An admin gets all."""
+    known = projects.list_projects(caller.database, caller.person)
+    return ProjectPage.of(request, asked, [each for each in known if asked.name in (None, each.name)])
+
+
+@router.post("/projects", summary="Create a project", status_code=201)
+@quick_lane
+def create_project(caller: Caller, request: Request, response: Response, asked: NewProject) -> Project:
+    """For admins. A name that is taken is refused."""
+    project = projects.create_project(caller.database, caller.person, asked.name)
+    response.headers["Location"] = f"{request.url.path}/{project.id}"
+    return Project.model_validate(project)
+
+
+@router.get("/projects/{project_id}", summary="Get a project")
+@quick_lane
+def get_project(caller: Caller, project_id: Id) -> Project:
+    """For its members."""
+    return Project.model_validate(projects.get_project(caller.database, caller.person, project_id))
+
+
+@router.get("/projects/{project_id}/essays", summary="List essays")
+@quick_lane
+def list_essays(caller: Caller, request: Request, project_id: Id, asked: Annotated[EssayFilter, Query()]) -> EssayPage:
+    """In the order of import. A leader gets all, and other members those that are assigned to them."""
+    filters = asked.model_dump() | {"language": checked_language(asked.language) if asked.language else None}
+    found = essays.list_essays(caller.database, caller.person, project_id, **filters)
+    return EssayPage.of(request, asked, found.essays, found.total)
+
+
+@router.get("/projects/{project_id}/essays/{essay_id}", summary="Get an essay's record", response_model=Record)
+@quick_lane
+def get_essay(caller: Caller, project_id: Id, essay_id: Id) -> Response:
+    """A leader gets everybody's work. Others get their own, and the proposals that the editor has shown them."""
+    record = next(essays.stream_records(caller.database, caller.person, project_id, [essay_id]), None)
+    if record is None:
+        raise NotFoundError(f"You have no essay {essay_id} in this project.")
+    return record_response(record_as_json(record))

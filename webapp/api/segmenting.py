@@ -1,0 +1,179 @@
+"""Segmenting one text, without storing it."""
+
+import io
+from pathlib import PurePosixPath
+from typing import Any, Literal
+
+from fastapi import Response
+from pydantic import ConfigDict, Field
+
+import corpus.record
+from annotations.errors import ForbiddenError
+from corpus.errors import InputError
+from corpus.essay import Essay
+from corpus.formats.jsonl import record_as_json, record_from
+from corpus.proposal import Proposal
+from corpus.source import ReadOptions, Source
+from corpus.splitting import Warn, split_essay
+from jobs.comparison import blind_essays
+from jobs.models import project_model
+from model import catalogue
+from model.checkpoint import SHIPPED_NAMES
+from model.options import Decoding, Granularity, Options
+from webapp.api.admission import Caller, router_for
+from webapp.api.lanes import model_lane
+from webapp.api.record import Record, Step, record_response
+from webapp.api.shapes import MAX_ID, Answer, Body
+from webapp.routes.inference import LARGEST_WINDOW
+from webapp.segmenting import MOST_SEGMENTS
+from webapp.visitor import Visitor
+
+router = router_for("Segmenting")
+
+_OPTIONS = {"granularity", "sensitivity", "segments", "threshold", "paragraphs", "decoding"}
+_SENTENCES = ["Bees visit flowers for nectar.", "They turn it into honey.", "Volcanoes form where plates meet."]
+_EXAMPLES: list[Any] = [
+    {"text": " ".join(_SENTENCES), "segments": 2},
+    {"sentences": _SENTENCES, "language": "en", "attention": {"step": 0}},
+]
+
+
+class AttentionWindow(Body):
+    step: int = Field(0, ge=0)
+    """From 0. One past the last step gives the attention under all the boundaries."""
+    head: int | None = Field(None, ge=0)
+    """From 0. By default the mean of all heads."""
+    start: int = Field(0, ge=0)
+    """The window's first sentence."""
+    size: int = Field(LARGEST_WINDOW, ge=1, le=LARGEST_WINDOW)
+    """How many sentences the window holds at most."""
+
+
+class SegmentRequest(Body):
+    model_config = ConfigDict(json_schema_extra={"examples": _EXAMPLES})
+
+    text: str | None = Field(None, min_length=1)
+    """The essay. Give either this or `sentences`."""
+    markdown: bool = False
+    """Read `text` as Markdown. The answer's `text` is then without the markup."""
+    sentences: list[str] | None = Field(None, min_length=1)
+    """The essay's sentences, which are not split again."""
+    paragraph_starts: list[int] | None = None
+    """With `sentences`: those that start a paragraph, from 0."""
+    headings: list[int] = Field([])
+    """With `sentences`: those that are headings. A heading starts a segment."""
+    id: str = Field("essay", min_length=1, max_length=1000)
+    """Comes back as the record's `id`."""
+    language: str | None = Field(None, max_length=40)
+    """A code such as `de`. By default it is detected."""
+    method: Literal[*catalogue.METHODS] = "segformer"  # type: ignore[valid-type]
+    model: Literal[*SHIPPED_NAMES] | None = None  # type: ignore[valid-type]
+    """By default the language chooses."""
+    project_id: int | None = Field(None, ge=1, le=MAX_ID)
+    """In place of `model`: use the one that is active in this project."""
+    granularity: Granularity = "auto"
+    """How large a segment is."""
+    sensitivity: float = Field(0, ge=-1, le=1)
+    """Below 0, fewer boundaries than the granularity gives; above, more."""
+    threshold: float | None = Field(None, ge=0, le=1)
+    """The probability that a boundary must pass, in place of a granularity."""
+    segments: int | None = Field(None, ge=1, le=MOST_SEGMENTS)
+    """Cut the essay into this many segments."""
+    paragraphs: bool = True
+    """Take paragraph breaks as hints."""
+    decoding: Decoding = "peak"
+    """At each step, `peak` adds the best gap of each segment, and `paper` all that pass."""
+    attention: AttentionWindow | None = None
+    """Also give SegFormer's attention. `{}` asks for the first step and the first sentences."""
+
+
+class Attention(Answer):
+    """One step of SegFormer, within a window of sentences."""
+
+    step: int
+    head: int | None
+    start: int
+    barriers: list[int]
+    """The boundaries that were known when the step began. No sentence attends across one."""
+    probabilities: list[float | None]
+    """Of a boundary at each gap within the window, in this step. Null at a barrier."""
+    forward: list[list[float]]
+    """`forward[i][j]` is the weight that sentence `start + i` gives to `start + j`, which is not after it."""
+    backward: list[list[float]]
+    """The same for the sentences that are not before it."""
+
+
+class SegmentedRecord(Record):
+    steps: list[Step]
+    attention: Attention | None = None
+    """Only on request."""
+    warnings: list[str] = Field([])
+    """Only when there are any."""
+
+
+@router.post("/segment", summary="Segment a text", response_model=SegmentedRecord)
+@model_lane
+def segment(caller: Caller, asked: SegmentRequest) -> Response:
+    """Answers with the record that `segformer segment --format jsonl` prints. Nothing is stored.
+
+    It is closed to a person who has essays left to annotate without the model.
+    """
+    if blind_essays(caller.database, caller.person):
+        raise ForbiddenError("Segmenting is closed while you have essays to annotate without the model.")
+    warnings: list[str] = Field([])
+    essay, options = _essay(asked, warnings.append), Options(**asked.model_dump(include=_OPTIONS))
+    model = _model(caller, asked, essay.language)
+    more: dict[str, object] = {}
+    if asked.attention is None:
+        (proposal,) = catalogue.propose_for_all([essay], options, asked.method, model)
+    elif asked.method == "segformer":
+        proposal, more["attention"] = _with_attention(essay, options, model, asked.attention)
+    else:
+        raise InputError("Only the method segformer has attention.")
+    if asked.segments not in (None, found := len(proposal.segmentation.segments)):
+        cause = "its headings make" if found > (asked.segments or 0) else "it has room for only"
+        warnings.append(f"The essay cannot have {asked.segments} segments: {cause} {found}.")
+    record = corpus.record.Record(essay=essay, proposals=(proposal,)).with_proposal_as_main(proposal)
+    return record_response(record_as_json(record, steps=True) | more | ({"warnings": warnings} if warnings else {}))
+
+
+def _essay(asked: SegmentRequest, warn: Warn) -> Essay:
+    if (asked.text is None) == (asked.sentences is None):
+        raise InputError("Give either text or sentences.")
+    if asked.text is None:
+        options = ReadOptions(language=asked.language)
+        source = Source(name=asked.id, path=PurePosixPath(), open=io.BytesIO, options=options)
+        given = asked.model_dump(include={"sentences", "paragraph_starts", "headings"})
+        return record_from(given, source, asked.id).essay
+    if asked.paragraph_starts or asked.headings:
+        raise InputError("paragraph_starts and headings go with sentences: those of a text are found in it.")
+    return split_essay(asked.text, id=asked.id, language=asked.language, markdown=asked.markdown, warn=warn)
+
+
+def _model(caller: Visitor, asked: SegmentRequest, language: str) -> str | None:
+    if asked.project_id is None:
+        return asked.model
+    if asked.model:
+        raise InputError("Give either model or project_id.")
+    active = project_model(caller.database, caller.person, asked.project_id, language)
+    return active if asked.method in ("segformer", "auto") else None
+
+
+def _with_attention(
+    essay: Essay, options: Options, model: str | None, asked: AttentionWindow
+) -> tuple[Proposal, Attention]:
+    if asked.start >= len(essay):
+        raise InputError(f"The window for attention must start at a sentence from 0 to {len(essay) - 1}.")
+    segmenter = catalogue.segformer_for(essay.language, model)
+    trace = segmenter.trace(essay, options)
+    if asked.step >= len(trace.passes):
+        raise InputError(f"For this essay, the step for attention must be from 0 to {len(trace.passes) - 1}.")
+    shown, window = trace.passes[asked.step], range(len(essay))[asked.start : asked.start + asked.size]
+    weights = segmenter.attention(essay, options, shown.barriers, window, asked.head)
+    return trace.proposal, Attention(
+        **asked.model_dump(exclude={"size"}),
+        barriers=list(shown.barriers),
+        probabilities=list(shown.probabilities[window.start : window.stop - 1]),
+        forward=weights.forward.astype(float).round(6).tolist(),
+        backward=weights.backward.astype(float).round(6).tolist(),
+    )
