@@ -120,7 +120,7 @@ def segment(caller: Caller, asked: SegmentRequest) -> Response:
     """
     if blind_essays(caller.database, caller.person):
         raise ForbiddenError("Segmenting is closed while you have essays to annotate without the model.")
-    warnings: list[str] = Field([])
+    warnings: list[str] = []
     essay, options = _essay(asked, warnings.append), Options(**asked.model_dump(include=_OPTIONS))
     model = _model(caller, asked, essay.language)
     more: dict[str, object] = {}

@@ -36,7 +36,7 @@ def show(visitor: Visitor) -> None:
 
 def _password(visitor: Visitor) -> None:
     st.subheader("Password")
-    st.caption("A new one signs you out everywhere else, and revokes your tokens.")
+    st.caption("A new one ends your other sessions and your tokens.")
     with st.form("password", clear_on_submit=True, border=False):
         current = st.text_input("Current password", type="password", autocomplete="current-password")
         new = st.text_input("New password", type="password", placeholder=f"At least {MIN_LENGTH} characters")
