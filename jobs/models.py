@@ -1,6 +1,8 @@
 """Which model a project uses, and the way between its stored versions and folders that can be loaded."""
 
+import shutil
 import tempfile
+import threading
 from pathlib import Path
 
 from annotations.database import Database
@@ -14,6 +16,11 @@ from model.checkpoint import Checkpoint
 from model.config import CheckpointError
 from model.finetuning.report import essays_learned
 from model.options import Options
+
+Listing = set[tuple[str, int, int]]
+_whole_copies: dict[Path, Listing] = {}
+"""What each copy's folder held when it was last seen to be whole."""
+_copying = threading.Lock()
 
 
 def project_model(database: Database, actor: Person, project_id: int, language: str) -> str | None:
@@ -29,16 +36,46 @@ def version_in_use(database: Database, actor: Person, project_id: int) -> Versio
 
 
 def version_folder(database: Database, actor: Person, project_id: int, version: Version) -> Path:
-    """This host's copy, found by the model's hash and made when it is missing."""
+    """This host's copy, found by the model's hash and made anew when it is missing or damaged."""
     folder = home_folder() / "models" / version.hash / version.name
-    if not folder.is_dir():
-        try:
-            with whole_folder(folder) as draft:
-                unpack(version_archive(database, actor, project_id, version.number), draft, version.name)
-        except OSError as error:
-            if not folder.is_dir():  # else another process was quicker
-                raise UserError(f"The model cannot be written to {folder} ({error.strerror}).") from error
+    with _copying:
+        if _whole_copies.get(folder) != _listing(folder):
+            if not _has_hash(folder, version.hash):
+                _copy(version_archive(database, actor, project_id, version.number), version, folder)
+            _whole_copies[folder] = _listing(folder)
     return folder
+
+
+def _copy(archive: bytes, version: Version, folder: Path) -> None:
+    try:
+        with whole_folder(folder) as draft:
+            unpack(archive, draft, version.name)
+            # Asked again, because another process may have been quicker and be reading its copy by now.
+            if not _has_hash(folder, version.hash):
+                shutil.rmtree(folder, ignore_errors=True)
+    except CheckpointError as error:
+        raise CheckpointError(
+            f"Version {version.number} of this project's model is damaged in the database: a leader can roll back on "
+            "the Models page, and fine-tune or upload it again."
+        ) from error
+    except OSError as error:
+        if not _has_hash(folder, version.hash):
+            raise UserError(f"The model cannot be written to {folder} ({error.strerror}).") from error
+
+
+def _has_hash(folder: Path, wanted: str) -> bool:
+    try:
+        return Checkpoint.open(folder).hash == wanted
+    except (CheckpointError, OSError):
+        return False
+
+
+def _listing(folder: Path) -> Listing:
+    """Changes when a file does, and is far quicker to find than the hash."""
+    try:
+        return {(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in folder.iterdir()}
+    except OSError:
+        return set()
 
 
 def upload_version(database: Database, actor: Person, project_id: int, name: str, data: bytes) -> Version:

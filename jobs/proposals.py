@@ -37,9 +37,9 @@ def propose_for_project(
         essay = record.essay
         if essay.language in faults:
             continue
-        # Asked for each essay, because another model may be activated while this runs.
-        model = project_model(database, actor, project_id, essay.language)
         try:
+            # Asked for each essay, because another model may be activated while this runs.
+            model = project_model(database, actor, project_id, essay.language)
             segmenter = segformer_for(essay.language, model, progress, disk_cache=not database.is_in_memory)
             proposal = next(segmenter.propose([essay], Options(), _counting_essays(report, done, len(wanted))))
         except UserError as error:
