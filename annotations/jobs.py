@@ -25,7 +25,7 @@ State = Literal["waiting", "running", "done", "failed", "cancelled"]
 SILENCE = timedelta(seconds=30)
 ATTEMPTS: dict[Kind, int] = {"propose": 3, "finetune": 1}
 """How often a job is begun. Proposing goes on where it stopped; a fine-tuning may be what killed its worker."""
-WORKER_STOPPED = "The worker stopped before the job was done."
+WORKER_STOPPED = "The worker stopped before the job was done. Nothing saved is lost: start the job again."
 
 jobs = sa.Table(
     "jobs",

@@ -10,7 +10,7 @@ from typing import Any
 
 from annotations.database import Database
 from annotations.errors import DatabaseError
-from annotations.jobs import Job, JobProgress, Kind, State, abandon_job, claim_job, recover_jobs, report_job
+from annotations.jobs import ATTEMPTS, Job, JobProgress, Kind, State, abandon_job, claim_job, recover_jobs, report_job
 from annotations.people import Person, local_person
 from corpus.errors import UserError
 from jobs.queue import Queue
@@ -42,7 +42,8 @@ class Run:
         is_new = activity != self.state.activity
         self.state = replace(self.state, activity=activity, done=done, total=total)
         if is_new:  # Asks at once, so that a job that was cancelled a moment ago does not go on to store its model.
-            self.report()
+            with suppress(DatabaseError):
+                self.report()
         if not self.wanted:
             raise Cancelled
 
@@ -120,19 +121,35 @@ class Worker:
         log.info("Job %d has begun: %s for project %d, attempt %d.", job.id, job.kind, job.project_id, job.attempt)
         begun = time.monotonic()
         try:
-            self._tasks[job.kind](run)
-            run.report("done")
-            log.info("Job %d is done, after %.0f s.", job.id, time.monotonic() - begun)
-        except Cancelled:
-            log.info("Job %d was cancelled.", job.id)
-        except UserError as error:
-            log.warning("Job %d failed: %s", job.id, error)
-            run.report("failed", str(error))
-        except OSError as error:
-            log.warning("Job %d failed: %s", job.id, error)
-            run.report("failed", f"The worker could not read or write a file ({error.strerror or error}).")
-        except Exception:
-            log.exception("Job %d failed.", job.id)
-            run.report("failed", "Something went wrong in the worker. Its log has the details.")
+            state, error = self._outcome(run)
+            _store_outcome(run, state, error)
+            log.info("Job %d has ended after %.0f s: %s.", job.id, time.monotonic() - begun, state)
         finally:
             self._current = None
+
+    def _outcome(self, run: Run) -> tuple[State, str | None]:
+        job = run.job
+        try:
+            self._tasks[job.kind](run)
+        except Cancelled:
+            return "cancelled", None
+        except UserError as error:
+            log.warning("Job %d failed: %s", job.id, error)
+            goes_on_later = isinstance(error, DatabaseError) and job.attempt < ATTEMPTS[job.kind]
+            return ("waiting", None) if goes_on_later else ("failed", str(error))
+        except OSError as error:
+            log.warning("Job %d failed: %s", job.id, error)
+            return "failed", f"The worker could not read or write a file ({error.strerror or error})."
+        except Exception:
+            log.exception("Job %d failed.", job.id)
+            return "failed", "Something went wrong in the worker. Its log has the details."
+        return "done", None
+
+
+def _store_outcome(run: Run, state: State, error: str | None) -> None:
+    """Waits for a database that is away, since the job would otherwise pass for one whose worker died."""
+    while run.wanted:
+        with suppress(DatabaseError):
+            run.report(state, error)
+            return
+        time.sleep(REPORT_SECONDS)

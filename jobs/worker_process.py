@@ -1,5 +1,6 @@
 """The worker as a process: on its own, or beside a server with which it lives and ends."""
 
+import logging
 import os
 import signal
 import subprocess
@@ -12,6 +13,8 @@ from typing import NoReturn
 NICENESS = 10
 LONGEST_PAUSE = 60
 """In seconds. The pause before a dead worker is started again doubles up to this."""
+
+log = logging.getLogger(__name__)
 
 
 def run_worker(*, until_input_ends: bool = False) -> NoReturn:
@@ -43,8 +46,9 @@ def worker_beside() -> Iterator[None]:
     def keep_running() -> None:
         pause = 1
         while not ended.is_set():
-            subprocess.run([sys.executable, "-P", "-m", "cli", "worker", "--until-input-ends"], stdin=reading)
-            ended.wait(pause)
+            worker = subprocess.run([sys.executable, "-P", "-m", "cli", "worker", "--until-input-ends"], stdin=reading)
+            if not ended.wait(pause):
+                log.warning("The worker ended with status %d, and is started again.", worker.returncode)
             pause = min(2 * pause, LONGEST_PAUSE)
 
     keeper = threading.Thread(target=keep_running, daemon=True)

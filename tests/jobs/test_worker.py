@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from annotations import jobs
 from annotations.database import Database
+from annotations.errors import DatabaseError
 from annotations.jobs import JobProgress, add_job, cancel_jobs, claim_job, current_job, recover_jobs, report_job
 from annotations.people import local_person
 from annotations.projects import default_project
@@ -135,3 +136,22 @@ def test_a_database_in_memory_has_no_queue():
     me = local_person(database)
     with pytest.raises(UserError, match="in memory"):
         submit(database, me, default_project(database, me).id, "propose", {})
+
+
+def test_a_proposing_that_lost_the_database_goes_on_and_its_end_waits_to_be_stored(studio, monkeypatch):
+    outages = [DatabaseError("The database is away.") for _ in range(4)]
+
+    def report(database, job, progress, state="running", error=None):
+        if state != "running" and outages:
+            raise outages.pop()
+        return report_job(database, job, progress, state, error)
+
+    def propose(run):
+        if run.job.attempt == 1:
+            raise outages.pop()
+
+    monkeypatch.setattr(worker, "report_job", report)
+    submit(*studio, "propose", {})
+    with working(studio[0], propose=propose):
+        eventually(lambda: current_job(*studio, "propose").state == "done")
+    assert (current_job(*studio, "propose").attempt, outages) == (2, [])
