@@ -94,7 +94,7 @@ def _named(error: BaseException) -> str:
 def _traceback(error: BaseException | None, depth: int = 5) -> Iterator[str]:
     """The lines of code that led to an error and to its causes."""
     if error is not None and depth:
-        for cause in getattr(error, "exceptions", [error.__cause__ or error.__context__]):
+        for cause in (error.__cause__ or error.__context__, *getattr(error, "exceptions", ())):
             yield from _traceback(cause, depth - 1)
         yield "Traceback (most recent call last):\n"
         yield from traceback.format_tb(error.__traceback__)

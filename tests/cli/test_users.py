@@ -1,3 +1,5 @@
+from urllib.parse import parse_qs, urlsplit
+
 import pytest
 from typer.testing import CliRunner
 
@@ -52,3 +54,9 @@ def test_a_mistake_is_named_and_changes_nothing(arguments, password, cause):
     with pytest.raises(UserError, match=cause):
         users(*arguments, password=password)
     assert users("list") == "leader\tactive\tadmin\n"
+
+
+def test_the_first_admin_can_be_given_a_link():
+    query = parse_qs(urlsplit(users("add", "the leader", "--link", "https://studio.test/studio").strip()).query)
+    assert accept_invitation(Database.open(), *query["token"], PASSWORD, *query["name"])
+    assert users("list") == "the leader\tactive\tadmin\n"
