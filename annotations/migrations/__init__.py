@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from annotations.errors import DatabaseError
 FOLDER = Path(__file__).parent
 POSTGRESQL_LOCK = 0x5E6F
 """The advisory lock that every writer takes, and a migration too."""
+_PATIENCE_SECONDS = 10
 _alembic_lock = threading.Lock()  # It keeps the connection that it works on in a global.
 
 
@@ -67,5 +69,13 @@ def _revision(connection: sa.Connection) -> str | None:
 def _set_pragma(connection: sa.Connection, setting: str) -> None:
     """Past SQLAlchemy, which would open a transaction, in which these settings cannot change."""
     driver = connection.connection.driver_connection
-    if isinstance(driver, sqlite3.Connection):
-        driver.execute(f"PRAGMA {setting}").close()
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while isinstance(driver, sqlite3.Connection):
+        try:
+            driver.execute(f"PRAGMA {setting}").close()
+            return
+        except sqlite3.OperationalError as error:
+            # Of two processes that switch a new file to WAL at once, one is refused instead of being made to wait.
+            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)

@@ -91,6 +91,13 @@ def test_a_writer_waits_for_another_programs_transaction():
         assert create_project(database, local_person(database), "Rivers").name == "Rivers"
 
 
+def test_a_first_start_waits_for_another_that_is_creating_the_file(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "new.db", check_same_thread=False)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        threading.Timer(0.2, other.commit).start()
+        assert local_person(Database.open(f"sqlite:///{tmp_path}/new.db")).name == "me"
+
+
 def test_a_deleted_file_takes_no_more_writes():
     database = Database.open()
     me = local_person(database)
