@@ -33,6 +33,8 @@ def pack(snapshot: Path, stream: IO[bytes]) -> None:
 
 def unpack(path: Path, snapshot: Path) -> None:
     """Writes the database in the backup at `path` to `snapshot`. A bare SQLite database of ours counts as a backup."""
+    if (path / DATABASE).is_file():  # Some browsers unpack a ZIP as they download it.
+        path /= DATABASE
     try:
         with path.open("rb") as file:
             start = file.read(16)

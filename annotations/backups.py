@@ -12,7 +12,7 @@ import sqlalchemy as sa
 
 from annotations import backup_file
 from annotations.access import needs
-from annotations.copying import replace_rows, rows_of
+from annotations.copying import open_file, replace_rows, rows_of, take_snapshot
 from annotations.database import Database
 from annotations.models import model_archives
 from annotations.people import Person
@@ -84,8 +84,8 @@ def save_backup(database: Database, actor: Person, path: Path, *, overwrite: boo
 def restore_backup(database: Database, actor: Person, path: Path, *, overwrite: bool = False) -> Restored:
     """One transaction, so a failure changes nothing, and a running server sees either all the old or all the new."""
     with _scratch(home_folder()) as folder:
-        backup_file.unpack(path, folder / backup_file.DATABASE)
-        with closing(_open_snapshot(folder)) as snapshot, database.writing() as connection:
+        backup_file.unpack(path, file := folder / backup_file.DATABASE)
+        with closing(open_file(file)) as snapshot, database.writing() as connection:
             before = _holdings(connection)
             if not (before.is_empty or overwrite):
                 raise UserError(
@@ -116,14 +116,10 @@ def _save(source: Database, path: Path) -> Holdings:
 
 
 def _write(source: Database, stream: IO[bytes], folder: Path) -> Holdings:
-    with (
-        closing(_open_snapshot(folder)) as snapshot,
-        snapshot.writing() as connection,
-        closing(rows_of(source)) as batches,
-    ):
-        replace_rows(connection, batches)
+    take_snapshot(source, file := folder / backup_file.DATABASE)
+    with closing(open_file(file)) as snapshot, snapshot.reading() as connection:
         holdings = _holdings(connection)
-    backup_file.pack(folder / backup_file.DATABASE, stream)
+    backup_file.pack(file, stream)
     return holdings
 
 
@@ -136,10 +132,6 @@ def _scratch(parent: Path) -> Iterator[Path]:
             yield Path(folder)
     except OSError as error:
         raise UserError(f"Nothing was changed, since {parent} cannot be written to ({error.strerror}).") from error
-
-
-def _open_snapshot(folder: Path) -> Database:
-    return Database.open(sa.URL.create("sqlite", database=str(folder / backup_file.DATABASE)))
 
 
 def _holdings(connection: sa.Connection) -> Holdings:

@@ -1,10 +1,14 @@
 """Copying everything from one database into another of the same schema, whichever back end each is on."""
 
+import errno
 import importlib
 import pkgutil
 import random
+import sqlite3
 from collections.abc import Generator, Iterable
-from typing import Any
+from contextlib import closing
+from pathlib import Path
+from typing import Any, cast
 
 import sqlalchemy as sa
 
@@ -18,8 +22,8 @@ Batch = tuple[sa.Table, list[dict[str, Any]]]
 # number of ids to skip is drawn, since the lost database may have been restored from the same backup.
 _SKIPPED_ESSAY_IDS = range(100_000, 900_000)
 _ROWS = 200
-# Sessions are left out, so that restoring brings back none that has ended, and every open page is loaded anew.
-_WANTED = {tokens: tokens.c.purpose != "session", sign_in_attempts: sa.false()}
+# Without sessions, restoring brings back none that has ended, and every open page has to be loaded anew.
+_LEFT_OUT = {tokens: tokens.c.purpose == "session", sign_in_attempts: sa.true()}
 
 
 def all_tables() -> list[sa.Table]:
@@ -29,12 +33,34 @@ def all_tables() -> list[sa.Table]:
     return metadata.sorted_tables
 
 
+def open_file(path: Path) -> Database:
+    return Database.open(sa.URL.create("sqlite", database=str(path)))
+
+
+def take_snapshot(source: Database, path: Path) -> None:
+    """Writes a new SQLite file that holds what `source` does at one moment."""
+    if source.path is None:
+        with closing(open_file(path)) as copy, copy.writing() as connection, closing(rows_of(source)) as batches:
+            replace_rows(connection, batches)
+        return
+    # SQLite's own copy is ten times as fast, and leaves Python to those who are editing.
+    with source.reading() as connection:
+        try:
+            cast(sqlite3.Connection, connection.connection.driver_connection).execute("VACUUM INTO ?", [str(path)])
+        except sqlite3.OperationalError as error:
+            raise OSError(errno.EIO, "the disk is full or faulty") from error
+    with closing(open_file(path)) as copy, copy.writing() as connection:
+        connection.execute(sa.text("PRAGMA secure_delete = ON"))
+        for table, condition in _LEFT_OUT.items():
+            connection.execute(sa.delete(table).where(condition))
+
+
 def rows_of(source: Database) -> Generator[Batch, None, None]:
     """All rows as they were at one moment, a few at a time. Writers are not held up."""
     with source.reading() as connection:
         for table in all_tables():
             holds_files = any(isinstance(column.type, sa.LargeBinary) for column in table.c)
-            query = sa.select(table).where(_WANTED.get(table, sa.true())).order_by(*table.primary_key)
+            query = sa.select(table).where(~_LEFT_OUT.get(table, sa.false())).order_by(*table.primary_key)
             with connection.execute(query.execution_options(yield_per=1 if holds_files else _ROWS)) as result:
                 for rows in result.partitions():
                     yield table, [row._asdict() for row in rows]

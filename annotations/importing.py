@@ -15,6 +15,7 @@ from annotations.proposals import load_proposal, make_default, proposal_values, 
 from annotations.search import folded, snippet_of
 from annotations.splits import ESSAYS_WITH_TEXTS, can_split, essay_of, essay_row, imported_essay_of, with_changes
 from annotations.tables import Row, assignments, essays, now, search_texts, texts
+from annotations.twins import find_twin, unspaced_hash
 from annotations.work import (
     append_edits,
     ensure_work,
@@ -100,7 +101,7 @@ def _with_main_as_work(record: Record, annotator: str | None) -> Record:
 
 def _add_record(connection: sa.Connection, project_id: int, record: Record, claimed: set[int]) -> Added:
     lock_project(connection, project_id)
-    known_id = _known_essay(connection, project_id, record.essay, claimed)
+    known_id, record = find_twin(connection, project_id, record, claimed)
     essay_id = known_id or _insert_essay(connection, project_id, record.essay)
     essay = _make_room(connection, essay_id, record) if known_id else record.essay
     offsets = (essay.offsets[0], *record.essay.offsets[1:])
@@ -118,14 +119,6 @@ def _add_record(connection: sa.Connection, project_id: int, record: Record, clai
     return Added(essay_id, known_id is None, added, tuple(conflicts))
 
 
-def _known_essay(connection: sa.Connection, project_id: int, essay: Essay, claimed: set[int]) -> int | None:
-    """The same text is the same essay, even if another tool lost its id. One file may hold it under two ids, though."""
-    query = sa.select(essays.c.id, essays.c.key).filter_by(project_id=project_id, hash=essay.hash).order_by(essays.c.id)
-    twins = connection.execute(query).all()
-    matches = [row for row in twins if row.key == essay.id] or [row for row in twins if row.id not in claimed]
-    return matches[0].id if matches else None
-
-
 def _insert_essay(connection: sa.Connection, project_id: int, essay: Essay) -> int:
     essay_id = connection.execute(
         sa.insert(essays).returning(essays.c.id),
@@ -135,6 +128,7 @@ def _insert_essay(connection: sa.Connection, project_id: int, essay: Essay) -> i
             "title": essay.title,
             "language": essay.language,
             "hash": essay.hash,
+            "unspaced_hash": unspaced_hash(essay),
             "snippet": snippet_of(essay),
             "sentence_count": len(essay),
         },

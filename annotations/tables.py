@@ -126,7 +126,9 @@ essays = sa.Table(
     required("split_revision", sa.Integer, 0),
     sa.Column("proposal_id", sa.Integer),  # the one that whoever opens the essay starts from
     required("created_at", Moment, now),
+    sa.Column("unspaced_hash", sa.Text),  # of the text without its white space
     sa.Index("essays_by_hash", "project_id", "hash"),
+    sa.Index("essays_by_unspaced_hash", "project_id", "unspaced_hash"),
 )
 
 essay_name = sa.func.coalesce(sa.func.nullif(essays.c.title, ""), essays.c.key).label("name")

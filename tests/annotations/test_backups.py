@@ -14,7 +14,7 @@ import pytest
 import sqlalchemy as sa
 from typer.testing import CliRunner
 
-from annotations import backups, copying, jobs
+from annotations import copying, jobs
 from annotations.accounts import add_account
 from annotations.backups import holdings_of, restore_backup, save_backup
 from annotations.database import Database
@@ -24,13 +24,14 @@ from annotations.models import add_version
 from annotations.people import local_person
 from annotations.projects import create_project, default_project, update_project
 from annotations.sessions import sign_in, signed_in_person
+from annotations.tokens import hashed
 from cli.main import app
 from corpus.errors import InputError, UserError
 from tests.annotations.examples import PASSWORD, essay, proposal, save, store
 from tests.webapp.client import client_for
 from webapp.visitor import shared_database
 
-CAMPAIGN = Path(__file__).parents[1] / "releases" / "schema-0005" / "backup.zip"
+CAMPAIGN = Path(__file__).parents[1] / "releases" / "schema-0006" / "backup.zip"
 both = pytest.mark.parametrize("back_end", ["sqlite", "postgresql"])
 
 
@@ -97,19 +98,30 @@ def test_new_rows_get_new_ids_and_no_essay_that_a_browser_knew(new_studio, back_
 
 
 @both
-def test_a_backup_is_of_one_moment_and_holds_up_no_editor(new_studio, back_end, file, monkeypatch):
+def test_a_backup_neither_waits_for_a_writer_nor_holds_its_unfinished_work(new_studio, back_end, file):
     source, target = new_studio(back_end), new_studio()
+    with_essay(source)
+    before = contents(source)
+    with source[0].writing() as connection, ThreadPoolExecutor() as other:
+        connection.execute(sa.text("DELETE FROM projects"))
+        other.submit(save_backup, *source, file).result(120)
+    restore_backup(*target, file)
+    assert contents(target) == before != contents(source)
+
+
+def test_tables_that_are_copied_one_by_one_are_of_one_moment(new_studio, file, monkeypatch):
+    source, target = new_studio("postgresql"), new_studio()
     essay_id = with_essay(source)
     save(*source, essay_id, ("note", 0, "before"))
     before = contents(source)
 
-    def editing_meanwhile(database):
-        for batch in copying.rows_of(database):
-            editor.submit(save, *source, essay_id, ("note", 0, "meanwhile")).result()
+    def editing_meanwhile(database, rows_of=copying.rows_of):
+        for batch in rows_of(database):
+            save(*source, essay_id, ("note", 0, "meanwhile"))
             yield batch
 
-    with monkeypatch.context() as patch, ThreadPoolExecutor() as editor:
-        patch.setattr(backups, "rows_of", editing_meanwhile)
+    with monkeypatch.context() as patch:
+        patch.setattr(copying, "rows_of", editing_meanwhile)
         save_backup(*source, file)
     restore_backup(*target, file)
     assert contents(target) == before != contents(source)
@@ -161,6 +173,7 @@ def test_a_running_server_takes_on_what_is_restored_but_no_session(new_studio, f
     add_account(*source, "leader", PASSWORD)
     session = sign_in(source[0], "leader", PASSWORD, "here")
     save_backup(*source, file)
+    assert hashed(session).encode() not in zipfile.ZipFile(file).read("studio.db")
     default_project(*served)
     assert served[0].identity != source[0].identity
     with closing(Database.open(served[0].engine.url)) as command:
@@ -232,6 +245,11 @@ def test_a_changed_byte_is_noticed(new_studio, tmp_path):
         with pytest.raises(InputError, match="damaged"):
             restore_backup(*studio, file)
     assert holdings_of(*studio).is_empty
+
+
+def test_a_backup_that_a_browser_unpacked_is_restored(new_studio, tmp_path):
+    zipfile.ZipFile(CAMPAIGN).extractall(tmp_path / "downloaded")
+    assert restore_backup(*new_studio(), tmp_path / "downloaded").holdings.edits == 13
 
 
 def run(*arguments):

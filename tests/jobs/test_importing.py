@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -8,6 +9,7 @@ from annotations.people import local_person
 from annotations.projects import create_project
 from corpus.formats.jsonl import record_line
 from corpus.reading import ReadOptions, sources_of_bytes
+from corpus.segmentation import Segmentation
 from corpus.writing.choice import Choice
 from jobs.importing import import_sources, outcome, preview
 from tests.corpus.campaign import EVERYTHING
@@ -95,3 +97,22 @@ def test_a_file_a_person_comes_together_as_one_essay(project):
     project.take("a.zip", exported_zip([EVERYTHING], "ref", Choice(whose="everybody")))
     (record,) = project.records()
     assert (len(record.opinions), record.gold.annotator) == (2, "leader")
+
+
+SPACED = b"Tides rise  twice a day. The moon\ncauses them.\n\n\nBees make honey.   They keep it in combs.\n"
+
+
+@pytest.mark.parametrize("format", ["ref", "csv", "wiki727"])
+def test_an_export_that_lost_its_white_space_comes_back_to_its_essay(project, format):
+    project.take("tides.txt", SPACED)
+    (stored,) = project.records()
+    marked = replace(stored, segmentation=Segmentation.of(4, [2]))
+    (report,) = project.take("back.zip", exported_zip([marked], format), annotator="annotator-1")
+    (record,) = project.records()
+    assert (report.known, record.essay) == (1, stored.essay)
+    assert [each.segmentation.boundaries for each in record.opinions] == [(2,)]
+
+
+def test_a_bare_text_with_other_paragraphs_is_another_essay(project):
+    project.take("tides.txt", SPACED)
+    assert project.take("tides.txt", b" ".join(SPACED.split()))[0].new == 1

@@ -3,7 +3,7 @@ import json
 import shutil
 import zipfile
 from contextlib import closing
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import pytest
@@ -13,7 +13,7 @@ from annotations.api_tokens import list_api_tokens
 from annotations.backups import restore_backup
 from annotations.database import Database
 from annotations.editing import open_essay
-from annotations.essays import list_essays, stream_records
+from annotations.essays import add_records, list_essays, stream_records
 from annotations.jobs import current_job
 from annotations.judgements import list_rounds, round_results
 from annotations.members import list_members
@@ -22,6 +22,7 @@ from annotations.people import local_person
 from annotations.projects import find_project
 from annotations.queues import list_queue
 from annotations.sessions import sign_in, signed_in_person
+from corpus.essay import Essay
 from corpus.formats.jsonl import record_line
 from corpus.reading import read_path
 from model.checkpoint import CONFIG, HEAD, Checkpoint
@@ -64,6 +65,10 @@ def check_campaign(database, release):
     assert [each.roles for each in members] == [("annotator",), ("annotator",), ("validator",)]
     check_records(stream_records(*place), release)
     assert [each.name for each in list_essays(*place, search="ÜBERFAHRT").essays] == ["seen"]
+
+    _, seen, _ = stream_records(*place)
+    respaced = Essay.from_sentences(seen.essay.sentences, id="seen", language="de", paragraph_starts=[0, 1])
+    assert not add_records(*place, [replace(seen, essay=respaced)])[0].is_new
 
     (judged,) = round_results(*place, list_rounds(*place)[0].id).judged
     assert judged.by_judge == {"annotator-2": {2: "wrong", 3: "right", 5: "near", 6: "missed"}}
