@@ -9,7 +9,7 @@ from annotations.database import Database
 from annotations.marks import State
 from annotations.people import Person
 from annotations.projects import load_project
-from annotations.tables import Query, annotations, assignments, essay_name, essays, proposals
+from annotations.tables import annotations, assignments, essay_name, essays, proposals
 from corpus.annotation import Role
 
 
@@ -34,11 +34,6 @@ def list_queue(database: Database, actor: Person, project_id: int, role: Role = 
 
     A leader also has every essay while none is assigned, and validates what has no other validator.
     """
-    with database.reading() as connection:
-        return tuple(Task(**row._asdict()) for row in connection.execute(_queue(connection, actor, project_id, role)))
-
-
-def _queue(connection: sa.Connection, actor: Person, project_id: int, role: Role) -> Query:
     own = annotations.alias()
     task = assignments.alias()
     finished = sa.func.coalesce(own.c.finished, False)
@@ -58,13 +53,14 @@ def _queue(connection: sa.Connection, actor: Person, project_id: int, role: Role
         .outerjoin(task, (task.c.essay_id == essays.c.id) & (task.c.person_id == actor.id))
         .where(essays.c.project_id == project_id)
     )
-    mine: sa.ColumnElement[bool] = assigned(actor, assignments.c.role == role)
-    if leads(connection, actor, project_id):
-        mine |= _left_to_leader(connection, actor, project_id, role)
-    if load_project(connection, project_id).queue_order == "least_certain":
-        query = query.outerjoin(proposals, proposals.c.id == essays.c.proposal_id)
-        query = query.order_by(sa.func.coalesce(proposals.c.uncertainty, -1).desc())
-    return query.where(mine).order_by(essays.c.id)
+    with database.reading() as connection:
+        mine: sa.ColumnElement[bool] = assigned(actor, assignments.c.role == role)
+        if leads(connection, actor, project_id):
+            mine |= _left_to_leader(connection, actor, project_id, role)
+        if load_project(connection, project_id).queue_order == "least_certain":
+            query = query.outerjoin(proposals, proposals.c.id == essays.c.proposal_id)
+            query = query.order_by(sa.func.coalesce(proposals.c.uncertainty, -1).desc())
+        return tuple(Task(**row._asdict()) for row in connection.execute(query.where(mine).order_by(essays.c.id)))
 
 
 @needs("member")
@@ -72,9 +68,7 @@ def next_essay(
     database: Database, actor: Person, project_id: int, after: int | None = None, role: Role = "annotator"
 ) -> int | None:
     """The next essay to do in the actor's queue, going round to the first; returned ones first. Never `after`."""
-    with database.reading() as connection:
-        # Bare rows: making a `Task` of each takes several times as long as the query.
-        tasks = connection.execute(_queue(connection, actor, project_id, role)).all()
+    tasks = list_queue(database, actor, project_id, role)
     position = next((index for index, task in enumerate(tasks) if task.essay_id == after), 0)
     to_do = (
         task
