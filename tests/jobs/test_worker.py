@@ -22,7 +22,7 @@ from tests.jobs.waiting import eventually
 
 
 @pytest.fixture
-def studio(monkeypatch):
+def studio(database_url, monkeypatch):
     monkeypatch.setattr(worker, "REPORT_SECONDS", 0.02)
     database = Database.open()
     me = local_person(database)

@@ -22,11 +22,11 @@ def show(visitor: Visitor) -> None:
 def _advice() -> None:
     st.markdown(
         "**Nobody has to stop working.** The file holds everything that was saved at the moment you ask for it. "
-        "It also holds every essay and the hashes of passwords, so keep it private."
+        "That includes the essays and the hashes of passwords, so keep it private."
     )
     st.markdown("**To restore it**, run this where the database is empty. That can be SQLite or PostgreSQL.")
     st.code("segformer restore FILE", language=None)
-    st.markdown("**To back up every night**, have the server run this. Each run adds a dated file to the folder.")
+    st.markdown("**To back up every night**, schedule this on the server. Each run adds a dated file to the folder.")
     st.code("segformer backup FOLDER", language=None)
 
 
@@ -40,7 +40,7 @@ def _download(visitor: Visitor) -> None:
         "Fine-tuned models": held.models,
     }
     rows = "".join(f"<div><dt>{title}</dt><dd>{number:,}</dd></div>" for title, number in facts.items())
-    st.html(f"<h2>What it holds</h2><dl>{rows}</dl><p>A large one takes a while to begin.</p>")
+    st.html(f"<h2>What it holds</h2><dl>{rows}</dl><p>With many essays, the download takes a while to begin.</p>")
     st.html(
         '<a class="sf-download" href="ui/backup" download>'
         '<span class="sf-icon" aria-hidden="true">download</span>Download backup</a>'
