@@ -40,7 +40,7 @@ class ReadOptions:
             object.__setattr__(self, "language", checked_language(self.language))
         try:
             "".encode(self.encoding or "utf-8")
-        except LookupError:
+        except (LookupError, ValueError):
             raise InputError(f"{self.encoding!r} is not an encoding: try utf-8 or windows-1252.") from None
 
 

@@ -9,12 +9,19 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
+from starlette.routing import compile_path
 
 from corpus.errors import UserError
 from corpus.limits import LimitError
 from jobs.logs import log_fault
 from model.config import CheckpointError
 from model.download import EncoderUnavailable
+
+
+class ConflictError(UserError):
+    """The request is sound, but what is stored stands in its way."""
+
+    status = 409
 
 
 class Error(BaseModel):
@@ -26,6 +33,7 @@ MEANINGS = {
     401: "The token is missing, wrong, expired or revoked.",
     403: "The token's person lacks the right.",
     404: "There is no such project, essay or job.",
+    409: "The name is taken, or the project cannot be fine-tuned now.",
     413: "The request or the essay is too large.",
     422: "A field or a parameter is missing, unknown or of the wrong kind.",
     429: "Too many calls are waiting. Try again after `Retry-After` seconds.",
@@ -36,7 +44,6 @@ REFUSALS: dict[int | str, dict[str, Any]] = {
 }
 _STATUSES = {LimitError: 413, CheckpointError: 503, EncoderUnavailable: 503}
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "2"}}
-_ROUTERS_WORDS = {404: "There is no such route in the API.", 405: "This route does not take this method."}
 _LONGEST = 500
 
 
@@ -64,9 +71,16 @@ async def _malformed(_: Request, error: RequestValidationError) -> JSONResponse:
     return _answer(422, f"The {'field' if part == 'body' else 'parameter'} {'.'.join(map(str, place))[:80]} {cause}.")
 
 
-async def _http(_: Request, error: HTTPException) -> JSONResponse:
-    message = _ROUTERS_WORDS.get(error.status_code, f"{error.detail.rstrip('.')}.")
-    return _answer(error.status_code, message, error.headers)
+async def _http(request: Request, error: HTTPException) -> JSONResponse:
+    if error.status_code == 404:
+        return _answer(404, "There is no such route in the API.")
+    if error.status_code == 405:
+        # The router names only the method of the first route at this path.
+        paths = request.app.openapi()["paths"]
+        methods = next((paths[path] for path in paths if compile_path(path)[0].match(request.scope["path"])), ["get"])
+        allowed = ", ".join(methods).upper()
+        return _answer(405, f"This route takes only {allowed}.", {"Allow": allowed})
+    return _answer(error.status_code, f"{error.detail.rstrip('.')}.")
 
 
 async def _cut_off(_: Request, __: ClientDisconnect) -> JSONResponse:

@@ -34,7 +34,10 @@ _BODIES: dict[str, Any] = {
     "application/json": {
         "schema": {
             "description": "Texts, records, or objects with a `text`, whose other fields are kept as metadata.",
-            "anyOf": [{"type": "array", "items": {"type": ["object", "string"]}}, {"type": "object"}],
+            "anyOf": [
+                {"type": "object"},
+                {"type": "array", "items": {"anyOf": [{"type": "object"}, {"type": "string"}]}},
+            ],
             "examples": [_EXAMPLE],
         }
     },
@@ -51,7 +54,7 @@ class ImportOptions(Parameters):
     """By default it is detected."""
     text_column: str | None = None
     """The column or field with the essays. By default it is found."""
-    encoding: str | None = Field(None, pattern=r"^[A-Za-z0-9_-]{1,40}$")
+    encoding: str | None = None
     """By default it is detected."""
     offsets: OffsetUnit | None = None
     """What spans count. By default, whichever fits the sentences."""
@@ -103,10 +106,13 @@ async def import_essays(
 ) -> ImportReport:
     """For the project's leaders. Send JSON, or upload files in any format that the page Import takes.
 
-    A part that cannot be read does not stop the others, so look at `refused`. Sending again adds no duplicate.
+    A part that cannot be read does not stop the others, so look at `refused`. When no part can be read, the
+    answer is an error. Sending again adds no duplicate.
     """
     if not await quick_lane(caller.may)("leader", project_id):
         raise ForbiddenError("Only a project's leaders can import into it.")
+    if request.headers.get("content-type", "").lower().startswith("application/json"):
+        asked.format = asked.format or "json"  # Else broken JSON could pass for an essay in plain text.
     async with _uploads(bounded(request, limits.FILE_BYTES)) as uploads:
         return await _import(caller, project_id, uploads, asked)
 
@@ -144,6 +150,9 @@ def _import(caller: Visitor, project_id: int, uploads: Sequence[UploadFile], ask
         reports = list(import_sources(caller.database, caller.person, project_id, sources, annotator=asked.annotator))
         if asked.propose and any(report.segmented < report.essays for report in reports):
             job_id = request_proposals(caller.database, caller.person, project_id).id
+    if not any(report.essays for report in reports):
+        causes = (f"{report.name}: {error}" for report in reports for error in report.errors)
+        raise InputError(next(causes, "The request holds no essay."))
     return ImportReport(
         added=sum(report.new for report in reports),
         duplicates=sum(report.known for report in reports),

@@ -9,11 +9,11 @@ from pydantic import Field
 
 from annotations import jobs
 from annotations.jobs import Kind, State
-from corpus.errors import UserError
 from jobs.finetuning import Source, default_source, request_finetuning, supplies
 from jobs.queue import request_proposals
 from model.finetuning.material import FEWEST
 from webapp.api.admission import Caller, router_for
+from webapp.api.errors import ConflictError
 from webapp.api.lanes import quick_lane
 from webapp.api.shapes import Answer, Body, Id, Page, Paging, Parameters
 from webapp.visitor import Visitor
@@ -120,9 +120,11 @@ def cancel_job(caller: Caller, project_id: Id, job_id: Id) -> Job:
 
 
 def _finetune(caller: Visitor, project_id: int, asked: FinetuneJob) -> jobs.Job:
+    if (other := jobs.current_job(caller.database, caller.person, project_id, "finetune")) and other.is_open:
+        raise ConflictError(f"This project is being fine-tuned already: wait for job {other.id}, or cancel it.")
     available = supplies(caller.database, caller.person, project_id)
     source = asked.source or default_source(available)
     if not available[source].is_enough:
         count = len(available[source].learning)
-        raise UserError(f"Fine-tuning needs {FEWEST} {source} essays to learn from, and this project has {count}.")
+        raise ConflictError(f"Fine-tuning needs {FEWEST} {source} essays to learn from, and this project has {count}.")
     return request_finetuning(caller.database, caller.person, project_id, source, adapter=asked.adapter)

@@ -9,9 +9,12 @@ from pydantic import Field
 from annotations import essays, projects
 from annotations.errors import NotFoundError
 from annotations.marks import State
+from annotations.people import checked_name
+from corpus.errors import InputError
 from corpus.formats.jsonl import record_as_json
 from corpus.language import checked_language
 from webapp.api.admission import Caller, router_for
+from webapp.api.errors import ConflictError
 from webapp.api.lanes import quick_lane
 from webapp.api.record import Record, record_response
 from webapp.api.shapes import Answer, Body, Id, Page, Paging
@@ -94,8 +97,12 @@ def list_projects(caller: Caller, request: Request, asked: Annotated[ProjectFilt
 @router.post("/projects", summary="Create a project", status_code=201)
 @quick_lane
 def create_project(caller: Caller, request: Request, response: Response, asked: NewProject) -> Project:
-    """For admins. A name that is taken is refused."""
-    project = projects.create_project(caller.database, caller.person, asked.name)
+    """For admins."""
+    name = checked_name(asked.name, "project")
+    try:
+        project = projects.create_project(caller.database, caller.person, name)
+    except InputError as taken:
+        raise ConflictError(str(taken)) from taken
     response.headers["Location"] = f"{request.url.path}/{project.id}"
     return Project.model_validate(project)
 
@@ -111,7 +118,8 @@ def get_project(caller: Caller, project_id: Id) -> Project:
 @quick_lane
 def list_essays(caller: Caller, request: Request, project_id: Id, asked: Annotated[EssayFilter, Query()]) -> EssayPage:
     """In the order of import. A leader gets all, and other members those that are assigned to them."""
-    filters = asked.model_dump() | {"language": checked_language(asked.language) if asked.language else None}
+    filters = asked.model_dump()
+    filters["language"] = checked_language(asked.language) if asked.language else None
     found = essays.list_essays(caller.database, caller.person, project_id, **filters)
     return EssayPage.of(request, asked, found.essays, found.total)
 

@@ -130,8 +130,9 @@ def segment(caller: Caller, asked: SegmentRequest) -> Response:
         proposal, more["attention"] = _with_attention(essay, options, model, asked.attention)
     else:
         raise InputError("Only the method segformer has attention.")
-    if asked.segments not in (None, found := len(proposal.segmentation.segments)):
-        cause = "its headings make" if found > (asked.segments or 0) else "it has room for only"
+    found = len(proposal.segmentation.segments)
+    if asked.segments and found != asked.segments:
+        cause = "its headings make" if found > asked.segments else "it has room for only"
         warnings.append(f"The essay cannot have {asked.segments} segments: {cause} {found}.")
     record = corpus.record.Record(essay=essay, proposals=(proposal,)).with_proposal_as_main(proposal)
     return record_response(record_as_json(record, steps=True) | more | ({"warnings": warnings} if warnings else {}))

@@ -47,6 +47,7 @@ def test_files_are_imported_as_the_page_does(api):
     told = [(each["name"], each["added"], each["annotations"], len(each["errors"])) for each in report.json()["files"]]
     assert told == [("rows.csv", 1, 0, 0), ("records.jsonl.gz", 3, 3, 0), ("damaged.pdf", 0, 0, 1)]
     assert "options go in the address" in api.post("/projects/1/import", data={"language": "de"}, files=files).text
+    assert "not an encoding" in api.post("/projects/1/import?encoding=undefined", files=files).text
 
 
 def test_metadata_that_json_cannot_hold_comes_back_as_null(api):
@@ -68,6 +69,7 @@ def test_lists_are_paged_and_filtered(api):
     created = api.post("/projects", json={"name": "Lakes"})
     assert api.get(f"http://localhost{created.headers['location']}").json() == created.json()
     assert api.get("/projects?name=Lakes").json()["items"] == api.get("/projects?offset=1").json()["items"] != []
+    assert api.post("/projects", json={"name": "Lakes"}).status_code == 409
     assert api.get("/projects/2/essays/1").status_code == 404
 
 
@@ -134,3 +136,4 @@ def test_fine_tuning_starts_only_with_enough_to_learn_from(api):
     api.post("/projects/1/import?annotator=annotator-1", json=records)
     job = api.post("/projects/1/jobs", json={"kind": "finetune"}).json()
     assert job["settings"] == {"source": "finished", "adapter": False}
+    assert api.post("/projects/1/jobs", json={"kind": "finetune"}).status_code == 409

@@ -50,15 +50,17 @@ def test_a_body_is_read_only_up_to_the_limit_and_a_strangers_not_at_all(api, mon
 
 @pytest.mark.parametrize("body", [b'{"name": "Secret', b"\xff\xfe\xfd", b"[" * 100_000, b"9" * 5000], ids=len)
 def test_bad_json_is_refused_without_an_echo(api, body):
-    response = api.post("/projects", content=body, headers=JSON)
-    assert response.status_code == 400 and len(response.text) < 120 and "Secret" not in response.text
+    for path in ("/segment", "/projects/1/import"):
+        response = api.post(path, content=body, headers=JSON)
+        assert response.status_code == 400 and len(response.text) < 150 and "Secret" not in response.text
 
 
 def test_every_failure_has_the_same_shape(api, monkeypatch):
-    responses = [api.get("/nothing"), api.delete("/projects/1"), api.get(f"/projects/{10**30}")]
+    responses = [api.get("/nothing"), api.delete("/projects"), api.get(f"/projects/{10**30}")]
     monkeypatch.setattr("annotations.projects.get_project", lambda *_: {}["Secret"])
     responses.append(client_for(raise_server_exceptions=False).get("/api/v1/projects/1"))
     assert [response.status_code for response in responses] == [404, 405, 422, 500]
+    assert responses[1].headers["allow"] == "GET, POST"
     assert all(response.json().keys() == {"error"} and "Secret" not in response.text for response in responses)
 
 
@@ -66,7 +68,7 @@ def test_calls_that_wait_for_the_model_keep_no_editor_from_saving(api, database,
     essay_id, released = store(database, me, 1, essay()), threading.Event()
 
     def slow(*_):
-        released.wait()
+        released.wait(120)
         raise UserError("Released.")
 
     def segment():

@@ -1,6 +1,9 @@
 from datetime import timedelta
 
 import pytest
+from streamlit.components.v2.component_manager import BidiComponentManager
+from streamlit.runtime.context import ContextProxy
+from streamlit.testing.v1 import AppTest
 from typer.testing import CliRunner
 
 from annotations import tables
@@ -85,6 +88,28 @@ def test_the_demo_has_no_api(home, monkeypatch):
     monkeypatch.setattr(site, "demo", demo.Demo())
     assert api_client().post("/segment", json={"text": "Bees."}).json() == {"error": "This is not part of the demo."}
     assert not home.exists()
+
+
+def account_page():
+    from webapp.screens.account import SCREEN
+
+    SCREEN.run()
+
+
+def test_the_page_shows_a_token_once_and_a_new_password_ends_it(database, engineer, monkeypatch):
+    def submit(button, *texts):
+        for box, text in zip(page.text_input, texts, strict=True):
+            box.set_value(text)
+        next(each for each in page.button if each.label == button).click().run()
+
+    monkeypatch.setattr(BidiComponentManager, "discover_and_register_components", lambda *_, **__: None)
+    monkeypatch.setattr(ContextProxy, "cookies", {session_cookie(): sign_in(database, "engineer", PASSWORD, "here")})
+    page = AppTest.from_function(account_page, default_timeout=120).run()
+    submit("Make a token", "", "", "", "script")
+    client = api_client(page.code[0].value)
+    assert client.get("/me").status_code == 200 and not page.run().code
+    submit("Change my password", PASSWORD, "another password", "another password", "")
+    assert page.success and client.get("/me").status_code == 401
 
 
 def tokens(*arguments):
