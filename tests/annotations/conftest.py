@@ -1,19 +1,33 @@
+from contextlib import closing
+
 import pytest
 
 from annotations.accounts import add_account
+from annotations.copying import replace_rows, rows_of
 from annotations.database import Database
 from annotations.people import local_person
 from annotations.projects import default_project
 from tests.annotations.examples import CHEAP_HASHER, PASSWORD
+from tests.postgres import shared_server
+
+
+@pytest.fixture(scope="package")
+def reused_postgresql():
+    """A database and the rows that it starts with. Putting those back is quicker than making another."""
+    with closing(Database.open(shared_server().new_database())) as database:
+        yield database, list(rows_of(database))
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
 def database(request):
-    database = (
-        Database.in_memory() if request.param == "sqlite" else Database.open(request.getfixturevalue("postgres_url"))
-    )
-    yield database
-    database.close()
+    if request.param == "sqlite":
+        with closing(Database.in_memory()) as database:
+            yield database
+    else:
+        database, first_rows = request.getfixturevalue("reused_postgresql")
+        with database.writing() as connection:
+            replace_rows(connection, first_rows)
+        yield database
 
 
 @pytest.fixture
