@@ -101,5 +101,5 @@ def _traceback(error: BaseException | None, depth: int = 5) -> Iterator[str]:
         yield f"{_named(error)}\n"
 
 
-def _log_warning(message: Warning | str, category: type[Warning], filename: str, lineno: int, *_: object) -> None:
+def _log_warning(message: object, category: type[Warning], filename: str, lineno: int, *_: Any, **__: Any) -> None:
     log.warning("%s at %s, line %d.", category.__name__, filename, lineno)

@@ -16,7 +16,7 @@ from model.segmenter import Progress
 
 WEIGHTS = "model.safetensors"
 SMALL_FILES = ["config.json", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "vocab.txt"]
-PATIENCE_SECONDS = 20.0
+PATIENCE_SECONDS = 10.0
 
 
 class EncoderUnavailable(CheckpointError):

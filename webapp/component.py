@@ -5,14 +5,12 @@ from typing import Any
 
 import streamlit as st
 
-from webapp.visitor import site
-
 ASSETS = Path(__file__).parent / "assets"
 
 # Streamlit takes a component as one string. Ours only imports the real module, which can then import others.
 _LOADER = """
 export default function ({ data, parentElement }) {
-  import(new URL(data.module, document.baseURI)).then(({ mount }) => mount(parentElement, data.props));
+  import(new URL(`ui/assets/${data.module}`, document.baseURI)).then(({ mount }) => mount(parentElement, data.props));
 }
 """
 
@@ -20,4 +18,4 @@ export default function ({ data, parentElement }) {
 def mount(module: str, *, key: str, **props: Any) -> None:
     """Calls `mount(element, props)` of `assets/MODULE`, and again whenever Streamlit remounts or the props change."""
     loader = st.components.v2.component("segformer_module", js=_LOADER, isolate_styles=False)
-    loader(data={"module": site.link(f"ui/assets/{module}"), "props": props}, key=key)
+    loader(data={"module": module, "props": props}, key=key)

@@ -11,7 +11,7 @@ from corpus.errors import UserError
 from webapp import demo
 from webapp.component import ASSETS
 from webapp.screen import screens
-from webapp.visitor import Visitor, current_visitor, site
+from webapp.visitor import Visitor, current_visitor
 from webapp.widgets import empty_state, plain
 
 
@@ -39,8 +39,7 @@ def _who(visitor: Visitor) -> str:
     if visitor.person.is_local:
         return '<p class="sf-who"></p>'
     return (
-        f'<form class="sf-who" method="post" action="{site.link("sign-out")}">'
-        f'<a href="{site.link("account")}" title="Your account">'
+        '<form class="sf-who" method="post" action="sign-out"><a href="account" title="Your account">'
         f'<span class="sf-icon" aria-hidden="true">person</span><b>{escape(visitor.person.name)}</b></a>'
         '<button class="sf-button">Sign out</button></form>'
     )
@@ -49,8 +48,7 @@ def _who(visitor: Visitor) -> str:
 def _turn_away(error: UserError) -> None:
     if isinstance(error, SignedOutError):
         empty_state("You are signed out", "Everything that was shown as saved is kept.")
-        button = f'<a class="sf-button primary" href="{site.link("sign-in")}">Sign in</a>'
-        st.html(f'<p style="text-align: center">{button}</p>')
+        st.html('<p style="text-align: center"><a class="sf-button primary" href="sign-in">Sign in</a></p>')
     else:
         show_fault(error)
 

@@ -51,11 +51,7 @@ class Site:
     """Whether other machines can reach it, directly or through a proxy."""
     demo: Demo | None = None
     base_path: str = ""
-    """Such as "/studio". Routes see their paths without it."""
-
-    def link(self, path: str) -> str:
-        """For a link on the first screen, whose address Streamlit writes without the slash after the base path."""
-        return f"{self.base_path}/{path}" if self.base_path else path
+    """Such as "/studio". Routes see their paths without it, and pages link to each other relatively."""
 
 
 site = Site()
@@ -73,8 +69,11 @@ def needs_sign_in() -> bool:
 
 
 def session_cookie() -> str:
-    """Named after the database, because browsers share cookies among all the ports of a host."""
-    return f"segformer_{shared_database().identity}"
+    """Named after the database, because browsers share cookies among all the ports of a host.
+
+    The base path is part of the name, or a cookie from the days without one would hide the new one.
+    """
+    return f"segformer_{shared_database().identity}{site.base_path.replace('/', '_')}"
 
 
 def current_visitor() -> Visitor:

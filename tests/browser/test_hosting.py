@@ -109,14 +109,21 @@ def test_a_team_works_through_the_proxy_on_either_host_and_the_logs_keep_no_secr
             assert client.post("ui/editor/steps", json=wanted, timeout=None).json()["model"] == version.name
         assert (host.home / "models" / version.hash).is_dir() and not list(host.home.glob("studio.db*"))
 
-    # The host that has served this visitor so far goes away.
+    token = CliRunner().invoke(app, ["tokens", "add", "leader", "pipeline"]).stdout.strip()
+    found = page.request.get(
+        f"{nginx.url}/api/v1/projects/1/essays?search={CANARY}", headers={"Authorization": f"Bearer {token}"}
+    )
+    assert found.ok and CANARY in found.text()
+
+    # The host that has served this visitor so far goes away under their open page.
+    editor.open(nginx.url, 1).figures_drawn()
     (served,) = (host for host in hosts if re.search(rf"_stcore/stream .*:{host.port}$", nginx.log, re.MULTILINE))
     served.stop()
-    assert editor.open(nginx.url, 1).boundaries() == [1]
+    editor.toggle(3)
+    assert editor.saved().boundaries() == [1, 3]
 
-    # Streamlit writes the first screen's address without its slash.
     page.get_by_role("link", name="Segment").click()
-    expect(page.get_by_text("The model is ready")).to_be_visible()
+    expect(page.locator(".sf-warm-up")).to_be_visible()
     page.get_by_role("button", name="Sign out").click()
     page.get_by_label("Name").fill("leader")
     page.get_by_label("Password").fill(f"not {PASSWORD}")
@@ -124,7 +131,7 @@ def test_a_team_works_through_the_proxy_on_either_host_and_the_logs_keep_no_secr
     expect(page.get_by_role("alert")).to_contain_text("wrong")
     page.get_by_label("Password").fill(PASSWORD)
     page.keyboard.press("Enter")
-    expect(page.get_by_placeholder("Paste an essay here")).to_be_visible()
+    expect(page.locator(".sf-warm-up")).to_be_visible()
     assert [url for url in asked if url.startswith("http") and not url.startswith(nginx.url)] == []
 
     for host in hosts:
@@ -134,5 +141,6 @@ def test_a_team_works_through_the_proxy_on_either_host_and_the_logs_keep_no_secr
     begun = re.findall(r"INFO jobs.worker: Job (\d+) has begun", log)
     assert len(begun) == len(set(begun)) >= 2
     assert "A sign-in from 127.0.0.1 failed" in log and "Traceback" not in log
-    secrets = [CANARY, "Entry of the watch", PASSWORD, postgres.password, "token=", *(c["value"] for c in cookies)]
+    secrets = [CANARY, "Entry of the watch", PASSWORD, postgres.password, token, *(each["value"] for each in cookies)]
+    secrets += re.findall(r"token=([\w-]+)", f"{link} {invitation}")
     assert [each for each in secrets if each in log] == []

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import threading
 from datetime import timedelta
+from http.cookiejar import CookieJar
 
 import pytest
 
@@ -55,6 +56,16 @@ def test_everything_lies_under_the_base_path(monkeypatch):
     assert client.get("/health").status_code == client.get("/studio/health").status_code == 200
     client.post("/studio/sign-out")
     assert not client.cookies
+
+
+def test_a_cookie_from_before_the_base_path_does_not_hide_the_new_one(monkeypatch):
+    add_leader()
+    jar = CookieJar()
+    for base_path in ("", "/studio"):
+        monkeypatch.setattr(site, "base_path", base_path)
+        client = client_for(cookies=jar)
+        client.post(f"{base_path}/sign-in", data={"name": "leader", "password": PASSWORD})
+        assert client.get(f"{base_path}/library").status_code == 200
 
 
 def test_health_needs_no_sign_in_and_no_host_name_and_counts_jobs_without_a_worker(database_url, monkeypatch):
