@@ -5,17 +5,17 @@ python -m benchmarks.dashboard [--essays 5000] [--home FOLDER]
 
 import argparse
 import os
-import shutil
 import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page
 
 from annotations.database import Database
 from benchmarks.simulated_campaign import made_up_essays, simulate
+from benchmarks.studio import chromium, new_page
 from tests.browser.server import Server
 
 CHARTS = 5
@@ -36,15 +36,12 @@ def served_campaign(description: str) -> Iterator[tuple[Page, str, int]]:
     parser.add_argument("--essays", type=int, default=5000)
     parser.add_argument("--home", type=Path, help="keeps the campaign there, and uses it again")
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
         home = arguments.home or Path(folder, "home")
         if not home.exists():
             fill(home, arguments.essays)
         with Server(home, "--no-worker") as server:
-            page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-            page.set_viewport_size({"width": 1440, "height": 900})
-            page.set_default_timeout(120_000)
-            yield page, server.url, arguments.essays
+            yield new_page(browser), server.url, arguments.essays
 
 
 def time_until_drawn(page: Page, start: float, name: str) -> None:

@@ -1,14 +1,14 @@
-"""How soon an edit is visible and saved, and how long "Suggest again" and a step take, in Chromium with the model."""
+"""How soon an edit is visible and saved in Chromium, and how long "Suggest again", a step and a heatmap take."""
 
 import random
-import shutil
 import tempfile
 from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
-from playwright.sync_api import Page, expect, sync_playwright
+from playwright.sync_api import Page
 
+from benchmarks.studio import chromium, new_page
 from corpus.splitting import split_essay
 from tests.browser.editor import Editor
 from tests.browser.server import Server
@@ -16,6 +16,7 @@ from webapp.samples import samples
 
 EDITS = 100
 REPEATS = 20
+HEADS = 12
 
 # Every clock starts at the key event's own time stamp, so a wait for a busy page is counted.
 CLOCKS = """() => {
@@ -34,7 +35,7 @@ CLOCKS = """() => {
       if (document.querySelector(".sf-status").dataset.status !== "saved") waiting.saved.push(timeStamp);
     }
     if (key === "r") waiting.answered.push(timeStamp);
-    if (key === ".") waiting.drawn.push(timeStamp);
+    if (key === "." || key === "ArrowDown") waiting.drawn.push(timeStamp);
   }, true);
   watch(".sf-status", {attributes: true}, ({dataset}) => dataset.status === "saved" && stop("saved"));
   watch(".sf-toast", {childList: true}, () => stop("answered"));
@@ -56,30 +57,38 @@ def opened(page: Page, server: Server, sentence_count: int) -> Editor:
     return editor
 
 
-def edit(editor: Editor, chance: random.Random) -> None:
+def edit(editor: Editor, chance: random.Random, count: int = EDITS) -> None:
     """Walks, sets, clears and moves boundaries at a quick typist's pace, with the figures following."""
-    for _ in range(EDITS):
+    for _ in range(count):
         for key in (chance.choice("jk"), chance.choice("bbdu")):
             editor.press(key)
             editor.page.wait_for_timeout(chance.uniform(60, 350))
     editor.saved()
 
 
-def row(page: Page, what: str, sentence_count: int, clock: str) -> str:
+def redraw(editor: Editor, key: str, count: int) -> None:
+    for number in range(1, count + 1):
+        editor.page.wait_for_timeout(400)
+        editor.press(key)
+        editor.page.wait_for_function("(count) => times.drawn.length >= count", arg=number)
+
+
+def taken(page: Page, clock: str) -> list[float]:
+    """The clock's times since it was last read."""
     page.wait_for_timeout(200)
-    times = page.evaluate("(clock) => times[clock]", clock)
+    return page.evaluate("(clock) => times[clock].splice(0)", clock)
+
+
+def row(page: Page, what: str, sentence_count: int, clock: str) -> str:
+    times = taken(page, clock)
     median, p95 = np.percentile(times, [50, 95])
     return f"| {what} | {sentence_count:,} | {len(times)} | {median:.0f} | {p95:.0f} |"
 
 
 def main() -> None:
     chance = random.Random(0)
-    expect.set_options(timeout=300_000)
-    with tempfile.TemporaryDirectory() as folder, Server(Path(folder) / "home") as server, sync_playwright() as driver:
-        page = driver.chromium.launch(executable_path=shutil.which("chromium")).new_page(
-            viewport={"width": 1440, "height": 900}
-        )
-        page.set_default_timeout(300_000)
+    with tempfile.TemporaryDirectory() as folder, Server(Path(folder) / "home") as server, chromium() as browser:
+        page = new_page(browser)
         print("| from key press to | sentences | presses | median ms | p95 ms |\n| --- | ---: | ---: | ---: | ---: |")
         for sentence_count in (50, 5000):
             edit(opened(page, server, sentence_count), chance)
@@ -93,11 +102,11 @@ def main() -> None:
             editor.press("r")
             page.wait_for_function("(count) => times.answered.length >= count", arg=number)
         print(row(page, '"Suggest again" shown', 150, "answered"))
-        for number in range(1, REPEATS + 1):
-            page.wait_for_timeout(400)
-            editor.press(".")
-            page.wait_for_function("(count) => times.drawn.length >= count", arg=number)
+        redraw(editor, ".", REPEATS)
         print(row(page, "next step drawn", 150, "drawn"))
+        page.get_by_label("Attention head").focus()
+        redraw(editor, "ArrowDown", HEADS)
+        print(row(page, "next head's heatmaps drawn", 150, "drawn"))
 
 
 if __name__ == "__main__":
