@@ -93,12 +93,12 @@ class SegFormerSegmenter:
         )
 
     def _reading(self, essay: Essay, options: Options, progress: Progress | None = None) -> Reading:
-        scale = scale_for(self.config, options, len(essay))
+        body = Body(essay)
+        scale = scale_for(self.config, options, len(body))
         key = (essay, options.paragraphs, scale.learned)
         with self._lock:
             reading = self._readings.get(key)
         if reading is None:
-            body = Body(essay)
             reading = self._read(body, self.vectors(body.sentences, progress), options, scale)
             with self._lock, suppress(ValueError):  # An essay that is larger than the whole cache is not kept.
                 self._readings[key] = reading

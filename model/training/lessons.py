@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from random import Random
 
+from model.granularity import LONG
 from model.training import shapes
 from model.training.examples import Example
 from model.training.recipe import Recipe
@@ -30,7 +31,7 @@ class Syllabus:
         self._examples = examples
         self._recipe = recipe
         self._learns_granularity = learns_granularity
-        self._with_levels = [example for example in examples if shapes.has_levels(example)] or examples
+        self._coarse = [example for example in examples if shapes.shows_top_level(example)] or examples
         self.steps = recipe.steps or math.ceil(recipe.epochs * len(examples) / recipe.batch_size)
 
     def lessons(self, step: int) -> list[Lesson]:
@@ -86,15 +87,16 @@ class Syllabus:
             case "fine":
                 return replace(shapes.shortened(example, random, sections=(3, 20)), granularity="fine")
             case "coarse":
-                # An essay without subsections may have lost its levels, so it is seldom trusted.
-                example = shapes.top_level(random.choice(self._with_levels) if random.random() < 0.8 else example)
+                example = shapes.top_level(random.choice(self._coarse))
                 if random.random() < 0.5:
                     example = shapes.without_preface(example)
-                if random.random() < recipe.cut:
+                if random.random() < 0.5:
                     example = shapes.cut(example, random.randint(2, 4), random)
+                if random.random() < 0.3:
+                    example = shapes.halved(example)
                 return replace(example, granularity="coarse")
             case _:
-                example = self._varied(example, random)
+                example = shapes.at_most(self._varied(example, random), LONG, random)
         return replace(example, granularity="auto")
 
 

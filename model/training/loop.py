@@ -101,10 +101,17 @@ def rate_factor(step: int, steps: int, recipe: Recipe) -> float:
 
 
 def _optimizer(learner: Learner, recipe: Recipe) -> torch.optim.Optimizer:
+    head = dict(learner.network.named_parameters())
+    embeddings = [head.pop(name) for name in ("input.granularity", "input.shortness") if name in head]
+    rates = (
+        (head.values(), recipe.head_rate),
+        (learner.encoder.parameters(), recipe.encoder_rate),
+        (embeddings, recipe.granularity_rate),
+    )
     groups = [
-        {"params": parameters, "full_rate": rate}
-        for module, rate in ((learner.network, recipe.head_rate), (learner.encoder, recipe.encoder_rate))
-        if (parameters := [parameter for parameter in module.parameters() if parameter.requires_grad])
+        {"params": trained, "full_rate": rate}
+        for parameters, rate in rates
+        if (trained := [parameter for parameter in parameters if parameter.requires_grad])
     ]
     return torch.optim.AdamW(groups, weight_decay=recipe.weight_decay)
 

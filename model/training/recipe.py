@@ -34,6 +34,8 @@ class Recipe:
     encoder_dropout: bool = False
     head_rate: float = 5e-4
     encoder_rate: float = 6e-4
+    granularity_rate: float = 2e-2
+    """Of the granularity embeddings. They start at zero, and at the head's rate would stay too small to matter."""
     weight_decay: float = 0.05
     clip: float | None = 1.0
     warm_up: float = 0.05
@@ -60,11 +62,11 @@ class Recipe:
     """A longer essay gives a run of whole sections."""
     unpunctuated: float = 0.0
     """The share of the essays that are also added without their punctuation."""
-    short_essays: float = 0.25
+    short_essays: float = 0.33
     """Only when granularity is learned: how often an essay is shortened for auto. Then the same for one section
     alone, for fine and for coarse."""
-    single_sections: float = 0.15
-    fine: float = 0.1
+    single_sections: float = 0.18
+    fine: float = 0.06
     coarse: float = 0.25
 
     validations: int = 10
@@ -77,7 +79,7 @@ class Recipe:
 
     def __post_init__(self) -> None:
         sizes = ("epochs", "steps", "batch_size", "sentences_at_once", "adapter_rank", "longest", "validations")
-        for name in (*sizes, "head_rate", "encoder_rate", "clip"):
+        for name in (*sizes, "head_rate", "encoder_rate", "granularity_rate", "clip"):
             if (value := getattr(self, name)) is not None and not 0 < value < float("inf"):
                 raise UserError(f"The {name.replace('_', ' ')} must be above 0, but is {value}.")
         if len(self.curriculum) not in (0, 3):
@@ -113,13 +115,15 @@ PAPER = Recipe(
 )
 MULTILINGUAL = Recipe(epochs=3.7, batch_size=32, head_rate=6e-4, encoder_rate=8e-4)
 GRANULARITY = Recipe(
-    epochs=8,
-    batch_size=64,
+    epochs=6,
+    batch_size=24,
     encoder_training="frozen",
-    head_rate=2e-4,
+    head_rate=3.5e-5,
     loss_by_essay=True,
     curriculum=(0, 0, 0),
-    unpunctuated=0.15,
+    paragraphs=0.4,
+    unpunctuated=0.08,
+    validations=1,
 )
 
 

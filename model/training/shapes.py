@@ -10,6 +10,7 @@ from model.training.examples import Example, Section
 
 ONE_TOPIC_LENGTHS = range(6, 31)
 """In sentences: as long as the essays that `shortened` makes by default."""
+LONG_SECTION = 16
 
 
 def cut(example: Example, sections: int, random: Random) -> Example:
@@ -57,6 +58,16 @@ def single_sections(example: Example) -> list[Example]:
 
 def has_levels(example: Example) -> bool:
     return any(len(section.path) > 1 for section in example.sections)
+
+
+def shows_top_level(example: Example) -> bool:
+    """An essay without subsections may have lost its levels, so it counts only when its sections are long."""
+    return has_levels(example) or len(example) >= LONG_SECTION * len(example.sections)
+
+
+def halved(example: Example) -> Example:
+    """The same sections, as a briefer author would have them."""
+    return replace(example, sections=tuple(each.first(max(4, len(each.sentences) // 2)) for each in example.sections))
 
 
 def top_level(example: Example) -> Example:

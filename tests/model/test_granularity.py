@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from corpus.splitting import split_essay
-from model.granularity import scale_for
+from model.granularity import LONG, scale_for
 from model.options import Options
 from tests.model.conftest import small_config
 
@@ -42,7 +42,28 @@ def test_a_granularity_head_brings_its_own_thresholds():
     short, coarse = scale_for(LEARNED, Options(), 10), scale_for(LEARNED, Options(granularity="coarse"), 10)
     assert (short.learned, short.threshold, short.opening) == ("auto", 0.1, 0.6)
     assert (coarse.learned, coarse.threshold) == ("coarse", 0.4)
-    assert threshold(LEARNED, decoding="paper") > threshold(LEARNED) == 0.3
+    assert threshold(LEARNED, 10, decoding="paper") > 0.1
+    assert 0.1 < threshold(LEARNED, 27) < 0.3
+
+
+@pytest.mark.parametrize("config", [PLAIN, LEARNED])
+def test_auto_is_medium_for_a_long_essay(config):
+    assert scale_for(config, Options(), LONG) == scale_for(config, Options(granularity="medium"), LONG)
+
+
+def test_headings_do_not_count_towards_the_length_that_chooses_the_head(english):
+    sentences = [sentence for file in sorted(ESSAYS.glob("five-*")) for sentence in essay_of(file).sentences]
+    essay = split_essay("# Essays\n\n" + " ".join(sentences[: LONG - 1]), id="x", language="en", markdown=True)
+    assert len(essay) == LONG
+    assert english.trace(essay, Options()).proposal == next(english.propose([essay], Options()))
+
+
+def test_finer_granularities_give_more_segments(english):
+    texts = (file.read_text(encoding="utf-8") for file in sorted(ESSAYS.glob("*-*")))
+    essay = split_essay("\n\n".join(texts), id="all", language="en")
+    scales = ("fine", "medium", "coarse")
+    fine, medium, coarse = (english.trace(essay, Options(granularity=each)).proposal.segmentation for each in scales)
+    assert len(fine.segments) > len(medium.segments) > len(coarse.segments) > 1
 
 
 @pytest.mark.parametrize("config", [PLAIN, LEARNED])

@@ -6,7 +6,7 @@ import pytest
 from corpus.essay import Essay
 from corpus.segmentation import Segment, Segmentation
 from model.training import shapes
-from model.training.examples import Example
+from model.training.examples import Example, Section
 from model.training.lessons import Syllabus
 from model.training.recipe import PAPER, Recipe
 from tests.model.training.conftest import toy_examples
@@ -53,6 +53,14 @@ def test_a_granularity_lesson_says_which_scale_it_is_at():
     lessons = Syllabus(EXAMPLES, Recipe(batch_size=200), learns_granularity=True).lessons(0)
     assert {lesson.example.granularity for lesson in lessons} == {"auto", "fine", "coarse"}
     assert all(len(each.example.sections) == 2 for each in lessons if each.example.granularity == "coarse")
+
+
+def test_an_essay_that_may_have_lost_its_levels_teaches_no_coarse_scale():
+    def flat(sentences):
+        return Example((Section(sentences=("Water.",) * sentences),) * 3)
+
+    assert [shapes.shows_top_level(each) for each in (EXAMPLES[0], flat(5), flat(20))] == [True, False, True]
+    assert shapes.halved(flat(20)).starts == [0, 10, 20]
 
 
 @pytest.mark.parametrize("example", EXAMPLES[:3])

@@ -132,7 +132,9 @@ def test_learning_granularity_leaves_medium_as_it_was(plan, tmp_path):
     changes = {"steps": 4, "batch_size": 8, "validations": 1, "head_rate": 5e-3}
     granular = Plan.of("granularity", TRAINING, changes, Checkpoint.open(tmp_path / "base"))
     train(granular, TRAINING, VALIDATION, tmp_path / "more")
-    assert load_file(tmp_path / "more" / "granularity.safetensors")["input.granularity"].any(dim=1).all()
+    # Four steps at the head's own rate could not move the embeddings this far.
+    embeddings = load_file(tmp_path / "more" / "granularity.safetensors")["input.granularity"]
+    assert (embeddings.abs().amax(dim=1) > 4 * changes["head_rate"]).all()
     base, more = (proposed(tmp_path / name, VALIDATION, granularity="medium") for name in ("base", "more"))
     assert base == more
     assert len(proposed(tmp_path / "more", VALIDATION, granularity="coarse")) == len(VALIDATION)
