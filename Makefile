@@ -13,8 +13,9 @@ run: $(INSTALLED)
 
 install: $(INSTALLED)
 
+# Two test processes keep two cores busy, and more threads in torch would only wait for each other.
 test: $(INSTALLED_DEV)
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: $(INSTALLED_DEV)
 	$(BIN)/ruff check .

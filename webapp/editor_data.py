@@ -35,6 +35,7 @@ def workspace_json(workspace: Workspace) -> dict[str, Any]:
         "line_starts": _list_items(essay),
         "headings": essay.headings,
         "project": project.name,
+        "project_id": project.id,
         "guidelines": project.guidelines,
         "labels": project.labels,
         "proposal": workspace.proposal and proposal_json(workspace.proposal_id, workspace.proposal),

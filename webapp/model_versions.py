@@ -1,12 +1,11 @@
 """The versions of a project's model on a page: the result of each, and what can be done with it."""
 
 from collections.abc import Sequence
-from functools import partial
 from html import escape
 
 import streamlit as st
 
-from annotations.models import Version, delete_version, version_archive
+from annotations.models import Version, delete_version
 from annotations.projects import Project
 from corpus.counting import counted
 from corpus.errors import UserError
@@ -96,15 +95,11 @@ def _version_row(visitor: Visitor, project: Project, version: Version, choice_ke
     if report and st.button("Result", key=f"result-{number}", type="tertiary", icon=":material/table_chart:"):
         st.session_state[choice_key] = number
         st.rerun()
-    st.download_button(
-        "Download",
-        partial(version_archive, *own, number),
-        f"segformer-{version.name}-{version.hash[:8]}.zip",
-        "application/zip",
-        key=f"download-{number}",
-        type="tertiary",
-        icon=":material/download:",
-        on_click="ignore",
+    # Not a download button, which forgets its file when the page runs again, as it does whenever a job ends.
+    st.html(
+        f'<a class="sf-version-file" href="ui/model?project={project.id}&amp;version={number}" download>'
+        '<span class="sf-icon" aria-hidden="true">download</span>Download</a>',
+        width="content",
     )
     with st.popover("Delete", type="tertiary", icon=":material/delete:", disabled=is_in_use, key=f"delete-{number}"):
         st.write("This cannot be undone. The proposals that it made stay.")

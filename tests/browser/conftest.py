@@ -3,7 +3,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.browser.server import Server
+from tests.browser.forked import ForkedServer
 
 # The first use of the model loads torch, and in a fresh clone downloads the encoder.
 PATIENCE_MS = 90_000
@@ -13,7 +13,7 @@ expect.set_options(timeout=PATIENCE_MS)
 @pytest.fixture(scope="package")
 def browser():
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
         yield chromium
         chromium.close()
 
@@ -44,5 +44,5 @@ def page(new_page):
 @pytest.fixture
 def server(home):
     """A running server on the test's own data folder."""
-    with Server(home) as running:
+    with ForkedServer(home) as running:
         yield running

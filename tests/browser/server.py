@@ -33,9 +33,8 @@ class Server:
         return self.log_path.read_text()
 
     def start(self):
-        command = [sys.executable, "-m", "cli", "serve", "--port", str(self.port), *self.flags]
-        with self.log_path.open("a") as log:
-            self.process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
+        self.log_path.touch()
+        self.process = self.launch("serve", "--port", str(self.port), *self.flags)
         deadline = time.monotonic() + 120
         while self.process.poll() is None and time.monotonic() < deadline:
             try:
@@ -45,6 +44,11 @@ class Server:
                 time.sleep(0.1)
         self.kill()
         raise RuntimeError(f"The server did not start:\n{self.log}")
+
+    def launch(self, *arguments):
+        with self.log_path.open("a") as log:
+            command = [sys.executable, "-m", "cli", *arguments]
+            return subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
 
     def kill(self):
         """Ends the server as a power cut would, with no chance to tidy up."""

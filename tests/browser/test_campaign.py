@@ -10,7 +10,7 @@ from annotations.people import local_person
 from annotations.projects import create_project
 from tests.annotations.examples import PASSWORD, essay, proposal, store
 from tests.browser.editor import Editor
-from tests.browser.server import Server
+from tests.browser.forked import ForkedServer
 
 GUIDELINES = "A *new* topic costs $5, not $10."
 
@@ -61,7 +61,7 @@ def test_from_invitation_to_exported_gold(home, new_page):
     for name in ("rhine", "danube"):
         store(database, me, project.id, essay(name), proposal(3, method="imported"))
 
-    with Server(home, "--allow-host", "studio.test", "--no-worker") as server:
+    with ForkedServer(home, "--allow-host", "studio.test", "--no-worker") as server:
         first_link = re.search(r"http\S+/join\?token=\S+", server.log)[0]
         leader = accept(new_page(), f"{first_link}&next=project", "leader")
         first, second, validator = (accept(new_page(), link) for link in set_up(leader))

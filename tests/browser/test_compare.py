@@ -33,7 +33,8 @@ def starts_in_lane(page, title):
 
 
 def test_methods_are_compared_on_a_stored_essay_a_sample_and_pasted_text(server, page):
-    page.goto(f"{server.url}/compare?essay={store_with_gold()}")
+    page.goto(f"{server.url}/essay?id={store_with_gold()}&role=annotator")
+    page.get_by_role("link", name="Compare methods on this essay").click()
     lanes = page.locator(".sf-lanes th")
     expect(lanes).to_have_text(["Gold", "SegFormer", "Transeg", "C99", "TextTiling"])
     expect(page.locator(".sf-lanes .sentence").nth(4)).to_have_text(MARKUP)

@@ -62,7 +62,7 @@ def test_correct_finetune_compare_activate_and_roll_back(server, page, new_page,
     expect(page.locator(".st-key-in-use h2")).to_have_text("Version 1")
     eventually(lambda: current_job(*studio, "propose").state == "done")
     with page.expect_download() as download:
-        page.get_by_role("button", name="Download").click()
+        page.get_by_role("link", name="Download").click()
     assert "head.safetensors" in zipfile.ZipFile(download.value.path()).namelist()
     # Finishing the last essay opened the next one, which keeps the proposal that was shown.
     improved = Editor(page).open(server.url, ids[-1]).figures_drawn().boundaries()

@@ -90,7 +90,7 @@ def test_a_team_works_through_the_proxy_on_either_host_and_the_logs_keep_no_secr
     page.get_by_role("button", name="Fine-tune").click()
     page.get_by_role("button", name=re.compile("Use (version 1|anyway)")).first.click()
     expect(page.locator(".st-key-in-use h2")).to_have_text("Version 1")
-    assert "head.safetensors" in zipfile.ZipFile(download(page, "button", "Download")).namelist()
+    assert "head.safetensors" in zipfile.ZipFile(download(page, "link", "Download")).namelist()
     eventually(lambda: current_job(*studio, "propose").state == "done")
 
     page.goto(f"{nginx.url}/project")

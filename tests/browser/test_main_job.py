@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.editor import Editor
-from tests.browser.server import Server
+from tests.browser.forked import ForkedServer
 from webapp.samples import samples
 
 POTATO = samples()[0].text
@@ -116,7 +116,7 @@ def test_paste_step_read_correct_restart_export(server, page):
 @pytest.fixture(scope="module")
 def shared_server(tmp_path_factory):
     """One server for the tests below, each on an essay of its own, so that the model is loaded once."""
-    with Server(tmp_path_factory.mktemp("main-job") / "home") as running:
+    with ForkedServer(tmp_path_factory.mktemp("main-job") / "home") as running:
         yield running
         assert "Traceback" not in running.log
 

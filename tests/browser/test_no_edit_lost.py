@@ -13,14 +13,14 @@ from corpus.proposal import IMPORTED, Proposal
 from corpus.record import Record
 from corpus.segmentation import Segmentation
 from tests.browser.editor import Editor
-from tests.browser.server import Server
+from tests.browser.forked import ForkedServer
 
 SAVE = "**/ui/editor/save"
 
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("no-edit-lost") / "home") as running:
+    with ForkedServer(tmp_path_factory.mktemp("no-edit-lost") / "home") as running:
         yield running
 
 

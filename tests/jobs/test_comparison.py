@@ -5,7 +5,7 @@ from annotations.errors import ForbiddenError, NotFoundError
 from annotations.projects import update_project
 from corpus.proposal import IMPORTED
 from jobs.comparison import blind_essays, stored_essay
-from tests.annotations.conftest import admin, cheap_hashes, database, me, project  # noqa: F401
+from tests.annotations.conftest import admin, cheap_hashes, database, me, project, reused_postgresql  # noqa: F401
 from tests.annotations.examples import FINISH, essay, join, proposal, save, store
 
 # ruff: noqa: F811

@@ -22,6 +22,7 @@ RIGHTS = {
     "/ui/backup": "admin",
     "/ui/export": "member",
     "/ui/judging/": "member",
+    "/ui/model": "leader",
 }
 MODEL_REACHED = "The model was reached."
 
@@ -41,7 +42,7 @@ def call(path, world, part, cookies=None, **more):
         "round": world.round_id,
         "role": PARTS[part].works_as,
     }
-    fields |= {"client": "tab", "edits": [], "split_revision": 0, "ticket": "", "verdicts": {}}
+    fields |= {"client": "tab", "edits": [], "split_revision": 0, "ticket": "", "verdicts": {}, "version": 1}
     fields |= {"barriers": [], "ruled_out": [], "boundaries": [], "step": 0, "head": None, "first": 0, "end": 8}
     if "POST" in ROUTES[path].methods:
         fields |= {"annotator": "annotator", "note": "Look again."}

@@ -1,4 +1,4 @@
-"""Downloads: a project in any format, one essay as our record, and a backup of everything."""
+"""Downloads: a project in any format, one essay as our record, a version of its model, and a backup of everything."""
 
 import io
 from collections.abc import Callable, Iterator
@@ -15,6 +15,7 @@ from starlette.routing import Route
 from annotations.backups import backup_name, write_backup
 from annotations.errors import NotFoundError
 from annotations.essays import stream_records
+from annotations.models import list_versions, version_archive
 from annotations.projects import get_project
 from corpus.errors import UserError
 from corpus.home import home_folder
@@ -30,6 +31,11 @@ if TYPE_CHECKING:
 
 class _EssayRequest(BaseModel):
     essay: int = Field(ge=0, lt=2**31)
+
+
+class _ModelRequest(BaseModel):
+    project: int = Field(ge=0, lt=2**31)
+    version: int = Field(ge=0, lt=2**31)
 
 
 def write_project(visitor: Visitor, project_id: int, export: "Export", file: IO[bytes]) -> tuple[str, "Contents"]:
@@ -72,6 +78,16 @@ def _essay(visitor: Visitor, query: dict[str, str], file: IO[bytes]) -> str:
     raise NotFoundError(f"There is no essay {essay_id} among yours.")
 
 
+def _model(visitor: Visitor, query: dict[str, str], file: IO[bytes]) -> str:
+    asked = _ModelRequest.model_validate(query)
+    own = (visitor.database, visitor.person, asked.project)
+    for version in list_versions(*own):
+        if version.number == asked.version:
+            file.write(version_archive(*own, version.number))
+            return f"segformer-{version.name}-{version.hash[:8]}.zip"
+    raise NotFoundError(f"This project's model has no version {asked.version}.")
+
+
 def _backup(visitor: Visitor, _: dict[str, str], file: IO[bytes]) -> str:
     write_backup(visitor.database, visitor.person, file)
     return backup_name()
@@ -110,4 +126,9 @@ def _chunks(file: IO[bytes]) -> Iterator[bytes]:
             yield chunk
 
 
-ROUTES = [_download("export", _project), _download("editor/download", _essay), _download("backup", _backup)]
+ROUTES = [
+    _download("export", _project),
+    _download("editor/download", _essay),
+    _download("model", _model),
+    _download("backup", _backup),
+]

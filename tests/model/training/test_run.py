@@ -129,7 +129,7 @@ def test_the_paper_preset_reads_wikisection(tiny_encoder, tmp_path, format):
 
 def test_learning_granularity_leaves_medium_as_it_was(plan, tmp_path):
     train(plan(encoder_training="frozen", steps=30, head_rate=5e-3), TRAINING, VALIDATION, tmp_path / "base")
-    changes = {"steps": 4, "batch_size": 8, "validations": 1, "head_rate": 5e-3}
+    changes = {"steps": 4, "batch_size": 8, "fine": 0.2, "head_rate": 1e-4}
     granular = Plan.of("granularity", TRAINING, changes, Checkpoint.open(tmp_path / "base"))
     train(granular, TRAINING, VALIDATION, tmp_path / "more")
     # Four steps at the head's own rate could not move the embeddings this far.

@@ -8,6 +8,7 @@ const STATUSES = {
   saving: ["cloud_sync", "Saving…"],
   offline: ["cloud_off", "Offline"],
 };
+const COMPARE = "Compare methods on this essay";
 const SIGNED_OUT = 401;
 const LANGUAGES = new Intl.DisplayNames("en", { type: "language" });
 
@@ -24,6 +25,7 @@ export class TopBar {
   #facts = el("p");
   #state = el("span.sf-state");
   #status = el("span.sf-status", { role: "status" });
+  #compare = el("a.sf-button.quiet", { title: COMPARE, "aria-label": COMPARE }, icon("compare_arrows"));
 
   constructor(run) {
     const tool = (name, symbol, title) => button({ symbol, title, look: "quiet", onclick: () => run(name) });
@@ -40,6 +42,7 @@ export class TopBar {
       this.undo,
       this.redo,
       this.download,
+      this.#compare,
       tool("keys", "keyboard", "Keys (?)"),
       tool("panel", "view_sidebar", "Hide or show the side panel (I)"),
       button({
@@ -53,7 +56,7 @@ export class TopBar {
   }
 
   draw(annotation) {
-    const { name, project, language, role, blind } = annotation.workspace;
+    const { id, name, project, project_id, language, role, blind } = annotation.workspace;
     const sizes = [counted(annotation.length, "sentence"), counted(annotation.starts.length, "segment")];
     const task = role === "validator" ? "Validation" : blind && "Without the model";
     this.#title.textContent = this.#title.title = name;
@@ -61,6 +64,8 @@ export class TopBar {
     this.undo.disabled = !annotation.canUndo;
     this.redo.disabled = !annotation.canRedo;
     this.download.hidden = blind;
+    this.#compare.hidden = blind || role === "validator";
+    this.#compare.href = `compare?project=${project_id}&essay=${id}`;
     const reopen = () => button({ label: "Reopen", look: "quiet", onclick: () => this.run("reopen") });
     fill(this.#state, annotation.finished && [icon("task_alt"), "Done", reopen()]);
   }

@@ -24,6 +24,8 @@ export async function mount(parent, { owner }) {
   const isOpen = showAddress();
   // The guidelines or the annotators' work may have changed while another page was shown.
   if (returns && isOpen) editor.reload().catch(() => {});
+  // The essay that was open last must not show, and invite keys, while another one is fetched.
+  else if (returns && !editor.annotation) editor.element.replaceChildren();
 }
 
 /**
