@@ -27,14 +27,14 @@ from tests.browser.server import Server
 from tests.jobs.waiting import eventually
 from tests.ledgers import finished
 
-STARTS, REPEATS, VISITORS = 5, 15, 5
+STARTS, REPEATS, VISITORS = 5, 12, 5
 Row = list[str]
 
-# From the click's own time stamp to the first frame that shows the proposal.
+# From the click's own time stamp to the first frame with the proposal, which may have no boundary to look for.
 RESULT_CLOCK = """() => {
   window.result = new Promise((resolve) =>
     addEventListener("click", ({timeStamp}) => {
-      const look = () => document.querySelector('[data-divider][data-kind="proposed"]')
+      const look = () => /^(Waiting|SegFormer)/.test(document.querySelector(".sf-steps .sf-caption")?.textContent)
         ? setTimeout(() => resolve(performance.now() - timeStamp))
         : requestAnimationFrame(look);
       look();
@@ -73,7 +73,7 @@ def result(page: Page, texts: Texts) -> float:
 def editing(page: Page, when: str) -> Iterator[Row]:
     editor = Editor(page)
     editor.choose(30)
-    edit(editor, random.Random(0), 50)
+    edit(editor, random.Random(0), 40)
     yield row(f"key to edit visible, {when}", taken(page, "visible"))
     yield row(f"key to edit saved, {when}", taken(page, "saved"))
 

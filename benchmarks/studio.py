@@ -39,7 +39,7 @@ class Texts:
 def chromium() -> Iterator[Browser]:
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=shutil.which("chromium"))
+        yield driver.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
 
 
 def new_page(browser: Browser) -> Page:

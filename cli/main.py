@@ -1,5 +1,6 @@
 """The entry point: gathers the commands and shows a user's mistake as one sentence."""
 
+import gc
 import importlib
 import os
 import pkgutil
@@ -22,6 +23,8 @@ for module in pkgutil.iter_modules(cli.commands.__path__):
 
 
 def main() -> None:
+    # At Python's own threshold, large imports and pages of many rows set off collection after collection.
+    gc.set_threshold(100_000)
     try:
         app()
     except UserError as error:

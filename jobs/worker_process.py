@@ -38,13 +38,14 @@ def run_worker(*, until_input_ends: bool = False) -> NoReturn:
 
 
 @contextmanager
-def worker_beside() -> Iterator[None]:
-    """Keeps a worker running. It reads a pipe from this process, so it also ends when this one is killed."""
+def worker_beside(after: float = 0) -> Iterator[None]:
+    """Keeps a worker running, from `after` seconds on. It reads a pipe from this process, and so dies with it."""
     reading, writing = os.pipe()
     ended = threading.Event()
 
     def keep_running() -> None:
         pause = 1
+        ended.wait(after)
         while not ended.is_set():
             worker = subprocess.run([sys.executable, "-P", "-m", "cli", "worker", "--until-input-ends"], stdin=reading)
             if not ended.wait(pause):

@@ -9,8 +9,8 @@ ASSETS = Path(__file__).parent / "assets"
 
 # Streamlit takes a component as one string. Ours only imports the real module, which can then import others.
 _LOADER = """
-export default function ({ data, parentElement }) {
-  import(new URL(`ui/assets/${data.module}`, document.baseURI)).then(({ mount }) => mount(parentElement, data.props));
+export default function ({ data: [module, props], parentElement }) {
+  import(new URL(`ui/assets/${module}`, document.baseURI)).then(({ mount }) => mount(parentElement, props));
 }
 """
 
@@ -18,4 +18,5 @@ export default function ({ data, parentElement }) {
 def mount(module: str, *, key: str, **props: Any) -> None:
     """Calls `mount(element, props)` of `assets/MODULE`, and again whenever Streamlit remounts or the props change."""
     loader = st.components.v2.component("segformer_module", js=_LOADER, isolate_styles=False)
-    loader(data={"module": module, "props": props}, key=key)
+    # Streamlit imports pandas to look into a dict, which would hold up the first page.
+    loader(data=[module, props], key=key)

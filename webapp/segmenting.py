@@ -4,7 +4,7 @@ import threading
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from cachetools import LRUCache
+from cachetools import LRUCache, cached
 
 from annotations.editing import Workspace
 from annotations.errors import ForbiddenError
@@ -53,27 +53,22 @@ def _size_of(trace: "Trace") -> int:
     return min(PROBABILITIES_KEPT, max(PROBABILITIES_KEPT // TRACES_KEPT, probabilities))
 
 
-_traces: "LRUCache[object, Trace]" = LRUCache(PROBABILITIES_KEPT, _size_of)
-_traces_lock = threading.Lock()
+def _trace_key(segmenter: "SegFormerSegmenter", essay: Essay, settings: Settings, progress: object = None) -> object:
+    return segmenter.hash, essay.hash, hash(essay), settings
 
 
+# With the condition, whoever asks for a trace that is being made waits for it.
+@cached(LRUCache(PROBABILITIES_KEPT, _size_of), key=_trace_key, condition=threading.Condition())
 def trace_of(
     segmenter: "SegFormerSegmenter", essay: Essay, settings: Settings, progress: Progress | None = None
 ) -> "Trace":
     if (settings.segments or 0) > MOST_SEGMENTS:
         raise UserError(f"Ask for at most {MOST_SEGMENTS} segments here, or choose a granularity.")
-    key = (segmenter.hash, essay.hash, hash(essay), settings)
-    with _traces_lock:
-        trace = _traces.get(key)
-    if trace is None:
-        barriers, ruled_out = (
-            [sentence for sentence, offset in enumerate(essay.offsets) if offset in wanted]
-            for wanted in (set(settings.barrier_offsets), set(settings.ruled_out_offsets))
-        )
-        trace = segmenter.trace(essay, settings, barriers=barriers, ruled_out=ruled_out, progress=progress)
-        with _traces_lock:
-            _traces[key] = trace
-    return trace
+    barriers, ruled_out = (
+        [sentence for sentence, offset in enumerate(essay.offsets) if offset in wanted]
+        for wanted in (set(settings.barrier_offsets), set(settings.ruled_out_offsets))
+    )
+    return segmenter.trace(essay, settings, barriers=barriers, ruled_out=ruled_out, progress=progress)
 
 
 def models_part(proposal: Proposal, decided: set[int], earlier: Proposal | None) -> Proposal:

@@ -1,6 +1,5 @@
 """Runs Streamlit and our own routes as one server."""
 
-import gc
 import logging
 import socket
 import threading
@@ -12,6 +11,7 @@ import streamlit as st
 import uvicorn
 from starlette.middleware import Middleware
 from starlette.routing import BaseRoute
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.web.bootstrap import load_config_options
 
 import webapp.routes
@@ -48,6 +48,9 @@ STREAMLIT_OPTIONS: dict[str, Any] = {
     **THEME,
 }
 
+FIRST_PAGE_SECONDS = 3
+"""The worker starts after this, and leaves the processor to the first page."""
+
 log = logging.getLogger(__name__)
 
 
@@ -58,6 +61,8 @@ def build_app(host: str, allowed_hosts: Sequence[str] = (), *, is_demo: bool = F
     site.demo = demo.Demo() if is_demo else None
     limits = {"server.maxUploadSize": demo.UPLOAD_MEGABYTES} if is_demo else {}
     load_config_options({**STREAMLIT_OPTIONS, **limits, "server.address": host})
+    # Streamlit would spend half a second searching every installed package for components. Ours is in none.
+    BidiComponentManager.discover_and_register_components = lambda *_, **__: None  # type: ignore[method-assign]
     names = allowed_hosts if allowed_hosts or is_loopback(host) else None
     return st.App(show_app, routes=own_routes(), middleware=middleware(names), on_script_error=show_fault)
 
@@ -97,9 +102,7 @@ def serve(
     elif lacks_admin:
         announce("It has no account yet. To become its admin, run: segformer users add NAME")
     log.info("The server starts on %s port %d.", host, listener.getsockname()[1])
-    # At Python's own threshold, a page that reads thousands of rows sets off several collections of everything.
-    gc.set_threshold(100_000)
-    with worker_beside() if worker and not is_demo else nullcontext():
+    with worker_beside(after=FIRST_PAGE_SECONDS) if worker and not is_demo else nullcontext():
         uvicorn.Server(config).run(sockets=[listener])
 
 

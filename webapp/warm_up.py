@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from corpus.errors import UserError
 from model.options import Options
 
+PAGE_SECONDS = 1.0
+"""Importing torch holds up every other thread, so the browser is first given this long to fetch the page's parts."""
+
 
 @dataclass(frozen=True)
 class Loading:
@@ -27,7 +30,8 @@ class WarmUp:
         with self._lock:
             if self._thread is None or self.state.failure:
                 self.state = Loading()
-                self._thread = threading.Thread(target=self._run, name="warm-up", daemon=True)
+                self._thread = threading.Timer(PAGE_SECONDS, self._run)
+                self._thread.name, self._thread.daemon = "warm-up", True
                 self._thread.start()
 
     def _run(self) -> None:
