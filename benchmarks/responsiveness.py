@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -46,17 +47,22 @@ def row(what: str, milliseconds: Sequence[float]) -> Row:
     return [what, str(len(milliseconds)), *(f"{each:,.0f}" for each in np.percentile(milliseconds, [50, 95]))]
 
 
-def first_page(browser: Browser) -> float:
-    """A new data folder, and a browser with nothing in its cache."""
+def first_pages(browser: Browser) -> tuple[float, float]:
+    """With a new data folder and nothing in the browser's cache, and then at the next start."""
     page = new_page(browser)
-    with tempfile.TemporaryDirectory() as folder:
+
+    def start(server: Server) -> float:
+        page.goto("about:blank")
+        page.wait_for_timeout(1000)  # The browser's own start is not counted.
         began = time.perf_counter()
-        with Server(Path(folder, "home")) as server:
+        with server:
             page.goto(server.url, wait_until="commit")
             page.wait_for_function("document.querySelector('textarea')")
-            waited = time.perf_counter() - began
-            page.close()
-    return 1000 * waited
+            return 1000 * (time.perf_counter() - began)
+
+    with tempfile.TemporaryDirectory() as folder, closing(page):
+        server = Server(Path(folder, "home"))
+        return start(server), start(server)
 
 
 def result(page: Page, texts: Texts) -> float:
@@ -110,7 +116,9 @@ def beside_finetuning(page: Page, served: Studio, corpora: Path) -> Iterator[Row
 def rows(corpora: Path) -> Iterator[Row]:
     texts = Texts(corpora)
     with chromium() as browser:
-        yield row("`segformer serve` to the first page", [first_page(browser) for _ in range(STARTS)])
+        first, later = zip(*(first_pages(browser) for _ in range(STARTS)), strict=True)
+        yield row("`segformer serve` to the first page, the very first time", first)
+        yield row("the same, at a later start", later)
         page = new_page(browser)
         with studio(page) as served:
             yield row("click to result, 60 sentences", [result(page, texts) for _ in range(REPEATS)])

@@ -5,6 +5,7 @@
 The larger task is set against the mean of ten smaller ones, half before it and half after, all on different text.
 """
 
+import gc
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -24,6 +25,7 @@ from annotations.projects import default_project
 from benchmarks.markdown import print_table
 from benchmarks.simulated_campaign import made_up_essays, simulate
 from benchmarks.studio import Texts
+from cli.main import COLLECTION_THRESHOLD
 from corpus.record import Record
 from corpus.splitting import split_essay
 from corpus.writing.export import Export
@@ -69,6 +71,7 @@ def campaign(count: int, clock: Clock) -> None:
 
 
 def main(corpora: Path) -> None:
+    gc.set_threshold(COLLECTION_THRESHOLD)
     texts, segmenter = Texts(corpora), segformer_for("en")
 
     def corpus(count: int, clock: Clock) -> None:

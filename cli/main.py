@@ -11,6 +11,9 @@ import typer
 import cli.commands
 from corpus.errors import UserError
 
+COLLECTION_THRESHOLD = 100_000
+"""At Python's own, large imports and pages of many rows set off one garbage collection after another."""
+
 app = typer.Typer(
     name="segformer",
     help="Find the topic boundaries in essays, correct them, and export the corpus.",
@@ -23,8 +26,7 @@ for module in pkgutil.iter_modules(cli.commands.__path__):
 
 
 def main() -> None:
-    # At Python's own threshold, large imports and pages of many rows set off collection after collection.
-    gc.set_threshold(100_000)
+    gc.set_threshold(COLLECTION_THRESHOLD)
     try:
         app()
     except UserError as error:
