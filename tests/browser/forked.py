@@ -6,6 +6,9 @@ Our own code is imported afresh each time. The tests of hosting, faults and the 
 import multiprocessing
 import os
 import sys
+from types import ModuleType
+
+import pytest
 
 from tests.browser.server import Server
 
@@ -17,7 +20,10 @@ _FORKS.set_forkserver_preload(_LIBRARIES)
 class ForkedServer(Server):
     def launch(self, *arguments):
         process = _Process(target=_run, args=(arguments, self.environment, self.log_path))
-        process.start()
+        # The child would run the main module again, and Streamlit's AppTest leaves a page's script in that place.
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setitem(sys.modules, "__main__", ModuleType("__main__"))
+            process.start()
         return process
 
 

@@ -2,7 +2,7 @@
 
 import { el } from "../dom.js";
 import { percent } from "./divider.js";
-import { AXIS, baseLayout, CONFIG, hoverCard, line, quoted } from "./plotly.js";
+import { AXIS, baseLayout, Figure, line, quoted } from "./plotly.js";
 
 const FAINTEST = 0.005;
 const TICKS = [0, 0.05, 0.25, 0.5, 1];
@@ -10,15 +10,9 @@ const TICKS = [0, 0.05, 0.25, 0.5, 1];
 // A square-root scale keeps a short essay's threshold, a few percent, clear of the axis.
 const height = (probability) => (probability === null || probability === undefined ? null : Math.sqrt(probability));
 
-export class Chart {
-  element = el("div.sf-figure", {
-    "data-figure": "probabilities",
-    role: "img",
-    "aria-label": "Boundary probability at every gap",
-  });
-
+export class Chart extends Figure {
   constructor(choose) {
-    this.choose = choose;
+    super("probabilities", "Boundary probability at every gap", choose);
   }
 
   /** `now(gap)` and `before(gap)` give probabilities; `marked` are the boundaries to stress; `gaps` is [first, end). */
@@ -100,14 +94,14 @@ export class Chart {
       },
       shapes: shapes.filter(Boolean),
     };
-    const isNew = !this.element.on;
-    await Plotly.react(this.element, [bars, earlier, tops], layout, CONFIG);
-    if (!isNew) return;
-    this.element.on("plotly_click", ({ points: [point] }) => this.choose(point.x));
-    hoverCard(this.element, ({ x: gap }) => this.#describe(gap));
+    await this.plot(Plotly, [bars, earlier, tops], layout);
   }
 
-  #describe(gap) {
+  gapAt({ x }) {
+    return x;
+  }
+
+  describe({ x: gap }) {
     const { now, before, sentences } = this.scene;
     if (now(gap) === null) return null;
     const moved = before && before(gap) !== null ? `, from ${percent(before(gap))} in the step before` : "";

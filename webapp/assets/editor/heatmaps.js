@@ -2,7 +2,7 @@
 
 import { el } from "../dom.js";
 import { percent } from "./divider.js";
-import { AXIS, baseLayout, CONFIG, hoverCard, quoted } from "./plotly.js";
+import { AXIS, baseLayout, Figure, quoted } from "./plotly.js";
 
 const DIRECTIONS = ["forward", "backward"];
 const MARGIN = { l: 40, r: 8, t: 24, b: 36 };
@@ -24,15 +24,9 @@ export class Weights {
   }
 }
 
-export class Heatmaps {
-  element = el("div.sf-figure", {
-    "data-figure": "attention",
-    role: "img",
-    "aria-label": "Forward and backward attention",
-  });
-
+export class Heatmaps extends Figure {
   constructor(choose) {
-    this.choose = choose;
+    super("attention", "Forward and backward attention", choose);
   }
 
   /** `window` is [first, end) in sentences; `cursor` is the chosen gap, or null. Axes count sentences from 1. */
@@ -117,15 +111,15 @@ export class Heatmaps {
         caption("attends to sentence", 0.5, 0, { yanchor: "top", yshift: -18 }),
       ],
     };
-    const isNew = !this.element.on;
-    await Plotly.react(this.element, traces, layout, CONFIG);
-    if (!isNew) return;
-    // A forward row is the left side of the gap after its sentence; a backward row is the right side of the gap before.
-    this.element.on("plotly_click", ({ points: [{ y, data }] }) => this.choose(data.name === "forward" ? y : y - 1));
-    hoverCard(this.element, (point) => this.#describe(point));
+    await this.plot(Plotly, traces, layout);
   }
 
-  #describe({ x, y, z, data }) {
+  /** A forward row is the left side of the gap after its sentence; a backward row is the right side of the gap before. */
+  gapAt({ y, data }) {
+    return data.name === "forward" ? y : y - 1;
+  }
+
+  describe({ x, y, z, data }) {
     const { sentences } = this.scene;
     if (data.name === "forward" ? x > y : x < y) return null;
     const heading = el("h4", {}, `${percent(z * z)} of its ${data.name} attention`);

@@ -18,7 +18,7 @@ export function plotly() {
   return loading;
 }
 
-export const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false };
+const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false };
 
 const NAMES = ["card", "well", "line", "ink", "muted", "accent", "forward", "backward", "found"];
 const SEGMENT_COLOURS = 8;
@@ -58,7 +58,7 @@ export async function saveImage(figure, filename) {
 }
 
 /** A card that follows the pointer over a figure. It is ours and not Plotly's, which would read sentences as HTML. */
-export function hoverCard(figure, describe) {
+function hoverCard(figure, describe) {
   const card = el("div.sf-hover", { hidden: true, role: "tooltip" });
   figure.after(card);
   figure.on("plotly_hover", ({ points: [point], event }) => {
@@ -71,6 +71,22 @@ export function hoverCard(figure, describe) {
     card.style.top = `${below ? event.clientY + 18 : event.clientY - card.offsetHeight - 14}px`;
   });
   figure.on("plotly_unhover", () => (card.hidden = true));
+}
+
+/** A kind of figure says which gap a clicked point means, with `gapAt`, and what its card holds, with `describe`. */
+export class Figure {
+  constructor(name, label, choose) {
+    this.element = el("div.sf-figure", { "data-figure": name, role: "img", "aria-label": label });
+    this.choose = choose;
+  }
+
+  async plot(Plotly, traces, layout) {
+    const isNew = !this.element.on;
+    await Plotly.react(this.element, traces, layout, CONFIG);
+    if (!isNew) return;
+    this.element.on("plotly_click", ({ points: [point] }) => this.choose(this.gapAt(point)));
+    hoverCard(this.element, (point) => this.describe(point));
+  }
 }
 
 export const quoted = (sentences, sentence, role = "Sentence") =>
