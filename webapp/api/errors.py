@@ -15,7 +15,6 @@ from corpus.errors import UserError
 from corpus.limits import LimitError
 from jobs.logs import log_fault
 from model.config import CheckpointError
-from model.download import EncoderUnavailable
 
 
 class ConflictError(UserError):
@@ -42,7 +41,7 @@ MEANINGS = {
 REFUSALS: dict[int | str, dict[str, Any]] = {
     status: {"model": Error, "description": meaning} for status, meaning in MEANINGS.items()
 }
-_STATUSES = {LimitError: 413, CheckpointError: 503, EncoderUnavailable: 503}
+_STATUSES = {LimitError: 413, CheckpointError: 503}
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "2"}}
 _LONGEST = 500
 
