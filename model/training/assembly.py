@@ -38,7 +38,7 @@ def new_learner(
     if recipe.encoder_training == "frozen":
         dtype = torch.bfloat16 if recipe.precision == "bf16" else torch.float32
         vectors = SentenceVectors(config, start, disk_cache=disk_cache, dtype=dtype)
-        return Learner(VectorTable(vectors, examples, progress), network)
+        return Learner(VectorTable(lambda sentences: torch.from_numpy(vectors(sentences, progress)), examples), network)
     return Learner(_trainable_encoder(config, recipe, start, progress), network)
 
 
@@ -89,7 +89,19 @@ def _trainable_encoder(
     elif not (start and start.has_adapter):
         lora = LoraConfig(r=recipe.adapter_rank, lora_alpha=recipe.adapter_rank, target_modules="all-linear")
         encoder.transformer = get_peft_model(encoder.transformer, lora)
+    if adapts and recipe.adapter_layers:
+        _freeze_adapter(encoder.transformer.encoder.layer[: -recipe.adapter_layers])
     return encoder
+
+
+def _freeze_adapter(layers: torch.nn.Module) -> None:
+    """Merged into the base weights, it costs no time. Its own weights stay, and are written with the rest."""
+    from peft.tuners.lora import LoraLayer
+
+    layers.requires_grad_(False)
+    for part in layers.modules():
+        if isinstance(part, LoraLayer):
+            part.merge()
 
 
 def _write_adapter(transformer: Any, config: ModelConfig, folder: Path) -> None:

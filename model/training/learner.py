@@ -1,6 +1,6 @@
 """The encoder and the network as one module that turns lessons into the joint loss of Equation 5."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -8,25 +8,23 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from model.encoding.vectors import SentenceVectors
 from model.inference.reading import batch_of
 from model.network import SegFormer
-from model.segmenter import Progress
 from model.training.examples import Example
 from model.training.lessons import Lesson
 from model.training.recipe import Recipe
 
 
 class VectorTable(nn.Module):
-    """Stands in for a frozen encoder: holds the vector of every sentence of the examples."""
+    """Stands in for an encoder: holds the vector of every sentence of the examples, and encodes none twice."""
 
     table: Tensor
 
-    def __init__(self, vectors: SentenceVectors, examples: Iterable[Example], progress: Progress | None = None) -> None:
+    def __init__(self, encode: Callable[[Sequence[str]], Tensor], examples: Iterable[Example]) -> None:
         super().__init__()
         sentences = list(dict.fromkeys(sentence for example in examples for sentence in example.sentences))
         self._rows = {sentence: row for row, sentence in enumerate(sentences)}
-        self.register_buffer("table", torch.from_numpy(vectors(sentences, progress)), persistent=False)
+        self.register_buffer("table", encode(sentences), persistent=False)
 
     def forward(self, sentences: Sequence[str]) -> Tensor:
         """(sentences, vector width)"""
@@ -51,9 +49,15 @@ class Learner(nn.Module):
         self.network = network
         self._topic_numbers = {topic: number for number, topic in enumerate(network.config.topics)}
 
+    @torch.inference_mode()
+    def having_read(self, examples: Iterable[Example]) -> "Learner":
+        """For inference on these examples, however often, with the encoder as it is now."""
+        return Learner(VectorTable(self.eval().encoder, examples), self.network)
+
     def contextualize(self, examples: Sequence[Example]) -> Tensor:
         """The examples end to end: (sentences, d)"""
-        vectors = self.encoder([sentence for example in examples for sentence in example.sentences])
+        sentences = [sentence for example in examples for sentence in example.sentences]
+        vectors = VectorTable(self.encoder, examples)(sentences)
         essays = [(example.sentences, example.breaks, example.granularity) for example in examples]
         return self.network.contextualize(batch_of(self.network.config, vectors, essays))
 

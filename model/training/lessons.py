@@ -44,7 +44,8 @@ class Syllabus:
         recipe = self._recipe
         random = Random(f"{recipe.seed} step {step}")
         lessons = []
-        for example, scale in self._drawn[step * recipe.batch_size : (step + 1) * recipe.batch_size]:
+        essays = self._drawn[step * recipe.batch_size : (step + 1) * recipe.batch_size]
+        for example, scale in (essay for essay in essays for _ in range(recipe.lessons)):
             if self._learns_scales and scale != "auto":
                 example = self._at_a_scale(example, scale, random)
             else:
@@ -102,6 +103,19 @@ class Syllabus:
         # Not cut short, since auto learns from an essay's length which scale to take.
         longest = recipe.longest or 2 * len(example)
         return shapes.at_most(example, random.randint(longest // 2, longest), random)
+
+
+def dealt(lessons: list[Lesson], of_an_essay: int, processes: int) -> list[list[Lesson]]:
+    """A step's lessons for each process. Those of one essay stay together, and all get about as much to encode."""
+
+    def to_encode(some: list[Lesson]) -> int:
+        return len({sentence for lesson in some for sentence in lesson.example.sentences})
+
+    essays = (lessons[first : first + of_an_essay] for first in range(0, len(lessons), of_an_essay))
+    hands: list[list[Lesson]] = [[] for _ in range(processes)]
+    for essay in sorted(essays, key=to_encode, reverse=True):
+        min(hands, key=to_encode).extend(essay)
+    return hands
 
 
 def _short(example: Example, random: Random) -> Example:

@@ -14,7 +14,7 @@ from model.encoding.vectors import best_device
 from model.inference.grouping import in_groups
 from model.training.corpora import Corpus, examples_of
 from model.training.learner import Learner
-from model.training.lessons import Lesson, Syllabus
+from model.training.lessons import Lesson, Syllabus, dealt
 from model.training.recipe import Recipe
 from model.training.state import State
 from model.training.trials import Trial
@@ -124,7 +124,8 @@ def _backward(
 ) -> float:
     """Takes the gradient of this process's share of the batch, and returns the loss of the whole batch."""
     totals = learner.totals(lessons)
-    parts = list(in_groups(lessons[accelerator.process_index :: accelerator.num_processes], recipe.sentences_at_once))
+    own = dealt(lessons, recipe.lessons, accelerator.num_processes)[accelerator.process_index]
+    parts = list(in_groups(own, recipe.sentences_at_once))
     loss = torch.zeros((), device=accelerator.device)
     for part in parts:
         with nullcontext() if part is parts[-1] else accelerator.no_sync(model):

@@ -24,6 +24,8 @@ class Recipe:
     """Overrides `epochs`."""
     batch_size: int = 16
     """Essays a step, over all processes."""
+    lessons: int = 1
+    """How many are made of each of them. They share one encoding, which is nearly all that a learning encoder costs."""
     sentences_at_once: int = 8192
     """A larger batch is taken in parts, which gives the same gradient in less memory."""
     precision: Literal["auto", "bf16", "fp16", "no"] = "auto"
@@ -31,6 +33,8 @@ class Recipe:
 
     encoder_training: EncoderTraining = "adapter"
     adapter_rank: int = 32
+    adapter_layers: int | None = None
+    """In how many of the encoder's top layers the adapter learns, if not in all. No gradient is taken below them."""
     encoder_dropout: bool = False
     head_rate: float = 5e-4
     encoder_rate: float = 6e-4
@@ -84,8 +88,9 @@ class Recipe:
     """It chooses by Pk plus this many times the edits for each true boundary, which are what an expert pays."""
 
     def __post_init__(self) -> None:
-        sizes = ("epochs", "steps", "batch_size", "sentences_at_once", "adapter_rank", "longest", "validations")
-        for name in (*sizes, "head_rate", "encoder_rate", "granularity_rate", "clip"):
+        sizes = ("epochs", "steps", "batch_size", "lessons", "sentences_at_once", "longest", "validations")
+        rates = ("head_rate", "encoder_rate", "granularity_rate", "clip")
+        for name in (*sizes, "adapter_rank", "adapter_layers", *rates):
             if (value := getattr(self, name)) is not None and not 0 < value < float("inf"):
                 raise UserError(f"The {name.replace('_', ' ')} must be above 0, but is {value}.")
         if len(self.curriculum) not in (0, 3):

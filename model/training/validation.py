@@ -42,6 +42,7 @@ class Validation:
 def validate(learner: Learner, trials: Sequence[Trial], recipe: Recipe) -> Validation:
     """The scores at the thresholds that cost least in Pk and in edits."""
     candidates = sorted(set(recipe.thresholds))
+    learner = learner.having_read(example for trial in trials for example in trial.examples)
     thresholds, details, chosen, edits = {}, {}, [], []
     for name in dict.fromkeys(trial.threshold for trial in trials):
         own = [trial for trial in trials if trial.threshold == name]
