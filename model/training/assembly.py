@@ -38,7 +38,8 @@ def new_learner(
     if recipe.encoder_training == "frozen":
         dtype = torch.bfloat16 if recipe.precision == "bf16" else torch.float32
         vectors = SentenceVectors(config, start, disk_cache=disk_cache, dtype=dtype)
-        return Learner(VectorTable(lambda sentences: torch.from_numpy(vectors(sentences, progress)), examples), network)
+        table = VectorTable(lambda sentences: torch.from_numpy(vectors(sentences, progress)), examples)
+        return Learner(table, network)
     return Learner(_trainable_encoder(config, recipe, start, progress), network)
 
 
@@ -90,16 +91,16 @@ def _trainable_encoder(
         lora = LoraConfig(r=recipe.adapter_rank, lora_alpha=recipe.adapter_rank, target_modules="all-linear")
         encoder.transformer = get_peft_model(encoder.transformer, lora)
     if adapts and recipe.adapter_layers:
-        _freeze_adapter(encoder.transformer.encoder.layer[: -recipe.adapter_layers])
+        _freeze_below(encoder.transformer, recipe.adapter_layers)
     return encoder
 
 
-def _freeze_adapter(layers: torch.nn.Module) -> None:
-    """Merged into the base weights, it costs no time. Its own weights stay, and are written with the rest."""
+def _freeze_below(transformer: torch.nn.Module, top_layers: int) -> None:
+    """There the adapter is merged into the base, and costs no time. Its weights stay, and are written with the rest."""
     from peft.tuners.lora import LoraLayer
 
-    layers.requires_grad_(False)
-    for part in layers.modules():
+    layers = next(part for part in transformer.modules() if isinstance(part, torch.nn.ModuleList))
+    for part in layers[:-top_layers].requires_grad_(False).modules():
         if isinstance(part, LoraLayer):
             part.merge()
 

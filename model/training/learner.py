@@ -28,7 +28,8 @@ class VectorTable(nn.Module):
 
     def forward(self, sentences: Sequence[str]) -> Tensor:
         """(sentences, vector width)"""
-        return self.table[torch.tensor([self._rows[sentence] for sentence in sentences])]
+        rows = torch.tensor([self._rows[sentence] for sentence in sentences], device=self.table.device)
+        return F.embedding(rows, self.table)
 
 
 @dataclass(frozen=True)

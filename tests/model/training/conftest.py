@@ -35,7 +35,7 @@ def tiny_encoder(tmp_path_factory):
     words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *(word for some in WORDS.values() for word in some)]
     BertTokenizer(vocab={word: number for number, word in enumerate(words)}).save_pretrained(folder)
     torch.manual_seed(0)
-    sizes = {"hidden_size": 24, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 24}
+    sizes = {"hidden_size": 24, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 24}
     bert = BertModel(BertConfig(vocab_size=len(words), **sizes))
     with torch.no_grad():  # As if pretrained: the words of a topic lie close together.
         bert.embeddings.word_embeddings.weight[5:] += torch.randn(len(WORDS), 24).repeat_interleave(4, dim=0)

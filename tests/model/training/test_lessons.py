@@ -13,13 +13,19 @@ from model.training import shapes
 from model.training.corpora import Corpus, drawn
 from model.training.examples import Example, Section
 from model.training.learner import Learner
-from model.training.lessons import Lesson, Syllabus
+from model.training.lessons import Lesson, Syllabus, dealt
 from model.training.recipe import PAPER, Recipe
+from model.training.trials import Trial
+from model.training.validation import validate
 from tests.model.conftest import small_network
 from tests.model.training.conftest import toy_examples
 
 EXAMPLES = toy_examples(8)
 CORPORA = [Corpus(EXAMPLES)]
+
+
+def sentences_of(lessons):
+    return {sentence for lesson in lessons for sentence in lesson.example.sentences}
 
 
 def test_an_example_leaves_headings_out_and_keeps_their_boundaries_as_given():
@@ -63,6 +69,37 @@ def test_an_epoch_of_the_papers_recipe_shows_each_essay_once_as_it_is():
     syllabus = Syllabus(CORPORA, replace(PAPER, batch_size=4))
     shown = [lesson.example for step in (2, 3) for lesson in syllabus.lessons(step)]
     assert set(shown) == {example.without_paragraphs() for example in EXAMPLES}
+
+
+def test_an_essays_lessons_differ_and_go_to_one_process():
+    lessons = Syllabus(CORPORA, Recipe(batch_size=8, lessons=3, joined=0), learns_scales=True).lessons(0)
+    essays = [lessons[first : first + 3] for first in range(0, 24, 3)]
+    assert len(lessons) == 24
+    for some in essays:
+        assert any(sentences_of(some) <= set(example.sentences) for example in EXAMPLES)
+        assert len(set(some)) > 1
+    hands = dealt(lessons, 3, processes=2)
+    assert Counter(hands[0] + hands[1]) == Counter(lessons)
+    assert all(hand[first : first + 3] in essays for hand in hands for first in range(0, len(hand), 3))
+
+
+def test_processes_get_as_many_sentences_rather_than_as_many_essays():
+    lessons = [Lesson(Example((Section(sentences=tuple(text)),)), ()) for text in ("ab", "cd", "efghij", "kl")]
+    assert [len(sentences_of(hand)) for hand in dealt(lessons, 1, processes=2)] == [6, 6]
+
+
+def test_a_step_and_a_validation_each_encode_a_sentence_once():
+    def encoder(sentences):
+        encoded.update(sentences)
+        return torch.ones(len(sentences), 16)
+
+    encoded, (example,) = Counter(), toy_examples(1)
+    module = torch.nn.Module()
+    module.forward = encoder
+    learner, lessons = Learner(module, small_network(topics=())), [Lesson(example, ()), Lesson(example, ())]
+    learner(lessons, learner.totals(lessons), Recipe())
+    validate(learner, [Trial("toy", kind, "peak", [example]) for kind in ("whole", "again")], Recipe())
+    assert encoded == dict.fromkeys(example.sentences, 2)
 
 
 def test_the_seed_decides_the_lessons():

@@ -14,10 +14,12 @@ from typer.testing import CliRunner
 from cli.main import app
 from corpus.errors import UserError
 from corpus.measures.metrics import score
+from model.encoding.vectors import SentenceVectors
 from model.files.checkpoint import Checkpoint
 from model.inference.segformer import SegFormerSegmenter
 from model.options import Options
 from model.training import shapes
+from model.training.assembly import new_learner
 from model.training.corpora import Corpus
 from model.training.plan import Plan
 from model.training.recipe import preset
@@ -82,6 +84,7 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does(plan, tmp_path):
 
 def test_two_processes_wait_for_each_other_and_match_one(tiny_encoder, toy_file, tmp_path):
     settings = SMALL | {"steps": 6, "batch_size": 5, "head_rate": 5e-3, "sentences_at_once": 20, "validations": 6}
+    settings |= {"lessons": 2}
     arguments = ["train", "--train", str(toy_file), "--validation", str(toy_file), "--encoder", tiny_encoder]
     arguments += [f"--set={name}={value}" for name, value in settings.items()]
     assert CliRunner().invoke(app, [*arguments, "--output", str(tmp_path / "one")]).exit_code == 0
@@ -189,6 +192,19 @@ def test_a_model_goes_on_with_its_adapter_and_is_replaced_only_when_asked(tiny_e
     assert corpora == [{"name": "toy", "essays": 5, "share": 100, "scale": "fine"}]
 
 
+def test_the_adapters_lower_layers_stay_as_they_came_and_still_count(plan, tmp_path):
+    train(plan(encoder_rate=0.1), TRAINING, VALIDATION, tmp_path / "start")
+    start = Checkpoint.open(tmp_path / "start")
+    settings = Plan.of("default", ESSAYS, {**SMALL, "steps": 4, "adapter_layers": 1, "lessons": 2}, start)
+    sentences = HELD_OUT[0].sentences
+    encoder = new_learner(settings.config, settings.recipe, [], start).encoder
+    torch.testing.assert_close(encoder(sentences), torch.from_numpy(SentenceVectors.of(start)(sentences)))
+
+    train(settings, TRAINING, VALIDATION, tmp_path / "next")
+    before, after = (load_file(tmp_path / name / "adapter_model.safetensors") for name in ("start", "next"))
+    assert {name for name in before if not before[name].equal(after[name])} == {n for n in before if "layer.1." in n}
+
+
 def test_with_classes_a_boundary_is_a_change_of_label(plan, tmp_path):
     train(
         plan(task="classes", encoder_training="frozen", steps=30, head_rate=5e-3), TRAINING, VALIDATION, tmp_path / "m"
@@ -206,6 +222,7 @@ def test_with_classes_a_boundary_is_a_change_of_label(plan, tmp_path):
         (["--set", "heads=many"], "setting heads is wrong"),
         (["--set", "heads"], "NAME=VALUE"),
         (["--steps", "0"], "above 0"),
+        (["--set", "adapter_layers=0"], "adapter layers must be above 0"),
         (["--without", "luck"], "one of topic-loss"),
         (["--preset", "granularity"], "--model"),
         (["--share", "other=5"], "for one of toy"),
