@@ -7,10 +7,10 @@ import { call, routeUrl } from "./server.js";
 
 const PAUSE_MS = 700;
 const SHORTEST_PASTED = 20;
-const LONGEST_PASTED = 30_000;
 const charts = el("link", { rel: "prefetch", as: "script", href: routeUrl("plotly.min.js") });
 
 let projectId = null;
+let longestPasted = 0;
 let typedLength = 0;
 
 addEventListener("input", ({ target }) => {
@@ -18,12 +18,12 @@ addEventListener("input", ({ target }) => {
   const text = target.value;
   const isPasted = Math.abs(text.length - typedLength) >= SHORTEST_PASTED;
   typedLength = text.length;
-  if (isPasted && text.trim() && text.length <= LONGEST_PASTED)
+  if (isPasted && text.trim() && text.length <= longestPasted)
     call("editor/read-ahead", { project: projectId, text }).catch(() => {});
 });
 
-export async function mount(parent, { project, first }) {
-  [projectId, typedLength] = [project, 0];
+export async function mount(parent, { project, longest, first }) {
+  [projectId, longestPasted, typedLength] = [project, longest, 0];
   if (parent.querySelector(".sf-warm-up")) return;
   const status = parent.appendChild(el("p.sf-warm-up", { role: "status" }));
   // The first answer comes with the page. Asking at once would have the server import its routes while that is drawn.

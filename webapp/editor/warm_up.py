@@ -27,6 +27,8 @@ PAGE_SECONDS = 1.0
 LANGUAGE = "en"
 SENTENCES_READ_AHEAD = 200
 """A longer essay waits its turn in the queue, where its reader is told how far it is."""
+LONGEST_PASTED = 30_000
+"""In characters. The page sends no longer text to be read ahead."""
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ from webapp.editor.messages import Target, proposal_json
 from webapp.editor.pasted import pasted_essay
 from webapp.editor.readable_page import readable_page
 from webapp.editor.segmenting import Level, Settings, first_proposal, models_part, segmenter_for_essay, trace_of
-from webapp.editor.warm_up import warm_up
+from webapp.editor.warm_up import LONGEST_PASTED, warm_up
 from webapp.serving.endpoint import Id, json_route
 from webapp.serving.lanes import Lane
 from webapp.visitor import Visitor
@@ -33,8 +33,6 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 LARGEST_WINDOW = 200
-LONGEST_PASTED = 30_000
-"""Characters. `warm_up.js` sends no longer text to be read ahead."""
 Ticket = Annotated[str, Field(max_length=64)]
 """A random name under which the browser asks how its request is getting on."""
 

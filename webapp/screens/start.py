@@ -17,7 +17,7 @@ from corpus.record import Record
 from corpus.splitting import Warn
 from webapp.editor.link import linked_essay
 from webapp.editor.pasted import named, pasted_essay, sample_essay
-from webapp.editor.warm_up import warm_up
+from webapp.editor.warm_up import LONGEST_PASTED, warm_up
 from webapp.parts.component import ASSETS, mount
 from webapp.parts.widgets import plain, project_header
 from webapp.samples import LANGUAGES, Sample, samples
@@ -56,7 +56,7 @@ def show(visitor: Visitor) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button("Find the topics", type="primary", icon=":material/auto_awesome:", key="find-topics")
             _language_menu()
-            mount("warm_up.js", key="warm-up", project=project.id, first=asdict(warm_up.state))
+            mount("warm_up.js", key="warm-up", project=project.id, longest=LONGEST_PASTED, first=asdict(warm_up.state))
     with offered:
         st.markdown("**Try a sample** :gray[(model-written)]")
         with st.container(key="samples", gap="xsmall"):
