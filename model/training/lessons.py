@@ -108,14 +108,14 @@ class Syllabus:
 def dealt(lessons: list[Lesson], of_an_essay: int, processes: int) -> list[list[Lesson]]:
     """A step's lessons for each process. Those of one essay stay together, and all get about as much to encode."""
 
-    def to_encode(some: list[Lesson]) -> int:
-        return len({sentence for lesson in some for sentence in lesson.example.sentences})
+    def to_encode(places: Sequence[int]) -> int:
+        return len({sentence for place in places for sentence in lessons[place].example.sentences})
 
-    essays = (lessons[first : first + of_an_essay] for first in range(0, len(lessons), of_an_essay))
-    hands: list[list[Lesson]] = [[] for _ in range(processes)]
+    essays = (range(first, first + of_an_essay) for first in range(0, len(lessons), of_an_essay))
+    hands: list[list[int]] = [[] for _ in range(processes)]
     for essay in sorted(essays, key=to_encode, reverse=True):
         min(hands, key=to_encode).extend(essay)
-    return hands
+    return [[lessons[place] for place in sorted(hand)] for hand in hands]
 
 
 def _short(example: Example, random: Random) -> Example:

@@ -78,6 +78,7 @@ def test_an_essays_lessons_differ_and_go_to_one_process():
     for some in essays:
         assert any(sentences_of(some) <= set(example.sentences) for example in EXAMPLES)
         assert len(set(some)) > 1
+    assert dealt(lessons, 3, processes=1) == [lessons]
     hands = dealt(lessons, 3, processes=2)
     assert Counter(hands[0] + hands[1]) == Counter(lessons)
     assert all(hand[first : first + 3] in essays for hand in hands for first in range(0, len(hand), 3))
