@@ -153,6 +153,15 @@ def test_an_essay_deleted_meanwhile_says_so(server, stored, page):
     expect(page.get_by_role("alert")).to_contain_text("deleted")
 
 
+def test_a_proxys_page_of_not_found_is_no_deletion(server, stored, page):
+    editor = opened(page, server, stored)
+    page.route(SAVE, lambda request: request.fulfill(status=404, content_type="text/html", body="<h1>Not Found</h1>"))
+    with page.expect_response(lambda response: response.status == 404 and '"edits":[{' in response.request.post_data):
+        set_boundaries(editor, 1)
+    page.unroute(SAVE)
+    assert editor.saved().boundaries() == stored.boundaries == [1]
+
+
 def test_refused_edits_of_one_essay_are_kept_and_hold_up_no_other(server, stored, page):
     other = StoredEssay(stored.database, "another essay")
 

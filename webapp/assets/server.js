@@ -30,8 +30,9 @@ export async function call(path, body, { timeout, signal, isFile } = {}) {
     });
     answer = await (isFile && response.ok ? response.blob() : response.json());
   } catch (error) {
-    if (!response || response.ok)
-      throw new CallFailed("The server cannot be reached.", 0, error.name === "TimeoutError");
+    // A proxy's page of error counts by its status, but its 404 does not mean that the essay is gone.
+    const isErrorPage = error instanceof SyntaxError && !response.ok && response.status !== 404;
+    if (!isErrorPage) throw new CallFailed("The server cannot be reached.", 0, error.name === "TimeoutError");
   }
   if (!response.ok) throw new CallFailed(answer?.error ?? "Something went wrong on the server.", response.status);
   return answer;
