@@ -101,11 +101,13 @@ def test_an_answer_lost_on_the_way(server, stored, page):
         request.fetch()
         request.abort()
 
-    page.route(SAVE, deliver_then_fail)
+    # Playwright can fail when a route is removed while it holds a request, so this one stays.
+    is_lost = True
+    page.route(SAVE, lambda request: deliver_then_fail(request) if is_lost else request.continue_())
     set_boundaries(editor, 3)
     editor.press("b")
     expect(editor.status).to_contain_text("Offline")
-    page.unroute_all(behavior="wait")
+    is_lost = False
     editor.saved()
     assert stored.boundaries == [1, 2]
 
