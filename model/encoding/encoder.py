@@ -77,10 +77,12 @@ class SentenceEncoder(nn.Module):
             )
 
     def forward(self, sentences: Sequence[str]) -> Tensor:
-        """(sentences, vector width), in the order given."""
-        batches = list(self.batches(sentences))
-        order = torch.tensor([index for indices, _ in batches for index in indices])
-        return torch.cat([vectors for _, vectors in batches])[order.argsort()]
+        """(sentences, vector width), in the order given. A sentence that recurs is encoded once."""
+        distinct = list(dict.fromkeys(sentences))
+        batches = list(self.batches(distinct))
+        order = (distinct[index] for indices, _ in batches for index in indices)
+        rows = {sentence: row for row, sentence in enumerate(order)}
+        return torch.cat([vectors for _, vectors in batches])[[rows[sentence] for sentence in sentences]]
 
     def batches(self, sentences: Sequence[str]) -> Iterator[tuple[list[int], Tensor]]:
         """Which sentences, and their vectors. Sentences of like length go together, so little of a batch is padding."""

@@ -16,7 +16,7 @@ from model.training.recipe import Recipe
 
 
 class VectorTable(nn.Module):
-    """Stands in for an encoder: holds the vector of every sentence of the examples, and encodes none twice."""
+    """Stands in for an encoder: holds the vector of every sentence of the examples."""
 
     table: Tensor
 
@@ -53,12 +53,13 @@ class Learner(nn.Module):
     @torch.inference_mode()
     def having_read(self, examples: Iterable[Example]) -> "Learner":
         """For inference on these examples, however often, with the encoder as it is now."""
+        if isinstance(self.encoder, VectorTable):
+            return self
         return Learner(VectorTable(self.eval().encoder, examples), self.network)
 
     def contextualize(self, examples: Sequence[Example]) -> Tensor:
         """The examples end to end: (sentences, d)"""
-        sentences = [sentence for example in examples for sentence in example.sentences]
-        vectors = VectorTable(self.encoder, examples)(sentences)
+        vectors = self.encoder([sentence for example in examples for sentence in example.sentences])
         essays = [(example.sentences, example.breaks, example.granularity) for example in examples]
         return self.network.contextualize(batch_of(self.network.config, vectors, essays))
 

@@ -9,6 +9,7 @@ import torch
 from corpus.errors import UserError
 from corpus.essay import Essay
 from corpus.segmentation import Segment, Segmentation
+from model.encoding.encoder import SentenceEncoder
 from model.training import shapes
 from model.training.corpora import Corpus, drawn
 from model.training.examples import Example, Section
@@ -89,15 +90,13 @@ def test_processes_get_as_many_sentences_rather_than_as_many_essays():
     assert [len(sentences_of(hand)) for hand in dealt(lessons, 1, processes=2)] == [6, 6]
 
 
-def test_a_step_and_a_validation_each_encode_a_sentence_once():
-    def encoder(sentences):
-        encoded.update(sentences)
-        return torch.ones(len(sentences), 16)
-
+def test_a_step_and_a_validation_each_encode_a_sentence_once(tiny_encoder, monkeypatch):
     encoded, (example,) = Counter(), toy_examples(1)
-    module = torch.nn.Module()
-    module.forward = encoder
-    learner, lessons = Learner(module, small_network(topics=())), [Lesson(example, ()), Lesson(example, ())]
+    network = small_network(topics=(), encoder=tiny_encoder, encoder_width=24)
+    encoder = SentenceEncoder(network.config)
+    batches = encoder.batches
+    monkeypatch.setattr(encoder, "batches", lambda sentences: encoded.update(sentences) or batches(sentences))
+    learner, lessons = Learner(encoder, network), [Lesson(example, ()), Lesson(example, ())]
     learner(lessons, learner.totals(lessons), Recipe())
     validate(learner, [Trial("toy", kind, "peak", [example]) for kind in ("whole", "again")], Recipe())
     assert encoded == dict.fromkeys(example.sentences, 2)
