@@ -13,6 +13,7 @@ from model.training.examples import Example
 from model.training.recipe import Recipe
 
 MASK_RATIOS = (0.25, 0.5, 0.75)
+MANY_PARAGRAPHS = 9
 
 
 @dataclass(frozen=True)
@@ -40,22 +41,12 @@ class Syllabus:
         self.steps = recipe.steps or math.ceil(recipe.epochs * len(self._examples) / recipe.batch_size)
         self._drawn = drawn(corpora, self.steps * recipe.batch_size, recipe.seed)
 
-    def lessons(self, step: int) -> list[Lesson]:
+    def lessons(self, step: int) -> list[list[Lesson]]:
+        """Those of each essay that the step draws."""
         recipe = self._recipe
         random = Random(f"{recipe.seed} step {step}")
-        lessons = []
         essays = self._drawn[step * recipe.batch_size : (step + 1) * recipe.batch_size]
-        for example, scale in (essay for essay in essays for _ in range(recipe.lessons)):
-            if self._learns_scales and scale != "auto":
-                example = self._at_a_scale(example, scale, random)
-            else:
-                example = self._varied(example, random)
-            if recipe.longest:
-                example = shapes.at_most(example, recipe.longest, random)
-            if random.random() >= recipe.paragraphs:
-                example = example.without_paragraphs()
-            lessons.append(Lesson(example, _barriers(example, self.mask_ratio(step, random), random)))
-        return lessons
+        return [[self._lesson(*essay, step, random) for _ in range(recipe.lessons)] for essay in essays]
 
     def mask_ratio(self, step: int, random: Random) -> float:
         """The share of an essay's boundaries that is left to predict."""
@@ -65,6 +56,19 @@ class Syllabus:
                 return ratio
         mixed = recipe.curriculum and recipe.mixed_ending and random.random() < 0.5
         return random.choice(MASK_RATIOS) if mixed else 1.0
+
+    def _lesson(self, example: Example, scale: Granularity | None, step: int, random: Random) -> Lesson:
+        recipe = self._recipe
+        shows_paragraphs = random.random() < recipe.paragraphs
+        if self._learns_scales and scale != "auto":
+            example = self._at_a_scale(example, scale, shows_paragraphs, random)
+        else:
+            example = self._varied(example, random)
+        if recipe.longest:
+            example = shapes.at_most(example, recipe.longest, random)
+        if not shows_paragraphs:
+            example = example.without_paragraphs()
+        return Lesson(example, _barriers(example, self.mask_ratio(step, random), random))
 
     def _varied(self, example: Example, random: Random) -> Example:
         recipe = self._recipe
@@ -78,7 +82,7 @@ class Syllabus:
                 return shapes.cut(example, random.randint(1, 5), random)
         return example
 
-    def _at_a_scale(self, example: Example, own: Granularity | None, random: Random) -> Example:
+    def _at_a_scale(self, example: Example, own: Granularity | None, shows_paragraphs: bool, random: Random) -> Example:
         """`own` is the scale of the example's boundaries. A lesson that it cannot teach becomes a whole essay."""
         recipe = self._recipe
         shares = {"short": recipe.short_essays, "single": recipe.single_sections}
@@ -100,29 +104,29 @@ class Syllabus:
             return replace(self._varied(example, random), granularity=own or "medium")
         if lesson == "coarse" and shapes.shows_top_level(example):
             return _coarse(example, random)
-        # Not cut short, since auto learns from an essay's length which scale to take.
+        # Auto tells a short essay by its few paragraphs or, without them, by its length. No cut may pass for one.
+        if shows_paragraphs and len((varied := self._varied(example, random)).breaks) >= MANY_PARAGRAPHS:
+            return varied
         longest = recipe.longest or 2 * len(example)
         return shapes.at_most(example, random.randint(longest // 2, longest), random)
 
 
-def dealt(lessons: list[Lesson], of_an_essay: int, processes: int) -> list[list[Lesson]]:
+def dealt(essays: Sequence[Sequence[Lesson]], processes: int) -> list[list[Lesson]]:
     """A step's lessons for each process. Those of one essay stay together, and all get about as much to encode."""
-
-    def to_encode(places: Sequence[int]) -> int:
-        return len({sentence for place in places for sentence in lessons[place].example.sentences})
-
-    essays = (range(first, first + of_an_essay) for first in range(0, len(lessons), of_an_essay))
+    sizes = [len({sentence for lesson in lessons for sentence in lesson.example.sentences}) for lessons in essays]
     hands: list[list[int]] = [[] for _ in range(processes)]
-    for essay in sorted(essays, key=to_encode, reverse=True):
-        min(hands, key=to_encode).extend(essay)
-    return [[lessons[place] for place in sorted(hand)] for hand in hands]
+    for essay in sorted(range(len(essays)), key=lambda essay: -sizes[essay]):
+        min(hands, key=lambda hand: sum(sizes[each] for each in hand)).append(essay)
+    return [[lesson for essay in sorted(hand) for lesson in essays[essay]] for hand in hands]
 
 
 def _short(example: Example, random: Random) -> Example:
-    """A short essay has a paragraph for each topic."""
+    """A short essay has a paragraph for each topic. That is soon learned, so half of them hide their paragraphs."""
     if len(example.breaks) < 2 or random.random() < 0.15:
-        return shapes.shortened(example, random, sections=(3, 7), sentences=(3, 8))
-    return shapes.cut(shapes.by_paragraphs(example), random.randint(3, 7), random)
+        short = shapes.shortened(example, random, sections=(3, 7), sentences=(3, 8))
+    else:
+        short = shapes.cut(shapes.by_paragraphs(example), random.randint(3, 7), random)
+    return short if random.random() < 0.5 else short.without_paragraphs()
 
 
 def _coarse(example: Example, random: Random) -> Example:

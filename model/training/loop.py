@@ -120,11 +120,11 @@ def _optimizer(learner: Learner, recipe: Recipe) -> torch.optim.Optimizer:
 
 
 def _backward(
-    accelerator: Accelerator, model: torch.nn.Module, learner: Learner, lessons: list[Lesson], recipe: Recipe
+    accelerator: Accelerator, model: torch.nn.Module, learner: Learner, essays: list[list[Lesson]], recipe: Recipe
 ) -> float:
     """Takes the gradient of this process's share of the batch, and returns the loss of the whole batch."""
-    totals = learner.totals(lessons)
-    own = dealt(lessons, recipe.lessons, accelerator.num_processes)[accelerator.process_index]
+    totals = learner.totals([lesson for lessons in essays for lesson in lessons])
+    own = dealt(essays, accelerator.num_processes)[accelerator.process_index]
     parts = list(in_groups(own, recipe.sentences_at_once))
     loss = torch.zeros((), device=accelerator.device)
     for part in parts:

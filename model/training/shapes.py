@@ -39,9 +39,10 @@ def joined(examples: Sequence[Example], random: Random) -> Example:
 def shortened(
     example: Example, random: Random, sections: tuple[int, int] = (3, 6), sentences: tuple[int, int] = (2, 5)
 ) -> Example:
-    """A short essay: some neighbouring sections, each cut to its first few sentences."""
+    """A short essay: some neighbouring sections, each cut to its first few sentences, as one paragraph."""
     kept = cut(example, random.randint(*sections), random).sections
-    return replace(example, sections=tuple(section.first(random.randint(*sentences)) for section in kept))
+    paragraphs = (replace(section, breaks=(0,) if example.breaks else ()) for section in kept)
+    return replace(example, sections=tuple(section.first(random.randint(*sentences)) for section in paragraphs))
 
 
 def by_paragraphs(example: Example, *, keeps_breaks: bool = False) -> Example:

@@ -35,7 +35,7 @@ def test_an_example_leaves_headings_out_and_keeps_their_boundaries_as_given():
     assert example.sentences == list("abcde")
     assert (example.starts, example.given, example.breaks) == ([0, 2, 4], [2], [0, 2])
     assert [section.label for section in example.sections] == [None, "h", None]
-    for lesson in Syllabus([Corpus([example])], replace(PAPER, curriculum=())).lessons(0):
+    for (lesson,) in Syllabus([Corpus([example])], replace(PAPER, curriculum=())).lessons(0):
         assert lesson.barriers == (2,)
 
 
@@ -48,7 +48,7 @@ def test_the_papers_curriculum_goes_by_its_mask_epochs():
 def test_barriers_are_true_boundaries_and_thin_out():
     syllabus = Syllabus(CORPORA, replace(PAPER, batch_size=8))
     for step, count in ((0, 1), (19, 0)):
-        for lesson in syllabus.lessons(step):
+        for (lesson,) in syllabus.lessons(step):
             assert len(lesson.barriers) == count
             assert set(lesson.barriers) <= set(lesson.example.starts[1:])
 
@@ -68,26 +68,26 @@ def test_a_boundary_that_is_left_weighs_for_those_that_are_barriers(reweighs, we
 
 def test_an_epoch_of_the_papers_recipe_shows_each_essay_once_as_it_is():
     syllabus = Syllabus(CORPORA, replace(PAPER, batch_size=4))
-    shown = [lesson.example for step in (2, 3) for lesson in syllabus.lessons(step)]
+    shown = [lesson.example for step in (2, 3) for (lesson,) in syllabus.lessons(step)]
     assert set(shown) == {example.without_paragraphs() for example in EXAMPLES}
 
 
 def test_an_essays_lessons_differ_and_go_to_one_process():
-    lessons = Syllabus(CORPORA, Recipe(batch_size=8, lessons=3, joined=0), learns_scales=True).lessons(0)
-    essays = [lessons[first : first + 3] for first in range(0, 24, 3)]
+    essays = Syllabus(CORPORA, Recipe(batch_size=8, lessons=3, joined=0), learns_scales=True).lessons(0)
+    lessons = [lesson for some in essays for lesson in some]
     assert len(lessons) == 24
     for some in essays:
         assert any(sentences_of(some) <= set(example.sentences) for example in EXAMPLES)
         assert len(set(some)) > 1
-    assert dealt(lessons, 3, processes=1) == [lessons]
-    hands = dealt(lessons, 3, processes=2)
+    assert dealt(essays, processes=1) == [lessons]
+    hands = dealt(essays, processes=2)
     assert Counter(hands[0] + hands[1]) == Counter(lessons)
     assert all(hand[first : first + 3] in essays for hand in hands for first in range(0, len(hand), 3))
 
 
 def test_processes_get_as_many_sentences_rather_than_as_many_essays():
-    lessons = [Lesson(Example((Section(sentences=tuple(text)),)), ()) for text in ("ab", "cd", "efghij", "kl")]
-    assert [len(sentences_of(hand)) for hand in dealt(lessons, 1, processes=2)] == [6, 6]
+    essays = [[Lesson(Example((Section(sentences=tuple(text)),)), ())] for text in ("ab", "cd", "efghij", "kl")]
+    assert [len(sentences_of(hand)) for hand in dealt(essays, processes=2)] == [6, 6]
 
 
 def test_a_step_and_a_validation_each_encode_a_sentence_once(tiny_encoder, monkeypatch):
@@ -118,9 +118,9 @@ def test_the_seed_decides_the_lessons():
 )
 def test_a_corpus_teaches_the_scales_that_it_can(scale, taught):
     lessons = Syllabus([Corpus(EXAMPLES, scale=scale)], Recipe(batch_size=200), learns_scales=True).lessons(0)
-    assert {lesson.example.granularity for lesson in lessons} == taught
+    assert {lesson.example.granularity for (lesson,) in lessons} == taught
     if scale == "medium":
-        assert all(len(each.example.sections) == 2 for each in lessons if each.example.granularity == "coarse")
+        assert all(len(each.example.sections) == 2 for (each,) in lessons if each.example.granularity == "coarse")
 
 
 def test_corpora_without_a_share_divide_the_rest_by_their_sizes():
@@ -164,4 +164,16 @@ def test_paragraphs_are_the_topics_of_short_essays_unless_the_scale_is_named(sca
     section = Section(sentences=tuple("abcdef"), breaks=(0, 3))
     recipe = Recipe(batch_size=8, short_essays=1, single_sections=0, fine=0, medium=0, coarse=0)
     lessons = Syllabus([Corpus([Example((section, section))], scale=scale)], recipe, learns_scales=True).lessons(0)
-    assert max(len(lesson.example.sections) for lesson in lessons) == segments
+    assert max(len(lesson.example.sections) for (lesson,) in lessons) == segments
+
+
+def test_no_lesson_of_auto_passes_for_a_short_essay_with_other_boundaries():
+    example = Example(tuple(Section(sentences=tuple(name * 12), breaks=(0, 1, 4, 8)) for name in "abcdef"))
+    recipe = Recipe(batch_size=400, paragraphs=0.5, cut=0.6, joined=0, single_sections=0)
+    lessons = Syllabus([Corpus([example])], recipe, learns_scales=True).lessons(0)
+    auto = [lesson.example for (lesson,) in lessons if lesson.example.granularity == "auto"]
+    few = [each for each in auto if 0 < len(each.breaks) < 9]
+    assert few
+    assert all(each.breaks == each.starts for each in few)
+    assert {len(each) for each in auto if len(each.breaks) >= 9} == {36, 48, 60, 72}
+    assert {len(each) for each in auto if not each.breaks and len(each) == 12 * len(each.sections)} == {72}
