@@ -164,6 +164,15 @@ def test_a_proxys_page_of_not_found_is_no_deletion(server, stored, page):
     assert editor.saved().boundaries() == stored.boundaries == [1]
 
 
+def test_an_editor_that_did_not_load_says_so_and_comes_with_a_reload(server, stored, page):
+    editor = opened(page, server, stored)
+    page.route("**/editor/main.js", lambda request: request.abort(), times=1)
+    page.reload()
+    expect(page.get_by_role("alert")).to_contain_text("did not load")
+    page.reload()
+    assert editor.shown().boundaries() == stored.boundaries
+
+
 def test_refused_edits_of_one_essay_are_kept_and_hold_up_no_other(server, stored, page):
     other = StoredEssay(stored.database, "another essay")
 

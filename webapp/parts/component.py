@@ -8,10 +8,14 @@ import streamlit as st
 ASSETS = Path(__file__).parents[1] / "assets"
 
 # Streamlit takes a component as one string. Ours only imports the real module, which can then import others.
+# A browser does not try a failed import again until the page is reloaded.
 _LOADER = """
 export default function ({ data: [module, props], parentElement, setTriggerValue }) {
   const send = (value) => setTriggerValue("sent", value);
-  import(new URL(`ui/assets/${module}`, document.baseURI)).then(({ mount }) => mount(parentElement, props, send));
+  import(new URL(`ui/assets/${module}`, document.baseURI)).then(
+    ({ mount }) => mount(parentElement, props, send),
+    () => (parentElement.innerHTML = '<p class="sf-note" role="alert">Part of this page did not load. Reload it.</p>'),
+  );
 }
 """
 
