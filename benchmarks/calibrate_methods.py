@@ -109,7 +109,7 @@ def validation_sets(corpora: Sequence[Sequence[Example]]) -> Sets:
 
 
 def best_settings(method: str, model: str, sets: Sets) -> dict[str, Scored]:
-    vectors = segformer_for("", model, disk_cache=True).vectors.meanings if method in ON_VECTORS else None
+    vectors = segformer_for("", model, disk_cache=True).vectors if method in ON_VECTORS else None
     segmenter = UnsupervisedSegmenter(method, {}, vectors)
     tried: dict[str, list[Scored]] = {purpose: [] for purpose in PURPOSES}
     for window in WINDOWS[method]:
