@@ -8,7 +8,7 @@ from corpus.errors import UserError
 from tests.model.conftest import expected_of
 
 BEES = expected_of("english")["sentences"]
-LOW = ["--threshold", "0.13", "--no-paragraphs"]
+LOW = ["--threshold", "0.25", "--no-paragraphs"]
 
 
 def run(*arguments):

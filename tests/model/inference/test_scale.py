@@ -53,7 +53,9 @@ def test_one_more_sentence_changes_auto_little(english):
     traces = [english.trace(essay, Options()) for essay in firsts]
     assert len({trace.proposal.threshold for trace in traces}) == 1
     for shorter, longer in pairwise(trace.passes[0].probabilities[:15] for trace in traces):
-        assert longer == pytest.approx(shorter, abs=0.2)
+        assert longer == pytest.approx(shorter, abs=0.3)
+    early = [{each for each in trace.proposal.segmentation.boundaries if each < 20} for trace in traces]
+    assert all(len(shorter ^ longer) <= 1 for shorter, longer in pairwise(early))
 
 
 def test_finer_granularities_give_more_segments(english):

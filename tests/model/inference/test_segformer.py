@@ -12,7 +12,7 @@ from model.body import Body
 from model.options import Options
 from tests.model.inference.test_scale import ESSAYS, essay_of
 
-LOW = Options(threshold=0.13, paragraphs=False)
+LOW = Options(threshold=0.25, paragraphs=False)
 """Gives the boundaries 13 and then 6 in the essay on bees."""
 
 
@@ -29,7 +29,7 @@ def test_a_trace_holds_every_pass_and_agrees_with_propose(english, bees):
     assert trace.passes[1].probabilities[12] is None
     assert trace.proposal.probability_of(13) == trace.passes[0].probabilities[12]
     assert trace.proposal.probability_of(6) == trace.passes[1].probabilities[5]
-    assert trace.proposal.tentative == (6,)
+    assert english.trace(bees, replace(LOW, threshold=0.1)).proposal.tentative == (10, 12)
     assert Options(**trace.proposal.settings) == LOW
     assert [trace.proposal] == list(english.propose([bees], LOW))
 

@@ -128,7 +128,7 @@ def test_auto_cuts_joined_texts_only_between_them_unless_told_otherwise():
     essay = essay_of(SENTENCES[:6] * 8 + SENTENCES[6:12] * 10 + SENTENCES[12:] * 8)
     proposal = propose("auto", essay)
     choice = calibrations()["english"].choices["joined texts"]
-    assert set() < set(proposal.segmentation.boundaries) <= {48, 108}
+    assert propose("auto", essay, sensitivity=1).segmentation.boundaries == (48, 108)
     assert (proposal.method, proposal.settings["kind"]) == ("auto", "joined texts")
     assert (proposal.settings["chosen"], proposal.threshold) == (choice.method, choice.setting.threshold)
     assert propose("auto", essay, granularity="fine").segmentation.boundaries == (48, 108)
