@@ -59,9 +59,11 @@ class Syllabus:
 
     def _lesson(self, example: Example, scale: Granularity | None, step: int, random: Random) -> Lesson:
         recipe = self._recipe
-        shows_paragraphs = random.random() < recipe.paragraphs
-        if self._learns_scales and scale != "auto":
-            example = self._at_a_scale(example, scale, shows_paragraphs, random)
+        kind = self._kind(random) if self._learns_scales and scale != "auto" else None
+        # That a short essay has a paragraph for each topic is soon learned, so it shows them half as often.
+        shows_paragraphs = random.random() < recipe.paragraphs / (2 if kind == "short" and not scale else 1)
+        if kind:
+            example = self._at_a_scale(example, kind, scale, shows_paragraphs, random)
         else:
             example = self._varied(example, random)
         if recipe.longest:
@@ -82,11 +84,15 @@ class Syllabus:
                 return shapes.cut(example, random.randint(1, 5), random)
         return example
 
-    def _at_a_scale(self, example: Example, own: Granularity | None, shows_paragraphs: bool, random: Random) -> Example:
-        """`own` is the scale of the example's boundaries. A lesson that it cannot teach becomes a whole essay."""
+    def _kind(self, random: Random) -> str:
         recipe = self._recipe
-        shares = {"short": recipe.short_essays, "single": recipe.single_sections}
-        lesson = _one_of(shares | {"fine": recipe.fine, "medium": recipe.medium, "coarse": recipe.coarse}, random)
+        scales = {"fine": recipe.fine, "medium": recipe.medium, "coarse": recipe.coarse}
+        return _one_of({"short": recipe.short_essays, "single": recipe.single_sections, **scales}, random) or "whole"
+
+    def _at_a_scale(
+        self, example: Example, lesson: str, own: Granularity | None, shows_paragraphs: bool, random: Random
+    ) -> Example:
+        """`own` is the scale of the example's boundaries. A lesson that it cannot teach becomes a whole essay."""
         if lesson == "single" and (singles := shapes.single_paragraphs(example)):
             return replace(random.choice(singles), granularity="fine" if random.random() < 0.25 else "auto")
         if own == "fine":
@@ -107,7 +113,7 @@ class Syllabus:
         # Auto tells a short essay by its few paragraphs or, without them, by its length. No cut may pass for one.
         if shows_paragraphs and len((varied := self._varied(example, random)).breaks) >= MANY_PARAGRAPHS:
             return varied
-        longest = recipe.longest or 2 * len(example)
+        longest = self._recipe.longest or 2 * len(example)
         return shapes.at_most(example, random.randint(longest // 2, longest), random)
 
 
@@ -121,12 +127,10 @@ def dealt(essays: Sequence[Sequence[Lesson]], processes: int) -> list[list[Lesso
 
 
 def _short(example: Example, random: Random) -> Example:
-    """A short essay has a paragraph for each topic. That is soon learned, so half of them hide their paragraphs."""
+    """A short essay has a paragraph for each topic."""
     if len(example.breaks) < 2 or random.random() < 0.15:
-        short = shapes.shortened(example, random, sections=(3, 7), sentences=(3, 8))
-    else:
-        short = shapes.cut(shapes.by_paragraphs(example), random.randint(3, 7), random)
-    return short if random.random() < 0.5 else short.without_paragraphs()
+        return shapes.one_paragraph_each(shapes.shortened(example, random, sections=(3, 7), sentences=(3, 8)))
+    return shapes.cut(shapes.by_paragraphs(example), random.randint(3, 7), random)
 
 
 def _coarse(example: Example, random: Random) -> Example:

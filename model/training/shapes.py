@@ -39,10 +39,15 @@ def joined(examples: Sequence[Example], random: Random) -> Example:
 def shortened(
     example: Example, random: Random, sections: tuple[int, int] = (3, 6), sentences: tuple[int, int] = (2, 5)
 ) -> Example:
-    """A short essay: some neighbouring sections, each cut to its first few sentences, as one paragraph."""
+    """A short essay: some neighbouring sections, each cut to its first few sentences."""
     kept = cut(example, random.randint(*sections), random).sections
-    paragraphs = (replace(section, breaks=(0,) if example.breaks else ()) for section in kept)
-    return replace(example, sections=tuple(section.first(random.randint(*sentences)) for section in paragraphs))
+    return replace(example, sections=tuple(section.first(random.randint(*sentences)) for section in kept))
+
+
+def one_paragraph_each(example: Example) -> Example:
+    """Each section becomes one paragraph. Paragraphs that are unknown stay so."""
+    breaks = (0,) if example.breaks else ()
+    return replace(example, sections=tuple(replace(section, breaks=breaks) for section in example.sections))
 
 
 def by_paragraphs(example: Example, *, keeps_breaks: bool = False) -> Example:

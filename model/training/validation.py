@@ -49,7 +49,7 @@ def validate(learner: Learner, trials: Sequence[Trial], recipe: Recipe) -> Valid
         curves = [_curves(learner, trial, recipe) for trial in own]
         trials_of_corpus = Counter(trial.corpus for trial in own)
         mean = np.average(curves, axis=0, weights=[1 / trials_of_corpus[trial.corpus] for trial in own])
-        best = _lowest(_smoothed(mean[:, 0] + recipe.edit_weight * mean[:, 2]))
+        best = _lowest(mean[:, 0] + recipe.edit_weight * mean[:, 2])
         thresholds[name] = candidates[best]
         chosen.append(mean[best])
         edits.append(mean[:, 2])
@@ -71,14 +71,10 @@ def _curves(learner: Learner, trial: Trial, recipe: Recipe) -> Floats:
     return np.array(rows)
 
 
-def _smoothed(costs: Floats) -> Floats:
-    """A threshold is judged with its two neighbours, since on few essays a dip at one alone is chance."""
-    return np.convolve(np.pad(costs, 1, "edge"), [0.25, 0.5, 0.25], "valid")
-
-
 def _lowest(costs: Floats) -> int:
-    """Few essays give ties, and then the middle of the tie is the safest."""
-    tied = np.flatnonzero(costs == costs.min())
+    """On few essays a dip at one threshold is chance, so each is judged with its neighbours. Of a tie, the middle."""
+    smoothed = np.convolve(np.pad(costs, 1, "edge"), [0.25, 0.5, 0.25], "valid")
+    tied = np.flatnonzero(smoothed == smoothed.min())
     return int(tied[len(tied) // 2])
 
 

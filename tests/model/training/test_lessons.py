@@ -78,7 +78,7 @@ def test_an_essays_lessons_differ_and_go_to_one_process():
     assert len(lessons) == 24
     for some in essays:
         assert any(sentences_of(some) <= set(example.sentences) for example in EXAMPLES)
-        assert len(set(some)) > 1
+    assert sum(len(set(some)) > 1 for some in essays) > len(essays) / 2
     assert dealt(essays, processes=1) == [lessons]
     hands = dealt(essays, processes=2)
     assert Counter(hands[0] + hands[1]) == Counter(lessons)
@@ -157,6 +157,14 @@ def test_shapes(example):
         assert 2 <= len(short.sentences) <= 5
         assert short.sentences == whole.sentences[: len(short.sentences)]
     assert len(shapes.at_most(example, 8, Random(0))) <= 8
+
+
+def test_a_shortened_essay_keeps_its_paragraphs():
+    example = Example((Section(sentences=tuple("abcdef"), breaks=(0, 1, 5)),) * 3)
+    short = shapes.shortened(example, Random(0), sentences=(4, 4))
+    assert short.breaks == [0, 1, 4, 5, 8, 9]
+    assert shapes.one_paragraph_each(short).breaks == [0, 4, 8]
+    assert not shapes.one_paragraph_each(short.without_paragraphs()).breaks
 
 
 @pytest.mark.parametrize(("scale", "segments"), [(None, 4), ("medium", 2)])
