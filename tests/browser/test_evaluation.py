@@ -12,6 +12,7 @@ from corpus.annotation import Annotation
 from corpus.record import Record
 from corpus.segmentation import Segmentation
 from tests.annotations.examples import PASSWORD, essay, proposal
+from tests.browser.network import intercepted
 
 METHODS = {"secret-sharp": "secret-hash", "secret <b>$5$ %{x}</b>": ""}
 
@@ -81,10 +82,9 @@ def test_a_judge_works_by_keyboard_and_is_never_told_whose_boundary_it_is(server
     received = "".join([*frames, *(request.response().text() for request in answers), page.content()])
     assert "Sentence 7 of" in received and "Whose is whose" in "".join(frames) and "secret" not in received
 
-    page.route("**/judging/save", lambda route: route.abort())
-    press(page, "3", "3")
-    expect(bar).to_contain_text("Offline")
-    page.unroute("**/judging/save")
+    with intercepted(page, "**/judging/save"):
+        press(page, "3", "3")
+        expect(bar).to_contain_text("Offline")
     expect(page.locator(".sf-judging-status")).to_have_attribute("data-status", "saved")
     page.reload()
     expect(bar).to_contain_text("2 of 3 rated")

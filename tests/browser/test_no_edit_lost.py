@@ -15,6 +15,7 @@ from corpus.record import Record
 from corpus.segmentation import Segmentation
 from tests.browser.editor import Editor
 from tests.browser.forked import ForkedServer
+from tests.browser.network import intercepted
 
 SAVE = "**/ui/editor/save"
 
@@ -69,15 +70,14 @@ def test_a_hundred_quick_key_presses(server, stored, page):
 
 def test_a_reload_with_edits_pending(server, stored, page):
     editor = opened(page, server, stored)
-    page.route(SAVE, lambda request: request.abort())
-    set_boundaries(editor, 5)
-    expect(editor.status).to_contain_text("Offline")
-    with page.expect_event("dialog") as warning:
-        page.reload()
-    assert warning.value.type == "beforeunload"
-    assert editor.shown().boundaries() == [1, 2, 3, 4, 5]
-    assert stored.boundaries == []
-    page.unroute(SAVE)
+    with intercepted(page, SAVE):
+        set_boundaries(editor, 5)
+        expect(editor.status).to_contain_text("Offline")
+        with page.expect_event("dialog") as warning:
+            page.reload()
+        assert warning.value.type == "beforeunload"
+        assert editor.shown().boundaries() == [1, 2, 3, 4, 5]
+        assert stored.boundaries == []
     editor.saved()
     assert stored.boundaries == [1, 2, 3, 4, 5]
     assert page.evaluate("Object.keys(localStorage).filter((name) => name.includes('edits'))") == []
@@ -101,13 +101,10 @@ def test_an_answer_lost_on_the_way(server, stored, page):
         request.fetch()
         request.abort()
 
-    # Playwright can fail when a route is removed while it holds a request, so this one stays.
-    is_lost = True
-    page.route(SAVE, lambda request: deliver_then_fail(request) if is_lost else request.continue_())
-    set_boundaries(editor, 3)
-    editor.press("b")
-    expect(editor.status).to_contain_text("Offline")
-    is_lost = False
+    with intercepted(page, SAVE, deliver_then_fail):
+        set_boundaries(editor, 3)
+        editor.press("b")
+        expect(editor.status).to_contain_text("Offline")
     editor.saved()
     assert stored.boundaries == [1, 2]
 
@@ -157,10 +154,9 @@ def test_an_essay_deleted_meanwhile_says_so(server, stored, page):
 
 def test_a_proxys_page_of_not_found_is_no_deletion(server, stored, page):
     editor = opened(page, server, stored)
-    page.route(SAVE, lambda request: request.fulfill(status=404, content_type="text/html", body="<h1>Not Found</h1>"))
-    with page.expect_response(lambda response: response.status == 404 and '"edits":[{' in response.request.post_data):
+    with intercepted(page, SAVE, lambda request: request.fulfill(status=404, body="<h1>Not Found</h1>")):
         set_boundaries(editor, 1)
-    page.unroute(SAVE)
+        expect(editor.status).to_contain_text("Offline")
     assert editor.saved().boundaries() == stored.boundaries == [1]
 
 
@@ -183,10 +179,9 @@ def test_refused_edits_of_one_essay_are_kept_and_hold_up_no_other(server, stored
             request.fallback()
 
     editor = opened(page, server, stored)
-    page.route(SAVE, refuse_the_first)
-    set_boundaries(editor, 2)
-    expect(editor.status).to_contain_text("Not saved: This essay is not assigned to you.")
-    set_boundaries(editor.open(server.url, other.id), 3)
-    assert editor.saved().boundaries() == other.boundaries == [1, 2, 3]
-    page.unroute(SAVE)
+    with intercepted(page, SAVE, refuse_the_first):
+        set_boundaries(editor, 2)
+        expect(editor.status).to_contain_text("Not saved: This essay is not assigned to you.")
+        set_boundaries(editor.open(server.url, other.id), 3)
+        assert editor.saved().boundaries() == other.boundaries == [1, 2, 3]
     assert editor.open(server.url, stored.id).saved().boundaries() == stored.boundaries == [1, 2]
