@@ -36,11 +36,12 @@ from model.unsupervised.kinds import SHORTEST, cohesion_profile
 from model.unsupervised.segmenter import ON_VECTORS, UnsupervisedSegmenter
 from model.unsupervised.words import stems_of
 
-VALIDATION: dict[str, dict[str, int | None]] = {
-    "english": {"wiki-en.validation": None, "textbook-en.validation": None},
-    "multilingual": {"wiki-de.validation": 40, "wiki-zh.validation": None},
+VALIDATION = {
+    "english": {"essays-en": 43, "blogs-en": 150, "textbook-en": 50, "wiki-en": 150},
+    "multilingual": {"essays-en": 43, "blogs-en": 100, "wiki-de": 40, "wiki-zh": 100},
 }
-"""How many essays are taken of each corpus, None being all."""
+"""How many essays are taken of each corpus. Prose must be among them: two essays lie closer than two articles, and a
+threshold for those finds nothing between these. The only prose at hand for validation is English."""
 WINDOWS = {
     "transeg": (2, 4, 6, 10),
     "transeg-angular": (2, 4, 6, 10),
@@ -66,7 +67,7 @@ def main(corpora: Path, only: str | None = None) -> None:
     chosen = dict(calibrations()) if only and FILE.exists() else {}
     for model, sizes in VALIDATION.items():
         if only in (None, model):
-            chosen[model] = calibrate(model, [read(corpora, name)[:size] for name, size in sizes.items()])
+            chosen[model] = calibrate(model, [read(corpora, f"{name}.validation")[:n] for name, n in sizes.items()])
     FILE.write_bytes(FORMAT.dump_json(chosen, indent=1) + b"\n")
 
 
@@ -96,13 +97,21 @@ def calibrate(model: str, corpora: Sequence[Sequence[Example]]) -> Calibration:
 
 
 def validation_sets(corpora: Sequence[Sequence[Example]]) -> Sets:
-    """Texts are joined within each corpus, so that some are as closely related as the chapters of a textbook."""
+    """Texts are joined within each corpus, so that some are as closely related as the chapters of a textbook.
+
+    Some are brief, since C99's scores rise with the length of the whole.
+    """
     random = Random(0)
     examples = [example for corpus in corpora for example in corpus]
+
+    def joined(some: Sequence[Example]) -> list[Example]:
+        brief = [shapes.at_most(example, 40, random) for example in some]
+        return whole_texts(some[::2], 2) + whole_texts(some[1::2], 5) + whole_texts(brief, 3)
+
     return {
         "single text": examples,
         "joined passages": [each for some in corpora for each in passages(some, 75, (5, 15))],
-        "joined texts": [each for some in corpora for each in whole_texts(some[::2], 2) + whole_texts(some[1::2], 5)],
+        "joined texts": [each for some in corpora for each in joined(some)],
         "short essays": [shapes.shortened(example, random) for example in examples if len(example.sections) >= 3],
         "top-level sections": [shapes.top_level(example) for example in examples if shapes.has_levels(example)],
     }

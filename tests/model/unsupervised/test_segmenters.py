@@ -1,16 +1,19 @@
 from dataclasses import replace
+from itertools import accumulate, chain
 from random import Random
 
 import pytest
 
 from corpus.errors import UserError
 from corpus.essay import Essay
-from model.catalogue import METHODS, propose_for_all
+from corpus.splitting import split_essay
+from model.catalogue import METHODS, propose_for_all, segmenter_for
 from model.options import Options
 from model.unsupervised.calibration import calibrations
 from model.unsupervised.kinds import kind_of
 from model.unsupervised.segmenter import ON_STEMS, ON_VECTORS
 from model.unsupervised.words import stems_of
+from tests.model.essays import ESSAYS
 
 UNSUPERVISED = [*ON_VECTORS, *ON_STEMS]
 PASSAGES = (
@@ -124,12 +127,23 @@ def test_auto_gives_a_single_text_to_segformer_as_it_is():
     assert replace(auto, method="segformer", settings=alone.settings) == alone
 
 
+@pytest.mark.parametrize("language", ["en", "de"])
+def test_autos_choice_for_joined_texts_finds_where_short_essays_meet(language):
+    """The essays are English, and the language only picks the calibration and the vectors."""
+    files = sorted(ESSAYS.glob("five-*"))
+    texts = [split_essay(file.read_text(encoding="utf-8"), id="x", language="en").sentences * 2 for file in files]
+    auto = segmenter_for("auto", language)
+    proposal = auto.follow(auto.calibration.choices["joined texts"], essay_of([*chain(*texts)]), Options())
+    assert proposal.segmentation.boundaries == pytest.approx(list(accumulate(map(len, texts)))[:-1], abs=6)
+
+
 def test_auto_cuts_joined_texts_only_between_them_unless_told_otherwise():
     essay = essay_of(SENTENCES[:6] * 8 + SENTENCES[6:12] * 10 + SENTENCES[12:] * 8)
     proposal = propose("auto", essay)
     choice = calibrations()["english"].choices["joined texts"]
-    assert propose("auto", essay, sensitivity=1).segmentation.boundaries == (48, 108)
+    assert proposal.segmentation.boundaries == (48, 108)
     assert (proposal.method, proposal.settings["kind"]) == ("auto", "joined texts")
     assert (proposal.settings["chosen"], proposal.threshold) == (choice.method, choice.setting.threshold)
-    assert propose("auto", essay, granularity="fine").segmentation.boundaries == (48, 108)
+    fine = propose("auto", essay, granularity="fine")
+    assert fine.threshold == calibrations()["english"].settings[choice.method]["fine"].threshold
     assert propose("auto", essay, threshold=1).segmentation.boundaries == ()
