@@ -90,25 +90,25 @@ class Syllabus:
         return _one_of({"short": recipe.short_essays, "single": recipe.single_sections, **scales}, random) or "whole"
 
     def _at_a_scale(
-        self, example: Example, lesson: str, own: Granularity | None, shows_paragraphs: bool, random: Random
+        self, example: Example, kind: str, own: Granularity | None, shows_paragraphs: bool, random: Random
     ) -> Example:
         """`own` is the scale of the example's boundaries. A lesson that it cannot teach becomes a whole essay."""
-        if lesson == "single" and (singles := shapes.single_paragraphs(example)):
+        if kind == "single" and (singles := shapes.single_paragraphs(example)):
             return replace(random.choice(singles), granularity="fine" if random.random() < 0.25 else "auto")
         if own == "fine":
-            if lesson == "short":
+            if kind == "short":
                 example = shapes.cut(example, random.randint(3, 7), random)
-            return replace(example, granularity="fine" if lesson == "fine" else "auto")
-        if lesson == "short":
+            return replace(example, granularity="fine" if kind == "fine" else "auto")
+        if kind == "short":
             return shapes.cut(example, random.randint(2, 6), random) if own else _short(example, random)
-        if lesson == "fine":
+        if kind == "fine":
             if len(example.breaks) < 2:
                 return replace(shapes.shortened(example, random, sections=(3, 20)), granularity="fine")
             parts = shapes.by_paragraphs(example, keeps_breaks=True)
             return replace(shapes.cut(parts, random.randint(2, 16), random), granularity="fine")
-        if lesson == "medium" or lesson == own == "coarse":
+        if kind == "medium" or kind == own == "coarse":
             return replace(self._varied(example, random), granularity=own or "medium")
-        if lesson == "coarse" and shapes.shows_top_level(example):
+        if kind == "coarse" and shapes.shows_top_level(example):
             return _coarse(example, random)
         # Auto tells a short essay by its few paragraphs or, without them, by its length. No cut may pass for one.
         if shows_paragraphs and len((varied := self._varied(example, random)).breaks) >= MANY_PARAGRAPHS:

@@ -16,7 +16,7 @@ from model.finetuning.run import finetune
 from model.options import Options
 from model.training.examples import Example
 from tests.ledgers import ledger, ledgers
-from tests.model.inference.test_scale import ESSAYS, essay_of
+from tests.model.essays import ESSAYS, essay_in
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +37,7 @@ def test_it_learns_a_convention_and_its_labels(tuned):
 
 
 def test_it_keeps_the_scales(tuned, english):
-    model, essay = segformer_for("en", str(tuned[0])), essay_of(*sorted(ESSAYS.glob("*-*")))
+    model, essay = segformer_for("en", str(tuned[0])), essay_in(*sorted(ESSAYS.glob("*-*")))
     proposals = [model.trace(essay, Options(granularity=each)).proposal for each in ("fine", "medium", "coarse")]
     fine, medium, coarse = (len(proposal.segmentation.segments) for proposal in proposals)
     assert fine > medium >= coarse

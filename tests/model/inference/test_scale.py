@@ -4,22 +4,16 @@ from itertools import pairwise
 import pytest
 
 from corpus.essay import Essay
-from corpus.splitting import split_essay
 from model.config import SCALE_THRESHOLDS
 from model.inference.ladder import rung_for
 from model.inference.scale import scale_for
 from model.options import Options
 from tests.model.conftest import small_config
-from tests.model.essays import ESSAYS
+from tests.model.essays import ESSAYS, FIVE, essay_in
 
-FIVE = sorted(ESSAYS.glob("five-*"))
 LEARNED = small_config(
     learns_scales=True, scale_thresholds={name: 0.1 * (row + 1) for row, name in enumerate(SCALE_THRESHOLDS)}
 )
-
-
-def essay_of(*files):
-    return split_essay("\n\n".join(file.read_text(encoding="utf-8") for file in files), id="x", language="en")
 
 
 def test_each_scale_has_a_threshold_with_paragraphs_and_one_without():
@@ -44,7 +38,7 @@ def test_without_learned_scales_the_threshold_follows_the_choice():
 
 
 def test_one_more_sentence_changes_auto_little(english):
-    whole = essay_of(*FIVE[:3])
+    whole = essay_in(*FIVE[:3])
     starts = whole.paragraph_starts
     firsts = [
         Essay.from_sentences(whole.sentences[:n], id="x", language="en", paragraph_starts=[s for s in starts if s < n])
@@ -59,25 +53,25 @@ def test_one_more_sentence_changes_auto_little(english):
 
 
 def test_finer_granularities_give_more_segments(english):
-    essay, scales = essay_of(*sorted(ESSAYS.glob("*-*"))), ("fine", "medium", "coarse")
+    essay, scales = essay_in(*sorted(ESSAYS.glob("*-*"))), ("fine", "medium", "coarse")
     fine, medium, coarse = (english.trace(essay, Options(granularity=each)).proposal.segmentation for each in scales)
     assert len(fine.segments) > len(medium.segments) > len(coarse.segments) > 1
 
 
 @pytest.mark.parametrize("file", FIVE, ids=lambda file: file.stem)
 def test_a_five_paragraph_essay_comes_back_in_its_parts(english, file):
-    essay = essay_of(file)
+    essay = essay_in(file)
     assert english.trace(essay, Options()).proposal.segmentation.starts == essay.paragraph_starts
 
 
 def test_a_paragraph_on_one_topic_stays_whole(english):
-    proposal = english.trace(essay_of(ESSAYS / "one-bread.txt"), Options()).proposal
+    proposal = english.trace(essay_in(ESSAYS / "one-bread.txt"), Options()).proposal
     assert proposal.segmentation.boundaries == ()
     assert max(proposal.probabilities) <= proposal.threshold
 
 
 def test_boundaries_that_were_asked_for_by_number_are_not_tentative(english):
-    essay = replace(essay_of(FIVE[0]), paragraph_starts=None)
+    essay = replace(essay_in(FIVE[0]), paragraph_starts=None)
     by_threshold = english.trace(essay, Options(threshold=0.0)).proposal
     by_number = english.trace(essay, Options(segments=len(by_threshold.segmentation.segments))).proposal
     assert by_threshold.tentative and not by_number.tentative

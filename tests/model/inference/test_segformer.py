@@ -10,7 +10,7 @@ from corpus.essay import Essay
 from corpus.segmentation import Segmentation
 from model.body import Body
 from model.options import Options
-from tests.model.inference.test_scale import ESSAYS, essay_of
+from tests.model.essays import FIVE, essay_in
 
 LOW = Options(threshold=0.25, paragraphs=False)
 """Gives the boundaries 13 and then 6 in the essay on bees."""
@@ -142,7 +142,7 @@ def test_paragraphs_are_ignored_where_they_would_mislead(starts, used):
 
 
 def test_a_long_text_in_one_paragraph_gets_boundaries(english):
-    parts = [essay_of(file).sentences for file in sorted(ESSAYS.glob("five-*"))]
+    parts = [essay_in(file).sentences for file in FIVE]
     essay = Essay.from_sentences(list(chain(*parts)), id="block", language="en", paragraph_starts=[0])
     assert set(accumulate(map(len, parts[:-1]))) <= set(
         english.trace(essay, Options()).proposal.segmentation.boundaries

@@ -73,12 +73,12 @@ def test_an_epoch_of_the_papers_recipe_shows_each_essay_once_as_it_is():
 
 
 def test_an_essays_lessons_differ_and_go_to_one_process():
-    essays = Syllabus(CORPORA, Recipe(batch_size=8, lessons=3, joined=0), learns_scales=True).lessons(0)
+    essays = Syllabus(CORPORA, Recipe(batch_size=8, lessons=3, joined=0, seed=1), learns_scales=True).lessons(0)
     lessons = [lesson for some in essays for lesson in some]
     assert len(lessons) == 24
     for some in essays:
         assert any(sentences_of(some) <= set(example.sentences) for example in EXAMPLES)
-    assert sum(len(set(some)) > 1 for some in essays) > len(essays) / 2
+        assert len(set(some)) > 1
     assert dealt(essays, processes=1) == [lessons]
     hands = dealt(essays, processes=2)
     assert Counter(hands[0] + hands[1]) == Counter(lessons)

@@ -6,14 +6,13 @@ import pytest
 
 from corpus.errors import UserError
 from corpus.essay import Essay
-from corpus.splitting import split_essay
 from model.catalogue import METHODS, propose_for_all, segmenter_for
 from model.options import Options
 from model.unsupervised.calibration import calibrations
 from model.unsupervised.kinds import kind_of
 from model.unsupervised.segmenter import ON_STEMS, ON_VECTORS
 from model.unsupervised.words import stems_of
-from tests.model.essays import ESSAYS
+from tests.model.essays import FIVE, essay_in
 
 UNSUPERVISED = [*ON_VECTORS, *ON_STEMS]
 PASSAGES = (
@@ -130,8 +129,7 @@ def test_auto_gives_a_single_text_to_segformer_as_it_is():
 @pytest.mark.parametrize("language", ["en", "de"])
 def test_autos_choice_for_joined_texts_finds_where_short_essays_meet(language):
     """The essays are English, and the language only picks the calibration and the vectors."""
-    files = sorted(ESSAYS.glob("five-*"))
-    texts = [split_essay(file.read_text(encoding="utf-8"), id="x", language="en").sentences * 2 for file in files]
+    texts = [essay_in(file).sentences * 2 for file in FIVE]
     auto = segmenter_for("auto", language)
     proposal = auto.follow(auto.calibration.choices["joined texts"], essay_of([*chain(*texts)]), Options())
     assert proposal.segmentation.boundaries == pytest.approx(list(accumulate(map(len, texts)))[:-1], abs=6)
@@ -146,4 +144,5 @@ def test_auto_cuts_joined_texts_only_between_them_unless_told_otherwise():
     assert (proposal.settings["chosen"], proposal.threshold) == (choice.method, choice.setting.threshold)
     fine = propose("auto", essay, granularity="fine")
     assert fine.threshold == calibrations()["english"].settings[choice.method]["fine"].threshold
+    assert {48, 108} <= set(fine.segmentation.boundaries)
     assert propose("auto", essay, threshold=1).segmentation.boundaries == ()
