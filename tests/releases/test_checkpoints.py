@@ -15,6 +15,7 @@ from model.training.run import train
 from tests.model.training.conftest import toy_examples
 
 RELEASE = Path(__file__).parent / "checkpoints-a3c2952"
+WITH_SCALES = Path(__file__).parent / "checkpoints-5e613a8"
 ESSAYS = [
     Essay.from_sentences(each["sentences"], id="x", language="en", paragraph_starts=each["paragraph_starts"])
     for each in json.loads((RELEASE / "essays.json").read_bytes())
@@ -26,16 +27,24 @@ def its_encoder(monkeypatch):
     monkeypatch.setenv("SEGFORMER_ENCODERS", str(RELEASE))
 
 
-@pytest.mark.parametrize("name", ["one-head", "two-heads", "fine-tuned"])
-def test_its_models_give_the_same_answers(name):
-    segmenter = SegFormerSegmenter(Checkpoint.open(RELEASE / name))
-    answers = map(json.loads, (RELEASE / "answers.jsonl").read_text().splitlines())
+@pytest.mark.parametrize(
+    ("release", "name", "count"),
+    [
+        *((RELEASE, name, 21) for name in ("one-head", "two-heads", "fine-tuned")),
+        *((WITH_SCALES, name, 30) for name in ("scales", "fine-tuned")),
+    ],
+    ids=lambda value: getattr(value, "name", None),
+)
+def test_its_models_give_the_same_answers(release, name, count):
+    segmenter = SegFormerSegmenter(Checkpoint.open(release / name))
+    answers = map(json.loads, (release / "answers.jsonl").read_text().splitlines())
     answers = [answer for answer in answers if answer["model"] == name]
-    assert len(answers) == 21
+    assert len(answers) == count
     for answer in answers:
         proposal = next(segmenter.propose([ESSAYS[answer["essay"]]], Options(**answer["options"])))
         assert list(proposal.probabilities) == pytest.approx(answer["probabilities"], abs=2e-4)
         assert list(proposal.segmentation.boundaries) == answer["boundaries"]
+        assert list(proposal.segmentation.levels.values()) == answer.get("levels", [1] * len(answer["boundaries"]))
         assert (proposal.threshold, proposal.model_hash) == (answer["threshold"], answer["hash"])
 
 
@@ -49,3 +58,11 @@ def test_its_model_with_two_heads_can_be_fine_tuned_and_taught_the_scales(tmp_pa
         checkpoint = Checkpoint.open(tmp_path / name)
         assert checkpoint.config.learns_scales == learns_scales
         assert next(SegFormerSegmenter(checkpoint).propose(ESSAYS[:1], Options())).segmentation.sentence_count == 15
+
+
+def test_its_model_with_learned_scales_can_be_fine_tuned(tmp_path):
+    corrected = [Corrected(each.as_essay(), each.segmentation) for each in toy_examples(8)]
+    finetune(Material.of(corrected, str(WITH_SCALES / "scales")), tmp_path / "tuned")
+    tuned = Checkpoint.open(tmp_path / "tuned")
+    assert (tuned.config.learns_scales, tuned.config.cues, tuned.config.inner_layer) == (True, True, 1)
+    assert next(SegFormerSegmenter(tuned).propose(ESSAYS[:1], Options(levels=2))).segmentation.sentence_count == 15

@@ -13,6 +13,7 @@ from annotations.campaign.judgements import list_rounds, round_results
 from annotations.campaign.members import list_members
 from annotations.campaign.queues import list_queue
 from annotations.editor.editing import open_essay
+from annotations.editor.validation import gold_history
 from annotations.identity.accounts import list_accounts
 from annotations.identity.api_tokens import list_api_tokens
 from annotations.identity.people import local_person
@@ -27,7 +28,11 @@ from annotations.storage.database import Database
 from corpus.essay import Essay
 from corpus.formats.jsonl import record_line
 from corpus.reading import read_path
+from corpus.writing.destinations import into_stream
+from corpus.writing.export import Export
+from corpus.writing.options import ExportOptions
 from jobs.background.worker import TASKS
+from jobs.exporting import export_project
 from model.files.checkpoint import CONFIG, HEAD, Checkpoint
 from model.finetuning.report import Report, essays_learned
 from tests.annotations.examples import FINISH, PASSWORD, save
@@ -36,6 +41,8 @@ from tests.jobs.background.test_worker import ended, working
 
 RELEASES = sorted(Path(__file__).parent.glob("schema-*"))
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+WITH_OUTLINES = [release for release in RELEASES if (release / "outlines.jsonl").exists()]
+each_with_outlines = pytest.mark.parametrize("release", WITH_OUTLINES, ids=lambda folder: folder.name)
 
 
 def keeps(old, new):
@@ -47,8 +54,12 @@ def keeps(old, new):
     return old == new
 
 
-def check_records(records, release):
-    exported = list(map(json.loads, (release / "export.jsonl").read_text(encoding="utf-8").splitlines()))
+def lines_of(file):
+    return list(map(json.loads, file.read_text(encoding="utf-8").splitlines()))
+
+
+def check_records(records, release, export="export.jsonl"):
+    exported = lines_of(release / export)
     assert len(exported) == 3 and keeps(exported, [json.loads(record_line(record)) for record in records])
 
 
@@ -106,7 +117,7 @@ def test_its_backup_is_restored_whole(release, database_url, tmp_path):
     file = shutil.copy(release / ("studio.db" if release == RELEASES[0] else "backup.zip"), tmp_path)
     with closing(Database.open()) as database:
         restored = restore_backup(database, local_person(database), Path(file))
-        assert restored.holdings.edits == 13
+        assert restored.holdings.edits == (46 if release in WITH_OUTLINES else 13)
         check_campaign(database, release)
 
 
@@ -135,3 +146,66 @@ def test_its_finetuned_checkpoint_is_understood(release, tmp_path):
     report = json.loads((release / "finetuning.json").read_bytes())
     assert essays_learned(tmp_path) == set(report.pop("learned")) != set()
     assert keeps(report, asdict(Report.from_json(report)))
+
+
+@pytest.fixture(params=["studio.db", "backup.zip"])
+def outlines(request, release, tmp_path, monkeypatch):
+    """The arguments that name the second project, in the release's database or restored from its backup."""
+    file = Path(shutil.copy(release / request.param, tmp_path))
+    is_backup = file.suffix == ".zip"
+    monkeypatch.setenv("DATABASE_URL", f"sqlite:///{tmp_path / 'restored.db' if is_backup else file}")
+    with closing(Database.open()) as database:
+        if is_backup:
+            restore_backup(database, local_person(database), file)
+        me = local_person(database)
+        yield database, me, find_project(database, me, "Outlines").id
+
+
+@each_with_outlines
+def test_its_levels_lines_and_golds_are_kept(release, outlines):
+    database, me, _ = outlines
+    assert find_project(database, me, "Outlines").levels == 2
+    bees, chess, _ = records = list(stream_records(*outlines))
+    check_records(records, release, "outlines.jsonl")
+    assert bees.essay.sentences[2:4] == ("She lays eggs;", "workers feed them.")
+    assert (bees.essay.level_of_heading, bees.essay.excluded) == ({0: 1, 4: 3}, (0, 7))
+    assert bees.annotations[0].segmentation.segments[0].sublabels == ("queen",)
+    assert (bees.gold.gold_state, chess.gold.gold_state) == (None, "outdated")
+    (found,) = list_essays(*outlines, search="NECTAR queen").essays
+    assert [(each.act, each.stands, each.segmentation.levels) for each in gold_history(database, me, found.id)] == [
+        ("corrected", True, {4: 1, 6: 2}),
+        ("validated", False, {4: 1, 6: 2}),
+    ]
+
+
+@each_with_outlines
+def test_its_essays_that_differ_in_white_space_stay_two_with_their_work(release, outlines):
+    _, chess, again = stream_records(*outlines)
+    assert again.essay.text == chess.essay.text + "\n"
+    assert [{work.annotator: work.segmentation.boundaries for work in each.annotations} for each in (chess, again)] == [
+        {"annotator-1": (1, 2), "annotator-2": (1,), "validator-1": (1,)},
+        {"annotator-2": (2,)},
+    ]
+    assert sorted(each.name for each in list_essays(*outlines, search="rook").essays) == ["chess", "chess-again"]
+
+
+@each_with_outlines
+def test_its_people_keep_their_pseudonyms(release, outlines):
+    with into_stream(file := io.BytesIO(), zipped=False) as open_file:
+        export_project(*outlines, Export.of("Outlines", ExportOptions()), open_file)
+    assert keeps(lines_of(release / "outlines-pseudonyms.jsonl"), list(map(json.loads, file.getvalue().splitlines())))
+
+
+@each_with_outlines
+def test_the_file_that_it_queued_is_imported(release, outlines, monkeypatch):
+    monkeypatch.setattr("jobs.proposals.propose_for_project", lambda *_, renew: None)
+    with working(outlines[0], **TASKS):
+        assert ended(outlines, "import").state == "done"
+    *_, deltas = stream_records(*outlines)
+    (work,) = deltas.annotations
+    assert (deltas.essay.id, work.annotator, work.segmentation.boundaries) == ("deltas", "annotator-1", (2,))
+
+
+@each_with_outlines
+def test_its_export_with_levels_is_read_whole(release):
+    check_records(read_path(release / "outlines.jsonl"), release, "outlines.jsonl")
