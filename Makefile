@@ -27,7 +27,7 @@ lint: $(INSTALLED_DEV) $(INSTALLED_NODE)
 	npm run lint
 
 docs: $(INSTALLED)
-	$(BIN)/python -m cli.reference > docs/commands.md
+	$(BIN)/python -m segformer.cli.reference > docs/commands.md
 
 # Python compiles what it imports; compiling every file of every package would take minutes.
 $(INSTALLED): requirements.txt pyproject.toml

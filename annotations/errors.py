@@ -1,6 +1,6 @@
 """What storage can refuse, and why. `status` is what a route answers with."""
 
-from corpus.errors import UserError
+from segformer.corpus.errors import UserError
 
 
 class DatabaseError(UserError):

@@ -11,13 +11,13 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from annotations.errors import NotFoundError
-from annotations.identity.access import needs
-from annotations.identity.people import Person
-from annotations.library.projects import lock_project
-from annotations.storage.database import Database
-from annotations.storage.tables import Row, job_files, jobs, now
-from corpus.errors import UserError
+from segformer.annotations.errors import NotFoundError
+from segformer.annotations.identity.access import needs
+from segformer.annotations.identity.people import Person
+from segformer.annotations.library.projects import lock_project
+from segformer.annotations.storage.database import Database
+from segformer.annotations.storage.tables import Row, job_files, jobs, now
+from segformer.corpus.errors import UserError
 
 Kind = Literal["propose", "finetune", "import", "delete"]
 State = Literal["waiting", "running", "done", "failed", "cancelled"]

@@ -10,15 +10,15 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from annotations.editor.lifecycle import HAS_ANNOTATION, HAS_GOLD, IS_BEGUN
-from annotations.errors import NotFoundError
-from annotations.identity.access import needs
-from annotations.identity.people import Person
-from annotations.library.projects import lock_project
-from annotations.storage.database import Database
-from annotations.storage.tables import Row, essays, model_archives, model_versions, proposals
-from corpus.errors import UserError
-from corpus.proposal import IMPORTED
+from segformer.annotations.editor.lifecycle import HAS_ANNOTATION, HAS_GOLD, IS_BEGUN
+from segformer.annotations.errors import NotFoundError
+from segformer.annotations.identity.access import needs
+from segformer.annotations.identity.people import Person
+from segformer.annotations.library.projects import lock_project
+from segformer.annotations.storage.database import Database
+from segformer.annotations.storage.tables import Row, essays, model_archives, model_versions, proposals
+from segformer.corpus.errors import UserError
+from segformer.corpus.values.proposal import IMPORTED
 
 
 @dataclass(frozen=True)

@@ -20,19 +20,19 @@ import typer
 
 from benchmarks.assembled import read, with_interference
 from benchmarks.markdown import print_table
-from corpus.measures.bootstrap import Floats, bootstrap
-from corpus.measures.metrics import window_errors
-from model.encoding.vectors import SentenceVectors
-from model.files.checkpoint import Checkpoint
-from model.network import SegFormer
-from model.training.corpora import Corpus
-from model.training.examples import Example
-from model.training.learner import Learner, VectorTable
-from model.training.loop import fit
-from model.training.plan import Plan
-from model.training.recipe import ABLATIONS, PAPER
-from model.training.trials import trials_of
-from model.training.validation import sweep
+from segformer.corpus.measures.bootstrap import Floats, bootstrap
+from segformer.corpus.measures.metrics import window_errors
+from segformer.model.checkpoints.checkpoint import Checkpoint
+from segformer.model.encoding.vectors import SentenceVectors
+from segformer.model.network.segformer import SegFormer
+from segformer.model.training.corpora import Corpus
+from segformer.model.training.examples import Example
+from segformer.model.training.learner import Learner, VectorTable
+from segformer.model.training.loop import fit
+from segformer.model.training.plan import Plan
+from segformer.model.training.recipe import ABLATIONS, PAPER
+from segformer.model.training.trials import trials_of
+from segformer.model.training.validation import sweep
 
 SHORT_RUN: dict[str, Any] = {
     "width": 64,

@@ -12,17 +12,17 @@ import typer
 
 from benchmarks.assembled import read, with_insertions
 from benchmarks.markdown import plus_minus, print_table
-from corpus.classes import by_class
-from corpus.measures.baselines import NO_BOUNDARY, no_boundary
-from corpus.measures.metrics import estimate
-from corpus.segmentation import Segmentation
-from model.catalogue import TITLES, propose_for_all
-from model.files.checkpoint import Checkpoint
-from model.options import Options
-from model.training.corpora import Corpus
-from model.training.examples import Example
-from model.training.plan import Plan
-from model.training.run import train
+from segformer.corpus.measures.baselines import NO_BOUNDARY, no_boundary
+from segformer.corpus.measures.metrics import estimate
+from segformer.corpus.values.classes import by_class
+from segformer.corpus.values.segmentation import Segmentation
+from segformer.model.checkpoints.checkpoint import Checkpoint
+from segformer.model.methods.registry import TITLES, propose_for_all
+from segformer.model.segmenting.options import Options
+from segformer.model.training.corpora import Corpus
+from segformer.model.training.examples import Example
+from segformer.model.training.plan import Plan
+from segformer.model.training.run import train
 
 
 def main(corpora: Path, steps: int = 40, seeds: int = 2) -> None:

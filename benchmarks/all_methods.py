@@ -11,12 +11,12 @@ from typing import Annotated
 import typer
 
 from benchmarks.markdown import plus_minus, print_table
-from cli.true_boundaries import segmented_essays
-from corpus.measures.baselines import EVERY_PARAGRAPH, NO_BOUNDARY, baselines
-from corpus.measures.bootstrap import Estimate
-from corpus.measures.metrics import estimate
-from model.catalogue import TITLES, propose_for_all
-from model.options import Options
+from segformer.cli.true_boundaries import segmented_essays
+from segformer.corpus.measures.baselines import EVERY_PARAGRAPH, NO_BOUNDARY, baselines
+from segformer.corpus.measures.bootstrap import Estimate
+from segformer.corpus.measures.metrics import estimate
+from segformer.model.methods.registry import TITLES, propose_for_all
+from segformer.model.segmenting.options import Options
 
 CORPORA = ("wiki-en", "textbook-en", "medquad", "wiki50", "clinical", "choi", "wiki-de", "wiki-zh", "vikidia-fr")
 IN_THE_PAPER = {"wiki50": "25.3", "clinical": "28.6"}

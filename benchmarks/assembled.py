@@ -8,8 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 from random import Random
 
-from cli.true_boundaries import segmented_essays
-from model.training.examples import Example, Section
+from segformer.cli.true_boundaries import segmented_essays
+from segformer.model.training.examples import Example, Section
 
 PLACES_OF_ONE_TOPIC = {0: [()], 2: [(0, 2), (0, 3), (0, 4), (1, 3), (1, 4), (2, 4)], 3: [(0, 2, 4)]}
 """Where so many of five sections can stand with no two side by side."""

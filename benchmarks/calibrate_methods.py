@@ -2,7 +2,7 @@
 
 python -m benchmarks.calibrate_methods CORPORA [--only english|multilingual]
 
-It writes model/unsupervised/calibration.json. `fine` has the lowest Pk on 3 to 6 sections cut to 2 to 5 sentences,
+It writes the methods' calibration.json. `fine` has the lowest Pk on 3 to 6 sections cut to 2 to 5 sentences,
 `medium` on whole essays and joined passages, and `coarse` on top-level sections. `auto` gives each kind of text the
 method with the lowest Pk on it.
 """
@@ -19,22 +19,30 @@ import typer
 
 from benchmarks.assembled import passages, read, whole_texts
 from benchmarks.markdown import print_table
-from corpus.measures.metrics import score, window_errors
-from corpus.segmentation import Segmentation
-from model.body import Body
-from model.catalogue import propose_for_all, segformer_for
-from model.options import Options
-from model.training import shapes
-from model.training.assembly import new_learner
-from model.training.examples import Example
-from model.training.recipe import Recipe
-from model.training.trials import Trial
-from model.training.validation import validate
-from model.unsupervised.calibration import FILE, FORMAT, Calibration, Choice, Kind, Setting, calibrations
-from model.unsupervised.curve import Curve
-from model.unsupervised.kinds import SHORTEST, cohesion_profile
-from model.unsupervised.segmenter import ON_VECTORS, UnsupervisedSegmenter
-from model.unsupervised.words import stems_of
+from segformer.corpus.measures.metrics import score, window_errors
+from segformer.corpus.values.segmentation import Segmentation
+from segformer.model.methods.registry import propose_for_all, segformer_for
+from segformer.model.methods.unsupervised.calibration import (
+    FILE,
+    FORMAT,
+    Calibration,
+    Choice,
+    Kind,
+    Setting,
+    calibrations,
+)
+from segformer.model.methods.unsupervised.curve import Curve
+from segformer.model.methods.unsupervised.kinds import SHORTEST, cohesion_profile
+from segformer.model.methods.unsupervised.segmenter import ON_VECTORS, UnsupervisedSegmenter
+from segformer.model.methods.unsupervised.words import stems_of
+from segformer.model.segmenting.body import Body
+from segformer.model.segmenting.options import Options
+from segformer.model.training import shapes
+from segformer.model.training.assembly import new_learner
+from segformer.model.training.examples import Example
+from segformer.model.training.recipe import Recipe
+from segformer.model.training.trials import Trial
+from segformer.model.training.validation import validate
 
 VALIDATION = {
     "english": {"essays-en": 43, "blogs-en": 150, "textbook-en": 50, "wiki-en": 150},

@@ -15,21 +15,21 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from annotations.campaign.assignments import assign_essays
-from annotations.campaign.members import add_members
-from annotations.campaign.queues import next_essay
-from annotations.editor.editing import open_essay
-from annotations.editor.marks import Edit
-from annotations.editor.saving import save_edits
-from annotations.identity.accounts import add_account
-from annotations.identity.people import Person, local_person
-from annotations.identity.sessions import accept_invitation, signed_in_person
-from annotations.library.essays import list_essays
-from annotations.library.importing import add_records
-from annotations.library.projects import create_project
-from annotations.storage.database import Database
 from benchmarks.simulated_campaign import made_up_essays
-from corpus.formats.jsonl import record_line
+from segformer.annotations.campaign.assignments import assign_essays
+from segformer.annotations.campaign.members import add_members
+from segformer.annotations.campaign.queues import next_essay
+from segformer.annotations.editor.editing import open_essay
+from segformer.annotations.editor.marks import Edit
+from segformer.annotations.editor.saving import save_edits
+from segformer.annotations.identity.accounts import add_account
+from segformer.annotations.identity.people import Person, local_person
+from segformer.annotations.identity.sessions import accept_invitation, signed_in_person
+from segformer.annotations.library.essays import list_essays
+from segformer.annotations.library.importing import add_records
+from segformer.annotations.library.projects import create_project
+from segformer.annotations.storage.database import Database
+from segformer.corpus.formats.jsonl import record_line
 from tests.browser.server import Server
 
 PASSWORD = "a simulated password"

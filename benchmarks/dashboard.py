@@ -13,9 +13,9 @@ from pathlib import Path
 
 from playwright.sync_api import Page
 
-from annotations.storage.database import Database
 from benchmarks.simulated_campaign import made_up_essays, simulate
 from benchmarks.studio import chromium, new_page
+from segformer.annotations.storage.database import Database
 from tests.browser.server import Server
 
 CHARTS = 5

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import Page, expect
 
-from annotations.library.projects import update_project
 from benchmarks.studio import Studio, chromium, new_page, studio
-from corpus.essay import Essay
-from corpus.reading import read_path
+from segformer.annotations.library.projects import update_project
+from segformer.corpus.reading import read_path
+from segformer.corpus.values.essay import Essay
 from tests.browser.editor import Editor
 from tests.browser.server import Server
 

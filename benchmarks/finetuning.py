@@ -15,14 +15,14 @@ from pathlib import Path
 import typer
 
 from benchmarks.markdown import print_table
-from cli.true_boundaries import segmented_essays
-from corpus.essay import Essay
-from corpus.formats.jsonl import record_line
-from corpus.reading import read_path
-from corpus.segmentation import Segmentation
-from model.catalogue import propose_for_all
-from model.finetuning.comparison import Comparison
-from model.options import Options
+from segformer.cli.true_boundaries import segmented_essays
+from segformer.corpus.formats.jsonl import record_line
+from segformer.corpus.reading import read_path
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.segmentation import Segmentation
+from segformer.model.methods.registry import propose_for_all
+from segformer.model.segmenting.options import Options
+from segformer.model.training.finetuning.comparison import Comparison
 
 ESSAYS = 20
 
@@ -33,7 +33,7 @@ def main(corpora: Path, adapter: bool = False, warm_cache: bool = False, scores:
     with tempfile.TemporaryDirectory() as scratch:
         corpus, model = Path(scratch, "corrected.jsonl"), Path(scratch, "model")
         corpus.write_text("\n".join(map(record_line, records)), encoding="utf-8")
-        command = [sys.executable, "-m", "cli", "finetune", "--corpus", str(corpus), "--output", str(model)]
+        command = [sys.executable, "-m", "segformer", "finetune", "--corpus", str(corpus), "--output", str(model)]
         cache = {} if warm_cache else {"SEGFORMER_CACHE": str(Path(scratch, "cache"))}
         began = time.monotonic()
         subprocess.run([*command, *["--adapter"] * adapter], env=os.environ | cache, check=True)

@@ -7,12 +7,12 @@ import json
 from collections.abc import Callable
 from time import process_time
 
-from annotations.identity.people import local_person
-from annotations.library.projects import default_project
-from annotations.storage.database import Database
 from benchmarks.markdown import print_table
-from corpus.reading import ReadOptions, sources_of_bytes
-from jobs.importing import import_sources
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.library.projects import default_project
+from segformer.annotations.storage.database import Database
+from segformer.corpus.reading import ReadOptions, sources_of_bytes
+from segformer.jobs.importing import import_sources
 
 File = tuple[str, str]
 

@@ -21,20 +21,20 @@ from time import process_time
 from openpyxl import Workbook
 from openpyxl.styles import Font
 
-from annotations.editor.marks import Edit
-from annotations.editor.saving import save_edits
-from annotations.identity.people import local_person
-from annotations.library.importing import add_records
-from annotations.library.projects import default_project
-from annotations.storage.database import Database
 from benchmarks.markdown import print_table
-from corpus.essay import Essay
-from corpus.formats.marked_up import html_page, tei
-from corpus.formats.parts.layers import Entry, Layer, record_of
-from corpus.limits import MB, LimitError
-from corpus.reading import ReadOptions, read_bytes
-from corpus.record import Maker, Record
-from corpus.segmentation import Segment, Segmentation
+from segformer.annotations.editor.marks import Edit
+from segformer.annotations.editor.saving import save_edits
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.library.importing import add_records
+from segformer.annotations.library.projects import default_project
+from segformer.annotations.storage.database import Database
+from segformer.corpus.formats.marked_up import html_page, tei
+from segformer.corpus.formats.parts.layers import Entry, Layer, record_of
+from segformer.corpus.limits import MB, LimitError
+from segformer.corpus.reading import ReadOptions, read_bytes
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.record import Maker, Record
+from segformer.corpus.values.segmentation import Segment, Segmentation
 
 CAP = 1500 * MB
 Task = Callable[[], object]

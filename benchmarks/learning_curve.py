@@ -16,16 +16,16 @@ from typing import Any
 
 import typer
 
-from annotations.editor.proposals import proposal_values
 from benchmarks.markdown import plus_minus, print_table
-from cli.true_boundaries import segmented_essays
-from corpus.measures.bootstrap import Estimate
-from corpus.proposal import Proposal
-from model.catalogue import propose_for_all
-from model.finetuning.comparison import Comparison
-from model.finetuning.material import FEWEST, Corrected, Material, is_held_out
-from model.finetuning.run import finetune
-from model.options import Options
+from segformer.annotations.editor.proposals import proposal_values
+from segformer.cli.true_boundaries import segmented_essays
+from segformer.corpus.measures.bootstrap import Estimate
+from segformer.corpus.values.proposal import Proposal
+from segformer.model.methods.registry import propose_for_all
+from segformer.model.segmenting.options import Options
+from segformer.model.training.finetuning.comparison import Comparison
+from segformer.model.training.finetuning.material import FEWEST, Corrected, Material, is_held_out
+from segformer.model.training.finetuning.run import finetune
 
 SIZES = (0, 5, 10, 20, 50, 100)
 CORPORA = ("medquad", "textbook-en")

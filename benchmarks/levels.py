@@ -9,11 +9,11 @@ from pathlib import Path
 import typer
 
 from benchmarks.markdown import print_table
-from cli.true_boundaries import segmented_essays
-from corpus.measures.metrics import score
-from corpus.segmentation import Segmentation
-from model.catalogue import propose_for_all
-from model.options import Options
+from segformer.cli.true_boundaries import segmented_essays
+from segformer.corpus.measures.metrics import score
+from segformer.corpus.values.segmentation import Segmentation
+from segformer.model.methods.registry import propose_for_all
+from segformer.model.segmenting.options import Options
 
 
 def pk(truth: Sequence[Segmentation], found: Sequence[Segmentation]) -> str:

@@ -14,15 +14,15 @@ from dataclasses import replace
 import sqlalchemy as sa
 from playwright.sync_api import Locator, Page
 
-from annotations.storage import tables
-from annotations.storage.database import Database
 from benchmarks.dashboard import served_campaign
 from benchmarks.simulated_campaign import simulate
-from corpus.essay import Essay
-from corpus.record import Record
-from corpus.segmentation import Segmentation
-from corpus.splitting import split_essay
-from webapp.samples import samples
+from segformer.annotations.storage import tables
+from segformer.annotations.storage.database import Database
+from segformer.corpus.splitting import split_essay
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.record import Record
+from segformer.corpus.values.segmentation import Segmentation
+from segformer.webapp.samples import samples
 
 IMPORTED = 100
 SENTENCES = 60

@@ -11,10 +11,11 @@ from time import perf_counter
 import typer
 
 from benchmarks.markdown import print_table
-from cli.true_boundaries import segmented_essays
-from corpus.essay import Essay
-from model.catalogue import segformer_for
-from model.options import Options
+from segformer.cli.true_boundaries import segmented_essays
+from segformer.corpus.values.essay import Essay
+from segformer.model.describing.summaries import describe
+from segformer.model.methods.registry import segformer_for
+from segformer.model.segmenting.options import Options
 
 
 def main(corpora: Path, cached: bool = False) -> None:
@@ -32,7 +33,7 @@ def main(corpora: Path, cached: bool = False) -> None:
         traced = perf_counter()
         segmenter.trace(essay, Options(segments=count // 10))
         counted = perf_counter()
-        segmenter.describe(essay, proposal.segmentation, Options())
+        describe(segmenter, essay, proposal.segmentation, Options())
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
         return [f"{count:,}", f"{traced - began:.1f} s", f"{counted - traced:.1f} s", f"{peak / 1e9:.2f} GB"]
 

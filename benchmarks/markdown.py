@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from corpus.measures.bootstrap import Estimate
+from segformer.corpus.measures.bootstrap import Estimate
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

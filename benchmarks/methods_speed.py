@@ -10,9 +10,9 @@ import typer
 
 from benchmarks.assembled import read
 from benchmarks.markdown import print_table
-from corpus.essay import Essay
-from model.catalogue import TITLES, propose_for_all, segformer_for
-from model.options import Options
+from segformer.corpus.values.essay import Essay
+from segformer.model.methods.registry import TITLES, propose_for_all, segformer_for
+from segformer.model.segmenting.options import Options
 
 
 def main(corpora: Path, sentences: int = 5000, corpus: str = "wiki-en.test") -> None:

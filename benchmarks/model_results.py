@@ -11,14 +11,14 @@ from statistics import fmean
 import typer
 
 from benchmarks.markdown import print_table
-from cli.true_boundaries import segmented_essays
-from corpus.measures.baselines import every_paragraph, no_boundary
-from corpus.measures.metrics import edits_between, estimate, score
-from corpus.proposal import Proposal
-from model.catalogue import propose_for_all
-from model.options import Options
-from model.training import shapes
-from model.training.examples import Example
+from segformer.cli.true_boundaries import segmented_essays
+from segformer.corpus.measures.baselines import every_paragraph, no_boundary
+from segformer.corpus.measures.metrics import edits_between, estimate, score
+from segformer.corpus.values.proposal import Proposal
+from segformer.model.methods.registry import propose_for_all
+from segformer.model.segmenting.options import Options
+from segformer.model.training import shapes
+from segformer.model.training.examples import Example
 
 CORPORA = {
     "english": ("essays-en", "blogs-en", "speeches-en", "papers-en", "textbook-en", "wiki-en"),

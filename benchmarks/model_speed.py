@@ -12,12 +12,13 @@ from time import perf_counter
 import torch
 import typer
 
-from cli.true_boundaries import segmented_essays
-from corpus.essay import Essay
-from corpus.segmentation import Segmentation
-from model.catalogue import segformer_for
-from model.encoding.encoder import SentenceEncoder
-from model.options import Options
+from segformer.cli.true_boundaries import segmented_essays
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.segmentation import Segmentation
+from segformer.model.describing.summaries import describe
+from segformer.model.encoding.encoder import SentenceEncoder
+from segformer.model.methods.registry import segformer_for
+from segformer.model.segmenting.options import Options
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -50,7 +51,7 @@ def main(corpora: Path, essays: int = 30) -> None:
     for count in (150, 5000):
         essay = Essay.from_sentences((sentences * count)[:count], id="essay", language="en")
         proposed = segmenter.trace(essay, options).proposal.segmentation
-        segmenter.describe(essay, proposed, options)
+        describe(segmenter, essay, proposed, options)
         edits = [Segmentation.of(count, {*proposed.boundaries, start}) for start in range(5, 150, 30)]
         calls: dict[str, list[Callable[[], object]]] = {
             "suggest again": [partial(segmenter.trace, essay, options, barriers=each.starts[:3]) for each in edits],

@@ -14,7 +14,7 @@ from itertools import islice
 from pathlib import Path
 from statistics import median
 
-from corpus.reading import read_path
+from segformer.corpus.reading import read_path
 
 TIMED = "import sys, time; start = time.perf_counter(); {}; print(time.perf_counter() - start, 'torch' in sys.modules)"
 TEXTS = "import json, segformer; texts = [json.loads(line)['text'] for line in open('texts.jsonl')]; "

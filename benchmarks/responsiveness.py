@@ -19,19 +19,19 @@ import numpy as np
 import typer
 from playwright.sync_api import Browser, Locator, Page, expect
 
-from annotations.jobs import current_job
-from annotations.library.importing import add_records
-from annotations.library.selection import delete_essays
 from benchmarks.editor import CLOCKS, edit, taken
 from benchmarks.markdown import print_table
 from benchmarks.studio import Studio, Texts, chromium, new_page, studio
-from cli.true_boundaries import segmented_essays
-from jobs.queue import submit
+from segformer.annotations.jobs import current_job
+from segformer.annotations.library.importing import add_records
+from segformer.annotations.library.selection import delete_essays
+from segformer.cli.true_boundaries import segmented_essays
+from segformer.jobs.queue import submit
+from segformer.webapp.samples import samples
 from tests.browser.editor import Editor
 from tests.browser.server import Server
 from tests.jobs.waiting import eventually
 from tests.ledgers import finished
-from webapp.samples import samples
 
 VISITORS = 5
 CROWD, LONG = 100, 300

@@ -19,14 +19,14 @@ from nltk.tokenize import TextTilingTokenizer
 
 from benchmarks.assembled import read
 from benchmarks.markdown import print_table
-from corpus.essay import Essay
-from corpus.measures.metrics import estimate
-from corpus.segmentation import Segmentation
-from model.catalogue import segformer_for
-from model.encoding.download import encoder_folder
-from model.inference.grouping import in_groups
-from model.options import Options
-from model.phrases.stop_words import stop_words
+from segformer.corpus.measures.metrics import estimate
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.segmentation import Segmentation
+from segformer.model.encoding.download import encoder_folder
+from segformer.model.methods.registry import segformer_for
+from segformer.model.methods.segformer.grouping import in_groups
+from segformer.model.segmenting.options import Options
+from segformer.model.segmenting.stop_words import stop_words
 
 Method = Callable[[Sequence[Essay]], list[Segmentation]]
 SENTENCES_A_TURN = 1000

@@ -15,25 +15,26 @@ from time import perf_counter
 
 import typer
 
-from annotations.backup.backups import save_backup
-from annotations.campaign.overview import overview, project_opinions
-from annotations.editor.editing import open_essay
-from annotations.identity.people import local_person
-from annotations.library.essays import list_essays
-from annotations.library.importing import add_records
-from annotations.library.projects import default_project
-from annotations.storage.database import Database
 from benchmarks.markdown import print_table
 from benchmarks.simulated_campaign import made_up_essays, simulate
 from benchmarks.studio import Texts
-from cli.main import COLLECTION_THRESHOLD
-from corpus.record import Record
-from corpus.splitting import split_essay
-from corpus.writing.export import Export
-from corpus.writing.formats import FORMATS
-from jobs.exporting import export_project
-from model.catalogue import segformer_for
-from model.options import Options
+from segformer.annotations.backup.backups import save_backup
+from segformer.annotations.campaign.overview import overview, project_opinions
+from segformer.annotations.editor.editing import open_essay
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.library.essays import list_essays
+from segformer.annotations.library.importing import add_records
+from segformer.annotations.library.projects import default_project
+from segformer.annotations.storage.database import Database
+from segformer.cli.main import COLLECTION_THRESHOLD
+from segformer.corpus.splitting import split_essay
+from segformer.corpus.values.record import Record
+from segformer.corpus.writing.export import Export
+from segformer.corpus.writing.formats import FORMATS
+from segformer.jobs.exporting import export_project
+from segformer.model.describing.summaries import describe
+from segformer.model.methods.registry import segformer_for
+from segformer.model.segmenting.options import Options
 
 
 class Clock(Counter[str]):
@@ -89,7 +90,7 @@ def main(corpora: Path) -> None:
         with clock("find the boundaries, with steps"):
             proposal = segmenter.trace(split, Options()).proposal
         with clock("describe the segments"):
-            segmenter.describe(split, proposal.segmentation, Options())
+            describe(segmenter, split, proposal.segmentation, Options())
         with new_database() as (database, _), clock("store and open"):
             me = local_person(database)
             record = Record(essay=split, proposals=(proposal,))

@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 
 import sqlalchemy as sa
 
-from annotations.identity.people import local_person
-from annotations.library.importing import add_records
-from annotations.library.projects import find_or_create_project
-from annotations.storage.database import Database
-from annotations.storage.tables import annotations, assignments, essays
-from corpus.annotation import Annotation
-from corpus.essay import Essay
-from corpus.proposal import Proposal
-from corpus.record import Record
-from corpus.segmentation import Segmentation
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.library.importing import add_records
+from segformer.annotations.library.projects import find_or_create_project
+from segformer.annotations.storage.database import Database
+from segformer.annotations.storage.tables import annotations, assignments, essays
+from segformer.corpus.values.annotation import Annotation
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.proposal import Proposal
+from segformer.corpus.values.record import Record
+from segformer.corpus.values.segmentation import Segmentation
 
 PROJECT = "Simulated campaign"
 _SLIPS = {f"simulated-{number}": slip for number, slip in enumerate((0.1, 0.14, 0.18, 0.22, 0.4), 1)}

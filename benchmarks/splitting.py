@@ -13,9 +13,9 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
-from corpus.reading import read_path
-from corpus.splitting import split_essay
-from corpus.splitting.pipelines import new_blank_pipeline
+from segformer.corpus.reading import read_path
+from segformer.corpus.splitting import split_essay
+from segformer.corpus.splitting.pipelines import new_blank_pipeline
 
 CORPORA = {"wiki-en": "en", "textbook-en": "en", "wiki-de": "de", "vikidia-fr": "fr"}
 Paragraph = tuple[str, set[int]]

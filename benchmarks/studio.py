@@ -11,13 +11,13 @@ from typing import Any
 import httpx
 from playwright.sync_api import Browser, Page, expect, sync_playwright
 
-from annotations.identity.people import local_person
-from annotations.library.importing import add_records
-from annotations.library.projects import default_project
-from annotations.storage.database import Database
-from corpus.essay import Essay
-from corpus.reading import read_path
-from corpus.record import Record
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.library.importing import add_records
+from segformer.annotations.library.projects import default_project
+from segformer.annotations.storage.database import Database
+from segformer.corpus.reading import read_path
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.record import Record
 from tests.browser.server import Server
 
 PATIENCE_MS = 300_000

@@ -11,12 +11,12 @@ import typer
 
 from benchmarks.assembled import passages, read, whole_texts
 from benchmarks.markdown import plus_minus, print_table
-from corpus.measures.baselines import NO_BOUNDARY, no_boundary
-from corpus.measures.metrics import estimate, paired_difference, score
-from model.catalogue import TITLES, propose_for_all
-from model.options import Options
-from model.training.examples import Example
-from model.unsupervised.calibration import Kind
+from segformer.corpus.measures.baselines import NO_BOUNDARY, no_boundary
+from segformer.corpus.measures.metrics import estimate, paired_difference, score
+from segformer.model.methods.registry import TITLES, propose_for_all
+from segformer.model.methods.unsupervised.calibration import Kind
+from segformer.model.segmenting.options import Options
+from segformer.model.training.examples import Example
 
 METHODS = ("segformer", "transeg", "c99", "c99-lsa", "texttiling")
 MEASURES = {"pk": "Pk", "tolerant_precision": "precision", "tolerant_recall": "recall", "tolerant_f1": "F"}

@@ -15,8 +15,8 @@ from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from corpus.reading import read_path
-from corpus.writing.formats import FORMATS
+from segformer.corpus.reading import read_path
+from segformer.corpus.writing.formats import FORMATS
 
 SENTENCES = 30
 
@@ -33,7 +33,7 @@ def write_essays(corpus: Path, count: int, path: Path) -> None:
 def measured(home: Path, *arguments: object) -> tuple[float, float]:
     """Seconds, and the peak of resident memory in MB."""
     environment = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
-    command = [sys.executable, "-m", "cli", *map(str, arguments)]
+    command = [sys.executable, "-m", "segformer", *map(str, arguments)]
     began = time.perf_counter()
     process = subprocess.Popen(command, env=environment | {"SEGFORMER_HOME": str(home)}, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)

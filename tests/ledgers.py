@@ -3,11 +3,11 @@
 from itertools import count, islice
 from random import Random
 
-from corpus.annotation import Annotation
-from corpus.essay import Essay
-from corpus.record import Record
-from corpus.segmentation import Segment, Segmentation
-from model.finetuning.material import Corrected, is_held_out
+from segformer.corpus.values.annotation import Annotation
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.record import Record
+from segformer.corpus.values.segmentation import Segment, Segmentation
+from segformer.model.training.finetuning.material import Corrected, is_held_out
 
 OPENING = "Entry of the watch."
 EVENTS = {

@@ -15,7 +15,7 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from annotations.storage.database import Database
+from segformer.annotations.storage.database import Database
 from tests.jobs.waiting import eventually
 
 # The server refuses to run as root.

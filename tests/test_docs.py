@@ -7,8 +7,8 @@ import zipfile
 import typer
 from typer.testing import CliRunner
 
-from cli.main import app
-from cli.reference import reference
+from segformer.cli.main import app
+from segformer.cli.reference import reference
 from tests.doc_examples import ROOT, commands_of
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -7,13 +7,14 @@ import subprocess
 import sys
 import tomllib
 import urllib.request
+from pathlib import Path
 
 import pytest
 
 from tests.browser.server import Server
 from tests.doc_examples import ROOT, python_of
 
-PACKAGES = ("corpus", "model", "annotations", "jobs", "webapp", "cli", "segformer")
+LINKED = ("model", "annotations", "webapp")
 
 
 def run(*command, **options):
@@ -27,8 +28,11 @@ def installed(tmp_path_factory):
     """The folder into which a wheel, built from a copy of the sources, was installed."""
     folder = tmp_path_factory.mktemp("installing")
     source = folder / "source"
-    for name in PACKAGES:
-        shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in (*LINKED, "segformer"):
+        shutil.copytree(ROOT / name, source / name, symlinks=True, ignore=shutil.ignore_patterns("__pycache__"))
+    # One link is a plain file, as Git on Windows may write it.
+    (source / "segformer" / "webapp").unlink()
+    (source / "segformer" / "webapp").write_text("../webapp")
     for name in ("pyproject.toml", "README.md"):
         shutil.copy(ROOT / name, source)
     pip = (sys.executable, "-m", "pip")
@@ -37,15 +41,22 @@ def installed(tmp_path_factory):
     return folder / "site"
 
 
-def test_the_wheel_holds_every_file(installed):
+def test_the_wheel_holds_every_file_under_one_name(installed):
     def files(root):
-        return {path.relative_to(root) for name in PACKAGES for path in (root / name).rglob("*") if path.is_file()}
+        walked = os.walk(root / "segformer", followlinks=True)
+        found = (Path(folder, name) for folder, _, names in walked for name in names if "__pycache__" not in folder)
+        return {path.relative_to(root) for path in found}
 
-    assert {path for path in files(ROOT) - files(installed) if "__pycache__" not in path.parts} == set()
+    assert files(ROOT) == files(installed)
+    assert {path.name for path in installed.iterdir() if path.suffix != ".dist-info"} == {"segformer", "bin"}
 
 
 @pytest.fixture
 def elsewhere(installed, tmp_path, monkeypatch):
+    """A user's folder, whose own modules have the names of our folders."""
+    for name in ("model.py", "cli.py", "jobs.py"):
+        (tmp_path / name).write_text("raise SystemExit('The wrong one.')")
+    (tmp_path / "corpus").mkdir()
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PYTHONPATH", str(installed))
 
@@ -65,8 +76,8 @@ print(sys.modules["segformer"].__file__, len(nlp("Bees make honey. Lava flows.")
 def test_the_commands_work_from_the_wheel(installed, elsewhere):
     version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
     assert run(sys.executable, "-m", "segformer", "--version") == f"segformer {version}\n"
-    assert run(sys.executable, "-c", "import webapp; print(webapp.__file__)").startswith(str(installed))
-    sample = (installed / "webapp" / "samples" / "en.txt").read_text()
+    assert run(sys.executable, "-c", "import segformer.webapp as w; print(w.__file__)").startswith(str(installed))
+    sample = (installed / "segformer" / "webapp" / "samples" / "en.txt").read_text()
     record = json.loads(run(installed / "bin" / "segformer", "segment", "-", "--format", "jsonl", input=sample))
     assert len(record["segments"]) > 2
     with Server(os.environ["SEGFORMER_HOME"], "--no-worker") as server:

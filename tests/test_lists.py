@@ -8,13 +8,13 @@ from pathlib import Path
 import typer
 from typer.testing import CliRunner
 
-import cli.commands
-import webapp.routes
-import webapp.screens
-from cli.main import app
-from webapp.api.mount import API
-from webapp.navigation import SCREENS
-from webapp.server import own_routes
+from segformer import webapp
+from segformer.cli import commands
+from segformer.cli.main import app
+from segformer.webapp import routes, screens
+from segformer.webapp.api.mount import API
+from segformer.webapp.navigation import SCREENS
+from segformer.webapp.server import own_routes
 
 
 def declared(package, name):
@@ -24,16 +24,16 @@ def declared(package, name):
 
 
 def test_every_command_is_listed():
-    assert set(declared(cli.commands, "commands")) == {group.typer_instance for group in app.registered_groups}
+    assert set(declared(commands, "commands")) == {group.typer_instance for group in app.registered_groups}
 
 
 def test_every_page_is_listed():
-    found = {show.__module__ for show in declared(webapp.screens, "show")}
-    assert found == {f"webapp.screens.{screen.module}" for screen in SCREENS.values()}
+    found = {show.__module__ for show in declared(screens, "show")}
+    assert found == {f"segformer.webapp.screens.{screen.module}" for screen in SCREENS.values()}
 
 
 def test_every_route_is_listed():
-    found = [API, *(route for routes in declared(webapp.routes, "ROUTES") for route in routes)]
+    found = [API, *(route for some in declared(routes, "ROUTES") for route in some)]
     assert set(map(id, found)) == set(map(id, own_routes()))
 
 

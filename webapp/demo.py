@@ -9,10 +9,10 @@ from limits import parse
 from limits.storage import MemoryStorage
 from limits.strategies import MovingWindowRateLimiter
 
-from annotations.errors import ThrottledError
-from annotations.storage.database import Database
-from corpus.essay import Essay
-from corpus.limits import check
+from segformer.annotations.errors import ThrottledError
+from segformer.annotations.storage.database import Database
+from segformer.corpus.limits import check
+from segformer.corpus.values.essay import Essay
 
 SCREENS = ("", "essay", "library", "export", "compare", "about")
 ROUTES = ("/ui/editor/", "/ui/export", "/ui/assets/", "/ui/plotly.min.js")

@@ -1,7 +1,7 @@
 """The app's pages. Add a new one to this list."""
 
-from webapp.screen import Screen
-from webapp.visitor import Visitor
+from segformer.webapp.screen import Screen
+from segformer.webapp.visitor import Visitor
 
 
 def _never(_: Visitor) -> bool:

@@ -7,13 +7,13 @@ from typing import Any, NoReturn
 import streamlit as st
 from streamlit.navigation.page import Page
 
-from annotations.errors import ForbiddenError
-from annotations.identity.access import Right
-from corpus.errors import UserError
-from jobs.logs import log_fault
-from webapp.late_import import imported
-from webapp.parts.widgets import plain
-from webapp.visitor import Visitor, current_visitor
+from segformer.annotations.errors import ForbiddenError
+from segformer.annotations.identity.access import Right
+from segformer.corpus.errors import UserError
+from segformer.jobs.logs import log_fault
+from segformer.webapp.late_import import imported
+from segformer.webapp.parts.widgets import plain
+from segformer.webapp.visitor import Visitor, current_visitor
 
 _AUDIENCES: dict[Right, str] = {
     "member": "a project's members",
@@ -29,7 +29,7 @@ class Screen:
     path: str
     """The page's address, without a slash; "" for the first screen."""
     module: str
-    """Within `webapp.screens`. It is imported at the first visit."""
+    """Within `segformer.webapp.screens`. It is imported at the first visit."""
     _: KW_ONLY
     title: str
     icon: str
@@ -57,7 +57,7 @@ class Screen:
                 go_to("queue")
             if not visitor.may(self.right):
                 raise ForbiddenError(f"This page is for {_AUDIENCES[self.right]} only.")
-            imported(f"webapp.screens.{self.module}").show(visitor)
+            imported(f"segformer.webapp.screens.{self.module}").show(visitor)
         except UserError as error:
             log_fault(error)
             st.error(plain(str(error)), icon=":material/error:")

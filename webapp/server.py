@@ -13,24 +13,24 @@ from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
 from starlette.routing import BaseRoute, Route, Router
 
-from annotations.identity.accounts import invite
-from annotations.identity.people import local_person
-from annotations.identity.sessions import has_accounts
-from corpus.errors import UserError
-from corpus.limits import MB
-from jobs.background.worker_process import worker_beside
-from webapp import demo
-from webapp.api.mount import API
-from webapp.late_import import imported
-from webapp.routes import assets, health, sign_in
-from webapp.serving.body_limit import BodyLimit
-from webapp.serving.errors import HANDLERS
-from webapp.serving.late import Late
-from webapp.serving.proxy import BehindProxy, checked_base_path
-from webapp.serving.same_site import SameSiteOnly
-from webapp.serving.sign_in_gate import Gate
-from webapp.serving.streamlit_setup import set_up_streamlit
-from webapp.visitor import is_loopback, shared_database, site
+from segformer.annotations.identity.accounts import invite
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.identity.sessions import has_accounts
+from segformer.corpus.errors import UserError
+from segformer.corpus.limits import MB
+from segformer.jobs.background.worker_process import worker_beside
+from segformer.webapp import demo
+from segformer.webapp.api.mount import API
+from segformer.webapp.late_import import imported
+from segformer.webapp.routes import assets, health, sign_in
+from segformer.webapp.serving.body_limit import BodyLimit
+from segformer.webapp.serving.errors import HANDLERS
+from segformer.webapp.serving.late import Late
+from segformer.webapp.serving.proxy import BehindProxy, checked_base_path
+from segformer.webapp.serving.same_site import SameSiteOnly
+from segformer.webapp.serving.sign_in_gate import Gate
+from segformer.webapp.serving.streamlit_setup import set_up_streamlit
+from segformer.webapp.visitor import is_loopback, shared_database, site
 
 FIRST_PAGE_SECONDS = 3
 """The worker starts after this, and leaves the processor to the first page."""
@@ -63,16 +63,16 @@ def build_app(host: str, allowed_hosts: Sequence[str] = (), *, is_demo: bool = F
 
 
 def own_routes() -> list[BaseRoute]:
-    modules = [imported(f"webapp.routes.{name}") for name in ("downloads", "editing", "inference", "judging")]
+    modules = [imported(f"segformer.webapp.routes.{name}") for name in ("downloads", "editing", "inference", "judging")]
     return [API, *_FIRST_ROUTES, *(route for module in modules for route in module.ROUTES)]
 
 
 def _show_app() -> None:
-    imported("webapp.shell").show_app()
+    imported("segformer.webapp.shell").show_app()
 
 
 def _show_fault(error: Exception) -> bool:
-    return imported("webapp.shell").show_fault(error)
+    return imported("segformer.webapp.shell").show_fault(error)
 
 
 @asynccontextmanager

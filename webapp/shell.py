@@ -6,14 +6,14 @@ from html import escape
 import streamlit as st
 from streamlit.navigation.page import Page
 
-from annotations.errors import SignedOutError
-from corpus.errors import UserError
-from webapp import demo
-from webapp.navigation import SCREENS
-from webapp.parts.component import ASSETS, mount
-from webapp.parts.widgets import empty_state, plain
-from webapp.serving.errors import UNEXPECTED
-from webapp.visitor import Visitor, current_visitor
+from segformer.annotations.errors import SignedOutError
+from segformer.corpus.errors import UserError
+from segformer.webapp import demo
+from segformer.webapp.navigation import SCREENS
+from segformer.webapp.parts.component import ASSETS, mount
+from segformer.webapp.parts.widgets import empty_state, plain
+from segformer.webapp.serving.errors import UNEXPECTED
+from segformer.webapp.visitor import Visitor, current_visitor
 
 
 def show_app() -> None:

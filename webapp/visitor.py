@@ -9,13 +9,13 @@ from functools import cache, cached_property
 import streamlit as st
 from starlette.requests import HTTPConnection
 
-from annotations.errors import ForbiddenError, SignedOutError
-from annotations.identity.access import Right, rights_of
-from annotations.identity.people import Person, local_person
-from annotations.identity.sessions import has_accounts, signed_in_person
-from annotations.library.projects import Project, default_project, list_projects
-from annotations.storage.database import Database
-from webapp.demo import Demo
+from segformer.annotations.errors import ForbiddenError, SignedOutError
+from segformer.annotations.identity.access import Right, rights_of
+from segformer.annotations.identity.people import Person, local_person
+from segformer.annotations.identity.sessions import has_accounts, signed_in_person
+from segformer.annotations.library.projects import Project, default_project, list_projects
+from segformer.annotations.storage.database import Database
+from segformer.webapp.demo import Demo
 
 DEMO_COOKIE = "segformer_demo"
 _PROXY_HEADER = re.compile(r"forwarded|^via$|(real|client|connecting)-ip|^x-(original|envoy)-", re.IGNORECASE)

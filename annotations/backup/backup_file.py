@@ -9,10 +9,10 @@ from contextlib import closing
 from pathlib import Path
 from typing import IO
 
-from annotations.storage import migrations
-from annotations.storage.tables import now
-from corpus.errors import InputError
-from corpus.outputs import BACKUP_MANIFEST, SQLITE_HEADER
+from segformer.annotations.storage import migrations
+from segformer.annotations.storage.tables import now
+from segformer.corpus.errors import InputError
+from segformer.corpus.outputs import BACKUP_MANIFEST, SQLITE_HEADER
 
 FORMAT = "segformer-backup"
 VERSION = 1

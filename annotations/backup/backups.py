@@ -10,17 +10,17 @@ from typing import IO
 
 import sqlalchemy as sa
 
-from annotations.backup import backup_file
-from annotations.backup.copying import open_file, replace_rows, rows_of, take_snapshot
-from annotations.identity.access import needs
-from annotations.identity.people import Person
-from annotations.library.projects import DEFAULT_NAME
-from annotations.storage.database import Database
-from annotations.storage.tables import edits, essays, model_archives, now, people, projects
-from corpus.counting import counted
-from corpus.errors import UserError
-from corpus.home import home_folder
-from corpus.outputs import check_output
+from segformer.annotations.backup import backup_file
+from segformer.annotations.backup.copying import open_file, replace_rows, rows_of, take_snapshot
+from segformer.annotations.identity.access import needs
+from segformer.annotations.identity.people import Person
+from segformer.annotations.library.projects import DEFAULT_NAME
+from segformer.annotations.storage.database import Database
+from segformer.annotations.storage.tables import edits, essays, model_archives, now, people, projects
+from segformer.corpus.counting import counted
+from segformer.corpus.errors import UserError
+from segformer.corpus.home import home_folder
+from segformer.corpus.outputs import check_output
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ from typing import Any, cast
 
 import sqlalchemy as sa
 
-from annotations.storage.database import Database
-from annotations.storage.search_index import purge_index
-from annotations.storage.tables import essays, metadata, sign_in_attempts, tokens
+from segformer.annotations.storage.database import Database
+from segformer.annotations.storage.search_index import purge_index
+from segformer.annotations.storage.tables import essays, metadata, sign_in_attempts, tokens
 
 Batch = tuple[sa.Table, list[dict[str, Any]]]
 

@@ -7,16 +7,16 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from annotations.campaign.balancing import Balance, Staff
-from annotations.editor.lifecycle import HAS_GOLD, IS_DONE, IS_HELD, IS_OPINION, IS_SETTLED, SEEN
-from annotations.identity.access import needs
-from annotations.identity.people import Person
-from annotations.library.projects import load_project, lock_project
-from annotations.library.selection import GONE, Outcome
-from annotations.storage.database import Database
-from annotations.storage.tables import annotations, assignments, essays, memberships, people, round_essays
-from corpus.annotation import Role
-from corpus.errors import InputError
+from segformer.annotations.campaign.balancing import Balance, Staff
+from segformer.annotations.editor.lifecycle import HAS_GOLD, IS_DONE, IS_HELD, IS_OPINION, IS_SETTLED, SEEN
+from segformer.annotations.identity.access import needs
+from segformer.annotations.identity.people import Person
+from segformer.annotations.library.projects import load_project, lock_project
+from segformer.annotations.library.selection import GONE, Outcome
+from segformer.annotations.storage.database import Database
+from segformer.annotations.storage.tables import annotations, assignments, essays, memberships, people, round_essays
+from segformer.corpus.errors import InputError
+from segformer.corpus.values.annotation import Role
 
 
 @dataclass(frozen=True)

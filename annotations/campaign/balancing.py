@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
-from corpus.annotation import Role
+from segformer.corpus.values.annotation import Role
 
 
 @dataclass

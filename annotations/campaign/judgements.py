@@ -7,17 +7,17 @@ from typing import Any, get_args
 
 import sqlalchemy as sa
 
-from annotations.editor.lifecycle import IS_BLIND, blind_for, note_sighting
-from annotations.editor.work import lock_essay
-from annotations.errors import NotFoundError
-from annotations.identity.access import needs
-from annotations.identity.people import Person, checked_name
-from annotations.storage.database import Database
-from annotations.storage.tables import Row, essays, judgements, people, round_essays, rounds, texts
-from corpus.errors import InputError
-from corpus.essay import Essay
-from corpus.measures.judging import JudgedEssay, Rating, Verdict, Verdicts
-from corpus.segmentation import Segmentation
+from segformer.annotations.editor.lifecycle import IS_BLIND, blind_for, note_sighting
+from segformer.annotations.editor.work import lock_essay
+from segformer.annotations.errors import NotFoundError
+from segformer.annotations.identity.access import needs
+from segformer.annotations.identity.people import Person, checked_name
+from segformer.annotations.storage.database import Database
+from segformer.annotations.storage.tables import Row, essays, judgements, people, round_essays, rounds, texts
+from segformer.corpus.errors import InputError
+from segformer.corpus.measures.judging import JudgedEssay, Rating, Verdict, Verdicts
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.segmentation import Segmentation
 
 
 @dataclass(frozen=True)

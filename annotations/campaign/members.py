@@ -7,15 +7,15 @@ from typing import Literal, get_args
 
 import sqlalchemy as sa
 
-from annotations.errors import ForbiddenError, NotFoundError
-from annotations.identity import tokens
-from annotations.identity.access import leads, needs, release_essays
-from annotations.identity.accounts import Account, account_of, accounts_query, any_account, new_invitation
-from annotations.identity.people import Person, checked_name, person_id_for
-from annotations.storage import tables
-from annotations.storage.database import Database
-from annotations.storage.tables import assignments, essays, memberships, people
-from corpus.errors import InputError
+from segformer.annotations.errors import ForbiddenError, NotFoundError
+from segformer.annotations.identity import tokens
+from segformer.annotations.identity.access import leads, needs, release_essays
+from segformer.annotations.identity.accounts import Account, account_of, accounts_query, any_account, new_invitation
+from segformer.annotations.identity.people import Person, checked_name, person_id_for
+from segformer.annotations.storage import tables
+from segformer.annotations.storage.database import Database
+from segformer.annotations.storage.tables import assignments, essays, memberships, people
+from segformer.corpus.errors import InputError
 
 ProjectRole = Literal["annotator", "validator", "leader"]
 ROLES: tuple[ProjectRole, ...] = get_args(ProjectRole)

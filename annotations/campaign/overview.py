@@ -8,16 +8,16 @@ from functools import cache
 import sqlalchemy as sa
 from pydantic_core import from_json
 
-from annotations.editor.lifecycle import IS_DONE, IS_HELD, IS_OPINION, STAGE, Stage
-from annotations.editor.marks import marks_from_json, segmentation_of
-from annotations.editor.proposals import proposed_segmentation
-from annotations.editor.sentences import ESSAYS_WITH_TEXTS, changed_starts, essay_of
-from annotations.identity.access import needs
-from annotations.identity.people import Person
-from annotations.library.projects import load_project
-from annotations.library.stored_labels import MAY_HAVE_LABELS
-from annotations.storage.database import Database
-from annotations.storage.tables import (
+from segformer.annotations.editor.lifecycle import IS_DONE, IS_HELD, IS_OPINION, STAGE, Stage
+from segformer.annotations.editor.marks import marks_from_json, segmentation_of
+from segformer.annotations.editor.proposals import proposed_segmentation
+from segformer.annotations.editor.sentences import ESSAYS_WITH_TEXTS, changed_starts, essay_of
+from segformer.annotations.identity.access import needs
+from segformer.annotations.identity.people import Person
+from segformer.annotations.library.projects import load_project
+from segformer.annotations.library.stored_labels import MAY_HAVE_LABELS
+from segformer.annotations.storage.database import Database
+from segformer.annotations.storage.tables import (
     Row,
     annotations,
     assignments,
@@ -28,12 +28,12 @@ from annotations.storage.tables import (
     showings,
     texts,
 )
-from corpus.annotation import Role
-from corpus.measures.agreement import Opinions
-from corpus.measures.sway import Response
-from corpus.proposal import Proposal
-from corpus.scored import as_scored
-from corpus.segmentation import Segment, Segmentation
+from segformer.corpus.measures.agreement import Opinions
+from segformer.corpus.measures.scored import as_scored
+from segformer.corpus.measures.sway import Response
+from segformer.corpus.values.annotation import Role
+from segformer.corpus.values.proposal import Proposal
+from segformer.corpus.values.segmentation import Segment, Segmentation
 
 Task = tuple[int, Role, str]
 """An essay's id, a role, and the name of who has it."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from annotations.editor.lifecycle import (
+from segformer.annotations.editor.lifecycle import (
     HAS_ANNOTATION,
     HAS_GOLD,
     HAS_OUTDATED_GOLD,
@@ -12,13 +12,13 @@ from annotations.editor.lifecycle import (
     IS_READY,
     IS_SETTLED,
 )
-from annotations.editor.marks import State
-from annotations.identity.access import assigned, involved, leads, needs
-from annotations.identity.people import Person
-from annotations.library.projects import load_project
-from annotations.storage.database import Database
-from annotations.storage.tables import annotations, assignments, essay_name, essays, proposals
-from corpus.annotation import Role
+from segformer.annotations.editor.marks import State
+from segformer.annotations.identity.access import assigned, involved, leads, needs
+from segformer.annotations.identity.people import Person
+from segformer.annotations.library.projects import load_project
+from segformer.annotations.storage.database import Database
+from segformer.annotations.storage.tables import annotations, assignments, essay_name, essays, proposals
+from segformer.corpus.values.annotation import Role
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from annotations.storage.tables import projects
+from segformer.annotations.storage.tables import projects
 
 _PROJECT = sa.select(projects).where(projects.c.id == sa.bindparam("project_id"))
 

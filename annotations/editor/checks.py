@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from annotations.editor.draft import Draft
-from annotations.editor.gold import objection
-from annotations.editor.lifecycle import life_of, standing_of
-from annotations.editor.lines import NO_HEADING
-from annotations.editor.marks import BY_HAND, LABEL_KINDS, VALUE_TYPES, Edit
-from annotations.editor.sentences import can_split
-from annotations.identity.people import Person
-from corpus.errors import UserError
-from corpus.segmentation import LEVELS
+from segformer.annotations.editor.draft import Draft
+from segformer.annotations.editor.gold import objection
+from segformer.annotations.editor.lifecycle import life_of, standing_of
+from segformer.annotations.editor.lines import NO_HEADING
+from segformer.annotations.editor.marks import BY_HAND, LABEL_KINDS, VALUE_TYPES, Edit
+from segformer.annotations.editor.sentences import can_split
+from segformer.annotations.identity.people import Person
+from segformer.corpus.errors import UserError
+from segformer.corpus.values.segmentation import LEVELS
 
 MAX_TEXT_LENGTH = 10_000
 _CHOICES = {"level": (None, *LEVELS), "heading_level": (None, NO_HEADING, *LEVELS)}

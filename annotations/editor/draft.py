@@ -6,11 +6,25 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from annotations.editor.brief import ProjectBrief, brief_of
-from annotations.editor.lines import LINE_KINDS, line_changes_from_json, with_splits_settled
-from annotations.editor.marks import BY_HAND, WRITTEN_KINDS, Edit, Mark, boundary_offsets, marks_from_json, texts_of
-from annotations.editor.sentences import ESSAYS_WITH_TEXTS, changed_starts, essay_row, imported_essay_of, with_changes
-from annotations.editor.work import (
+from segformer.annotations.editor.brief import ProjectBrief, brief_of
+from segformer.annotations.editor.lines import LINE_KINDS, line_changes_from_json, with_splits_settled
+from segformer.annotations.editor.marks import (
+    BY_HAND,
+    WRITTEN_KINDS,
+    Edit,
+    Mark,
+    boundary_offsets,
+    marks_from_json,
+    texts_of,
+)
+from segformer.annotations.editor.sentences import (
+    ESSAYS_WITH_TEXTS,
+    changed_starts,
+    essay_row,
+    imported_essay_of,
+    with_changes,
+)
+from segformer.annotations.editor.work import (
     begun_work,
     labels_ever_set,
     proposed_levels,
@@ -22,9 +36,9 @@ from annotations.editor.work import (
     summary,
     update_work,
 )
-from annotations.storage.tables import Row, essays, now, texts
-from corpus.essay import Essay
-from corpus.segmentation import Segment
+from segformer.annotations.storage.tables import Row, essays, now, texts
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.segmentation import Segment
 
 _STARTS = sa.select(texts.c.starts).join(essays)
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from annotations.editor.brief import ProjectBrief, brief_of
-from annotations.editor.draft import Draft
-from annotations.editor.gold import set_aside
-from annotations.editor.lifecycle import (
+from segformer.annotations.editor.brief import ProjectBrief, brief_of
+from segformer.annotations.editor.draft import Draft
+from segformer.annotations.editor.gold import set_aside
+from segformer.annotations.editor.lifecycle import (
     IS_OPINION,
     Gold,
     Life,
@@ -17,11 +17,11 @@ from annotations.editor.lifecycle import (
     note_sighting,
     standing_of,
 )
-from annotations.editor.marks import Marks, marks_from_json, segmentation_of
-from annotations.editor.proposals import load_proposal, starts_empty
-from annotations.editor.saving import require_role, set_marks
-from annotations.editor.sentences import ESSAYS_WITH_TEXTS, essay_of, essay_row
-from annotations.editor.work import (
+from segformer.annotations.editor.marks import Marks, marks_from_json, segmentation_of
+from segformer.annotations.editor.proposals import load_proposal, starts_empty
+from segformer.annotations.editor.saving import require_role, set_marks
+from segformer.annotations.editor.sentences import ESSAYS_WITH_TEXTS, essay_of, essay_row
+from segformer.annotations.editor.work import (
     PAUSE_SECONDS,
     ensure_work,
     find_work,
@@ -33,15 +33,15 @@ from annotations.editor.work import (
     update_work,
     work_row,
 )
-from annotations.errors import ConflictError, ForbiddenError
-from annotations.identity.access import leads, needs
-from annotations.identity.people import Person
-from annotations.storage.database import Database
-from annotations.storage.tables import Row, annotations, assignments, edits, now, people
-from corpus.annotation import Annotation, Role
-from corpus.essay import Essay
-from corpus.proposal import Proposal
-from corpus.segmentation import Segmentation
+from segformer.annotations.errors import ConflictError, ForbiddenError
+from segformer.annotations.identity.access import leads, needs
+from segformer.annotations.identity.people import Person
+from segformer.annotations.storage.database import Database
+from segformer.annotations.storage.tables import Row, annotations, assignments, edits, now, people
+from segformer.corpus.values.annotation import Annotation, Role
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.proposal import Proposal
+from segformer.corpus.values.segmentation import Segmentation
 
 
 @dataclass(frozen=True, kw_only=True)

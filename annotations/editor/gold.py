@@ -9,10 +9,10 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from annotations.editor.lifecycle import Gold, gold_of, life_of
-from annotations.editor.marks import ESSAY_KINDS
-from annotations.editor.work import PAUSE_SECONDS
-from annotations.storage.tables import Row, annotations, gold_sources, golds, now
+from segformer.annotations.editor.lifecycle import Gold, gold_of, life_of
+from segformer.annotations.editor.marks import ESSAY_KINDS
+from segformer.annotations.editor.work import PAUSE_SECONDS
+from segformer.annotations.storage.tables import Row, annotations, gold_sources, golds, now
 
 Act = Literal["validated", "corrected", "imported", "restored", "set aside"]
 """What was "set aside" was never gold: it is a draft that had to make way for a restored one."""

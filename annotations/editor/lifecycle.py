@@ -14,9 +14,9 @@ from typing import Literal
 
 import sqlalchemy as sa
 
-from annotations.identity.access import assigned, has_finished, involved
-from annotations.identity.people import Person
-from annotations.storage.tables import (
+from segformer.annotations.identity.access import assigned, has_finished, involved
+from segformer.annotations.identity.people import Person
+from segformer.annotations.storage.tables import (
     Query,
     annotations,
     assignments,
@@ -29,8 +29,8 @@ from annotations.storage.tables import (
     showings,
     sightings,
 )
-from corpus.annotation import Role
-from corpus.counting import counted
+from segformer.corpus.counting import counted
+from segformer.corpus.values.annotation import Role
 
 Stage = Literal["not_started", "annotating", "annotated", "to_validate", "gold", "outdated"]
 """An "annotated" essay has too few opinions, and nobody is left on it to give one."""

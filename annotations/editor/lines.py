@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
-from corpus.essay import Essay
+from segformer.corpus.values.essay import Essay
 
 LINE_KINDS = ("heading_level", "excluded")
 NO_HEADING = 0

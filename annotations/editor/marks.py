@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import compress
 from typing import Any, Literal
 
-from annotations.editor.lines import LINE_KINDS
-from corpus.annotation import Annotation
-from corpus.proposal import IMPORTED, Proposal
-from corpus.segmentation import LEVELS, Segment, Segmentation
+from segformer.annotations.editor.lines import LINE_KINDS
+from segformer.corpus.values.annotation import Annotation
+from segformer.corpus.values.proposal import IMPORTED, Proposal
+from segformer.corpus.values.segmentation import LEVELS, Segment, Segmentation
 
 Value = bool | int | str | None
 Mark = tuple[str, int, Value]

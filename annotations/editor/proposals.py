@@ -7,20 +7,20 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from annotations.editor.lifecycle import standing_of
-from annotations.editor.marks import segment_as_json, segment_from_json
-from annotations.editor.sentences import essay_row, load_essay
-from annotations.editor.work import ensure_work, lock_essay, record_showing
-from annotations.errors import ForbiddenError
-from annotations.identity.access import leads, needs, require
-from annotations.identity.people import Person
-from annotations.storage.database import Database
-from annotations.storage.tables import Row, essays, projects, proposals
-from corpus.annotation import Role
-from corpus.errors import InputError
-from corpus.essay import Essay
-from corpus.proposal import Proposal
-from corpus.segmentation import Segmentation
+from segformer.annotations.editor.lifecycle import standing_of
+from segformer.annotations.editor.marks import segment_as_json, segment_from_json
+from segformer.annotations.editor.sentences import essay_row, load_essay
+from segformer.annotations.editor.work import ensure_work, lock_essay, record_showing
+from segformer.annotations.errors import ForbiddenError
+from segformer.annotations.identity.access import leads, needs, require
+from segformer.annotations.identity.people import Person
+from segformer.annotations.storage.database import Database
+from segformer.annotations.storage.tables import Row, essays, projects, proposals
+from segformer.corpus.errors import InputError
+from segformer.corpus.values.annotation import Role
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.proposal import Proposal
+from segformer.corpus.values.segmentation import Segmentation
 
 
 @needs("member")

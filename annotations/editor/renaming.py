@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import sqlalchemy as sa
 
-from annotations.editor.draft import Draft
-from annotations.editor.marks import LABEL_KINDS, Edit, texts_of
-from annotations.storage.tables import projects
+from segformer.annotations.editor.draft import Draft
+from segformer.annotations.editor.marks import LABEL_KINDS, Edit, texts_of
+from segformer.annotations.storage.tables import projects
 
 _RENAMED = sa.select(projects.c.renamed_labels).where(projects.c.id == sa.bindparam("project_id"))
 

@@ -6,22 +6,29 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from annotations.editor.checks import RefusedError, check
-from annotations.editor.draft import Draft
-from annotations.editor.gold import follow_edits, validate
-from annotations.editor.lifecycle import standing_of
-from annotations.editor.marks import ESSAY_KINDS, Edit, Marks, marks_from_json
-from annotations.editor.renaming import under_todays_name
-from annotations.editor.sentences import essay_row
-from annotations.editor.work import PAUSE_SECONDS, append_edits, ensure_work, find_work, lock_essay, seconds_away
-from annotations.errors import ForbiddenError
-from annotations.identity.access import needs
-from annotations.identity.people import Person
-from annotations.storage import tables
-from annotations.storage.database import Database
-from annotations.storage.tables import Row, now
-from corpus.annotation import Role
-from corpus.errors import InputError
+from segformer.annotations.editor.checks import RefusedError, check
+from segformer.annotations.editor.draft import Draft
+from segformer.annotations.editor.gold import follow_edits, validate
+from segformer.annotations.editor.lifecycle import standing_of
+from segformer.annotations.editor.marks import ESSAY_KINDS, Edit, Marks, marks_from_json
+from segformer.annotations.editor.renaming import under_todays_name
+from segformer.annotations.editor.sentences import essay_row
+from segformer.annotations.editor.work import (
+    PAUSE_SECONDS,
+    append_edits,
+    ensure_work,
+    find_work,
+    lock_essay,
+    seconds_away,
+)
+from segformer.annotations.errors import ForbiddenError
+from segformer.annotations.identity.access import needs
+from segformer.annotations.identity.people import Person
+from segformer.annotations.storage import tables
+from segformer.annotations.storage.database import Database
+from segformer.annotations.storage.tables import Row, now
+from segformer.corpus.errors import InputError
+from segformer.corpus.values.annotation import Role
 
 _IMPLIED = "implied"
 """The client under which the log keeps what an edit implied, so that the log alone always gives the marks."""

@@ -8,10 +8,10 @@ from itertools import compress, pairwise
 
 import sqlalchemy as sa
 
-from annotations.editor.lines import NO_HEADING, LineChanges, excluded_among, line_changes_from_json
-from annotations.errors import NotFoundError
-from annotations.storage.tables import Query, Row, essays, texts
-from corpus.essay import Essay
+from segformer.annotations.editor.lines import NO_HEADING, LineChanges, excluded_among, line_changes_from_json
+from segformer.annotations.errors import NotFoundError
+from segformer.annotations.storage.tables import Query, Row, essays, texts
+from segformer.corpus.values.essay import Essay
 
 _ESSAYS = sa.select(essays)
 ESSAYS_WITH_TEXTS = sa.select(essays, texts).join(texts)

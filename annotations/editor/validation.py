@@ -5,22 +5,22 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from annotations.editor.checks import MAX_TEXT_LENGTH
-from annotations.editor.draft import Draft
-from annotations.editor.gold import Act, make_standing, objection, set_aside, sources_of, validate
-from annotations.editor.lifecycle import gold_of, life_of, standing_of
-from annotations.editor.marks import Edit, marks_from_json, segmentation_of
-from annotations.editor.proposals import load_proposal
-from annotations.editor.saving import apply_edits, require_role, set_marks
-from annotations.editor.sentences import essay_row, load_essay
-from annotations.editor.work import ensure_work, find_work, lock_essay, update_work, work_row
-from annotations.errors import ConflictError, NotFoundError
-from annotations.identity.access import leads, needs, require
-from annotations.identity.people import Person, find_person
-from annotations.storage.database import Database
-from annotations.storage.tables import Row, annotations, assignments, essays, golds, memberships, people
-from corpus.errors import InputError
-from corpus.segmentation import Segmentation
+from segformer.annotations.editor.checks import MAX_TEXT_LENGTH
+from segformer.annotations.editor.draft import Draft
+from segformer.annotations.editor.gold import Act, make_standing, objection, set_aside, sources_of, validate
+from segformer.annotations.editor.lifecycle import gold_of, life_of, standing_of
+from segformer.annotations.editor.marks import Edit, marks_from_json, segmentation_of
+from segformer.annotations.editor.proposals import load_proposal
+from segformer.annotations.editor.saving import apply_edits, require_role, set_marks
+from segformer.annotations.editor.sentences import essay_row, load_essay
+from segformer.annotations.editor.work import ensure_work, find_work, lock_essay, update_work, work_row
+from segformer.annotations.errors import ConflictError, NotFoundError
+from segformer.annotations.identity.access import leads, needs, require
+from segformer.annotations.identity.people import Person, find_person
+from segformer.annotations.storage.database import Database
+from segformer.annotations.storage.tables import Row, annotations, assignments, essays, golds, memberships, people
+from segformer.corpus.errors import InputError
+from segformer.corpus.values.segmentation import Segmentation
 
 CLIENT = "send back"
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from annotations.editor.lines import LineChanges, line_changes_as_json, snippet_of
-from annotations.editor.marks import (
+from segformer.annotations.editor.lines import LineChanges, line_changes_as_json, snippet_of
+from segformer.annotations.editor.marks import (
     LABEL_KINDS,
     Edit,
     Marks,
@@ -18,10 +18,10 @@ from annotations.editor.marks import (
     marks_from_json,
     segment_from_json,
 )
-from annotations.editor.sentences import load_essay
-from annotations.storage.tables import Row, annotations, edits, essays, now, proposals, showings
-from corpus.annotation import Role
-from corpus.segmentation import Segment
+from segformer.annotations.editor.sentences import load_essay
+from segformer.annotations.storage.tables import Row, annotations, edits, essays, now, proposals, showings
+from segformer.corpus.values.annotation import Role
+from segformer.corpus.values.segmentation import Segment
 
 PAUSE_SECONDS = 300
 """The most that the time between two edits adds to a person's working time."""

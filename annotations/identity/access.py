@@ -7,11 +7,20 @@ from typing import Literal, ParamSpec, TypeVar
 
 import sqlalchemy as sa
 
-from annotations.errors import ForbiddenError, NotFoundError, SignedOutError
-from annotations.identity.people import Person
-from annotations.storage.database import Database
-from annotations.storage.tables import annotations, assignments, essays, memberships, now, people, projects, tokens
-from corpus.annotation import Role
+from segformer.annotations.errors import ForbiddenError, NotFoundError, SignedOutError
+from segformer.annotations.identity.people import Person
+from segformer.annotations.storage.database import Database
+from segformer.annotations.storage.tables import (
+    annotations,
+    assignments,
+    essays,
+    memberships,
+    now,
+    people,
+    projects,
+    tokens,
+)
+from segformer.corpus.values.annotation import Role
 
 Right = Literal["person", "member", "assignee", "validator", "leader", "admin"]
 """Any active person; any member of the project; a leader, or someone to whom the essay is assigned; a leader or a

@@ -6,15 +6,15 @@ from typing import Any, Literal
 import sqlalchemy as sa
 from sqlalchemy.exc import IntegrityError
 
-from annotations.errors import NotFoundError
-from annotations.identity import tokens
-from annotations.identity.access import needs, release_essays
-from annotations.identity.passwords import count_attempt, forget_attempts, hash_password, is_password
-from annotations.identity.people import Person, checked_name, find_person, person_id_for
-from annotations.storage import tables
-from annotations.storage.database import Database
-from annotations.storage.tables import Query, Row, annotations, installation, now, people
-from corpus.errors import InputError
+from segformer.annotations.errors import NotFoundError
+from segformer.annotations.identity import tokens
+from segformer.annotations.identity.access import needs, release_essays
+from segformer.annotations.identity.passwords import count_attempt, forget_attempts, hash_password, is_password
+from segformer.annotations.identity.people import Person, checked_name, find_person, person_id_for
+from segformer.annotations.storage import tables
+from segformer.annotations.storage.database import Database
+from segformer.annotations.storage.tables import Query, Row, annotations, installation, now, people
+from segformer.corpus.errors import InputError
 
 Status = Literal["active", "invited", "no account", "disabled"]
 

@@ -7,13 +7,13 @@ from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
-from annotations.errors import DatabaseError, ForbiddenError, NotFoundError
-from annotations.identity.access import needs
-from annotations.identity.people import Person, checked_name
-from annotations.identity.tokens import hashed, holder, revoke
-from annotations.storage.database import Database
-from annotations.storage.tables import now, people, tokens
-from corpus.errors import InputError
+from segformer.annotations.errors import DatabaseError, ForbiddenError, NotFoundError
+from segformer.annotations.identity.access import needs
+from segformer.annotations.identity.people import Person, checked_name
+from segformer.annotations.identity.tokens import hashed, holder, revoke
+from segformer.annotations.storage.database import Database
+from segformer.annotations.storage.tables import now, people, tokens
+from segformer.corpus.errors import InputError
 
 PREFIX = "segformer_"
 """So that a person, or a scanner of repositories, knows a leaked token for what it is."""

@@ -8,10 +8,10 @@ import sqlalchemy as sa
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 
-from annotations.errors import ThrottledError
-from annotations.identity.tokens import hashed
-from annotations.storage.tables import now, sign_in_attempts
-from corpus.errors import InputError
+from segformer.annotations.errors import ThrottledError
+from segformer.annotations.identity.tokens import hashed
+from segformer.annotations.storage.tables import now, sign_in_attempts
+from segformer.corpus.errors import InputError
 
 MIN_LENGTH = 10
 MAX_LENGTH = 1000

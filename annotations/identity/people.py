@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import sqlalchemy as sa
 
-from annotations.storage.database import Database
-from annotations.storage.tables import Row, installation, people
-from corpus.errors import InputError
+from segformer.annotations.storage.database import Database
+from segformer.annotations.storage.tables import Row, installation, people
+from segformer.corpus.errors import InputError
 
 MAX_NAME_LENGTH = 100
 

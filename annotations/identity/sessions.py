@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from annotations.errors import NotFoundError, SignedOutError
-from annotations.identity import tokens
-from annotations.identity.accounts import any_account, become_first_admin, store_password
-from annotations.identity.passwords import count_attempt, forget_attempts, hash_password, is_password
-from annotations.identity.people import Person, checked_name, find_person
-from annotations.storage.database import Database
-from annotations.storage.tables import Row
-from annotations.storage.tables import tokens as token_table
-from corpus.errors import InputError
+from segformer.annotations.errors import NotFoundError, SignedOutError
+from segformer.annotations.identity import tokens
+from segformer.annotations.identity.accounts import any_account, become_first_admin, store_password
+from segformer.annotations.identity.passwords import count_attempt, forget_attempts, hash_password, is_password
+from segformer.annotations.identity.people import Person, checked_name, find_person
+from segformer.annotations.storage.database import Database
+from segformer.annotations.storage.tables import Row
+from segformer.annotations.storage.tables import tokens as token_table
+from segformer.corpus.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Literal
 
 import sqlalchemy as sa
 
-from annotations.storage.tables import Row, now, people, tokens
+from segformer.annotations.storage.tables import Row, now, people, tokens
 
 Purpose = Literal["session", "invitation", "api"]
 LIFETIMES: dict[Purpose, timedelta] = {"session": timedelta(days=30), "invitation": timedelta(days=7)}

@@ -8,14 +8,14 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from annotations.editor.sentences import ESSAYS_WITH_TEXTS, essay_row
-from annotations.identity.access import needs
-from annotations.identity.people import Person, checked_name
-from annotations.storage.database import Database
-from annotations.storage.search_index import purge_index, searched_text, value_text
-from annotations.storage.tables import essays, search_texts, texts
-from corpus.errors import InputError
-from corpus.essay import frozen_text
+from segformer.annotations.editor.sentences import ESSAYS_WITH_TEXTS, essay_row
+from segformer.annotations.identity.access import needs
+from segformer.annotations.identity.people import Person, checked_name
+from segformer.annotations.storage.database import Database
+from segformer.annotations.storage.search_index import purge_index, searched_text, value_text
+from segformer.annotations.storage.tables import essays, search_texts, texts
+from segformer.corpus.errors import InputError
+from segformer.corpus.values.essay import frozen_text
 
 MAX_TITLE_LENGTH = 500
 MAX_VALUE_LENGTH = 10_000

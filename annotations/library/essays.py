@@ -9,19 +9,19 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from annotations.editor.lifecycle import HAS_GOLD, HAS_OUTDATED_GOLD, blind_for, note_sighting, works_blind
-from annotations.editor.marks import State
-from annotations.editor.sentences import load_essay
-from annotations.editor.work import lock_essay
-from annotations.errors import ForbiddenError
-from annotations.identity.access import needs
-from annotations.identity.people import Person
-from annotations.library.filters import EssayFilter, Shelf
-from annotations.library.search import Passage, passage_of, words_of
-from annotations.storage.database import Database
-from annotations.storage.search_index import value_text
-from annotations.storage.tables import Query, annotations, essay_name, essays, golds, proposals, texts
-from corpus.essay import Essay
+from segformer.annotations.editor.lifecycle import HAS_GOLD, HAS_OUTDATED_GOLD, blind_for, note_sighting, works_blind
+from segformer.annotations.editor.marks import State
+from segformer.annotations.editor.sentences import load_essay
+from segformer.annotations.editor.work import lock_essay
+from segformer.annotations.errors import ForbiddenError
+from segformer.annotations.identity.access import needs
+from segformer.annotations.identity.people import Person
+from segformer.annotations.library.filters import EssayFilter, Shelf
+from segformer.annotations.library.search import Passage, passage_of, words_of
+from segformer.annotations.storage.database import Database
+from segformer.annotations.storage.search_index import value_text
+from segformer.annotations.storage.tables import Query, annotations, essay_name, essays, golds, proposals, texts
+from segformer.corpus.values.essay import Essay
 
 Order = Literal["imported", "newest", "title", "changed", "longest", "shortest"]
 _CHANGED_AT = sa.func.coalesce(annotations.c.changed_at, essays.c.created_at).label("changed_at")

@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, urlencode
 import sqlalchemy as sa
 from pydantic import Field, TypeAdapter, ValidationError
 
-from annotations.editor.lifecycle import (
+from segformer.annotations.editor.lifecycle import (
     HAS_GOLD,
     HAS_OUTDATED_GOLD,
     IS_BEGUN,
@@ -18,17 +18,17 @@ from annotations.editor.lifecycle import (
     opening_work,
     oversees,
 )
-from annotations.editor.marks import State
-from annotations.errors import ForbiddenError
-from annotations.identity.access import assigned, involved, leads, needs
-from annotations.identity.people import Person
-from annotations.library.search import words_of
-from annotations.library.shown_labels import shown_labels
-from annotations.storage.database import Database
-from annotations.storage.search_index import essays_holding, value_text
-from annotations.storage.tables import Query, Row, annotations, assignments, essays, people, texts
-from corpus.errors import InputError
-from corpus.invalid import first_fault
+from segformer.annotations.editor.marks import State
+from segformer.annotations.errors import ForbiddenError
+from segformer.annotations.identity.access import assigned, involved, leads, needs
+from segformer.annotations.identity.people import Person
+from segformer.annotations.library.search import words_of
+from segformer.annotations.library.shown_labels import shown_labels
+from segformer.annotations.storage.database import Database
+from segformer.annotations.storage.search_index import essays_holding, value_text
+from segformer.annotations.storage.tables import Query, Row, annotations, assignments, essays, people, texts
+from segformer.corpus.errors import InputError
+from segformer.corpus.invalid import first_fault
 
 LeadersState = Literal["to_validate", "annotated", "unassigned"]
 ListedState = Literal[State, "gold", "outdated", LeadersState]

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
-from annotations.editor.gold import keep_in_history, make_standing
-from annotations.editor.lifecycle import life_of
-from annotations.editor.lines import gained_from, line_changes_from_json, snippet_of, with_splits_settled
-from annotations.editor.marks import (
+from segformer.annotations.editor.gold import keep_in_history, make_standing
+from segformer.annotations.editor.lifecycle import life_of
+from segformer.annotations.editor.lines import gained_from, line_changes_from_json, snippet_of, with_splits_settled
+from segformer.annotations.editor.marks import (
     LABEL_KINDS,
     Edit,
     marks_for,
@@ -18,8 +18,8 @@ from annotations.editor.marks import (
     segmentation_of,
     texts_of,
 )
-from annotations.editor.proposals import load_proposal, make_default, proposal_values, store_proposal
-from annotations.editor.sentences import (
+from segformer.annotations.editor.proposals import load_proposal, make_default, proposal_values, store_proposal
+from segformer.annotations.editor.sentences import (
     ESSAYS_WITH_TEXTS,
     can_split,
     essay_of,
@@ -28,7 +28,7 @@ from annotations.editor.sentences import (
     load_essay,
     with_changes,
 )
-from annotations.editor.work import (
+from segformer.annotations.editor.work import (
     append_edits,
     ensure_work,
     find_work,
@@ -38,20 +38,20 @@ from annotations.editor.work import (
     summary,
     update_work,
 )
-from annotations.identity.access import needs
-from annotations.identity.people import Person, checked_name, find_person, person_id_for
-from annotations.library.projects import lock_project
-from annotations.library.pseudonyms import real_name
-from annotations.library.search import index_essay
-from annotations.library.twins import Likeness, Twins, on_stored_text
-from annotations.storage.database import Database
-from annotations.storage.tables import Row, assignments, essays, now, proposals, texts
-from corpus.annotation import Annotation
-from corpus.errors import InputError
-from corpus.essay import Essay
-from corpus.proposal import EXTERNAL, IMPORTED
-from corpus.record import Record, gold_among
-from corpus.segmentation import LEVELS, Segment, Segmentation
+from segformer.annotations.identity.access import needs
+from segformer.annotations.identity.people import Person, checked_name, find_person, person_id_for
+from segformer.annotations.library.projects import lock_project
+from segformer.annotations.library.pseudonyms import real_name
+from segformer.annotations.library.search import index_essay
+from segformer.annotations.library.twins import Likeness, Twins, on_stored_text
+from segformer.annotations.storage.database import Database
+from segformer.annotations.storage.tables import Row, assignments, essays, now, proposals, texts
+from segformer.corpus.errors import InputError
+from segformer.corpus.values.annotation import Annotation
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.proposal import EXTERNAL, IMPORTED
+from segformer.corpus.values.record import Record, gold_among
+from segformer.corpus.values.segmentation import LEVELS, Segment, Segmentation
 
 CLIENT = "import"
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from annotations.editor.lifecycle import IS_BEGUN
-from annotations.editor.marks import (
+from segformer.annotations.editor.lifecycle import IS_BEGUN
+from segformer.annotations.editor.marks import (
     LABEL_KINDS,
     Edit,
     Mark,
@@ -17,15 +17,15 @@ from annotations.editor.marks import (
     segment_from_json,
     texts_of,
 )
-from annotations.editor.proposals import make_default, revised_values, store_proposal
-from annotations.editor.work import append_edits, record_showing, update_work
-from annotations.identity.access import needs
-from annotations.identity.people import Person, checked_name
-from annotations.library.projects import Project, load_project, lock_project, store_project
-from annotations.library.stored_labels import FIRST_OFFSET, IS_IMPORTED, MAY_HAVE_LABELS, labels_in
-from annotations.storage.database import Database
-from annotations.storage.tables import Row, annotations, essays, gold_sources, golds, proposals
-from corpus.errors import InputError
+from segformer.annotations.editor.proposals import make_default, revised_values, store_proposal
+from segformer.annotations.editor.work import append_edits, record_showing, update_work
+from segformer.annotations.identity.access import needs
+from segformer.annotations.identity.people import Person, checked_name
+from segformer.annotations.library.projects import Project, load_project, lock_project, store_project
+from segformer.annotations.library.stored_labels import FIRST_OFFSET, IS_IMPORTED, MAY_HAVE_LABELS, labels_in
+from segformer.annotations.storage.database import Database
+from segformer.annotations.storage.tables import Row, annotations, essays, gold_sources, golds, proposals
+from segformer.corpus.errors import InputError
 
 CLIENT = "renaming"
 Renames = Mapping[str, str]

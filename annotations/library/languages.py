@@ -5,18 +5,18 @@ from contextlib import suppress
 
 import sqlalchemy as sa
 
-from annotations.editor.sentences import ESSAYS_WITH_TEXTS, can_split, essay_of, essay_row
-from annotations.editor.work import begun_work, store_split
-from annotations.errors import NotFoundError
-from annotations.identity.access import needs
-from annotations.identity.people import Person
-from annotations.storage.database import Database
-from annotations.storage.tables import essays, proposals
-from corpus.errors import InputError
-from corpus.essay import Essay
-from corpus.language import checked_language
-from corpus.proposal import IMPORTED
-from corpus.splitting import split_essay
+from segformer.annotations.editor.sentences import ESSAYS_WITH_TEXTS, can_split, essay_of, essay_row
+from segformer.annotations.editor.work import begun_work, store_split
+from segformer.annotations.errors import NotFoundError
+from segformer.annotations.identity.access import needs
+from segformer.annotations.identity.people import Person
+from segformer.annotations.storage.database import Database
+from segformer.annotations.storage.tables import essays, proposals
+from segformer.corpus.errors import InputError
+from segformer.corpus.splitting import split_essay
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.language import checked_language
+from segformer.corpus.values.proposal import IMPORTED
 
 
 @needs("leader")

@@ -8,15 +8,15 @@ import sqlalchemy as sa
 from pydantic import TypeAdapter
 from sqlalchemy.exc import IntegrityError
 
-from annotations.errors import ForbiddenError, NotFoundError
-from annotations.identity.access import needs, roles_of
-from annotations.identity.people import Person, checked_name
-from annotations.storage.database import Database
-from annotations.storage.search_index import purge_index
-from annotations.storage.tables import Row, memberships, projects
-from corpus.errors import InputError
-from corpus.publication import Publication
-from corpus.segmentation import LEVELS
+from segformer.annotations.errors import ForbiddenError, NotFoundError
+from segformer.annotations.identity.access import needs, roles_of
+from segformer.annotations.identity.people import Person, checked_name
+from segformer.annotations.storage.database import Database
+from segformer.annotations.storage.search_index import purge_index
+from segformer.annotations.storage.tables import Row, memberships, projects
+from segformer.corpus.errors import InputError
+from segformer.corpus.values.publication import Publication
+from segformer.corpus.values.segmentation import LEVELS
 
 DEFAULT_NAME = "My essays"
 MAX_ANNOTATORS = 20
@@ -28,7 +28,7 @@ Start = Literal["method", "paragraphs", "empty"]
 
 @dataclass(frozen=True, kw_only=True)
 class ProposalDefaults:
-    """What the project's essays start from. `jobs.proposals.set_proposal_defaults` checks what only the model knows."""
+    """What the project's essays start from. `set_proposal_defaults` checks what only the model knows."""
 
     start: Start = "method"
     method: str = "segformer"

@@ -4,7 +4,7 @@ import hmac
 
 import sqlalchemy as sa
 
-from annotations.storage.tables import people, projects
+from segformer.annotations.storage.tables import people, projects
 
 _PREFIX = "person-"
 

@@ -8,10 +8,10 @@ from itertools import accumulate, islice, pairwise
 
 import sqlalchemy as sa
 
-from annotations.editor.lines import SNIPPET_LENGTH
-from annotations.storage.search_index import folded, searched_text
-from annotations.storage.tables import search_texts
-from corpus.essay import Essay, Span
+from segformer.annotations.editor.lines import SNIPPET_LENGTH
+from segformer.annotations.storage.search_index import folded, searched_text
+from segformer.annotations.storage.tables import search_texts
+from segformer.corpus.values.essay import Essay, Span
 
 Passage = tuple[str, ...]
 """Pieces of a text, of which every second one is a word that was searched for."""

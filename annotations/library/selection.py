@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from annotations.editor.lifecycle import IS_BEGUN, Condition, note_sighting
-from annotations.editor.work import ensure_work, pin_proposal, shown_proposals
-from annotations.identity.access import needs
-from annotations.identity.people import Person
-from annotations.library.filters import Shelf
-from annotations.storage.database import Database
-from annotations.storage.search_index import purge_index
-from annotations.storage.tables import annotations, essays, gold_sources, golds, proposals
-from corpus.proposal import IMPORTED
+from segformer.annotations.editor.lifecycle import IS_BEGUN, Condition, note_sighting
+from segformer.annotations.editor.work import ensure_work, pin_proposal, shown_proposals
+from segformer.annotations.identity.access import needs
+from segformer.annotations.identity.people import Person
+from segformer.annotations.library.filters import Shelf
+from segformer.annotations.storage.database import Database
+from segformer.annotations.storage.search_index import purge_index
+from segformer.annotations.storage.tables import annotations, essays, gold_sources, golds, proposals
+from segformer.corpus.values.proposal import IMPORTED
 
 GONE = "no longer among your essays"
 _BATCH = 100

@@ -5,10 +5,10 @@ from collections import defaultdict
 
 import sqlalchemy as sa
 
-from annotations.editor.lifecycle import Condition, blind_for, opening_work, oversees
-from annotations.identity.people import Person
-from annotations.library.stored_labels import FIRST_OFFSET, IS_IMPORTED, MAY_HAVE_LABELS, labels_in
-from annotations.storage.tables import annotations, essays, proposals
+from segformer.annotations.editor.lifecycle import Condition, blind_for, opening_work, oversees
+from segformer.annotations.identity.people import Person
+from segformer.annotations.library.stored_labels import FIRST_OFFSET, IS_IMPORTED, MAY_HAVE_LABELS, labels_in
+from segformer.annotations.storage.tables import annotations, essays, proposals
 
 _HANDED_ON = sa.case((IS_IMPORTED, proposals.c.segments))
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from annotations.editor.marks import LABEL_KINDS, level_at, marks_from_json, segment_from_json, texts_of
-from annotations.storage.tables import annotations, essays, proposals, texts
-from corpus.proposal import IMPORTED
-from corpus.segmentation import Segment
+from segformer.annotations.editor.marks import LABEL_KINDS, level_at, marks_from_json, segment_from_json, texts_of
+from segformer.annotations.storage.tables import annotations, essays, proposals, texts
+from segformer.corpus.values.proposal import IMPORTED
+from segformer.corpus.values.segmentation import Segment
 
 IS_IMPORTED = proposals.c.method == IMPORTED
 _HAS_OWN = sa.or_(*(annotations.c.marks[kind].as_string() != "{}" for kind in LABEL_KINDS))

@@ -7,17 +7,27 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from annotations.editor.lifecycle import GOLD_IS_OUTDATED, works_blind
-from annotations.editor.marks import marks_from_json, moves_of, segmentation_of, sources_of, undecided_of
-from annotations.editor.proposals import proposal_of
-from annotations.editor.sentences import ESSAYS_WITH_TEXTS, essay_of
-from annotations.identity.access import assigned, leads, needs, require
-from annotations.identity.people import Person
-from annotations.library.pseudonyms import pseudonyms_in
-from annotations.storage.database import Database
-from annotations.storage.tables import Query, Row, annotations, essays, golds, people, proposals, showings, texts
-from corpus.annotation import Annotation, GoldState
-from corpus.record import Record
+from segformer.annotations.editor.lifecycle import GOLD_IS_OUTDATED, works_blind
+from segformer.annotations.editor.marks import marks_from_json, moves_of, segmentation_of, sources_of, undecided_of
+from segformer.annotations.editor.proposals import proposal_of
+from segformer.annotations.editor.sentences import ESSAYS_WITH_TEXTS, essay_of
+from segformer.annotations.identity.access import assigned, leads, needs, require
+from segformer.annotations.identity.people import Person
+from segformer.annotations.library.pseudonyms import pseudonyms_in
+from segformer.annotations.storage.database import Database
+from segformer.annotations.storage.tables import (
+    Query,
+    Row,
+    annotations,
+    essays,
+    golds,
+    people,
+    proposals,
+    showings,
+    texts,
+)
+from segformer.corpus.values.annotation import Annotation, GoldState
+from segformer.corpus.values.record import Record
 
 _BATCH = 25
 Rows = Sequence[Row]

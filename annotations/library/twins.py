@@ -9,12 +9,12 @@ from typing import NamedTuple, Self
 
 import sqlalchemy as sa
 
-from annotations.identity.access import needs
-from annotations.identity.people import Person
-from annotations.storage.database import Database
-from annotations.storage.tables import essays, texts
-from corpus.essay import Essay
-from corpus.record import Record
+from segformer.annotations.identity.access import needs
+from segformer.annotations.identity.people import Person
+from segformer.annotations.storage.database import Database
+from segformer.annotations.storage.tables import essays, texts
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.record import Record
 
 _LATER = {
     column: sa.select(essays.c.id, essays.c.key)

@@ -15,12 +15,12 @@ import sqlalchemy as sa
 from sqlalchemy.exc import ArgumentError, DataError, DBAPIError, IntegrityError
 from sqlalchemy.util import LRUCache
 
-from annotations.errors import DatabaseError, NoDatabaseError
-from annotations.storage import migrations
-from annotations.storage.tables import installation, new_identity
-from corpus.errors import InputError
-from corpus.essay import Essay
-from corpus.home import home_folder, home_path, make_private
+from segformer.annotations.errors import DatabaseError, NoDatabaseError
+from segformer.annotations.storage import migrations
+from segformer.annotations.storage.tables import installation, new_identity
+from segformer.corpus.errors import InputError
+from segformer.corpus.home import home_folder, home_path, make_private
+from segformer.corpus.values.essay import Essay
 
 Admission = Callable[[Essay], None]
 BUSY_SECONDS = 30
@@ -137,7 +137,7 @@ class Database:
             connection.execution_options(writing=True).begin(),
         ):
             if self.engine.dialect.name == "postgresql":
-                from annotations.storage.postgresql import take_turn
+                from segformer.annotations.storage.postgresql import take_turn
 
                 take_turn(connection, BUSY_SECONDS, shared=one_essay)
             yield connection
@@ -221,7 +221,7 @@ def _engine(address: str | sa.URL | None, home: Callable[[], Path] = home_folder
     except (ArgumentError, ValueError) as error:
         raise DatabaseError("DATABASE_URL is not an address such as sqlite:///studio.db or postgres://...") from error
     if url.drivername in ("postgres", "postgresql", "postgresql+psycopg"):
-        from annotations.storage.postgresql import engine_for
+        from segformer.annotations.storage.postgresql import engine_for
 
         return engine_for(url)
     if url.drivername != "sqlite" or url.database in (None, "", ":memory:"):

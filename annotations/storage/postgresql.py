@@ -7,8 +7,8 @@ import psycopg
 import sqlalchemy as sa
 from psycopg.types.string import StrDumperUnknown
 
-from annotations.errors import DatabaseError
-from annotations.storage.migrations import POSTGRESQL_LOCK
+from segformer.annotations.errors import DatabaseError
+from segformer.annotations.storage.migrations import POSTGRESQL_LOCK
 
 # Without the time limits, a request to a host that has vanished would hang for a quarter of an hour.
 _DEFAULTS = {

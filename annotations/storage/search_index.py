@@ -12,7 +12,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from annotations.storage.tables import search_texts
+from segformer.annotations.storage.tables import search_texts
 
 INDEX = "search_index"
 """The names of SQLite's tables for it begin like this."""

@@ -17,11 +17,11 @@ from huggingface_hub.errors import (
 )
 from tqdm import tqdm
 
-from corpus.errors import UserError
-from model.config import CheckpointError, ModelConfig
-from model.files.base_encoder import CONFIG, OPTIONAL, WEIGHTS, faults_of
-from model.files.checkpoint import pinned
-from model.segmenter import Progress
+from segformer.corpus.errors import UserError
+from segformer.model.checkpoints.base_encoder import CONFIG, OPTIONAL, WEIGHTS, faults_of
+from segformer.model.checkpoints.checkpoint import pinned
+from segformer.model.network.config import CheckpointError, ModelConfig
+from segformer.model.segmenting.progress import Progress
 
 
 class EncoderUnavailable(CheckpointError):

@@ -11,11 +11,11 @@ from safetensors import SafetensorError, safe_open
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from model.config import REMEDY, CheckpointError, ModelConfig
-from model.encoding.download import encoder_folder
-from model.files.base_encoder import VOCABULARIES, WEIGHTS, faults_of
-from model.files.checkpoint import ADAPTER, TRAINED_ENCODER
-from model.segmenter import Progress
+from segformer.model.checkpoints.base_encoder import VOCABULARIES, WEIGHTS, faults_of
+from segformer.model.checkpoints.checkpoint import ADAPTER, TRAINED_ENCODER
+from segformer.model.encoding.download import encoder_folder
+from segformer.model.network.config import REMEDY, CheckpointError, ModelConfig
+from segformer.model.segmenting.progress import Progress
 
 CHARACTERS_PER_TOKEN = 50
 """More than any token has. Cutting there first spares the tokenizer the rest of a sentence of a megabyte."""

@@ -13,7 +13,7 @@ import numpy as np
 from cachetools import LRUCache
 from numpy.typing import NDArray
 
-from corpus.home import cache_path, home_folder
+from segformer.corpus.home import cache_path, home_folder
 
 Vectors = NDArray[np.float32]
 

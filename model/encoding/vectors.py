@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 import torch
 
-from corpus.errors import UserError
-from model.config import ModelConfig
-from model.encoding.download import encoder_folder
-from model.encoding.vector_cache import DiskCache, MemoryCache, Vectors, vector_key
-from model.files.base_encoder import hashes_of
-from model.files.checkpoint import TRAINED_ENCODER, Checkpoint, encoder_key, pinned
-from model.segmenter import Progress
+from segformer.corpus.errors import UserError
+from segformer.model.checkpoints.base_encoder import hashes_of
+from segformer.model.checkpoints.checkpoint import TRAINED_ENCODER, Checkpoint, encoder_key, pinned
+from segformer.model.encoding.download import encoder_folder
+from segformer.model.encoding.vector_cache import DiskCache, MemoryCache, Vectors, vector_key
+from segformer.model.network.config import ModelConfig
+from segformer.model.segmenting.progress import Progress
 
 if TYPE_CHECKING:
-    from model.encoding.encoder import SentenceEncoder
+    from segformer.model.encoding.encoder import SentenceEncoder
 
 SENTENCES_AT_ONCE = 2048
 """How many are sorted by length together, and so the most that an interruption loses."""
@@ -97,7 +97,7 @@ class SentenceVectors:
             if self._encoder is None:
                 if progress:
                     progress("Loading the encoder", 0, 1)
-                from model.encoding.encoder import SentenceEncoder  # Importing transformers takes seconds.
+                from segformer.model.encoding.encoder import SentenceEncoder  # Importing transformers takes seconds.
 
                 folder = self._checkpoint.folder if self._checkpoint else None
                 self._encoder = SentenceEncoder(self.config, folder, progress).to(best_device(), self._dtype)

@@ -1,1 +1,1 @@
-"""Segmenting and scoring as a user asks for them: the one path of the command, the API and Python."""
+"""What every method shares: the options, the body of an essay, levels and size limits."""

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from itertools import pairwise
 
-from corpus.essay import Essay
-from corpus.proposal import Proposal
-from corpus.segmentation import LEVELS, Segment, Segmentation
-from model.best_gaps import best_gaps
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.proposal import Proposal
+from segformer.corpus.values.segmentation import LEVELS, Segment, Segmentation
+from segformer.model.segmenting.best_gaps import best_gaps
 
 
 def with_max_sentences(essay: Essay, proposal: Proposal, most: int) -> Proposal:

@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING, Any
 
 import torch
 
-from model.config import CheckpointError, ModelConfig
-from model.encoding.vectors import SentenceVectors
-from model.files.checkpoint import ADAPTER, TRAINED_ENCODER, Checkpoint, write_config
-from model.files.weights import load_network, save_network, save_weights
-from model.network import SegFormer
-from model.segmenter import Progress
-from model.training.examples import Example
-from model.training.learner import Learner, VectorTable
-from model.training.recipe import Recipe
+from segformer.model.checkpoints.checkpoint import ADAPTER, TRAINED_ENCODER, Checkpoint, write_config
+from segformer.model.checkpoints.weights import load_network, save_network, save_weights
+from segformer.model.encoding.vectors import SentenceVectors
+from segformer.model.network.config import CheckpointError, ModelConfig
+from segformer.model.network.segformer import SegFormer
+from segformer.model.segmenting.progress import Progress
+from segformer.model.training.examples import Example
+from segformer.model.training.learner import Learner, VectorTable
+from segformer.model.training.recipe import Recipe
 
 if TYPE_CHECKING:
-    from model.encoding.encoder import SentenceEncoder
+    from segformer.model.encoding.encoder import SentenceEncoder
 
 
 def new_learner(
@@ -81,7 +81,7 @@ def _trainable_encoder(
 ) -> "SentenceEncoder":
     from peft import LoraConfig, get_peft_model
 
-    from model.encoding.encoder import SentenceEncoder
+    from segformer.model.encoding.encoder import SentenceEncoder
 
     adapts = recipe.encoder_training == "adapter"
     encoder = SentenceEncoder(config, start.folder if start else None, progress, trainable_adapter=adapts)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import chain, count, islice
 from random import Random
 
-from corpus.errors import UserError
-from model.options import Granularity
-from model.training.examples import Example
+from segformer.corpus.errors import UserError
+from segformer.model.segmenting.options import Granularity
+from segformer.model.training.examples import Example
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import Self
 
-from corpus.essay import Essay
-from corpus.segmentation import Segment, Segmentation
-from model.body import Body, paragraphs_help
-from model.options import Granularity
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.segmentation import Segment, Segmentation
+from segformer.model.segmenting.body import Body, paragraphs_help
+from segformer.model.segmenting.options import Granularity
 
 
 @dataclass(frozen=True, kw_only=True)

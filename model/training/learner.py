@@ -8,11 +8,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from model.inference.reading import batch_of
-from model.network import SegFormer
-from model.training.examples import Example
-from model.training.lessons import Lesson
-from model.training.recipe import Recipe
+from segformer.model.methods.segformer.context import batch_of
+from segformer.model.network.segformer import SegFormer
+from segformer.model.training.examples import Example
+from segformer.model.training.recipe import Recipe
+from segformer.model.training.sampler import Lesson
 
 
 class VectorTable(nn.Module):

@@ -9,16 +9,16 @@ from pathlib import Path
 import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs, InitProcessGroupKwargs
 
-from corpus.errors import UserError
-from model.encoding.vectors import best_device
-from model.inference.grouping import in_groups
-from model.training.corpora import Corpus, examples_of
-from model.training.learner import Learner
-from model.training.lessons import Lesson, Syllabus, dealt
-from model.training.recipe import Recipe
-from model.training.state import State
-from model.training.trials import Trial
-from model.training.validation import Validation, validate
+from segformer.corpus.errors import UserError
+from segformer.model.encoding.vectors import best_device
+from segformer.model.methods.segformer.grouping import in_groups
+from segformer.model.training.corpora import Corpus, examples_of
+from segformer.model.training.learner import Learner
+from segformer.model.training.recipe import Recipe
+from segformer.model.training.sampler import Lesson, Syllabus, dealt
+from segformer.model.training.state import State
+from segformer.model.training.trials import Trial
+from segformer.model.training.validation import Validation, validate
 
 PATIENCE = timedelta(days=2)
 """How long a process waits for another, which may be encoding a corpus."""

@@ -7,15 +7,15 @@ from typing import Any, Self, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from corpus.errors import UserError
-from corpus.invalid import first_fault
-from model.config import ModelConfig
-from model.encoding.download import encoder_folder
-from model.files import base_encoder
-from model.files.checkpoint import TRAINED_ENCODER, Checkpoint, pinned
-from model.segmenter import Progress
-from model.training.examples import Example
-from model.training.recipe import FOR_CLASSES, Preset, Recipe, preset, with_scales
+from segformer.corpus.errors import UserError
+from segformer.corpus.invalid import first_fault
+from segformer.model.checkpoints import base_encoder
+from segformer.model.checkpoints.checkpoint import TRAINED_ENCODER, Checkpoint, pinned
+from segformer.model.encoding.download import encoder_folder
+from segformer.model.network.config import ModelConfig
+from segformer.model.segmenting.progress import Progress
+from segformer.model.training.examples import Example
+from segformer.model.training.recipe import FOR_CLASSES, Preset, Recipe, preset, with_scales
 
 Settings = TypeVar("Settings", ModelConfig, Recipe)
 

@@ -4,9 +4,9 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from corpus.errors import UserError
-from model.config import ModelConfig
-from model.options import Decoding
+from segformer.corpus.errors import UserError
+from segformer.model.network.config import ModelConfig
+from segformer.model.segmenting.options import Decoding
 
 Preset = Literal["default", "paper", "granularity"]
 EncoderTraining = Literal["frozen", "adapter", "full"]

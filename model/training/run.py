@@ -10,22 +10,22 @@ from typing import Any
 
 import torch
 
-from corpus.errors import UserError
-from corpus.outputs import check_output, written_aside
-from model.config import ModelConfig, threshold_name
-from model.files.archive import RECORD, files_of_a_model
-from model.inference.scale import ODDS, PAPER_ODDS, shifted
-from model.network import SCALES
-from model.segmenter import Progress
-from model.training import shapes
-from model.training.assembly import new_learner, write_checkpoint
-from model.training.corpora import Corpus, examples_of, shares_of
-from model.training.examples import Example
-from model.training.loop import Report, accelerator_for, fit
-from model.training.plan import Plan
-from model.training.recipe import Recipe
-from model.training.trials import trials_of
-from model.training.validation import Validation, validate
+from segformer.corpus.errors import UserError
+from segformer.corpus.outputs import check_output, written_aside
+from segformer.model.checkpoints.archive import RECORD, files_of_a_model
+from segformer.model.methods.segformer.scale import ODDS, PAPER_ODDS, shifted
+from segformer.model.network.config import ModelConfig, threshold_name
+from segformer.model.network.segformer import SCALES
+from segformer.model.segmenting.progress import Progress
+from segformer.model.training import shapes
+from segformer.model.training.assembly import new_learner, write_checkpoint
+from segformer.model.training.corpora import Corpus, examples_of, shares_of
+from segformer.model.training.examples import Example
+from segformer.model.training.loop import Report, accelerator_for, fit
+from segformer.model.training.plan import Plan
+from segformer.model.training.recipe import Recipe
+from segformer.model.training.trials import trials_of
+from segformer.model.training.validation import Validation, validate
 
 STATE = "training-state.pt"
 STARTED = "training-state.json"

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 from random import Random
 
-from model.training.examples import Example, Section
+from segformer.model.training.examples import Example, Section
 
 PARAGRAPH = range(3, 13)
 """In sentences: a paragraph that can be a topic of a short essay."""

@@ -8,8 +8,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from corpus.errors import UserError
-from model.training.validation import Validation
+from segformer.corpus.errors import UserError
+from segformer.model.training.validation import Validation
 
 
 class State:

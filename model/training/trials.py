@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
-from model.config import ModelConfig, threshold_name
-from model.options import Granularity
-from model.training import shapes
-from model.training.corpora import Corpus
-from model.training.examples import Example
-from model.training.recipe import Recipe
+from segformer.model.network.config import ModelConfig, threshold_name
+from segformer.model.segmenting.options import Granularity
+from segformer.model.training import shapes
+from segformer.model.training.corpora import Corpus
+from segformer.model.training.examples import Example
+from segformer.model.training.recipe import Recipe
 
 MADE = 60
 """How many short essays are made of a corpus. Single paragraphs add a quarter to that."""

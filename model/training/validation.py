@@ -8,18 +8,18 @@ from itertools import accumulate, pairwise
 import numpy as np
 import torch
 
-from corpus.measures.bootstrap import Floats
-from corpus.measures.metrics import edits_between, score, window_errors
-from corpus.segmentation import Segmentation
-from model.inference import decoding
-from model.inference.aggregation import Aggregation
-from model.inference.grouping import in_groups
-from model.network import SegFormer
-from model.options import Decoding
-from model.training.examples import Example
-from model.training.learner import Learner
-from model.training.recipe import Recipe
-from model.training.trials import Trial
+from segformer.corpus.measures.bootstrap import Floats
+from segformer.corpus.measures.metrics import edits_between, score, window_errors
+from segformer.corpus.values.segmentation import Segmentation
+from segformer.model.methods.segformer import decoding
+from segformer.model.methods.segformer.aggregation import Aggregation
+from segformer.model.methods.segformer.grouping import in_groups
+from segformer.model.network.segformer import SegFormer
+from segformer.model.segmenting.options import Decoding
+from segformer.model.training.examples import Example
+from segformer.model.training.learner import Learner
+from segformer.model.training.recipe import Recipe
+from segformer.model.training.trials import Trial
 
 Sweep = dict[float, list[Segmentation]]
 """For each threshold, a segmentation of each example."""

@@ -2,11 +2,11 @@ from contextlib import closing
 
 import pytest
 
-from annotations.backup.copying import replace_rows, rows_of
-from annotations.identity.accounts import add_account
-from annotations.identity.people import local_person
-from annotations.library.projects import default_project
-from annotations.storage.database import Database
+from segformer.annotations.backup.copying import replace_rows, rows_of
+from segformer.annotations.identity.accounts import add_account
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.library.projects import default_project
+from segformer.annotations.storage.database import Database
 from tests.annotations.examples import CHEAP_HASHER, PASSWORD
 from tests.postgres import shared_server
 
@@ -42,7 +42,7 @@ def project(database, me):
 
 @pytest.fixture(autouse=True)
 def cheap_hashes(monkeypatch):
-    monkeypatch.setattr("annotations.identity.passwords._hasher", CHEAP_HASHER)
+    monkeypatch.setattr("segformer.annotations.identity.passwords._hasher", CHEAP_HASHER)
 
 
 @pytest.fixture

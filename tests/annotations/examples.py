@@ -4,16 +4,16 @@ from itertools import count
 
 from argon2 import PasswordHasher, profiles
 
-from annotations.campaign.members import add_members
-from annotations.editor.marks import Edit
-from annotations.editor.saving import save_edits
-from annotations.identity.accounts import find_account
-from annotations.library.importing import add_records
-from corpus.annotation import Annotation
-from corpus.essay import Essay
-from corpus.proposal import Proposal
-from corpus.record import Record
-from corpus.segmentation import Segmentation
+from segformer.annotations.campaign.members import add_members
+from segformer.annotations.editor.marks import Edit
+from segformer.annotations.editor.saving import save_edits
+from segformer.annotations.identity.accounts import find_account
+from segformer.annotations.library.importing import add_records
+from segformer.corpus.values.annotation import Annotation
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.proposal import Proposal
+from segformer.corpus.values.record import Record
+from segformer.corpus.values.segmentation import Segmentation
 
 PASSWORD = "a long password"
 CHEAP_HASHER = PasswordHasher.from_parameters(profiles.CHEAPEST)

@@ -44,6 +44,6 @@ def _run(arguments, environment, log_path):
     os.environ.update(environment)
     sys.argv = ["segformer", *arguments]
 
-    from cli.main import main
+    from segformer.cli.main import main
 
     main()

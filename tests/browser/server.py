@@ -47,7 +47,7 @@ class Server:
 
     def launch(self, *arguments):
         with self.log_path.open("a") as log:
-            command = [sys.executable, "-m", "cli", *arguments]
+            command = [sys.executable, "-m", "segformer", *arguments]
             return subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
 
     def kill(self):
@@ -57,7 +57,7 @@ class Server:
 
     def run(self, *arguments):
         """Runs another `segformer` command on the same data, and gives its output."""
-        command = [sys.executable, "-m", "cli", *map(str, arguments)]
+        command = [sys.executable, "-m", "segformer", *map(str, arguments)]
         done = subprocess.run(command, env=self.environment, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
         return done.stdout

@@ -5,9 +5,9 @@ import re
 
 from playwright.sync_api import expect
 
-from annotations.identity.people import local_person
-from annotations.library.projects import create_project, get_project
-from annotations.storage.database import Database
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.library.projects import create_project, get_project
+from segformer.annotations.storage.database import Database
 from tests.annotations.examples import PASSWORD, essay, proposal, store
 from tests.browser.editor import Editor
 from tests.browser.forked import ForkedServer

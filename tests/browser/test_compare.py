@@ -1,15 +1,15 @@
 from playwright.sync_api import expect
 
-from annotations.identity.people import local_person
-from annotations.library.importing import add_records
-from annotations.library.projects import default_project
-from annotations.storage.database import Database
-from corpus.annotation import Annotation
-from corpus.essay import Essay
-from corpus.measures.metrics import score
-from corpus.record import Record
-from corpus.segmentation import Segmentation
-from tests.model.unsupervised.test_segmenters import PASSAGES, SENTENCES, propose
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.library.importing import add_records
+from segformer.annotations.library.projects import default_project
+from segformer.annotations.storage.database import Database
+from segformer.corpus.measures.metrics import score
+from segformer.corpus.values.annotation import Annotation
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.record import Record
+from segformer.corpus.values.segmentation import Segmentation
+from tests.model.methods.unsupervised.test_segmenters import PASSAGES, SENTENCES, propose
 
 MARKUP = "The <b>keeper</b> takes $5, not $10, for **honey** and wax from the hive."
 ESSAY = Essay.from_sentences([*SENTENCES[:4], MARKUP, *SENTENCES[5:]], id="<i>three</i> topics", language="en")

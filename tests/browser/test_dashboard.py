@@ -3,13 +3,13 @@ from dataclasses import replace
 
 from playwright.sync_api import expect
 
-from annotations.identity.people import local_person
-from annotations.library.importing import add_records
-from annotations.storage.database import Database
 from benchmarks.simulated_campaign import PROJECT, made_up_essays, simulate
-from corpus.annotation import Annotation
-from corpus.record import Record
-from corpus.segmentation import Segmentation
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.library.importing import add_records
+from segformer.annotations.storage.database import Database
+from segformer.corpus.values.annotation import Annotation
+from segformer.corpus.values.record import Record
+from segformer.corpus.values.segmentation import Segmentation
 from tests.annotations.examples import essay
 
 NAME = "<b>$5$ %{x}</b> & co"

@@ -4,13 +4,13 @@ import json
 
 from playwright.sync_api import expect
 
-from annotations.identity.people import local_person
-from annotations.library.projects import default_project
-from annotations.storage.database import Database
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.library.projects import default_project
+from segformer.annotations.storage.database import Database
+from segformer.webapp.samples import samples
 from tests.annotations.examples import essay, store
 from tests.browser.editor import Editor
 from tests.browser.server import Server
-from webapp.samples import samples
 
 
 def files_in(folder):

@@ -2,15 +2,15 @@ import csv
 
 from playwright.sync_api import expect
 
-from annotations.campaign.judgements import create_round, open_sheet, round_results
-from annotations.identity.accounts import add_account
-from annotations.identity.people import local_person
-from annotations.library.importing import add_records
-from annotations.library.projects import default_project
-from annotations.storage.database import Database
-from corpus.annotation import Annotation
-from corpus.record import Record
-from corpus.segmentation import Segmentation
+from segformer.annotations.campaign.judgements import create_round, open_sheet, round_results
+from segformer.annotations.identity.accounts import add_account
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.library.importing import add_records
+from segformer.annotations.library.projects import default_project
+from segformer.annotations.storage.database import Database
+from segformer.corpus.values.annotation import Annotation
+from segformer.corpus.values.record import Record
+from segformer.corpus.values.segmentation import Segmentation
 from tests.annotations.examples import PASSWORD, essay, proposal
 from tests.browser.network import intercepted
 

@@ -5,13 +5,13 @@ import zipfile
 
 from playwright.sync_api import expect
 
-from annotations.identity.people import local_person
-from annotations.jobs import current_job
-from annotations.library.importing import add_records
-from annotations.library.projects import default_project
-from annotations.storage.database import Database
-from corpus.record import Record
-from jobs.queue import request_proposals
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.jobs import current_job
+from segformer.annotations.library.importing import add_records
+from segformer.annotations.library.projects import default_project
+from segformer.annotations.storage.database import Database
+from segformer.corpus.values.record import Record
+from segformer.jobs.queue import request_proposals
 from tests.browser.editor import Editor
 from tests.jobs.waiting import eventually
 from tests.ledgers import finished, ledgers

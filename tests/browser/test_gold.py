@@ -6,14 +6,14 @@ from dataclasses import replace
 
 from playwright.sync_api import expect
 
-from annotations.campaign.assignments import assign_essays
-from annotations.identity.accounts import add_account
-from annotations.identity.people import local_person
-from annotations.library.importing import add_records
-from annotations.library.projects import default_project
-from annotations.library.streaming import stream_records
-from annotations.storage.database import Database
-from corpus.record import Record
+from segformer.annotations.campaign.assignments import assign_essays
+from segformer.annotations.identity.accounts import add_account
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.library.importing import add_records
+from segformer.annotations.library.projects import default_project
+from segformer.annotations.library.streaming import stream_records
+from segformer.annotations.storage.database import Database
+from segformer.corpus.values.record import Record
 from tests.annotations.examples import FINISH, PASSWORD, essay, join, proposal, save, store, work
 from tests.browser.editor import Editor
 from tests.browser.forked import ForkedServer

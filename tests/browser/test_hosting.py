@@ -10,15 +10,15 @@ import pytest
 from playwright.sync_api import expect
 from typer.testing import CliRunner
 
-from annotations.identity.people import local_person
-from annotations.jobs import current_job
-from annotations.library.importing import add_records
-from annotations.library.projects import default_project
-from annotations.model_versions import list_versions
-from annotations.storage.database import Database
-from cli.main import app
-from corpus.formats.jsonl import record_line
-from corpus.record import Record
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.jobs import current_job
+from segformer.annotations.library.importing import add_records
+from segformer.annotations.library.projects import default_project
+from segformer.annotations.model_versions import list_versions
+from segformer.annotations.storage.database import Database
+from segformer.cli.main import app
+from segformer.corpus.formats.jsonl import record_line
+from segformer.corpus.values.record import Record
 from tests.annotations.examples import PASSWORD
 from tests.browser.editor import Editor
 from tests.browser.lab import Host, Nginx
@@ -140,7 +140,7 @@ def test_a_team_works_through_the_proxy_on_either_host_and_the_logs_keep_no_secr
         host.stop()
         assert "web.1 stopped (rc=0)" in host.log and "worker.1 stopped (rc=0)" in host.log
     log = "".join(each.log for each in (*hosts, nginx))
-    begun = re.findall(r"INFO jobs.worker: Job (\d+) has begun", log)
+    begun = re.findall(r"INFO segformer.jobs.worker: Job (\d+) has begun", log)
     assert len(begun) == len(set(begun)) >= 2
     assert "A sign-in from 127.0.0.1 failed" in log and "Traceback" not in log
     secrets = [CANARY, "Entry of the watch", PASSWORD, postgres.password, token, *(each["value"] for each in cookies)]

@@ -5,13 +5,13 @@ from contextlib import closing
 from openpyxl import Workbook
 from playwright.sync_api import expect
 
-from annotations.identity.people import local_person
-from annotations.jobs import current_job
-from annotations.storage.database import Database
-from corpus.essay import Essay
-from corpus.formats.jsonl import record_line
-from corpus.record import Record
-from corpus.segmentation import Segmentation
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.jobs import current_job
+from segformer.annotations.storage.database import Database
+from segformer.corpus.formats.jsonl import record_line
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.record import Record
+from segformer.corpus.values.segmentation import Segmentation
 from tests.browser.editor import Editor
 from tests.browser.test_transfer import upload
 from tests.jobs.waiting import eventually

@@ -4,13 +4,13 @@ import json
 
 from playwright.sync_api import expect
 
-from annotations.campaign.assignments import assign_essays
-from annotations.identity.accounts import add_account
-from annotations.identity.people import local_person
-from annotations.library.projects import default_project, update_project
-from annotations.storage.database import Database
-from corpus.proposal import Proposal
-from corpus.segmentation import Segmentation
+from segformer.annotations.campaign.assignments import assign_essays
+from segformer.annotations.identity.accounts import add_account
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.library.projects import default_project, update_project
+from segformer.annotations.storage.database import Database
+from segformer.corpus.values.proposal import Proposal
+from segformer.corpus.values.segmentation import Segmentation
 from tests.annotations.examples import PASSWORD, essay, join, store
 from tests.browser.editor import Editor
 from tests.browser.forked import ForkedServer

@@ -5,10 +5,10 @@ from contextlib import closing
 
 from playwright.sync_api import expect
 
-from annotations.identity.accounts import add_account
-from annotations.identity.people import local_person
-from annotations.library.projects import default_project
-from annotations.storage.database import Database
+from segformer.annotations.identity.accounts import add_account
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.library.projects import default_project
+from segformer.annotations.storage.database import Database
 from tests.annotations.examples import FINISH, PASSWORD, essay, join, proposal, save, store
 from tests.browser.editor import Editor
 from tests.browser.forked import ForkedServer

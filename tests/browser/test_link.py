@@ -6,9 +6,9 @@ from contextlib import closing
 
 from playwright.sync_api import expect
 
-from annotations.identity.accounts import add_account
-from annotations.identity.people import local_person
-from annotations.storage.database import Database
+from segformer.annotations.identity.accounts import add_account
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.storage.database import Database
 from tests.annotations.examples import PASSWORD
 from tests.webapp.editor.test_link import link
 

@@ -6,11 +6,11 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from segformer.webapp.samples import samples
 from tests.browser.editor import POTATO, Editor
 from tests.browser.forked import ForkedServer
 from tests.jobs.waiting import eventually
 from tests.model.essays import ESSAYS
-from webapp.samples import samples
 
 PARAGRAPH_STARTS = {4, 7, 10, 14, 18}
 

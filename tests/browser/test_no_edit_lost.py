@@ -3,16 +3,16 @@
 import pytest
 from playwright.sync_api import expect
 
-from annotations.editor.editing import open_essay
-from annotations.identity.people import local_person
-from annotations.library.importing import add_records
-from annotations.library.projects import default_project
-from annotations.library.selection import delete_essays
-from annotations.storage.database import Database
-from corpus.essay import Essay
-from corpus.proposal import IMPORTED, Proposal
-from corpus.record import Record
-from corpus.segmentation import Segmentation
+from segformer.annotations.editor.editing import open_essay
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.library.importing import add_records
+from segformer.annotations.library.projects import default_project
+from segformer.annotations.library.selection import delete_essays
+from segformer.annotations.storage.database import Database
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.proposal import IMPORTED, Proposal
+from segformer.corpus.values.record import Record
+from segformer.corpus.values.segmentation import Segmentation
 from tests.browser.editor import Editor
 from tests.browser.forked import ForkedServer
 from tests.browser.network import intercepted

@@ -6,14 +6,14 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import expect
 
-from annotations.editor.proposals import add_proposal
-from annotations.identity.people import local_person
-from annotations.library.projects import default_project, update_project
-from annotations.storage.database import Database
+from segformer.annotations.editor.proposals import add_proposal
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.library.projects import default_project, update_project
+from segformer.annotations.storage.database import Database
+from segformer.webapp.editor.messages import proposal_json
 from tests.annotations.examples import essay, proposal, store
 from tests.browser.editor import Editor
 from tests.browser.forked import ForkedServer
-from webapp.editor.messages import proposal_json
 
 SENTENCES = 12
 

@@ -2,13 +2,13 @@
 
 from playwright.sync_api import expect
 
-from annotations.identity.people import local_person
-from annotations.library.importing import add_records
-from annotations.library.projects import default_project
-from annotations.storage.database import Database
-from corpus.annotation import Annotation
-from corpus.record import Record
-from corpus.segmentation import Segment, Segmentation
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.library.importing import add_records
+from segformer.annotations.library.projects import default_project
+from segformer.annotations.storage.database import Database
+from segformer.corpus.values.annotation import Annotation
+from segformer.corpus.values.record import Record
+from segformer.corpus.values.segmentation import Segment, Segmentation
 from tests.annotations.examples import essay
 
 ODD = "<b>$5$ *claim*</b>"

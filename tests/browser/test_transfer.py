@@ -6,11 +6,11 @@ from contextlib import closing
 
 from playwright.sync_api import expect
 
-from annotations.identity.people import local_person
-from annotations.library.importing import add_records
-from annotations.library.projects import default_project
-from annotations.storage.database import Database
-from corpus.formats.jsonl import record_line
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.library.importing import add_records
+from segformer.annotations.library.projects import default_project
+from segformer.annotations.storage.database import Database
+from segformer.corpus.formats.jsonl import record_line
 from tests.corpus.campaign import EVERYTHING, OUTLINED
 
 TABLE = 'id;draft;essay\n1;"A first try. It is short.";"<b>Rivers</b> cost $5, not $10. Deltas grow. Floods come."\n'

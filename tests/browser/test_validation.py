@@ -2,7 +2,7 @@ import json
 
 from playwright.sync_api import expect
 
-from corpus.splitting import split_essay
+from segformer.corpus.splitting import split_essay
 from tests.browser.editor import POTATO, Editor
 
 

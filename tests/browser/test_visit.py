@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from segformer.webapp.samples import samples
 from tests.browser.editor import Editor
 from tests.browser.forked import ForkedServer
 from tests.browser.test_main_job import attention
 from tests.doc_examples import ROOT
-from tests.model.figures.svg import Svg
-from webapp.samples import samples
+from tests.model.describing.figures.svg import Svg
 
 SAMPLE = samples()[0]
 AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"

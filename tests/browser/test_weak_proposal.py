@@ -5,10 +5,10 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import expect
 
-from annotations.identity.people import local_person
-from annotations.library.projects import default_project
-from annotations.storage.database import Database
-from corpus.essay import Essay
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.library.projects import default_project
+from segformer.annotations.storage.database import Database
+from segformer.corpus.values.essay import Essay
 from tests.annotations.examples import proposal, store
 from tests.browser.editor import Editor
 from tests.browser.forked import ForkedServer

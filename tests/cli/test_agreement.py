@@ -5,17 +5,17 @@ import pytest
 import segeval
 from typer.testing import CliRunner
 
-from annotations.identity.people import local_person
-from annotations.library.importing import add_records
-from annotations.library.projects import create_project
-from annotations.storage.database import Database
-from cli.main import app
-from corpus.annotation import Annotation
-from corpus.errors import UserError
-from corpus.formats.jsonl import record_line
-from corpus.reading import read_path
-from corpus.record import Record
-from corpus.segmentation import Segment, Segmentation
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.library.importing import add_records
+from segformer.annotations.library.projects import create_project
+from segformer.annotations.storage.database import Database
+from segformer.cli.main import app
+from segformer.corpus.errors import UserError
+from segformer.corpus.formats.jsonl import record_line
+from segformer.corpus.reading import read_path
+from segformer.corpus.values.annotation import Annotation
+from segformer.corpus.values.record import Record
+from segformer.corpus.values.segmentation import Segment, Segmentation
 from tests.annotations.examples import essay
 
 ESSAY = {"id": "[b]rivers", "language": "en", "sentences": [f"Sentence {number}." for number in range(10)]}

@@ -3,17 +3,17 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from annotations.identity.people import local_person
-from annotations.library.importing import add_records
-from annotations.library.projects import create_project
-from annotations.library.streaming import stream_records
-from annotations.storage.database import Database
-from cli.main import app
-from corpus.errors import UserError
-from corpus.formats.jsonl import record_line
-from corpus.proposal import Proposal
-from corpus.record import Record
-from model.files.checkpoint import Checkpoint
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.library.importing import add_records
+from segformer.annotations.library.projects import create_project
+from segformer.annotations.library.streaming import stream_records
+from segformer.annotations.storage.database import Database
+from segformer.cli.main import app
+from segformer.corpus.errors import UserError
+from segformer.corpus.formats.jsonl import record_line
+from segformer.corpus.values.proposal import Proposal
+from segformer.corpus.values.record import Record
+from segformer.model.checkpoints.checkpoint import Checkpoint
 from tests.ledgers import finished, ledgers
 
 

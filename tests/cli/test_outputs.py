@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from corpus.errors import UserError
+from segformer.corpus.errors import UserError
 from tests.cli.test_transfer import run
 
 

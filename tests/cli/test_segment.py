@@ -3,8 +3,8 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from cli.main import app
-from corpus.errors import UserError
+from segformer.cli.main import app
+from segformer.corpus.errors import UserError
 from tests.model.conftest import expected_of
 
 BEES = expected_of("english")["sentences"]

@@ -7,9 +7,9 @@ from contextlib import closing
 import httpx
 import pytest
 
-from annotations.storage.database import Database
-from cli.main import main
-from corpus.home import home_folder
+from segformer.annotations.storage.database import Database
+from segformer.cli.main import main
+from segformer.corpus.home import home_folder
 from tests.browser.server import Server
 
 

@@ -4,9 +4,9 @@ import zipfile
 import pytest
 from typer.testing import CliRunner
 
-from cli.main import app
-from corpus.errors import UserError
-from corpus.formats.jsonl import record_line
+from segformer.cli.main import app
+from segformer.corpus.errors import UserError
+from segformer.corpus.formats.jsonl import record_line
 from tests.corpus.campaign import EVERYTHING
 
 TEXT = "Tides rise twice a day. The moon causes them.\n\nBread needs flour. Yeast makes it rise."
@@ -35,7 +35,7 @@ def test_the_essays_are_kept_when_the_model_cannot_be_loaded(monkeypatch):
     def fail(*_, **__):
         raise UserError("The encoder cannot be downloaded.")
 
-    monkeypatch.setattr("jobs.proposals.propose_for_project", fail)
+    monkeypatch.setattr("segformer.jobs.proposals.propose_for_project", fail)
     done = run("import tides.txt --project p")
     assert done.exit_code == 0 and "The encoder cannot be downloaded." in done.stderr
     assert json.loads(run("export --project p --output -").stdout)["text"] == TEXT

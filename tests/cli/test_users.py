@@ -3,19 +3,19 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from typer.testing import CliRunner
 
-from annotations.errors import SignedOutError
-from annotations.identity.people import local_person
-from annotations.identity.sessions import accept_invitation, sign_in
-from annotations.library.projects import create_project
-from annotations.storage.database import Database
-from cli.main import app
-from corpus.errors import UserError
+from segformer.annotations.errors import SignedOutError
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.identity.sessions import accept_invitation, sign_in
+from segformer.annotations.library.projects import create_project
+from segformer.annotations.storage.database import Database
+from segformer.cli.main import app
+from segformer.corpus.errors import UserError
 from tests.annotations.examples import CHEAP_HASHER, PASSWORD
 
 
 @pytest.fixture(autouse=True)
 def cheap_hashes(monkeypatch):
-    monkeypatch.setattr("annotations.identity.passwords._hasher", CHEAP_HASHER)
+    monkeypatch.setattr("segformer.annotations.identity.passwords._hasher", CHEAP_HASHER)
 
 
 def users(*arguments, password=PASSWORD):

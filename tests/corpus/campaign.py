@@ -1,10 +1,10 @@
 """A record with everything in it: a proposal, two annotators, unfinished work and a gold."""
 
-from corpus.annotation import Annotation
-from corpus.essay import Essay
-from corpus.proposal import Proposal
-from corpus.record import Record
-from corpus.segmentation import Segment, Segmentation
+from segformer.corpus.values.annotation import Annotation
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.proposal import Proposal
+from segformer.corpus.values.record import Record
+from segformer.corpus.values.segmentation import Segment, Segmentation
 
 SENTENCES = (
     "🐝 Bees swarm in spring.",

@@ -4,11 +4,11 @@ import io
 import json
 import zipfile
 
-from corpus.reading import ReadOptions, read_bytes
-from corpus.writing.choice import Choice
-from corpus.writing.destinations import into_stream
-from corpus.writing.export import Export
-from corpus.writing.formats import FORMATS
+from segformer.corpus.reading import ReadOptions, read_bytes
+from segformer.corpus.writing.choice import Choice
+from segformer.corpus.writing.destinations import into_stream
+from segformer.corpus.writing.export import Export
+from segformer.corpus.writing.formats import FORMATS
 
 
 def read(name, content, warnings=None, **options):

@@ -1,8 +1,8 @@
 import pytest
 
-from corpus.classes import by_class
-from corpus.errors import InputError
-from corpus.segmentation import Segment, Segmentation
+from segformer.corpus.errors import InputError
+from segformer.corpus.values.classes import by_class
+from segformer.corpus.values.segmentation import Segment, Segmentation
 
 
 def labelled(*labels):

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from corpus.history import history_of, main_history, outcome_of
-from corpus.segmentation import Segmentation
+from segformer.corpus.values.history import history_of, main_history, outcome_of
+from segformer.corpus.values.segmentation import Segmentation
 from tests.corpus.campaign import BLIND, CORRECTED, PROPOSAL, UNFINISHED, record
 
 

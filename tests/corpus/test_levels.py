@@ -1,7 +1,7 @@
 import pytest
 
-from corpus.errors import InputError
-from corpus.segmentation import Segment, Segmentation
+from segformer.corpus.errors import InputError
+from segformer.corpus.values.segmentation import Segment, Segmentation
 
 OUTLINE = Segmentation(
     12,

@@ -1,11 +1,11 @@
 import random
 
-from corpus.annotation import Annotation
-from corpus.essay import Essay
-from corpus.measures.agreement import Opinions, agreement
-from corpus.record import Record
-from corpus.scored import as_scored
-from corpus.segmentation import LEVELS, Segment, Segmentation
+from segformer.corpus.measures.agreement import Opinions, agreement
+from segformer.corpus.measures.scored import as_scored
+from segformer.corpus.values.annotation import Annotation
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.record import Record
+from segformer.corpus.values.segmentation import LEVELS, Segment, Segmentation
 
 
 def places(segmentation):

@@ -6,16 +6,16 @@ from dataclasses import replace
 import pytest
 from typer.testing import CliRunner
 
-from cli.main import app
-from cli.true_boundaries import segmented_essays
-from corpus.annotation import Annotation
-from corpus.errors import UserError
-from corpus.essay import Essay
-from corpus.formats.jsonl import record_line
-from corpus.proposal import IMPORTED, Proposal
-from corpus.record import Record
-from corpus.segmentation import Segmentation
-from corpus.writing.formats import FORMATS
+from segformer.cli.main import app
+from segformer.cli.true_boundaries import segmented_essays
+from segformer.corpus.errors import UserError
+from segformer.corpus.formats.jsonl import record_line
+from segformer.corpus.values.annotation import Annotation
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.proposal import IMPORTED, Proposal
+from segformer.corpus.values.record import Record
+from segformer.corpus.values.segmentation import Segmentation
+from segformer.corpus.writing.formats import FORMATS
 from tests.corpus.files import exported_zip, read
 
 TRUE, GUESS = Segmentation.of(4, [2]), Segmentation.of(4, [1])

@@ -2,12 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corpus.annotation import Annotation
-from corpus.errors import InputError
-from corpus.essay import Essay
-from corpus.proposal import Proposal
-from corpus.record import Maker, Record
-from corpus.segmentation import Segment, Segmentation
+from segformer.corpus.errors import InputError
+from segformer.corpus.values.annotation import Annotation
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.proposal import Proposal
+from segformer.corpus.values.record import Maker, Record
+from segformer.corpus.values.segmentation import Segment, Segmentation
 
 ESSAY = Essay.from_sentences(["One.", "Two.", "Three.", "Four."], id="essay", language="en", paragraph_starts=[0, 2])
 

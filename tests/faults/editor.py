@@ -3,15 +3,15 @@
 from contextlib import closing, contextmanager
 from unittest.mock import patch
 
-from annotations.editor.editing import open_essay
-from annotations.identity.accounts import add_account
-from annotations.identity.people import local_person
-from annotations.identity.sessions import sign_in
-from annotations.library.projects import default_project
-from annotations.storage.database import Database
+from segformer.annotations.editor.editing import open_essay
+from segformer.annotations.identity.accounts import add_account
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.identity.sessions import sign_in
+from segformer.annotations.library.projects import default_project
+from segformer.annotations.storage.database import Database
+from segformer.webapp.visitor import session_cookie, shared_database
 from tests.annotations.examples import CHEAP_HASHER, PASSWORD, essay, store
 from tests.webapp.client import client_for
-from webapp.visitor import session_cookie, shared_database
 
 ESSAY = essay(sentences=200)
 
@@ -21,7 +21,7 @@ class Editor:
         self.database, self.me = database, local_person(database)
         self.project = default_project(database, self.me).id
         self.essay_id = store(database, self.me, self.project, ESSAY)
-        with patch("annotations.identity.passwords._hasher", CHEAP_HASHER):
+        with patch("segformer.annotations.identity.passwords._hasher", CHEAP_HASHER):
             add_account(database, self.me, "leader", PASSWORD)
             self.client = client_for(cookies={session_cookie(): sign_in(database, "leader", PASSWORD, "here")})
         self.saved = 0

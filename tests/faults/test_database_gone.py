@@ -6,10 +6,10 @@ from contextlib import contextmanager
 
 import pytest
 
-from annotations.errors import DatabaseError
-from annotations.jobs import current_job
-from annotations.storage.database import Database
-from jobs.queue import submit
+from segformer.annotations.errors import DatabaseError
+from segformer.annotations.jobs import current_job
+from segformer.annotations.storage.database import Database
+from segformer.jobs.queue import submit
 from tests.faults.editor import check_it_is_to_be_sent_again, editing
 from tests.jobs.background.test_worker import working
 from tests.jobs.waiting import eventually
@@ -38,7 +38,7 @@ def outage(database_url, request, tmp_path):
 
 
 def test_editing_and_jobs_go_on_when_it_is_back(outage, monkeypatch, caplog):
-    monkeypatch.setattr("jobs.background.worker.REPORT_SECONDS", 0.02)
+    monkeypatch.setattr("segformer.jobs.background.worker.REPORT_SECONDS", 0.02)
     begun, may_end = threading.Event(), threading.Event()
 
     def finetune(run):

@@ -7,15 +7,15 @@ from pathlib import Path
 import pytest
 import sqlalchemy as sa
 
-from annotations.backup.backups import restore_backup, save_backup, write_backup
-from annotations.errors import DatabaseError
-from annotations.identity.people import local_person
-from annotations.library.importing import add_records
-from annotations.library.streaming import stream_records
-from annotations.model_versions import add_version
-from annotations.storage.database import Database
-from corpus.errors import UserError
-from corpus.record import Record
+from segformer.annotations.backup.backups import restore_backup, save_backup, write_backup
+from segformer.annotations.errors import DatabaseError
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.library.importing import add_records
+from segformer.annotations.library.streaming import stream_records
+from segformer.annotations.model_versions import add_version
+from segformer.annotations.storage.database import Database
+from segformer.corpus.errors import UserError
+from segformer.corpus.values.record import Record
 from tests.annotations.examples import essay
 from tests.faults.editor import check_it_is_to_be_sent_again, editing
 

@@ -4,16 +4,16 @@ from datetime import timedelta
 
 import psutil
 
-from annotations import jobs
-from annotations.identity.people import local_person
-from annotations.jobs import current_job
-from annotations.library.importing import add_records
-from annotations.library.projects import create_project, default_project
-from annotations.library.streaming import stream_records
-from annotations.model_versions import list_versions
-from annotations.storage.database import Database
-from jobs.finetuning import finetune_project, request_finetuning
-from jobs.queue import request_proposals
+from segformer.annotations import jobs
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.jobs import current_job
+from segformer.annotations.library.importing import add_records
+from segformer.annotations.library.projects import create_project, default_project
+from segformer.annotations.library.streaming import stream_records
+from segformer.annotations.model_versions import list_versions
+from segformer.annotations.storage.database import Database
+from segformer.jobs.finetuning import finetune_project, request_finetuning
+from segformer.jobs.queue import request_proposals
 from tests.browser.server import Server
 from tests.jobs.waiting import eventually
 from tests.ledgers import finished, ledgers

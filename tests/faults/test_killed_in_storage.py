@@ -10,19 +10,19 @@ import sqlalchemy as sa
 from alembic import command
 from alembic.config import Config
 
-from annotations.identity.people import local_person
-from annotations.library.projects import find_project, list_projects
-from annotations.library.streaming import stream_records
-from annotations.storage import migrations
-from annotations.storage.database import Database, _engine
-from corpus.formats.jsonl import record_line
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.library.projects import find_project, list_projects
+from segformer.annotations.library.streaming import stream_records
+from segformer.annotations.storage import migrations
+from segformer.annotations.storage.database import Database, _engine
+from segformer.corpus.formats.jsonl import record_line
 from tests.annotations.backup.test_backups import CAMPAIGN, run
 from tests.faults.editor import editing
 from tests.ledgers import finished, ledgers
 
 DOOMED = """
 import os, signal, sys, sqlalchemy
-from cli.main import main
+from segformer.cli.main import main
 
 words, left = sys.argv.pop(1), int(sys.argv.pop(1))
 

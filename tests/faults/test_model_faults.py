@@ -11,26 +11,26 @@ import sqlalchemy as sa
 from huggingface_hub import constants
 from typer.testing import CliRunner
 
-from annotations.identity.people import local_person
-from annotations.jobs import current_job
-from annotations.library.projects import default_project
-from annotations.model_versions import activate_version, add_version, retire_version
-from annotations.storage.tables import model_archives
-from cli.main import app
-from corpus.errors import UserError
-from jobs.background import worker
-from jobs.models import project_model
-from jobs.queue import request_proposals
-from model import catalogue
-from model.encoding import download
-from model.files.archive import pack
-from model.files.checkpoint import ADAPTER, CONFIG, HEAD, Checkpoint
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.jobs import current_job
+from segformer.annotations.library.projects import default_project
+from segformer.annotations.model_versions import activate_version, add_version, retire_version
+from segformer.annotations.storage.tables import model_archives
+from segformer.cli.main import app
+from segformer.corpus.errors import UserError
+from segformer.jobs.background import worker
+from segformer.jobs.models import project_model
+from segformer.jobs.queue import request_proposals
+from segformer.model.checkpoints.archive import pack
+from segformer.model.checkpoints.checkpoint import ADAPTER, CONFIG, HEAD, Checkpoint
+from segformer.model.encoding import download
+from segformer.model.methods import registry
+from segformer.webapp.visitor import shared_database
 from tests.annotations.examples import essay, store
 from tests.faults.hub import Hub
 from tests.jobs.background.test_worker import working
 from tests.jobs.waiting import eventually
 from tests.webapp.client import client_for
-from webapp.visitor import shared_database
 
 ENGLISH = Checkpoint.open("english")
 _numbers = count()
@@ -101,7 +101,7 @@ def hub(tmp_path, monkeypatch):
         )
         monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
         monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
-        monkeypatch.setattr(catalogue, "_loaded", {})
+        monkeypatch.setattr(registry, "_loaded", {})
         monkeypatch.setattr("huggingface_hub.utils._http.time", SimpleNamespace(sleep=lambda _: None))
         yield hub
     shutil.rmtree(tmp_path / "hub", ignore_errors=True)
@@ -179,7 +179,7 @@ def test_a_damaged_encoder_is_fetched_again_or_named(studio, hub):
     assert studio.by_editor() is None
 
     hub.close()
-    catalogue._loaded.clear()
+    registry._loaded.clear()
     cut_short(folder / download.WEIGHTS)
     for way in (studio.by_command, studio.by_editor, studio.by_job):
         message = way()

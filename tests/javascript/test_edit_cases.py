@@ -7,19 +7,19 @@ from pathlib import Path
 import pytest
 import sqlalchemy as sa
 
-from annotations.editor.editing import open_essay
-from annotations.editor.marks import moves_of
-from annotations.editor.proposals import add_proposal
-from annotations.identity.people import local_person
-from annotations.library.projects import default_project
-from annotations.library.streaming import stream_records
-from annotations.storage import tables
-from annotations.storage.database import Database
-from corpus.history import history_of
-from corpus.proposal import IMPORTED, Proposal
-from corpus.segmentation import Segment, Segmentation
+from segformer.annotations.editor.editing import open_essay
+from segformer.annotations.editor.marks import moves_of
+from segformer.annotations.editor.proposals import add_proposal
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.library.projects import default_project
+from segformer.annotations.library.streaming import stream_records
+from segformer.annotations.storage import tables
+from segformer.annotations.storage.database import Database
+from segformer.corpus.values.history import history_of
+from segformer.corpus.values.proposal import IMPORTED, Proposal
+from segformer.corpus.values.segmentation import Segment, Segmentation
+from segformer.webapp.editor.messages import workspace_json
 from tests.annotations.examples import essay, save, store
-from webapp.editor.messages import workspace_json
 
 CASES = json.loads((Path(__file__).parent / "edit_cases.json").read_text())
 ESSAY = essay()

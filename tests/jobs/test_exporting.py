@@ -5,22 +5,22 @@ from dataclasses import replace
 
 import pytest
 
-from annotations.identity.people import local_person
-from annotations.library.importing import add_records
-from annotations.library.projects import create_project, update_project
-from annotations.library.streaming import stream_records
-from annotations.storage.database import Database
-from corpus.annotation import Annotation
-from corpus.proposal import Proposal
-from corpus.publication import Publication
-from corpus.reading import ReadOptions, sources_of_bytes
-from corpus.record import Record
-from corpus.segmentation import Segmentation
-from corpus.writing.destinations import into_stream
-from corpus.writing.export import Export
-from corpus.writing.options import ExportOptions
-from jobs.exporting import export_project, survey_project
-from jobs.importing import import_sources
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.library.importing import add_records
+from segformer.annotations.library.projects import create_project, update_project
+from segformer.annotations.library.streaming import stream_records
+from segformer.annotations.storage.database import Database
+from segformer.corpus.reading import ReadOptions, sources_of_bytes
+from segformer.corpus.values.annotation import Annotation
+from segformer.corpus.values.proposal import Proposal
+from segformer.corpus.values.publication import Publication
+from segformer.corpus.values.record import Record
+from segformer.corpus.values.segmentation import Segmentation
+from segformer.corpus.writing.destinations import into_stream
+from segformer.corpus.writing.export import Export
+from segformer.corpus.writing.options import ExportOptions
+from segformer.jobs.exporting import export_project, survey_project
+from segformer.jobs.importing import import_sources
 from tests.corpus.campaign import EVERYTHING, OUTLINE, OUTLINED_ESSAY
 
 PROPOSED = Segmentation.nested(12, {4: 1, 8: 1, 9: 2})

@@ -5,22 +5,22 @@ from dataclasses import replace
 import pytest
 from openpyxl import Workbook
 
-from annotations.editor.editing import open_essay
-from annotations.editor.proposals import add_proposal
-from annotations.identity.people import local_person
-from annotations.library.importing import add_records
-from annotations.library.projects import create_project
-from annotations.library.selection import delete_essays
-from annotations.library.streaming import stream_records
-from annotations.storage.database import Database
-from corpus.essay import Essay
-from corpus.formats.jsonl import record_line
-from corpus.proposal import Proposal
-from corpus.reading import ReadOptions, sources_of_bytes
-from corpus.record import Record
-from corpus.segmentation import Segmentation
-from corpus.writing.choice import Choice
-from jobs.importing import import_sources, outcome, preview, with_duplicates
+from segformer.annotations.editor.editing import open_essay
+from segformer.annotations.editor.proposals import add_proposal
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.library.importing import add_records
+from segformer.annotations.library.projects import create_project
+from segformer.annotations.library.selection import delete_essays
+from segformer.annotations.library.streaming import stream_records
+from segformer.annotations.storage.database import Database
+from segformer.corpus.formats.jsonl import record_line
+from segformer.corpus.reading import ReadOptions, sources_of_bytes
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.proposal import Proposal
+from segformer.corpus.values.record import Record
+from segformer.corpus.values.segmentation import Segmentation
+from segformer.corpus.writing.choice import Choice
+from segformer.jobs.importing import import_sources, outcome, preview, with_duplicates
 from tests.corpus.campaign import EVERYTHING
 from tests.corpus.files import exported, exported_zip, zipped
 

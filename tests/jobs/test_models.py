@@ -9,13 +9,13 @@ import pytest
 import torch
 from safetensors.torch import load, save
 
-from annotations.editor.editing import open_essay
-from annotations.errors import NotFoundError
-from annotations.identity.people import local_person
-from annotations.library.importing import add_records
-from annotations.library.projects import create_project, default_project, update_project
-from annotations.library.streaming import stream_records
-from annotations.model_versions import (
+from segformer.annotations.editor.editing import open_essay
+from segformer.annotations.errors import NotFoundError
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.library.importing import add_records
+from segformer.annotations.library.projects import create_project, default_project, update_project
+from segformer.annotations.library.streaming import stream_records
+from segformer.annotations.model_versions import (
     activate_version,
     add_version,
     delete_version,
@@ -23,19 +23,19 @@ from annotations.model_versions import (
     retire_version,
     version_archive,
 )
-from annotations.storage.database import Database
-from corpus.errors import UserError
-from corpus.proposal import IMPORTED, Proposal
-from corpus.publication import Publication
-from corpus.record import Record
-from corpus.segmentation import Segmentation
-from jobs.finetuning import finetune_project
-from jobs.model_card import archive_with_card
-from jobs.models import project_model, upload_version, version_in_use
-from jobs.proposals import propose_for_project
-from model.files.archive import CARD, pack
-from model.files.checkpoint import SHIPPED, Checkpoint
-from model.finetuning.comparison import Comparison
+from segformer.annotations.storage.database import Database
+from segformer.corpus.errors import UserError
+from segformer.corpus.values.proposal import IMPORTED, Proposal
+from segformer.corpus.values.publication import Publication
+from segformer.corpus.values.record import Record
+from segformer.corpus.values.segmentation import Segmentation
+from segformer.jobs.finetuning import finetune_project
+from segformer.jobs.model_card import archive_with_card
+from segformer.jobs.models import project_model, upload_version, version_in_use
+from segformer.jobs.proposals import propose_for_project
+from segformer.model.checkpoints.archive import CARD, pack
+from segformer.model.checkpoints.checkpoint import SHIPPED, Checkpoint
+from segformer.model.training.finetuning.comparison import Comparison
 from tests.annotations.examples import save as save_edits
 from tests.ledgers import finished, ledgers
 from tests.releases.test_releases import RELEASES

@@ -2,22 +2,22 @@
 
 import pytest
 
-from annotations.editor.editing import open_essay
-from annotations.editor.proposals import essays_lacking_proposal
-from annotations.identity.people import local_person
-from annotations.jobs import current_job
-from annotations.library.projects import ProposalDefaults, default_project, get_project, update_project
-from annotations.library.streaming import stream_records
-from corpus.errors import UserError
-from corpus.proposal import IMPORTED
-from corpus.reading import ReadOptions, sources_of_path
-from jobs.importing import import_and_propose
-from jobs.proposals import essays_off_defaults, propose_for_project, set_proposal_defaults, start_empty
-from jobs.queue import request_proposals
-from model.paragraphs import paragraph_proposal
+from segformer.annotations.editor.editing import open_essay
+from segformer.annotations.editor.proposals import essays_lacking_proposal
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.jobs import current_job
+from segformer.annotations.library.projects import ProposalDefaults, default_project, get_project, update_project
+from segformer.annotations.library.streaming import stream_records
+from segformer.corpus.errors import UserError
+from segformer.corpus.reading import ReadOptions, sources_of_path
+from segformer.corpus.values.proposal import IMPORTED
+from segformer.jobs.importing import import_and_propose
+from segformer.jobs.proposals import essays_off_defaults, propose_for_project, set_proposal_defaults, start_empty
+from segformer.jobs.queue import request_proposals
+from segformer.model.methods.paragraphs import paragraph_proposal
+from segformer.webapp.visitor import shared_database
 from tests.annotations.examples import essay, proposal, save, store
 from tests.webapp.client import client_for
-from webapp.visitor import shared_database
 
 
 @pytest.fixture

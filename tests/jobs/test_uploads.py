@@ -2,16 +2,16 @@ import threading
 
 import pytest
 
-from annotations.errors import NotFoundError
-from annotations.identity.people import local_person
-from annotations.jobs import cancel_jobs, current_job, get_job, job_file
-from annotations.library.projects import create_project
-from annotations.library.streaming import stream_records
-from annotations.storage.database import Database
-from corpus.reading import ReadOptions
-from jobs.background.worker import TASKS, Worker
-from jobs.queue import request_proposals
-from jobs.uploads import Upload, reports_of, request_import
+from segformer.annotations.errors import NotFoundError
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.jobs import cancel_jobs, current_job, get_job, job_file
+from segformer.annotations.library.projects import create_project
+from segformer.annotations.library.streaming import stream_records
+from segformer.annotations.storage.database import Database
+from segformer.corpus.reading import ReadOptions
+from segformer.jobs.background.worker import TASKS, Worker
+from segformer.jobs.queue import request_proposals
+from segformer.jobs.uploads import Upload, reports_of, request_import
 from tests.corpus.files import zipped
 from tests.jobs.waiting import eventually
 

@@ -3,11 +3,11 @@ import json
 import pytest
 import torch
 
-from corpus.essay import Essay
-from model.catalogue import segformer_for
-from model.config import ModelConfig
-from model.files.checkpoint import SHIPPED
-from model.network import SegFormer
+from segformer.corpus.values.essay import Essay
+from segformer.model.checkpoints.checkpoint import SHIPPED
+from segformer.model.methods.registry import segformer_for
+from segformer.model.network.config import ModelConfig
+from segformer.model.network.segformer import SegFormer
 
 
 def expected_of(name):

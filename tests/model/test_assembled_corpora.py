@@ -6,7 +6,7 @@ from itertools import pairwise
 import pytest
 
 from benchmarks.assembled import passages, whole_texts, with_insertions, with_interference
-from model.training.examples import Example, Section
+from segformer.model.training.examples import Example, Section
 
 EXAMPLES = [
     Example(tuple(Section(sentences=(f"{essay} {topic} a", f"{essay} {topic} b"), label=topic) for topic in "uvwxyz"))

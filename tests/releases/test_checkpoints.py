@@ -3,15 +3,15 @@ from pathlib import Path
 
 import pytest
 
-from corpus.essay import Essay
-from model.files.checkpoint import Checkpoint
-from model.finetuning.material import Corrected, Material
-from model.finetuning.run import finetune
-from model.inference.segformer import SegFormerSegmenter
-from model.options import Options
-from model.training.corpora import Corpus
-from model.training.plan import Plan
-from model.training.run import train
+from segformer.corpus.values.essay import Essay
+from segformer.model.checkpoints.checkpoint import Checkpoint
+from segformer.model.methods.segformer.segmenter import SegFormerSegmenter
+from segformer.model.segmenting.options import Options
+from segformer.model.training.corpora import Corpus
+from segformer.model.training.finetuning.material import Corrected, Material
+from segformer.model.training.finetuning.run import finetune
+from segformer.model.training.plan import Plan
+from segformer.model.training.run import train
 from tests.model.training.conftest import toy_examples
 
 RELEASE = Path(__file__).parent / "checkpoints-a3c2952"

@@ -8,33 +8,34 @@ from pathlib import Path
 
 import pytest
 
-from annotations.backup.backups import restore_backup
-from annotations.campaign.judgements import list_rounds, round_results
-from annotations.campaign.members import list_members
-from annotations.campaign.queues import list_queue
-from annotations.editor.editing import open_essay
-from annotations.editor.validation import gold_history
-from annotations.identity.accounts import list_accounts
-from annotations.identity.api_tokens import list_api_tokens
-from annotations.identity.people import local_person
-from annotations.identity.sessions import sign_in, signed_in_person
-from annotations.jobs import current_job
-from annotations.library.essays import list_essays
-from annotations.library.importing import add_records
-from annotations.library.projects import find_project
-from annotations.library.streaming import stream_records
-from annotations.model_versions import activated_versions, version_archive
-from annotations.storage.database import Database
-from corpus.essay import Essay
-from corpus.formats.jsonl import record_line
-from corpus.reading import read_path
-from corpus.writing.destinations import into_stream
-from corpus.writing.export import Export
-from corpus.writing.options import ExportOptions
-from jobs.background.worker import TASKS
-from jobs.exporting import export_project
-from model.files.checkpoint import CONFIG, HEAD, Checkpoint
-from model.finetuning.report import Report, essays_learned
+from segformer.annotations.backup.backups import restore_backup
+from segformer.annotations.campaign.judgements import list_rounds, round_results
+from segformer.annotations.campaign.members import list_members
+from segformer.annotations.campaign.queues import list_queue
+from segformer.annotations.editor.editing import open_essay
+from segformer.annotations.editor.validation import gold_history
+from segformer.annotations.identity.accounts import list_accounts
+from segformer.annotations.identity.api_tokens import list_api_tokens
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.identity.sessions import sign_in, signed_in_person
+from segformer.annotations.jobs import current_job
+from segformer.annotations.library.essays import list_essays
+from segformer.annotations.library.importing import add_records
+from segformer.annotations.library.projects import find_project
+from segformer.annotations.library.streaming import stream_records
+from segformer.annotations.model_versions import activated_versions, version_archive
+from segformer.annotations.storage.database import Database
+from segformer.corpus.formats.jsonl import record_line
+from segformer.corpus.reading import read_path
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.writing.destinations import into_stream
+from segformer.corpus.writing.export import Export
+from segformer.corpus.writing.options import ExportOptions
+from segformer.jobs.background.worker import TASKS
+from segformer.jobs.exporting import export_project
+from segformer.model.checkpoints.archive import essays_learned
+from segformer.model.checkpoints.checkpoint import CONFIG, HEAD, Checkpoint
+from segformer.model.training.finetuning.report import Report
 from tests.annotations.examples import FINISH, PASSWORD, save
 from tests.annotations.storage.test_database import rows_of
 from tests.jobs.background.test_worker import ended, working
@@ -124,7 +125,7 @@ def test_its_backup_is_restored_whole(release, database_url, tmp_path):
 @each_release
 def test_the_job_that_it_queued_runs(release, tmp_path, monkeypatch):
     asked = []
-    monkeypatch.setattr("jobs.proposals.propose_for_project", lambda *_, renew: asked.append(renew))
+    monkeypatch.setattr("segformer.jobs.proposals.propose_for_project", lambda *_, renew: asked.append(renew))
     with closing(Database.open(f"sqlite:///{shutil.copy(release / 'studio.db', tmp_path)}")) as database:
         me = local_person(database)
         with working(database, **TASKS):
@@ -198,7 +199,7 @@ def test_its_people_keep_their_pseudonyms(release, outlines):
 
 @each_with_outlines
 def test_the_file_that_it_queued_is_imported(release, outlines, monkeypatch):
-    monkeypatch.setattr("jobs.proposals.propose_for_project", lambda *_, renew: None)
+    monkeypatch.setattr("segformer.jobs.proposals.propose_for_project", lambda *_, renew: None)
     with working(outlines[0], **TASKS):
         assert ended(outlines, "import").state == "done"
     *_, deltas = stream_records(*outlines)

@@ -3,16 +3,16 @@ from itertools import count
 
 import pytest
 
-from annotations.storage.database import Database
+from segformer.annotations.storage.database import Database
+from segformer.webapp import visitor
 from tests.annotations.examples import CHEAP_HASHER
 from tests.rights.world import build_world
-from webapp import visitor
 
 
 @pytest.fixture(scope="package")
 def world(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("annotations.identity.passwords._hasher", CHEAP_HASHER)
+        patch.setattr("segformer.annotations.identity.passwords._hasher", CHEAP_HASHER)
         yield build_world(tmp_path_factory.mktemp("world") / "world.db")
 
 

@@ -2,13 +2,13 @@
 
 import pytest
 
-from annotations.identity.people import local_person
-from annotations.jobs import add_job
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.jobs import add_job
+from segformer.webapp.api import PREFIX
+from segformer.webapp.api.app import app
+from segformer.webapp.visitor import shared_database
 from tests.rights.world import BLIND, PARTS, leaks
 from tests.webapp.api.client import api_client
-from webapp.api import PREFIX
-from webapp.api.app import app
-from webapp.visitor import shared_database
 
 ROUTES = {
     route["operationId"]: (method, path.removeprefix(PREFIX))

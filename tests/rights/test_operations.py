@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-import annotations
-from annotations.editor.marks import Edit
-from annotations.errors import ForbiddenError
-from annotations.library.filters import EssayFilter
-from corpus.errors import UserError
+from segformer import annotations
+from segformer.annotations.editor.marks import Edit
+from segformer.annotations.errors import ForbiddenError
+from segformer.annotations.library.filters import EssayFilter
+from segformer.corpus.errors import UserError
 from tests.annotations.examples import PASSWORD, proposal
 from tests.rights.world import BLIND, PARTS, SECRETS, leaks
 
@@ -21,7 +21,7 @@ def _operations():
     for file in folder.rglob("*.py"):
         if file.name == "env.py":  # Alembic's, which runs when it is imported
             continue
-        parts = file.relative_to(folder.parent).with_suffix("").parts
+        parts = file.relative_to(folder.parents[1]).with_suffix("").parts
         module = importlib.import_module(".".join(parts).removesuffix(".__init__"))
         for name, function in inspect.getmembers(module, inspect.isfunction):
             is_own = function.__module__ == module.__name__ and not name.startswith("_")

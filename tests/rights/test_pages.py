@@ -6,9 +6,9 @@ from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.runtime.context import ContextProxy
 from streamlit.testing.v1 import AppTest
 
+from segformer.webapp.navigation import SCREENS
+from segformer.webapp.visitor import session_cookie
 from tests.rights.world import BLIND, PARTS, leaks
-from webapp.navigation import SCREENS
-from webapp.visitor import session_cookie
 
 # The outsider leads a project of their own, and so gets a leader's pages: for that project.
 PAGE_RIGHTS = {**{name: part.holds for name, part in PARTS.items()}, "outsider": PARTS["leader"].holds}
@@ -18,7 +18,7 @@ OPEN_TO_NON_LEADERS = {"queue", "about", "account", "essay", "library", "export"
 def run_page(path):
     import streamlit as st
 
-    from webapp.navigation import SCREENS
+    from segformer.webapp.navigation import SCREENS
 
     st.navigation([screen.page() for screen in SCREENS.values()], position="hidden")
     SCREENS[path].run()
@@ -26,8 +26,8 @@ def run_page(path):
 
 @pytest.fixture
 def open_page(served_world, monkeypatch):
-    monkeypatch.setattr("webapp.editor.warm_up.WarmUp.start", lambda self: None)
-    monkeypatch.setattr("webapp.screen.go_to", lambda path: SCREENS[path].run() or st.stop())
+    monkeypatch.setattr("segformer.webapp.editor.warm_up.WarmUp.start", lambda self: None)
+    monkeypatch.setattr("segformer.webapp.screen.go_to", lambda path: SCREENS[path].run() or st.stop())
 
     # Streamlit looks through every installed package for components, in each test app anew.
     monkeypatch.setattr(BidiComponentManager, "discover_and_register_components", lambda *_, **__: None)

@@ -3,14 +3,14 @@
 import pytest
 from starlette.routing import Route
 
-from corpus.errors import UserError
+from segformer.corpus.errors import UserError
+from segformer.webapp import demo
+from segformer.webapp.server import own_routes
+from segformer.webapp.serving.same_site import HEALTH
+from segformer.webapp.serving.sign_in_gate import DOORS, PUBLIC_FILES
+from segformer.webapp.visitor import session_cookie
 from tests.rights.world import BLIND, PARTS, leaks
 from tests.webapp.client import client_for
-from webapp import demo
-from webapp.server import own_routes
-from webapp.serving.same_site import HEALTH
-from webapp.serving.sign_in_gate import DOORS, PUBLIC_FILES
-from webapp.visitor import session_cookie
 
 ROUTES = {route.path: route for route in own_routes() if route.name != "api"}  # which test_api.py has
 OPEN_TO_ALL = {"/sign-in", "/sign-out", "/join", "/ui/assets", "/ui/plotly.min.js", "/health"}
@@ -36,7 +36,7 @@ def no_model(monkeypatch):
     def refuse(*_, **__):
         raise UserError(MODEL_REACHED)
 
-    monkeypatch.setattr("model.catalogue.segformer_for", refuse)
+    monkeypatch.setattr("segformer.model.methods.registry.segformer_for", refuse)
 
 
 def call(path, world, part, cookies=None, **more):
@@ -100,7 +100,7 @@ def test_only_blindness_keeps_an_annotator_from_the_model(served_world):
 def test_a_demo_shows_nothing_stored_even_to_the_admin(path, served_world, monkeypatch):
     cookies = {session_cookie(): served_world.sessions["admin"], "segformer_demo": "visitor"}
     with monkeypatch.context() as patch:
-        patch.setattr("webapp.visitor.site.demo", demo.Demo())
+        patch.setattr("segformer.webapp.visitor.site.demo", demo.Demo())
         response = call(path, served_world, "admin", cookies)
     assert not leaks("outsider", response.text)
     if not path.startswith("/ui/editor/progress"):
@@ -110,6 +110,6 @@ def test_a_demo_shows_nothing_stored_even_to_the_admin(path, served_world, monke
 @pytest.mark.parametrize("route", ["steps", "pass", "describe", "next"])
 def test_routes_that_only_read_take_no_write_transaction(route, served_world, monkeypatch):
     call("/ui/editor/open", served_world, "annotator")  # which also renews the session
-    monkeypatch.setattr("annotations.storage.database.Database.writing", None)
+    monkeypatch.setattr("segformer.annotations.storage.database.Database.writing", None)
     response = call(f"/ui/editor/{route}", served_world, "annotator")
     assert response.status_code == 200 if route == "next" else MODEL_REACHED in response.text

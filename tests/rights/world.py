@@ -5,17 +5,17 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from annotations.campaign.judgements import create_round
-from annotations.campaign.members import add_members
-from annotations.editor.editing import open_essay
-from annotations.identity.accounts import add_account, set_disabled
-from annotations.identity.api_tokens import add_api_token, revoke_api_token
-from annotations.identity.people import Person, local_person
-from annotations.identity.sessions import sign_in, sign_out, signed_in_person
-from annotations.library.projects import create_project, update_project
-from annotations.storage.database import Database
-from annotations.storage.tables import assignments
-from corpus.segmentation import Segmentation
+from segformer.annotations.campaign.judgements import create_round
+from segformer.annotations.campaign.members import add_members
+from segformer.annotations.editor.editing import open_essay
+from segformer.annotations.identity.accounts import add_account, set_disabled
+from segformer.annotations.identity.api_tokens import add_api_token, revoke_api_token
+from segformer.annotations.identity.people import Person, local_person
+from segformer.annotations.identity.sessions import sign_in, sign_out, signed_in_person
+from segformer.annotations.library.projects import create_project, update_project
+from segformer.annotations.storage.database import Database
+from segformer.annotations.storage.tables import assignments
+from segformer.corpus.values.segmentation import Segmentation
 from tests.annotations.examples import FINISH, PASSWORD, essay, proposal, save, store
 
 ESSAY = essay("EssayWords")

@@ -5,8 +5,8 @@ from starlette.responses import PlainTextResponse
 from starlette.routing import Route
 from starlette.testclient import TestClient
 
-from webapp.server import middleware, own_routes
-from webapp.serving.errors import HANDLERS
+from segformer.webapp.server import middleware, own_routes
+from segformer.webapp.serving.errors import HANDLERS
 
 
 def client_for(names=(), url="http://localhost", **options):

@@ -5,14 +5,14 @@ import weakref
 import pytest
 from limits import parse
 
-from annotations.errors import ThrottledError
-from annotations.identity.people import local_person
-from annotations.library.projects import default_project
-from corpus.errors import InputError
+from segformer.annotations.errors import ThrottledError
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.library.projects import default_project
+from segformer.corpus.errors import InputError
+from segformer.webapp import demo
+from segformer.webapp.visitor import DEMO_COOKIE, site
 from tests.annotations.examples import essay, store
 from tests.webapp.client import client_for
-from webapp import demo
-from webapp.visitor import DEMO_COOKIE, site
 
 
 @pytest.fixture(autouse=True)

@@ -1,8 +1,8 @@
-from corpus.splitting import split_essay
-from model.catalogue import segformer_for
-from model.figures.captions import caption
-from model.options import Options
-from webapp.samples import samples
+from segformer.corpus.splitting import split_essay
+from segformer.model.describing.figures.captions import caption
+from segformer.model.methods.registry import segformer_for
+from segformer.model.segmenting.options import Options
+from segformer.webapp.samples import samples
 
 
 def test_in_the_first_sample_a_later_step_finds_a_boundary_that_the_first_pass_missed():

@@ -7,13 +7,13 @@ from fastapi import APIRouter, Depends, Request, Response, Security
 from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
 
-from annotations.errors import SignedOutError
-from annotations.identity.api_tokens import person_with_api_token
-from annotations.identity.people import local_person
-from webapp.api import PREFIX
-from webapp.api.errors import REFUSALS
-from webapp.api.lanes import quick_lane
-from webapp.visitor import Visitor, needs_sign_in, shared_database
+from segformer.annotations.errors import SignedOutError
+from segformer.annotations.identity.api_tokens import person_with_api_token
+from segformer.annotations.identity.people import local_person
+from segformer.webapp.api import PREFIX
+from segformer.webapp.api.errors import REFUSALS
+from segformer.webapp.api.lanes import quick_lane
+from segformer.webapp.visitor import Visitor, needs_sign_in, shared_database
 
 _BEARER = HTTPBearer(
     scheme_name="token",

@@ -6,11 +6,11 @@ from fastapi import FastAPI, Response
 from fastapi.responses import JSONResponse
 from markdown_it import MarkdownIt
 
-from webapp.api import PREFIX, exporting, importing, jobs, library, segmenting
-from webapp.api.errors import HANDLERS, MEANINGS
-from webapp.api.lanes import quick_lane
-from webapp.serving.plain_pages import door
-from webapp.visitor import site
+from segformer.webapp.api import PREFIX, exporting, importing, jobs, library, segmenting
+from segformer.webapp.api.errors import HANDLERS, MEANINGS
+from segformer.webapp.api.lanes import quick_lane
+from segformer.webapp.serving.plain_pages import door
+from segformer.webapp.visitor import site
 
 app = FastAPI(
     title="SegFormer Studio",

@@ -8,9 +8,9 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.routing import compile_path
 
-from corpus.invalid import first_fault
-from webapp.serving import errors
-from webapp.serving.errors import error_response, failure
+from segformer.corpus.invalid import first_fault
+from segformer.webapp.serving import errors
+from segformer.webapp.serving.errors import error_response, failure
 
 
 class Error(BaseModel):

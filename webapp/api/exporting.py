@@ -4,10 +4,10 @@ from typing import Annotated, Any
 
 from fastapi import Query, Response
 
-from webapp.api.admission import Caller, router_for
-from webapp.api.lanes import file_lane
-from webapp.api.shapes import Id, Parameters
-from webapp.routes.downloads import ExportQuery, export_response
+from segformer.webapp.api.admission import Caller, router_for
+from segformer.webapp.api.lanes import file_lane
+from segformer.webapp.api.shapes import Id, Parameters
+from segformer.webapp.routes.downloads import ExportQuery, export_response
 
 router = router_for("Import and export")
 

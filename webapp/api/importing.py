@@ -10,18 +10,18 @@ from fastapi import Query, Request
 from pydantic import Field
 from starlette.datastructures import UploadFile
 
-from annotations.errors import ForbiddenError
-from corpus import limits
-from corpus.errors import InputError
-from corpus.reading import FORMATS, ReadOptions, checked_format, sources_of_bytes
-from corpus.source import OffsetUnit
-from jobs.importing import FileReport, import_and_propose, preview, with_duplicates
-from jobs.queue import request_proposals
-from webapp.api.admission import Caller, router_for
-from webapp.api.lanes import file_lane, quick_lane
-from webapp.api.shapes import Answer, Id, Parameters
-from webapp.serving.body_limit import bounded
-from webapp.visitor import Visitor
+from segformer.annotations.errors import ForbiddenError
+from segformer.corpus import limits
+from segformer.corpus.errors import InputError
+from segformer.corpus.reading import FORMATS, ReadOptions, checked_format, sources_of_bytes
+from segformer.corpus.source import OffsetUnit
+from segformer.jobs.importing import FileReport, import_and_propose, preview, with_duplicates
+from segformer.jobs.queue import request_proposals
+from segformer.webapp.api.admission import Caller, router_for
+from segformer.webapp.api.lanes import file_lane, quick_lane
+from segformer.webapp.api.shapes import Answer, Id, Parameters
+from segformer.webapp.serving.body_limit import bounded
+from segformer.webapp.visitor import Visitor
 
 router = router_for("Import and export")
 

@@ -7,16 +7,16 @@ import anyio
 from fastapi import Query, Request, Response
 from pydantic import Field
 
-from annotations import jobs
-from annotations.errors import ConflictError
-from annotations.jobs import Kind, State
-from jobs.finetuning import DEFAULT_SOURCE, Source, request_finetuning, supplies
-from jobs.queue import request_proposals
-from model.finetuning.material import FEWEST
-from webapp.api.admission import Caller, router_for
-from webapp.api.lanes import quick_lane
-from webapp.api.shapes import Answer, Body, Id, Page, Paging, Parameters
-from webapp.visitor import Visitor
+from segformer.annotations import jobs
+from segformer.annotations.errors import ConflictError
+from segformer.annotations.jobs import Kind, State
+from segformer.jobs.finetuning import DEFAULT_SOURCE, Source, request_finetuning, supplies
+from segformer.jobs.queue import request_proposals
+from segformer.model.training.finetuning.material import FEWEST
+from segformer.webapp.api.admission import Caller, router_for
+from segformer.webapp.api.lanes import quick_lane
+from segformer.webapp.api.shapes import Answer, Body, Id, Page, Paging, Parameters
+from segformer.webapp.visitor import Visitor
 
 router = router_for("Jobs", "/projects/{project_id}/jobs")
 

@@ -1,6 +1,6 @@
 """The API's own threads."""
 
-from webapp.serving.lanes import Lane
+from segformer.webapp.serving.lanes import Lane
 
 model_lane = Lane(threads=2, line=32)
 file_lane = Lane(threads=2, line=8)

@@ -6,19 +6,19 @@ from typing import Annotated
 from fastapi import Query, Request, Response
 from pydantic import Field
 
-from annotations.editor.marks import State
-from annotations.errors import ConflictError, NotFoundError
-from annotations.identity.people import checked_name
-from annotations.library import essays, projects
-from annotations.library.streaming import stream_records
-from corpus.errors import InputError
-from corpus.formats.jsonl import record_as_json
-from corpus.formats.parts.record_schema import Record
-from corpus.language import checked_language
-from webapp.api.admission import Caller, router_for
-from webapp.api.lanes import quick_lane
-from webapp.api.record import record_response
-from webapp.api.shapes import Answer, Body, Id, Page, Paging
+from segformer.annotations.editor.marks import State
+from segformer.annotations.errors import ConflictError, NotFoundError
+from segformer.annotations.identity.people import checked_name
+from segformer.annotations.library import essays, projects
+from segformer.annotations.library.streaming import stream_records
+from segformer.corpus.errors import InputError
+from segformer.corpus.formats.jsonl import record_as_json
+from segformer.corpus.formats.parts.record_schema import Record
+from segformer.corpus.values.language import checked_language
+from segformer.webapp.api.admission import Caller, router_for
+from segformer.webapp.api.lanes import quick_lane
+from segformer.webapp.api.record import record_response
+from segformer.webapp.api.shapes import Answer, Body, Id, Page, Paging
 
 router = router_for("Projects and essays")
 

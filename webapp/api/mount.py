@@ -3,14 +3,14 @@
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
-from webapp.api.lanes import quick_lane
-from webapp.late_import import imported
-from webapp.serving.late import Late
+from segformer.webapp.api.lanes import quick_lane
+from segformer.webapp.late_import import imported
+from segformer.webapp.serving.late import Late
 
 
 @quick_lane
 def _build() -> ASGIApp:
-    return imported("webapp.api.app").app
+    return imported("segformer.webapp.api.app").app
 
 
 API = Route("/api/{rest:path}", Late(_build), name="api")

@@ -9,28 +9,28 @@ from typing import Any, Literal
 from fastapi import Response
 from pydantic import ConfigDict, Field
 
-import corpus.record
-from annotations.errors import ForbiddenError
-from annotations.library.essays import has_blind_work
-from corpus.errors import InputError
-from corpus.essay import Essay
-from corpus.formats.jsonl import record_as_json, record_from
-from corpus.formats.parts.record_schema import Record, Step
-from corpus.segmentation import LEVELS
-from corpus.source import ReadOptions, Source
-from corpus.splitting import Warn, split_essay
-from jobs.models import project_model
-from model import catalogue
-from model.files.checkpoint import SHIPPED_NAMES
-from model.options import Decoding, Granularity, Options
-from model.segmenting.request import Request
-from webapp.api.admission import Caller, router_for
-from webapp.api.lanes import model_lane
-from webapp.api.record import record_response
-from webapp.api.shapes import MAX_ID, Answer, Body
-from webapp.editor.segmenting import MOST_SEGMENTS
-from webapp.routes.inference import LARGEST_WINDOW
-from webapp.visitor import Visitor
+from segformer.annotations.errors import ForbiddenError
+from segformer.annotations.library.essays import has_blind_work
+from segformer.corpus.errors import InputError
+from segformer.corpus.formats.jsonl import record_as_json, record_from
+from segformer.corpus.formats.parts.record_schema import Record, Step
+from segformer.corpus.source import ReadOptions, Source
+from segformer.corpus.splitting import Warn, split_essay
+from segformer.corpus.values import record as stored
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.segmentation import LEVELS
+from segformer.jobs.models import project_model
+from segformer.model.checkpoints.checkpoint import SHIPPED_NAMES
+from segformer.model.methods import registry
+from segformer.model.methods.request import Request
+from segformer.model.segmenting.options import Decoding, Granularity, Options
+from segformer.webapp.api.admission import Caller, router_for
+from segformer.webapp.api.lanes import model_lane
+from segformer.webapp.api.record import record_response
+from segformer.webapp.api.shapes import MAX_ID, Answer, Body
+from segformer.webapp.editor.segmenting import MOST_SEGMENTS
+from segformer.webapp.routes.inference import LARGEST_WINDOW
+from segformer.webapp.visitor import Visitor
 
 router = router_for("Segmenting")
 
@@ -75,7 +75,7 @@ class SegmentRequest(Body):
     """Comes back as the record's `id`."""
     language: str | None = Field(None, max_length=40)
     """A code such as `de`. By default it is detected."""
-    method: Literal[*catalogue.METHODS] = "segformer"  # type: ignore[valid-type]
+    method: Literal[*registry.METHODS] = "segformer"  # type: ignore[valid-type]
     model: Literal[*SHIPPED_NAMES] | None = None  # type: ignore[valid-type]
     """By default the language chooses."""
     project_id: int | None = Field(None, ge=1, le=MAX_ID)
@@ -140,7 +140,7 @@ def segment(caller: Caller, asked: SegmentRequest) -> Response:
     request = Request.of(model=_model(caller, asked, essay.language), **asked.model_dump(include=_OPTIONS))
     more = {} if asked.attention is None else {"attention": _attention(request, essay, asked.attention)}
     (proposal,) = request.propose([essay], warnings.append)
-    record = corpus.record.Record.proposed(essay, proposal)
+    record = stored.Record.proposed(essay, proposal)
     return record_response(record_as_json(record, steps=True) | more | ({"warnings": warnings} if warnings else {}))
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Generic, Self, TypeVar
 from fastapi import Path, Request
 from pydantic import BaseModel, ConfigDict, Field
 
-from webapp.visitor import site
+from segformer.webapp.visitor import site
 
 MAX_ID = 2**31 - 1
 Id = Annotated[int, Path(ge=1, le=MAX_ID, examples=[1])]

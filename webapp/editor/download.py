@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from annotations.editor.editing import Workspace
-from annotations.editor.marks import undecided_of
-from corpus.record import Maker, Record
-from corpus.writing.disclosure import Pseudonyms, without_notes
+from segformer.annotations.editor.editing import Workspace
+from segformer.annotations.editor.marks import undecided_of
+from segformer.corpus.values.record import Maker, Record
+from segformer.corpus.writing.disclosure import Pseudonyms, without_notes
 
 
 def as_shown(record: Record, workspace: Workspace, person: str, pseudonyms: Pseudonyms) -> Record:

@@ -2,10 +2,10 @@
 
 from pydantic import BaseModel, Field, ValidationError
 
-from corpus.errors import InputError
-from corpus.essay import Essay
-from corpus.language import checked_language
-from corpus.splitting.essays import check_text
+from segformer.corpus.errors import InputError
+from segformer.corpus.splitting.essays import check_text
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.language import checked_language
 
 LONGEST = 100_000
 DAMAGED = "This link is damaged or cut short: ask for it again, or paste the essay."

@@ -6,17 +6,17 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from annotations.editor.editing import Workspace
-from annotations.editor.marks import WRITTEN_KINDS, texts_of
-from annotations.editor.saving import Saved
-from annotations.identity.people import Person
-from corpus.annotation import Annotation, Role
-from corpus.essay import Essay
-from corpus.proposal import IMPORTED, Proposal
-from corpus.segmentation import Segment, Segmentation
-from model.best_gaps import best_gaps
-from model.phrases.signposts import signposts
-from webapp.editor.situation import situation_json
+from segformer.annotations.editor.editing import Workspace
+from segformer.annotations.editor.marks import WRITTEN_KINDS, texts_of
+from segformer.annotations.editor.saving import Saved
+from segformer.annotations.identity.people import Person
+from segformer.corpus.values.annotation import Annotation, Role
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.proposal import IMPORTED, Proposal
+from segformer.corpus.values.segmentation import Segment, Segmentation
+from segformer.model.describing.phrases.signposts import signposts
+from segformer.model.segmenting.best_gaps import best_gaps
+from segformer.webapp.editor.situation import situation_json
 
 _LIST_ITEM = re.compile(r"([-*+•–◦▪]|\w{1,3}[.)])\s")
 

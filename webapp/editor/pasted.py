@@ -3,10 +3,10 @@
 from dataclasses import replace
 from textwrap import shorten
 
-from corpus.errors import InputError
-from corpus.essay import Essay
-from corpus.splitting import Warn, split_essay
-from webapp.samples import Sample
+from segformer.corpus.errors import InputError
+from segformer.corpus.splitting import Warn, split_essay
+from segformer.corpus.values.essay import Essay
+from segformer.webapp.samples import Sample
 
 TITLE_LENGTH = 60
 

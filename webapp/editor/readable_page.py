@@ -5,16 +5,16 @@ from collections import defaultdict
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from corpus.essay import Essay
-from corpus.segmentation import Segmentation
-from model.figures.captions import caption
-from model.figures.scene import View, scene_of
-from model.phrases.key_phrases import unit_phrases
-from webapp.editor.segmenting import Settings, trace_of
-from webapp.parts.templates import render
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.segmentation import Segmentation
+from segformer.model.describing.figures.captions import caption
+from segformer.model.describing.figures.scene import View, scene_of
+from segformer.model.describing.phrases.key_phrases import unit_phrases
+from segformer.webapp.editor.segmenting import Settings, trace_of
+from segformer.webapp.parts.templates import render
 
 if TYPE_CHECKING:
-    from model.inference.segformer import SegFormerSegmenter
+    from segformer.model.methods.segformer.segmenter import SegFormerSegmenter
 
 STEPS_DRAWN = 6
 DPI = 110
@@ -28,7 +28,7 @@ def readable_page(
     segmentation: Segmentation,
 ) -> str:
     """`segmentation` is what the editor shows. Of `view`, the head and the stretch count."""
-    from model.figures.drawing import figure_file
+    from segformer.model.describing.figures.drawing import figure_file
 
     trace = trace_of(segmenter, essay, settings)
 

@@ -8,24 +8,24 @@ from typing import TYPE_CHECKING, Annotated
 from cachetools import LRUCache, cached
 from pydantic import Field
 
-from annotations.editor.editing import Workspace
-from annotations.editor.marks import handed_on
-from annotations.editor.proposals import add_proposal
-from annotations.errors import ForbiddenError
-from corpus.errors import InputError, UserError
-from corpus.essay import Essay
-from corpus.proposal import Proposal
-from corpus.segmentation import LEVELS, Segmentation
-from jobs.models import project_model
-from jobs.proposals import proposal_for
-from model import catalogue
-from model.options import Options
-from model.segmenter import Progress
-from webapp.visitor import Visitor
+from segformer.annotations.editor.editing import Workspace
+from segformer.annotations.editor.marks import handed_on
+from segformer.annotations.editor.proposals import add_proposal
+from segformer.annotations.errors import ForbiddenError
+from segformer.corpus.errors import InputError, UserError
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.proposal import Proposal
+from segformer.corpus.values.segmentation import LEVELS, Segmentation
+from segformer.jobs.models import project_model
+from segformer.jobs.proposals import proposal_for
+from segformer.model.methods import registry
+from segformer.model.segmenting.options import Options
+from segformer.model.segmenting.progress import Progress
+from segformer.webapp.visitor import Visitor
 
 if TYPE_CHECKING:
-    from model.inference.segformer import SegFormerSegmenter
-    from model.inference.trace import Trace
+    from segformer.model.methods.segformer.segmenter import SegFormerSegmenter
+    from segformer.model.methods.segformer.trace import Trace
 
 Level = Annotated[int, Field(ge=LEVELS[0], le=LEVELS[-1])]
 PROBABILITIES_KEPT = 3_000_000
@@ -60,7 +60,7 @@ def project_segmenter(
     visitor: Visitor, project_id: int, language: str, progress: Progress | None = None
 ) -> "SegFormerSegmenter":
     model = project_model(visitor.database, visitor.person, project_id, language)
-    return catalogue.segformer_for(language, model, progress)
+    return registry.segformer_for(language, model, progress)
 
 
 def first_proposal(visitor: Visitor, workspace: Workspace, progress: Progress | None = None) -> tuple[int, Proposal]:

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
-from annotations.editor.editing import Situation
-from annotations.identity.people import Person
-from corpus.annotation import Role
+from segformer.annotations.editor.editing import Situation
+from segformer.annotations.identity.people import Person
+from segformer.corpus.values.annotation import Role
 
 
 def situation_json(situation: Situation, person: Person, role: Role) -> dict[str, Any]:

@@ -5,22 +5,29 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import asdict, dataclass
 
-from annotations.editor.editing import open_essay, read_essay
-from annotations.identity.people import local_person
-from annotations.library.importing import add_records
-from annotations.library.projects import Project, default_project
-from annotations.storage.database import Database
-from corpus.errors import UserError
-from corpus.essay import Essay
-from corpus.record import Record
-from jobs.models import project_options
-from jobs.proposals import method_of
-from model.options import Options
-from model.segmenter import Progress
-from webapp.editor.pasted import pasted_essay, sample_essay
-from webapp.editor.segmenting import Settings, first_proposal, project_segmenter, segmenter_for_essay, trace_of
-from webapp.samples import samples
-from webapp.visitor import Visitor
+from segformer.annotations.editor.editing import open_essay, read_essay
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.library.importing import add_records
+from segformer.annotations.library.projects import Project, default_project
+from segformer.annotations.storage.database import Database
+from segformer.corpus.errors import UserError
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.record import Record
+from segformer.jobs.models import project_options
+from segformer.jobs.proposals import method_of
+from segformer.model.describing.summaries import describe
+from segformer.model.segmenting.options import Options
+from segformer.model.segmenting.progress import Progress
+from segformer.webapp.editor.pasted import pasted_essay, sample_essay
+from segformer.webapp.editor.segmenting import (
+    Settings,
+    first_proposal,
+    project_segmenter,
+    segmenter_for_essay,
+    trace_of,
+)
+from segformer.webapp.samples import samples
+from segformer.webapp.visitor import Visitor
 
 PAGE_SECONDS = 1.0
 """Importing torch holds up every other thread, so the browser is first given this long to fetch the page's parts."""
@@ -104,7 +111,7 @@ def _rehearse(progress: Progress) -> None:
         visitor = Visitor(database, me)
         _, proposal = first_proposal(visitor, read_essay(database, me, added.essay_id), progress)
         workspace = open_essay(database, me, added.essay_id)
-        segmenter_for_essay(visitor, workspace).describe(essay, proposal.segmentation, Options())
+        describe(segmenter_for_essay(visitor, workspace), essay, proposal.segmentation, Options())
 
 
 def _trace(visitor: Visitor, project: Project, essay: Essay) -> None:

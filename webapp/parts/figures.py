@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 from plotly.graph_objects import Figure
 
-from corpus.measures.bootstrap import Estimate
+from segformer.corpus.measures.bootstrap import Estimate
 
 # Mid tones, which stand out from both backgrounds.
 ACCENT = "#6468e6"

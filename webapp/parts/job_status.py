@@ -4,13 +4,13 @@ from datetime import UTC, datetime, timedelta
 
 import streamlit as st
 
-from annotations.jobs import Job, Kind, any_job_running, cancel_jobs, current_job
-from annotations.library.projects import Project
-from corpus.counting import counted
-from jobs.proposals import PROPOSING
-from jobs.queue import request_proposals
-from webapp.parts.widgets import plain
-from webapp.visitor import Visitor
+from segformer.annotations.jobs import Job, Kind, any_job_running, cancel_jobs, current_job
+from segformer.annotations.library.projects import Project
+from segformer.corpus.counting import counted
+from segformer.jobs.proposals import PROPOSING
+from segformer.jobs.queue import request_proposals
+from segformer.webapp.parts.widgets import plain
+from segformer.webapp.visitor import Visitor
 
 REFRESH_SECONDS = 1
 _PATIENCE = timedelta(seconds=15)

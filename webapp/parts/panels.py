@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from webapp.parts.component import ASSETS
+from segformer.webapp.parts.component import ASSETS
 
 
 class Card(NamedTuple):

@@ -7,11 +7,11 @@ from urllib.parse import urljoin, urlsplit
 
 import streamlit as st
 
-from annotations.identity.accounts import Account
-from annotations.identity.tokens import LIFETIMES
-from corpus.errors import UserError
-from webapp.parts.widgets import plain
-from webapp.visitor import is_loopback, site
+from segformer.annotations.identity.accounts import Account
+from segformer.annotations.identity.tokens import LIFETIMES
+from segformer.corpus.errors import UserError
+from segformer.webapp.parts.widgets import plain
+from segformer.webapp.visitor import is_loopback, site
 
 
 def attempt(action: Callable[..., object], *arguments: Any, **keywords: Any) -> None:

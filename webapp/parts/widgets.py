@@ -5,9 +5,9 @@ import re
 
 import streamlit as st
 
-from annotations.errors import NotFoundError
-from annotations.library.projects import Project
-from webapp.visitor import Visitor
+from segformer.annotations.errors import NotFoundError
+from segformer.annotations.library.projects import Project
+from segformer.webapp.visitor import Visitor
 
 
 def plain(text: str) -> str:

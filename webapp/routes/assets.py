@@ -11,7 +11,7 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from webapp.parts.component import ASSETS
+from segformer.webapp.parts.component import ASSETS
 
 
 class _FreshFiles(StaticFiles):

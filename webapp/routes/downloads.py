@@ -15,28 +15,28 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
-from annotations.backup.backups import backup_name, write_backup
-from annotations.editor.editing import read_essay
-from annotations.errors import NotFoundError
-from annotations.library.filters import EssayFilter, selected_essays
-from annotations.library.projects import get_project
-from annotations.library.streaming import project_snapshot
-from annotations.model_versions import list_versions
-from corpus.annotation import Role
-from corpus.errors import UserError
-from corpus.formats.jsonl import record_line
-from corpus.formats.parts.file_names import safe_name
-from corpus.home import home_folder
-from corpus.invalid import first_fault
-from corpus.limits import MB
-from corpus.writing.destinations import into_stream
-from corpus.writing.disclosure import publishable
-from corpus.writing.export import Export
-from corpus.writing.options import MEANINGS, ExportOptions
-from jobs.exporting import export_project
-from jobs.model_card import archive_with_card
-from webapp.editor.download import as_shown
-from webapp.visitor import Visitor, visitor_of
+from segformer.annotations.backup.backups import backup_name, write_backup
+from segformer.annotations.editor.editing import read_essay
+from segformer.annotations.errors import NotFoundError
+from segformer.annotations.library.filters import EssayFilter, selected_essays
+from segformer.annotations.library.projects import get_project
+from segformer.annotations.library.streaming import project_snapshot
+from segformer.annotations.model_versions import list_versions
+from segformer.corpus.errors import UserError
+from segformer.corpus.formats.jsonl import record_line
+from segformer.corpus.formats.parts.file_names import safe_name
+from segformer.corpus.home import home_folder
+from segformer.corpus.invalid import first_fault
+from segformer.corpus.limits import MB
+from segformer.corpus.values.annotation import Role
+from segformer.corpus.writing.destinations import into_stream
+from segformer.corpus.writing.disclosure import publishable
+from segformer.corpus.writing.export import Export
+from segformer.corpus.writing.options import MEANINGS, ExportOptions
+from segformer.jobs.exporting import export_project
+from segformer.jobs.model_card import archive_with_card
+from segformer.webapp.editor.download import as_shown
+from segformer.webapp.visitor import Visitor, visitor_of
 
 _PRINTABLE = " " + string.punctuation.replace("%", "")
 

@@ -4,15 +4,15 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from annotations.campaign.queues import next_essay
-from annotations.editor.editing import begin_from, open_essay, read_essay, read_situation
-from annotations.editor.marks import Edit
-from annotations.editor.saving import save_edits
-from annotations.editor.validation import gold_history, make_gold, restore_gold, send_back
-from webapp.editor.messages import Target, boundaries_json, state_json, workspace_json
-from webapp.editor.situation import situation_json
-from webapp.serving.endpoint import Id, json_route
-from webapp.visitor import Visitor
+from segformer.annotations.campaign.queues import next_essay
+from segformer.annotations.editor.editing import begin_from, open_essay, read_essay, read_situation
+from segformer.annotations.editor.marks import Edit
+from segformer.annotations.editor.saving import save_edits
+from segformer.annotations.editor.validation import gold_history, make_gold, restore_gold, send_back
+from segformer.webapp.editor.messages import Target, boundaries_json, state_json, workspace_json
+from segformer.webapp.editor.situation import situation_json
+from segformer.webapp.serving.endpoint import Id, json_route
+from segformer.webapp.visitor import Visitor
 
 
 class SentEdit(BaseModel):

@@ -8,13 +8,13 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from annotations.errors import DatabaseError
-from annotations.identity.people import local_person
-from annotations.jobs import count_unattended_jobs
-from corpus.errors import UserError
-from jobs.logs import log_fault
-from webapp.serving.same_site import HEALTH
-from webapp.visitor import shared_database, site
+from segformer.annotations.errors import DatabaseError
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.jobs import count_unattended_jobs
+from segformer.corpus.errors import UserError
+from segformer.jobs.logs import log_fault
+from segformer.webapp.serving.same_site import HEALTH
+from segformer.webapp.visitor import shared_database, site
 
 PATIENCE_SECONDS = 3.0
 

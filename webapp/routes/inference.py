@@ -10,24 +10,32 @@ from cachetools import TTLCache
 from pydantic import BaseModel, Field, NonNegativeInt
 from starlette.responses import Response
 
-from annotations.editor.editing import Workspace, read_essay
-from annotations.editor.proposals import add_proposal
-from annotations.library.projects import get_project
-from corpus.errors import InputError
-from corpus.essay import Essay
-from corpus.segmentation import LEVELS, Segment, Segmentation
-from model.figures.captions import caption
-from model.figures.scene import FigureFormat, View, scene_of
-from model.phrases.key_phrases import unit_phrases
-from model.segmenter import Progress
-from webapp.editor.messages import Target, proposal_json
-from webapp.editor.pasted import pasted_essay
-from webapp.editor.readable_page import readable_page
-from webapp.editor.segmenting import Level, Settings, first_proposal, models_part, segmenter_for_essay, trace_of
-from webapp.editor.warm_up import LONGEST_PASTED, warm_up
-from webapp.serving.endpoint import Id, json_route
-from webapp.serving.lanes import Lane
-from webapp.visitor import Visitor
+from segformer.annotations.editor.editing import Workspace, read_essay
+from segformer.annotations.editor.proposals import add_proposal
+from segformer.annotations.library.projects import get_project
+from segformer.corpus.errors import InputError
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.segmentation import LEVELS, Segment, Segmentation
+from segformer.model.describing.figures.captions import caption
+from segformer.model.describing.figures.scene import FigureFormat, View, scene_of
+from segformer.model.describing.phrases.key_phrases import unit_phrases
+from segformer.model.describing.summaries import describe
+from segformer.model.segmenting.progress import Progress
+from segformer.webapp.editor.messages import Target, proposal_json
+from segformer.webapp.editor.pasted import pasted_essay
+from segformer.webapp.editor.readable_page import readable_page
+from segformer.webapp.editor.segmenting import (
+    Level,
+    Settings,
+    first_proposal,
+    models_part,
+    segmenter_for_essay,
+    trace_of,
+)
+from segformer.webapp.editor.warm_up import LONGEST_PASTED, warm_up
+from segformer.webapp.serving.endpoint import Id, json_route
+from segformer.webapp.serving.lanes import Lane
+from segformer.webapp.visitor import Visitor
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -172,7 +180,7 @@ def _pass(visitor: Visitor, request: PassWindow) -> dict[str, Any]:
 def _describe(visitor: Visitor, request: Segments) -> list[dict[str, Any]]:
     workspace = _workspace(visitor, request)
     essay, segmentation = workspace.essay, request.segmentation(workspace.essay)
-    summaries = segmenter_for_essay(visitor, workspace).describe(essay, segmentation, request.settings)
+    summaries = describe(segmenter_for_essay(visitor, workspace), essay, segmentation, request.settings)
     described: dict[int, dict[str, Any]] = {
         start: {
             "central_sentence": each.central_sentence,
@@ -193,7 +201,7 @@ def _figure(visitor: Visitor, request: FigureRequest) -> Response:
     segmenter, essay = segmenter_for_essay(visitor, workspace, progress), workspace.essay
     trace = trace_of(segmenter, essay, request.settings, progress)
     progress("Drawing the figure", 0, 1)
-    from model.figures.drawing import figure_file
+    from segformer.model.describing.figures.drawing import figure_file
 
     view = request.view(sentences=request.sentences)
     scene = scene_of(segmenter, essay, request.settings, trace, view, request.levels)

@@ -4,10 +4,10 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from annotations.campaign.judgements import judging_queue, open_sheet, save_verdicts
-from corpus.measures.judging import Verdict
-from webapp.serving.endpoint import Id, json_route
-from webapp.visitor import Visitor
+from segformer.annotations.campaign.judgements import judging_queue, open_sheet, save_verdicts
+from segformer.corpus.measures.judging import Verdict
+from segformer.webapp.serving.endpoint import Id, json_route
+from segformer.webapp.visitor import Visitor
 
 
 class InRound(BaseModel):

@@ -9,15 +9,15 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
-from annotations.errors import SignedOutError
-from annotations.identity.accounts import invite
-from annotations.identity.people import local_person
-from annotations.identity.sessions import accept_invitation, has_accounts, read_invitation, sign_in, sign_out
-from annotations.identity.tokens import LIFETIMES
-from corpus.errors import InputError, UserError
-from webapp.serving.plain_pages import Fields, closed_door, door
-from webapp.serving.sign_in_gate import set_cookie
-from webapp.visitor import address_of, needs_sign_in, session_cookie, shared_database, visitor_of
+from segformer.annotations.errors import SignedOutError
+from segformer.annotations.identity.accounts import invite
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.identity.sessions import accept_invitation, has_accounts, read_invitation, sign_in, sign_out
+from segformer.annotations.identity.tokens import LIFETIMES
+from segformer.corpus.errors import InputError, UserError
+from segformer.webapp.serving.plain_pages import Fields, closed_door, door
+from segformer.webapp.serving.sign_in_gate import set_cookie
+from segformer.webapp.visitor import address_of, needs_sign_in, session_cookie, shared_database, visitor_of
 
 _OWN_PAGE = re.compile(r"[\w-]*(\?[\w=&%.+-]*)?", re.ASCII)
 _THREADS = anyio.CapacityLimiter(8)

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import streamlit as st
 
-from model.files.checkpoint import SHIPPED, SHIPPED_NAMES
-from webapp.parts.widgets import header
-from webapp.visitor import Visitor
+from segformer.model.checkpoints.checkpoint import SHIPPED, SHIPPED_NAMES
+from segformer.webapp.parts.widgets import header
+from segformer.webapp.visitor import Visitor
 
 TEXT = Path(__file__).with_suffix(".md")
 CARDS = "<!-- model cards -->"

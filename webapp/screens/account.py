@@ -5,8 +5,8 @@ from urllib.parse import urljoin
 
 import streamlit as st
 
-from annotations.identity.accounts import change_password
-from annotations.identity.api_tokens import (
+from segformer.annotations.identity.accounts import change_password
+from segformer.annotations.identity.api_tokens import (
     DEFAULT_DAYS,
     MAX_DAYS,
     ApiToken,
@@ -14,12 +14,12 @@ from annotations.identity.api_tokens import (
     list_api_tokens,
     revoke_api_token,
 )
-from annotations.identity.passwords import MIN_LENGTH
-from corpus.errors import InputError
-from webapp.api import PREFIX
-from webapp.parts.team_widgets import attempt, offer_first_account, succeeds
-from webapp.parts.widgets import header, plain
-from webapp.visitor import Visitor
+from segformer.annotations.identity.passwords import MIN_LENGTH
+from segformer.corpus.errors import InputError
+from segformer.webapp.api import PREFIX
+from segformer.webapp.parts.team_widgets import attempt, offer_first_account, succeeds
+from segformer.webapp.parts.widgets import header, plain
+from segformer.webapp.visitor import Visitor
 
 _LIFETIMES = {30: "30 days", DEFAULT_DAYS: f"{DEFAULT_DAYS} days", 365: "A year", MAX_DAYS: "Ten years"}
 _API = PREFIX.lstrip("/")

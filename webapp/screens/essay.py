@@ -4,12 +4,12 @@ from typing import get_args
 
 import streamlit as st
 
-from annotations.campaign.queues import role_for
-from corpus.annotation import Role
-from webapp.parts.component import mount
-from webapp.parts.widgets import empty_state, plain
-from webapp.screen import link_to
-from webapp.visitor import Visitor
+from segformer.annotations.campaign.queues import role_for
+from segformer.corpus.values.annotation import Role
+from segformer.webapp.parts.component import mount
+from segformer.webapp.parts.widgets import empty_state, plain
+from segformer.webapp.screen import link_to
+from segformer.webapp.visitor import Visitor
 
 WARNINGS = "essay-warnings"
 """The key of the session under which another page leaves warnings about the essay that it opens."""

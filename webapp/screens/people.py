@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from annotations.identity.accounts import Account, add_account, invite, list_accounts, set_admin, set_disabled
-from webapp.parts.team_widgets import account_label, attempt, offer_first_account, show_invitations
-from webapp.parts.widgets import header
-from webapp.visitor import Visitor
+from segformer.annotations.identity.accounts import Account, add_account, invite, list_accounts, set_admin, set_disabled
+from segformer.webapp.parts.team_widgets import account_label, attempt, offer_first_account, show_invitations
+from segformer.webapp.parts.widgets import header
+from segformer.webapp.visitor import Visitor
 
 
 def show(visitor: Visitor) -> None:

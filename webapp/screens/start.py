@@ -7,23 +7,23 @@ from itertools import islice
 
 import streamlit as st
 
-from annotations.library.essays import get_essay
-from annotations.library.importing import add_records
-from annotations.library.projects import Project
-from corpus.errors import InputError, UserError
-from corpus.language import LANGUAGE_NAMES, language_name
-from corpus.reading import ReadOptions, read_bytes
-from corpus.record import Record
-from corpus.splitting import Warn
-from webapp.editor.link import linked_essay
-from webapp.editor.pasted import named, pasted_essay, sample_essay
-from webapp.editor.warm_up import LONGEST_PASTED, warm_up
-from webapp.parts.component import ASSETS, mount
-from webapp.parts.widgets import plain, project_header
-from webapp.samples import LANGUAGES, Sample, samples
-from webapp.screen import go_to
-from webapp.screens.essay import WARNINGS
-from webapp.visitor import Visitor, current_visitor
+from segformer.annotations.library.essays import get_essay
+from segformer.annotations.library.importing import add_records
+from segformer.annotations.library.projects import Project
+from segformer.corpus.errors import InputError, UserError
+from segformer.corpus.reading import ReadOptions, read_bytes
+from segformer.corpus.splitting import Warn
+from segformer.corpus.values.language import LANGUAGE_NAMES, language_name
+from segformer.corpus.values.record import Record
+from segformer.webapp.editor.link import linked_essay
+from segformer.webapp.editor.pasted import named, pasted_essay, sample_essay
+from segformer.webapp.editor.warm_up import LONGEST_PASTED, warm_up
+from segformer.webapp.parts.component import ASSETS, mount
+from segformer.webapp.parts.widgets import plain, project_header
+from segformer.webapp.samples import LANGUAGES, Sample, samples
+from segformer.webapp.screen import go_to
+from segformer.webapp.screens.essay import WARNINGS
+from segformer.webapp.visitor import Visitor, current_visitor
 
 UPLOAD_LABEL = "**Or upload a file** :gray[(text, Markdown, Word, PDF, a web page…)]"
 SPLITTING = "Finding the sentences…"

@@ -5,7 +5,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from corpus.limits import MB
+from segformer.corpus.limits import MB
 
 LARGEST_BODY = 8 * MB
 _UPLOADS = "/_stcore/upload_file/"

@@ -11,9 +11,9 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from corpus.invalid import first_fault
-from webapp.serving.lanes import Lane
-from webapp.visitor import Visitor, visitor_of
+from segformer.corpus.invalid import first_fault
+from segformer.webapp.serving.lanes import Lane
+from segformer.webapp.visitor import Visitor, visitor_of
 
 Body = TypeVar("Body", bound=BaseModel)
 Id = Annotated[int, Field(gt=0, lt=2**31)]

@@ -7,10 +7,10 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, HTTPConnection
 from starlette.responses import JSONResponse, Response
 
-from corpus.errors import UserError
-from corpus.limits import LimitError
-from jobs.logs import log_fault
-from model.config import CheckpointError
+from segformer.corpus.errors import UserError
+from segformer.corpus.limits import LimitError
+from segformer.jobs.logs import log_fault
+from segformer.model.network.config import CheckpointError
 
 UNEXPECTED = "Something went wrong on the server. Its log has the details."
 

@@ -6,7 +6,7 @@ from typing import ParamSpec, TypeVar
 
 import anyio
 
-from annotations.errors import ThrottledError
+from segformer.annotations.errors import ThrottledError
 
 P = ParamSpec("P")
 T = TypeVar("T")

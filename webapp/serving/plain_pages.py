@@ -9,12 +9,12 @@ from typing import Any
 import streamlit
 from starlette.responses import HTMLResponse, Response
 
-from annotations.errors import DatabaseError
-from annotations.identity.passwords import MIN_LENGTH
-from corpus.errors import UserError
-from jobs.logs import log_fault
-from webapp.parts.templates import render
-from webapp.serving.errors import status_of
+from segformer.annotations.errors import DatabaseError
+from segformer.annotations.identity.passwords import MIN_LENGTH
+from segformer.corpus.errors import UserError
+from segformer.jobs.logs import log_fault
+from segformer.webapp.parts.templates import render
+from segformer.webapp.serving.errors import status_of
 
 Fields = Mapping[str, str]
 

@@ -7,8 +7,8 @@ from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse, RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from corpus.errors import UserError
-from webapp.serving.same_site import HEALTH, refusal
+from segformer.corpus.errors import UserError
+from segformer.webapp.serving.same_site import HEALTH, refusal
 
 _BASE_PATH = re.compile(r"(/[\w~-][\w.~-]*)*", re.ASCII)
 

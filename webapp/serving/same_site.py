@@ -8,8 +8,8 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from webapp.serving.errors import failure
-from webapp.visitor import is_loopback
+from segformer.webapp.serving.errors import failure
+from segformer.webapp.visitor import is_loopback
 
 API = "/api/"
 HEALTH = "/health"

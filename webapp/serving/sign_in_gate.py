@@ -8,14 +8,14 @@ from starlette.requests import HTTPConnection
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from annotations.errors import DatabaseError, ForbiddenError, SignedOutError
-from corpus.errors import UserError
-from webapp import demo
-from webapp.serving.errors import error_response
-from webapp.serving.plain_pages import closed_door
-from webapp.serving.proxy import is_tls
-from webapp.serving.same_site import API, HEALTH, refusal
-from webapp.visitor import DEMO_COOKIE, site, visitor_of
+from segformer.annotations.errors import DatabaseError, ForbiddenError, SignedOutError
+from segformer.corpus.errors import UserError
+from segformer.webapp import demo
+from segformer.webapp.serving.errors import error_response
+from segformer.webapp.serving.plain_pages import closed_door
+from segformer.webapp.serving.proxy import is_tls
+from segformer.webapp.serving.same_site import API, HEALTH, refusal
+from segformer.webapp.visitor import DEMO_COOKIE, site, visitor_of
 
 DOORS = ("/sign-in", "/sign-out", "/join")
 """Open to all, like the files that are the same for everybody."""

@@ -8,8 +8,8 @@ from streamlit import config, env_util
 from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.web.bootstrap import load_config_options
 
-from jobs import logs
-from webapp.parts.theme import THEME
+from segformer.jobs import logs
+from segformer.webapp.parts.theme import THEME
 
 _OPTIONS: dict[str, Any] = {
     "browser.gatherUsageStats": False,

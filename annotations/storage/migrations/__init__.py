@@ -7,8 +7,8 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from annotations.errors import DatabaseError
-from annotations.storage.migrations.safety_copy import make_safety_copy
+from segformer.annotations.errors import DatabaseError
+from segformer.annotations.storage.migrations.safety_copy import make_safety_copy
 
 FOLDER = Path(__file__).parent
 POSTGRESQL_LOCK = 0x5E6F

@@ -9,9 +9,9 @@ from tempfile import TemporaryDirectory
 
 import sqlalchemy as sa
 
-from annotations.errors import DatabaseError
-from annotations.storage.search_index import INDEX
-from corpus.home import home_folder
+from segformer.annotations.errors import DatabaseError
+from segformer.annotations.storage.search_index import INDEX
+from segformer.corpus.home import home_folder
 
 Builder = Callable[[sa.Connection, str], None]
 """Brings a database to the schema of a revision."""

@@ -14,25 +14,25 @@ import pytest
 import sqlalchemy as sa
 from typer.testing import CliRunner
 
-from annotations import jobs
-from annotations.backup import copying
-from annotations.backup.backups import holdings_of, restore_backup, save_backup
-from annotations.editor.editing import open_essay
-from annotations.errors import NotFoundError
-from annotations.identity.accounts import add_account
-from annotations.identity.people import local_person
-from annotations.identity.sessions import sign_in, signed_in_person
-from annotations.identity.tokens import hashed
-from annotations.library.projects import create_project, default_project, update_project
-from annotations.model_versions import add_version
-from annotations.storage.database import Database
-from annotations.storage.search_index import INDEX
-from annotations.storage.tables import search_texts
-from cli.main import app
-from corpus.errors import InputError, UserError
+from segformer.annotations import jobs
+from segformer.annotations.backup import copying
+from segformer.annotations.backup.backups import holdings_of, restore_backup, save_backup
+from segformer.annotations.editor.editing import open_essay
+from segformer.annotations.errors import NotFoundError
+from segformer.annotations.identity.accounts import add_account
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.identity.sessions import sign_in, signed_in_person
+from segformer.annotations.identity.tokens import hashed
+from segformer.annotations.library.projects import create_project, default_project, update_project
+from segformer.annotations.model_versions import add_version
+from segformer.annotations.storage.database import Database
+from segformer.annotations.storage.search_index import INDEX
+from segformer.annotations.storage.tables import search_texts
+from segformer.cli.main import app
+from segformer.corpus.errors import InputError, UserError
+from segformer.webapp.visitor import shared_database
 from tests.annotations.examples import PASSWORD, essay, proposal, save, store
 from tests.webapp.client import client_for
-from webapp.visitor import shared_database
 
 CAMPAIGN = Path(__file__).parents[2] / "releases" / "schema-0006" / "backup.zip"
 both = pytest.mark.parametrize("back_end", ["sqlite", "postgresql"])
@@ -172,7 +172,7 @@ def test_overwriting_keeps_a_copy_that_undoes_it(new_studio, back_end):
 
 
 def test_a_running_server_takes_on_what_is_restored_but_no_session(new_studio, file, monkeypatch):
-    monkeypatch.setattr("annotations.storage.database.IDENTITY_SECONDS", 0)
+    monkeypatch.setattr("segformer.annotations.storage.database.IDENTITY_SECONDS", 0)
     source, served = new_studio(), new_studio()
     add_account(*source, "leader", PASSWORD)
     session = sign_in(source[0], "leader", PASSWORD, "here")

@@ -2,18 +2,18 @@
 
 import pytest
 
-from annotations.campaign.assignments import assign_essays, preview_assignment, reassign
-from annotations.campaign.judgements import create_round, delete_round, judgeable_essays, open_sheet
-from annotations.campaign.queues import list_queue
-from annotations.editor.editing import open_essay
-from annotations.editor.lifecycle import note_sighting
-from annotations.errors import ForbiddenError
-from annotations.library.essays import admit_to_methods, has_blind_work, list_essays
-from annotations.library.projects import update_project
-from annotations.library.streaming import stream_records
-from corpus.errors import InputError
-from corpus.segmentation import Segmentation
-from jobs.methods.comparison import stored_essay
+from segformer.annotations.campaign.assignments import assign_essays, preview_assignment, reassign
+from segformer.annotations.campaign.judgements import create_round, delete_round, judgeable_essays, open_sheet
+from segformer.annotations.campaign.queues import list_queue
+from segformer.annotations.editor.editing import open_essay
+from segformer.annotations.editor.lifecycle import note_sighting
+from segformer.annotations.errors import ForbiddenError
+from segformer.annotations.library.essays import admit_to_methods, has_blind_work, list_essays
+from segformer.annotations.library.projects import update_project
+from segformer.annotations.library.streaming import stream_records
+from segformer.corpus.errors import InputError
+from segformer.corpus.values.segmentation import Segmentation
+from segformer.jobs.methods.comparison import stored_essay
 from tests.annotations.examples import FINISH, essay, join, proposal, save, store
 
 

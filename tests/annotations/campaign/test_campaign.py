@@ -5,7 +5,7 @@ from itertools import combinations
 
 import pytest
 
-from annotations.campaign.assignments import (
+from segformer.annotations.campaign.assignments import (
     Plan,
     assign_essays,
     list_progress,
@@ -13,23 +13,23 @@ from annotations.campaign.assignments import (
     reassign,
     withdraw_unopened,
 )
-from annotations.campaign.balancing import Balance, Staff
-from annotations.campaign.members import set_roles
-from annotations.campaign.queues import list_queue, next_essay, role_for
-from annotations.editor.editing import open_essay
-from annotations.editor.proposals import add_proposal
-from annotations.editor.validation import send_back
-from annotations.errors import ForbiddenError, NotFoundError
-from annotations.identity.accounts import set_disabled
-from annotations.library.essays import list_essays
-from annotations.library.importing import add_records
-from annotations.library.projects import update_project
-from annotations.library.streaming import stream_records
-from annotations.storage.tables import now
-from corpus.annotation import Annotation
-from corpus.errors import InputError
-from corpus.record import Maker, Record
-from corpus.segmentation import Segmentation
+from segformer.annotations.campaign.balancing import Balance, Staff
+from segformer.annotations.campaign.members import set_roles
+from segformer.annotations.campaign.queues import list_queue, next_essay, role_for
+from segformer.annotations.editor.editing import open_essay
+from segformer.annotations.editor.proposals import add_proposal
+from segformer.annotations.editor.validation import send_back
+from segformer.annotations.errors import ForbiddenError, NotFoundError
+from segformer.annotations.identity.accounts import set_disabled
+from segformer.annotations.library.essays import list_essays
+from segformer.annotations.library.importing import add_records
+from segformer.annotations.library.projects import update_project
+from segformer.annotations.library.streaming import stream_records
+from segformer.annotations.storage.tables import now
+from segformer.corpus.errors import InputError
+from segformer.corpus.values.annotation import Annotation
+from segformer.corpus.values.record import Maker, Record
+from segformer.corpus.values.segmentation import Segmentation
 from tests.annotations.examples import FINISH, essay, join, proposal, save, store
 
 AT = essay("0").offsets
@@ -253,7 +253,7 @@ def test_working_time_leaves_out_long_pauses(database, admin, project, team, mon
     assign_essays(database, admin, project)
     clock = now()
     for module in ("editing", "saving", "work"):
-        monkeypatch.setattr(f"annotations.editor.{module}.now", lambda: clock)
+        monkeypatch.setattr(f"segformer.annotations.editor.{module}.now", lambda: clock)
     open_essay(database, team[0], essay_id)
     for pause in (40, 20, 86_400):
         clock += timedelta(seconds=pause)

@@ -1,7 +1,7 @@
 import pytest
 import sqlalchemy as sa
 
-from annotations.campaign.judgements import (
+from segformer.annotations.campaign.judgements import (
     count_held_back,
     create_round,
     delete_round,
@@ -11,12 +11,12 @@ from annotations.campaign.judgements import (
     round_results,
     save_verdicts,
 )
-from annotations.errors import NotFoundError
-from annotations.library.projects import create_project
-from annotations.library.selection import delete_essays
-from annotations.storage.tables import assignments
-from corpus.errors import InputError
-from corpus.segmentation import Segmentation
+from segformer.annotations.errors import NotFoundError
+from segformer.annotations.library.projects import create_project
+from segformer.annotations.library.selection import delete_essays
+from segformer.annotations.storage.tables import assignments
+from segformer.corpus.errors import InputError
+from segformer.corpus.values.segmentation import Segmentation
 from tests.annotations.examples import essay, save, store
 
 METHODS = {"sharp": "", "blunt": ""}

@@ -1,19 +1,19 @@
 import pytest
 import sqlalchemy as sa
 
-from annotations.campaign.overview import overview, project_opinions, project_responses
-from annotations.identity.people import person_id_for
-from annotations.library.importing import add_records
-from annotations.library.projects import create_project, update_project
-from annotations.library.streaming import stream_records
-from annotations.storage.tables import assignments, memberships
 from benchmarks.simulated_campaign import made_up_essays, simulate
-from corpus.annotation import Annotation
-from corpus.measures.agreement import Opinions
-from corpus.measures.sway import Response
-from corpus.proposal import IMPORTED, Proposal
-from corpus.record import Record
-from corpus.segmentation import Segment, Segmentation
+from segformer.annotations.campaign.overview import overview, project_opinions, project_responses
+from segformer.annotations.identity.people import person_id_for
+from segformer.annotations.library.importing import add_records
+from segformer.annotations.library.projects import create_project, update_project
+from segformer.annotations.library.streaming import stream_records
+from segformer.annotations.storage.tables import assignments, memberships
+from segformer.corpus.measures.agreement import Opinions
+from segformer.corpus.measures.sway import Response
+from segformer.corpus.values.annotation import Annotation
+from segformer.corpus.values.proposal import IMPORTED, Proposal
+from segformer.corpus.values.record import Record
+from segformer.corpus.values.segmentation import Segment, Segmentation
 from tests.annotations.examples import essay, proposal, save, work
 
 

@@ -3,24 +3,24 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import sqlalchemy as sa
 
-from annotations.editor.editing import open_essay, read_essay
-from annotations.editor.marks import BY_HAND, Edit
-from annotations.editor.proposals import add_proposal, essays_lacking_proposal
-from annotations.editor.saving import save_edits
-from annotations.errors import NotFoundError
-from annotations.library.essays import list_essays
-from annotations.library.importing import add_records
-from annotations.library.projects import create_project
-from annotations.library.selection import delete_essays
-from annotations.library.streaming import stream_records
-from annotations.storage import tables
-from corpus.annotation import Annotation
-from corpus.errors import InputError
-from corpus.formats.jsonl import record_as_json, record_line
-from corpus.proposal import IMPORTED, Proposal
-from corpus.reading import read_path
-from corpus.record import Maker, Record
-from corpus.segmentation import Segment, Segmentation
+from segformer.annotations.editor.editing import open_essay, read_essay
+from segformer.annotations.editor.marks import BY_HAND, Edit
+from segformer.annotations.editor.proposals import add_proposal, essays_lacking_proposal
+from segformer.annotations.editor.saving import save_edits
+from segformer.annotations.errors import NotFoundError
+from segformer.annotations.library.essays import list_essays
+from segformer.annotations.library.importing import add_records
+from segformer.annotations.library.projects import create_project
+from segformer.annotations.library.selection import delete_essays
+from segformer.annotations.library.streaming import stream_records
+from segformer.annotations.storage import tables
+from segformer.corpus.errors import InputError
+from segformer.corpus.formats.jsonl import record_as_json, record_line
+from segformer.corpus.reading import read_path
+from segformer.corpus.values.annotation import Annotation
+from segformer.corpus.values.proposal import IMPORTED, Proposal
+from segformer.corpus.values.record import Maker, Record
+from segformer.corpus.values.segmentation import Segment, Segmentation
 from tests.annotations.examples import FINISH, essay, proposal, save, store
 
 ESSAY = essay(paragraph_starts=[0, 1, 4], headings=[0])

@@ -6,29 +6,29 @@ from dataclasses import replace
 
 import pytest
 
-from annotations.campaign.assignments import assign_essays, list_progress
-from annotations.campaign.members import add_members, set_roles
-from annotations.campaign.overview import overview, project_opinions
-from annotations.campaign.queues import list_queue, next_essay
-from annotations.editor.editing import begin_from, open_essay
-from annotations.editor.validation import gold_history, make_gold, restore_gold, send_back
-from annotations.errors import ConflictError, NotFoundError
-from annotations.identity.accounts import set_disabled
-from annotations.identity.sessions import read_invitation
-from annotations.library.essays import list_essays
-from annotations.library.importing import add_records
-from annotations.library.projects import create_project, update_project
-from annotations.library.streaming import stream_records
-from corpus.formats.jsonl import record_line
-from corpus.reading import ReadOptions, read_bytes
-from corpus.record import Maker, Record
-from corpus.segmentation import Segmentation
-from corpus.writing.choice import Choice
-from corpus.writing.data_card import data_card
-from corpus.writing.destinations import into_stream
-from corpus.writing.export import Export
-from corpus.writing.formats import format_named
-from jobs.exporting import export_project
+from segformer.annotations.campaign.assignments import assign_essays, list_progress
+from segformer.annotations.campaign.members import add_members, set_roles
+from segformer.annotations.campaign.overview import overview, project_opinions
+from segformer.annotations.campaign.queues import list_queue, next_essay
+from segformer.annotations.editor.editing import begin_from, open_essay
+from segformer.annotations.editor.validation import gold_history, make_gold, restore_gold, send_back
+from segformer.annotations.errors import ConflictError, NotFoundError
+from segformer.annotations.identity.accounts import set_disabled
+from segformer.annotations.identity.sessions import read_invitation
+from segformer.annotations.library.essays import list_essays
+from segformer.annotations.library.importing import add_records
+from segformer.annotations.library.projects import create_project, update_project
+from segformer.annotations.library.streaming import stream_records
+from segformer.corpus.formats.jsonl import record_line
+from segformer.corpus.reading import ReadOptions, read_bytes
+from segformer.corpus.values.record import Maker, Record
+from segformer.corpus.values.segmentation import Segmentation
+from segformer.corpus.writing.choice import Choice
+from segformer.corpus.writing.data_card import data_card
+from segformer.corpus.writing.destinations import into_stream
+from segformer.corpus.writing.export import Export
+from segformer.corpus.writing.formats import format_named
+from segformer.jobs.exporting import export_project
 from tests.annotations.examples import FINISH, essay, join, proposal, save, store, work
 
 AT = essay().offsets

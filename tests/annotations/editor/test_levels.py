@@ -4,17 +4,17 @@ from dataclasses import replace
 
 import pytest
 
-from annotations.editor.editing import open_essay
-from annotations.editor.proposals import proposal_values
-from annotations.library.essays import list_essays
-from annotations.library.importing import add_records
-from annotations.library.projects import update_project
-from annotations.library.streaming import stream_records
-from corpus.annotation import Annotation
-from corpus.history import outcome_of
-from corpus.proposal import Proposal
-from corpus.record import Record
-from corpus.segmentation import Segment, Segmentation
+from segformer.annotations.editor.editing import open_essay
+from segformer.annotations.editor.proposals import proposal_values
+from segformer.annotations.library.essays import list_essays
+from segformer.annotations.library.importing import add_records
+from segformer.annotations.library.projects import update_project
+from segformer.annotations.library.streaming import stream_records
+from segformer.corpus.values.annotation import Annotation
+from segformer.corpus.values.history import outcome_of
+from segformer.corpus.values.proposal import Proposal
+from segformer.corpus.values.record import Record
+from segformer.corpus.values.segmentation import Segment, Segmentation
 from tests.annotations.examples import FINISH, essay, proposal, save, store
 
 ESSAY = essay(headings=[0, 3], heading_levels=[1, 2], excluded=[7])

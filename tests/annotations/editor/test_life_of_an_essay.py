@@ -14,26 +14,26 @@ from hypothesis import Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
-from annotations.campaign.assignments import assign_essays
-from annotations.campaign.members import add_members, set_roles
-from annotations.campaign.overview import overview
-from annotations.campaign.queues import list_queue, role_for
-from annotations.editor.editing import begin_from, open_essay
-from annotations.editor.proposals import add_proposal
-from annotations.editor.validation import gold_history, make_gold, restore_gold, send_back
-from annotations.errors import ConflictError, ForbiddenError
-from annotations.identity.accounts import set_disabled
-from annotations.library.essays import admit_to_methods, list_essays
-from annotations.library.importing import add_records
-from annotations.library.projects import create_project, delete_project, update_project
-from annotations.library.streaming import stream_records, stream_records_with_ids
-from annotations.model_versions import finished_essays
-from corpus.annotation import Annotation
-from corpus.errors import UserError
-from corpus.record import Record
-from corpus.segmentation import Segmentation
+from segformer.annotations.campaign.assignments import assign_essays
+from segformer.annotations.campaign.members import add_members, set_roles
+from segformer.annotations.campaign.overview import overview
+from segformer.annotations.campaign.queues import list_queue, role_for
+from segformer.annotations.editor.editing import begin_from, open_essay
+from segformer.annotations.editor.proposals import add_proposal
+from segformer.annotations.editor.validation import gold_history, make_gold, restore_gold, send_back
+from segformer.annotations.errors import ConflictError, ForbiddenError
+from segformer.annotations.identity.accounts import set_disabled
+from segformer.annotations.library.essays import admit_to_methods, list_essays
+from segformer.annotations.library.importing import add_records
+from segformer.annotations.library.projects import create_project, delete_project, update_project
+from segformer.annotations.library.streaming import stream_records, stream_records_with_ids
+from segformer.annotations.model_versions import finished_essays
+from segformer.corpus.errors import UserError
+from segformer.corpus.values.annotation import Annotation
+from segformer.corpus.values.record import Record
+from segformer.corpus.values.segmentation import Segmentation
+from segformer.webapp.editor.download import as_shown
 from tests.annotations.examples import FINISH, essay, join, proposal, save
-from webapp.editor.download import as_shown
 
 ROLES = {"a": "annotator", "b": "annotator", "c": "annotator", "v": "validator"}
 AT = essay("0").offsets
@@ -345,7 +345,9 @@ def _refused_unless(allowed):
 
 def test_every_rule_holds_whatever_the_team_does(database, admin, monkeypatch):
     # The blind essays are drawn with the project's id as the seed, and that differs from run to run.
-    monkeypatch.setattr("annotations.campaign.assignments.random", SimpleNamespace(Random=lambda _: Random(1)))
+    monkeypatch.setattr(
+        "segformer.annotations.campaign.assignments.random", SimpleNamespace(Random=lambda _: Random(1))
+    )
     reached = Counter()
     quick = settings(max_examples=7, stateful_step_count=20, phases=[Phase.generate])
     run_state_machine_as_test(seed(1)(lambda: Campaign(database, admin, reached)), settings=quick)

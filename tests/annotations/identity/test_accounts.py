@@ -3,10 +3,10 @@ from datetime import timedelta
 import pytest
 import sqlalchemy as sa
 
-from annotations.campaign.members import add_members, invite_member, list_members, set_roles
-from annotations.errors import ForbiddenError, NotFoundError, SignedOutError, ThrottledError
-from annotations.identity import passwords
-from annotations.identity.accounts import (
+from segformer.annotations.campaign.members import add_members, invite_member, list_members, set_roles
+from segformer.annotations.errors import ForbiddenError, NotFoundError, SignedOutError, ThrottledError
+from segformer.annotations.identity import passwords
+from segformer.annotations.identity.accounts import (
     add_account,
     change_password,
     find_account,
@@ -16,7 +16,7 @@ from annotations.identity.accounts import (
     set_disabled,
     set_password,
 )
-from annotations.identity.sessions import (
+from segformer.annotations.identity.sessions import (
     Invitation,
     accept_invitation,
     has_accounts,
@@ -25,19 +25,19 @@ from annotations.identity.sessions import (
     sign_out,
     signed_in_person,
 )
-from annotations.library.importing import add_records
-from annotations.library.projects import create_project, list_projects
-from annotations.library.streaming import stream_records
-from annotations.storage import tables
-from corpus.errors import InputError
-from corpus.record import Record
-from corpus.segmentation import Segmentation
+from segformer.annotations.library.importing import add_records
+from segformer.annotations.library.projects import create_project, list_projects
+from segformer.annotations.library.streaming import stream_records
+from segformer.annotations.storage import tables
+from segformer.corpus.errors import InputError
+from segformer.corpus.values.record import Record
+from segformer.corpus.values.segmentation import Segmentation
 from tests.annotations.examples import FINISH, PASSWORD, essay, join, save, store
 
 
 def travel(monkeypatch, module, **delay):
     later = tables.now() + timedelta(**delay)
-    monkeypatch.setattr(f"annotations.identity.{module}.now", lambda: later)
+    monkeypatch.setattr(f"segformer.annotations.identity.{module}.now", lambda: later)
 
 
 def import_as(database, me, project, name, text):

@@ -4,27 +4,27 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotations.campaign.queues import next_essay
-from annotations.editor.editing import open_essay
-from annotations.errors import NotFoundError
-from annotations.identity.people import local_person
-from annotations.library.essays import get_essay, list_essays
-from annotations.library.importing import add_records
-from annotations.library.projects import (
+from segformer.annotations.campaign.queues import next_essay
+from segformer.annotations.editor.editing import open_essay
+from segformer.annotations.errors import NotFoundError
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.library.essays import get_essay, list_essays
+from segformer.annotations.library.importing import add_records
+from segformer.annotations.library.projects import (
     create_project,
     default_project,
     find_or_create_project,
     find_project,
     list_projects,
 )
-from annotations.library.streaming import stream_records, stream_records_with_ids
-from annotations.storage.database import Database
-from corpus.annotation import Annotation
-from corpus.errors import InputError
-from corpus.essay import Essay
-from corpus.proposal import IMPORTED, Proposal
-from corpus.record import Maker, Record, gold_among
-from corpus.segmentation import Segment, Segmentation
+from segformer.annotations.library.streaming import stream_records, stream_records_with_ids
+from segformer.annotations.storage.database import Database
+from segformer.corpus.errors import InputError
+from segformer.corpus.values.annotation import Annotation
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.proposal import IMPORTED, Proposal
+from segformer.corpus.values.record import Maker, Record, gold_among
+from segformer.corpus.values.segmentation import Segment, Segmentation
 from tests.annotations.examples import FINISH, essay, save, store
 
 WORDS = st.text("aß水😀$ ", min_size=1, max_size=5)

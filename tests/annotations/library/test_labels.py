@@ -3,17 +3,17 @@
 import pytest
 import sqlalchemy as sa
 
-from annotations.campaign.overview import overview
-from annotations.editor.editing import open_essay, read_essay
-from annotations.editor.validation import gold_history, restore_gold
-from annotations.errors import NotFoundError
-from annotations.library.labels import label_uses, rename_labels
-from annotations.library.projects import create_project, describe_label, get_project, update_project
-from annotations.library.streaming import stream_records
-from annotations.storage.tables import annotations, edits, proposals
-from corpus.errors import InputError
-from corpus.proposal import IMPORTED, Proposal
-from corpus.segmentation import Segment, Segmentation
+from segformer.annotations.campaign.overview import overview
+from segformer.annotations.editor.editing import open_essay, read_essay
+from segformer.annotations.editor.validation import gold_history, restore_gold
+from segformer.annotations.errors import NotFoundError
+from segformer.annotations.library.labels import label_uses, rename_labels
+from segformer.annotations.library.projects import create_project, describe_label, get_project, update_project
+from segformer.annotations.library.streaming import stream_records
+from segformer.annotations.storage.tables import annotations, edits, proposals
+from segformer.corpus.errors import InputError
+from segformer.corpus.values.proposal import IMPORTED, Proposal
+from segformer.corpus.values.segmentation import Segment, Segmentation
 from tests.annotations.editor.test_gold import Team
 from tests.annotations.examples import FINISH, essay, save, store
 

@@ -2,19 +2,19 @@ from dataclasses import replace
 
 import pytest
 
-from annotations.editor.proposals import essays_lacking_proposal
-from annotations.identity.people import local_person
-from annotations.library.importing import add_records
-from annotations.library.languages import correct_language
-from annotations.library.projects import create_project
-from annotations.library.streaming import stream_records
-from annotations.storage.database import Database
-from corpus.annotation import Annotation
-from corpus.errors import InputError
-from corpus.proposal import Proposal
-from corpus.record import Record
-from corpus.segmentation import Segmentation
-from corpus.splitting import split_essay
+from segformer.annotations.editor.proposals import essays_lacking_proposal
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.library.importing import add_records
+from segformer.annotations.library.languages import correct_language
+from segformer.annotations.library.projects import create_project
+from segformer.annotations.library.streaming import stream_records
+from segformer.annotations.storage.database import Database
+from segformer.corpus.errors import InputError
+from segformer.corpus.splitting import split_essay
+from segformer.corpus.values.annotation import Annotation
+from segformer.corpus.values.proposal import Proposal
+from segformer.corpus.values.record import Record
+from segformer.corpus.values.segmentation import Segmentation
 
 TEXT = "Wir lesen z. B. Kap. Drei bzw. Nr. Vier. Am 3. Mai kam Hr. Meier. Er blieb lange."
 

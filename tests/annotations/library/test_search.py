@@ -4,21 +4,21 @@ from contextlib import closing
 import pytest
 import sqlalchemy as sa
 
-from annotations.backup.copying import take_snapshot
-from annotations.identity.people import local_person
-from annotations.library.details import edit_details
-from annotations.library.essays import get_essay, list_essays
-from annotations.library.importing import add_records
-from annotations.library.projects import create_project, delete_project
-from annotations.library.selection import delete_essays
-from annotations.library.streaming import stream_records
-from annotations.storage import migrations, tables
-from annotations.storage.database import Database
-from annotations.storage.migrations.safety_copy import make_safety_copy
-from annotations.storage.postgresql import engine_for
-from corpus.errors import InputError
-from corpus.essay import Essay
-from corpus.record import Record
+from segformer.annotations.backup.copying import take_snapshot
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.library.details import edit_details
+from segformer.annotations.library.essays import get_essay, list_essays
+from segformer.annotations.library.importing import add_records
+from segformer.annotations.library.projects import create_project, delete_project
+from segformer.annotations.library.selection import delete_essays
+from segformer.annotations.library.streaming import stream_records
+from segformer.annotations.storage import migrations, tables
+from segformer.annotations.storage.database import Database
+from segformer.annotations.storage.migrations.safety_copy import make_safety_copy
+from segformer.annotations.storage.postgresql import engine_for
+from segformer.corpus.errors import InputError
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.record import Record
 from tests.annotations.examples import essay, store
 
 TEXTS = {

@@ -5,20 +5,20 @@ from dataclasses import replace
 import pytest
 import sqlalchemy as sa
 
-from annotations.campaign.assignments import assign_selection
-from annotations.campaign.queues import list_queue
-from annotations.editor.editing import open_essay
-from annotations.editor.lifecycle import SEEN
-from annotations.editor.validation import make_gold
-from annotations.errors import ForbiddenError
-from annotations.library.essays import list_essays
-from annotations.library.filters import EssayFilter, filter_choices, selected_essays
-from annotations.library.labels import label_uses
-from annotations.library.projects import create_project, update_project
-from annotations.library.selection import GONE, Outcome, delete_essays, discard_annotations, open_to_proposals
-from corpus.errors import InputError
-from corpus.proposal import IMPORTED, Proposal
-from corpus.segmentation import Segment, Segmentation
+from segformer.annotations.campaign.assignments import assign_selection
+from segformer.annotations.campaign.queues import list_queue
+from segformer.annotations.editor.editing import open_essay
+from segformer.annotations.editor.lifecycle import SEEN
+from segformer.annotations.editor.validation import make_gold
+from segformer.annotations.errors import ForbiddenError
+from segformer.annotations.library.essays import list_essays
+from segformer.annotations.library.filters import EssayFilter, filter_choices, selected_essays
+from segformer.annotations.library.labels import label_uses
+from segformer.annotations.library.projects import create_project, update_project
+from segformer.annotations.library.selection import GONE, Outcome, delete_essays, discard_annotations, open_to_proposals
+from segformer.corpus.errors import InputError
+from segformer.corpus.values.proposal import IMPORTED, Proposal
+from segformer.corpus.values.segmentation import Segment, Segmentation
 from tests.annotations.examples import FINISH, essay, join, proposal, save, store
 
 

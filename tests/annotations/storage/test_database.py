@@ -11,17 +11,17 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
-from annotations.editor.editing import open_essay
-from annotations.errors import DatabaseError
-from annotations.identity.accounts import add_account
-from annotations.identity.people import local_person
-from annotations.library.essays import list_essays
-from annotations.library.projects import create_project, default_project, list_projects
-from annotations.library.streaming import stream_records
-from annotations.storage import migrations, tables
-from annotations.storage.database import Database
-from annotations.storage.search_index import INDEX
-from corpus.segmentation import Segment
+from segformer.annotations.editor.editing import open_essay
+from segformer.annotations.errors import DatabaseError
+from segformer.annotations.identity.accounts import add_account
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.library.essays import list_essays
+from segformer.annotations.library.projects import create_project, default_project, list_projects
+from segformer.annotations.library.streaming import stream_records
+from segformer.annotations.storage import migrations, tables
+from segformer.annotations.storage.database import Database
+from segformer.annotations.storage.search_index import INDEX
+from segformer.corpus.values.segmentation import Segment
 from tests.annotations.examples import FINISH, PASSWORD, essay, save, store
 
 
@@ -91,7 +91,7 @@ def test_a_database_that_cannot_be_opened_says_why(tmp_path, monkeypatch, url, c
 
 
 def test_a_locked_database_says_so_and_still_reads(monkeypatch):
-    monkeypatch.setattr("annotations.storage.database.BUSY_SECONDS", 0.01)
+    monkeypatch.setattr("segformer.annotations.storage.database.BUSY_SECONDS", 0.01)
     database = Database.open()
     with closing(sqlite3.connect(database.path)) as other:
         other.execute("BEGIN IMMEDIATE")

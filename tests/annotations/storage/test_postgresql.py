@@ -10,19 +10,19 @@ from pathlib import Path
 import pytest
 import sqlalchemy as sa
 
-from annotations.editor.editing import open_essay
-from annotations.editor.validation import gold_history
-from annotations.editor.work import lock_essay
-from annotations.errors import DatabaseError
-from annotations.identity.people import local_person
-from annotations.library.essays import list_essays
-from annotations.library.projects import create_project, default_project, find_project
-from annotations.library.streaming import stream_records
-from annotations.storage.database import Database
-from annotations.storage.migrations import run_steps
-from annotations.storage.postgresql import engine_for
-from corpus.errors import UserError
-from corpus.record import Maker
+from segformer.annotations.editor.editing import open_essay
+from segformer.annotations.editor.validation import gold_history
+from segformer.annotations.editor.work import lock_essay
+from segformer.annotations.errors import DatabaseError
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.library.essays import list_essays
+from segformer.annotations.library.projects import create_project, default_project, find_project
+from segformer.annotations.library.streaming import stream_records
+from segformer.annotations.storage.database import Database
+from segformer.annotations.storage.migrations import run_steps
+from segformer.annotations.storage.postgresql import engine_for
+from segformer.corpus.errors import UserError
+from segformer.corpus.values.record import Maker
 from tests.annotations.examples import essay, save, store
 from tests.annotations.storage.test_database import rows_of
 from tests.cli.test_transfer import run
@@ -36,7 +36,7 @@ def database(postgres_url):
 
 def test_only_the_writers_of_different_essays_run_side_by_side(database, me, project, monkeypatch):
     rivers, lakes = (store(database, me, project, essay(name)) for name in ("rivers", "lakes"))
-    monkeypatch.setattr("annotations.storage.database.BUSY_SECONDS", 0.05)
+    monkeypatch.setattr("segformer.annotations.storage.database.BUSY_SECONDS", 0.05)
     with database.writing(one_essay=True) as connection:
         lock_essay(connection, rivers)
         assert save(database, me, lakes, ("note", 0, "meanwhile")).revision == 1

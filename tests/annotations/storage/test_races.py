@@ -7,22 +7,22 @@ from contextlib import closing, suppress
 import pytest
 import sqlalchemy as sa
 
-from annotations.campaign.assignments import assign_essays, list_progress
-from annotations.campaign.judgements import create_round
-from annotations.editor.editing import open_essay
-from annotations.editor.marks import Edit
-from annotations.editor.saving import save_edits
-from annotations.identity.accounts import add_account, invite, list_accounts, set_admin
-from annotations.identity.sessions import accept_invitation
-from annotations.jobs import add_job, claim_job
-from annotations.library.essays import list_essays
-from annotations.library.importing import add_records
-from annotations.library.projects import create_project
-from annotations.model_versions import add_version
-from annotations.storage.database import Database
-from corpus.errors import UserError
-from corpus.record import Record
-from corpus.segmentation import Segmentation
+from segformer.annotations.campaign.assignments import assign_essays, list_progress
+from segformer.annotations.campaign.judgements import create_round
+from segformer.annotations.editor.editing import open_essay
+from segformer.annotations.editor.marks import Edit
+from segformer.annotations.editor.saving import save_edits
+from segformer.annotations.identity.accounts import add_account, invite, list_accounts, set_admin
+from segformer.annotations.identity.sessions import accept_invitation
+from segformer.annotations.jobs import add_job, claim_job
+from segformer.annotations.library.essays import list_essays
+from segformer.annotations.library.importing import add_records
+from segformer.annotations.library.projects import create_project
+from segformer.annotations.model_versions import add_version
+from segformer.annotations.storage.database import Database
+from segformer.corpus.errors import UserError
+from segformer.corpus.values.record import Record
+from segformer.corpus.values.segmentation import Segmentation
 from tests.annotations.examples import PASSWORD, essay, join, save, store
 
 

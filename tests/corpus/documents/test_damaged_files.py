@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from corpus.errors import InputError
-from corpus.reading import readers
+from segformer.corpus.errors import InputError
+from segformer.corpus.reading import readers
 from tests.corpus.files import read, zipped
 
 HERE = Path(__file__).parent

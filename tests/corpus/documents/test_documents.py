@@ -8,9 +8,9 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from PIL import Image
 
-from corpus.documents.pdf.hyphenation import Hyphenation
-from corpus.errors import InputError
-from corpus.reading import ReadOptions, sources_of_bytes
+from segformer.corpus.documents.pdf.hyphenation import Hyphenation
+from segformer.corpus.errors import InputError
+from segformer.corpus.reading import ReadOptions, sources_of_bytes
 from tests.corpus import report
 from tests.corpus.files import essay_in, read
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from corpus.reading import read_path
+from segformer.corpus.reading import read_path
 from tests.corpus.files import folded
 
 HARD_FILES = Path(__file__).parent / "misread"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from corpus.errors import InputError
+from segformer.corpus.errors import InputError
 from tests.corpus.files import essay_in, marked, read
 
 LONG = [f"The water stood {depth} feet high in the market square for most of that week." for depth in range(2, 22)]

@@ -3,7 +3,7 @@ import zlib
 
 import pytest
 
-from corpus import limits
+from segformer.corpus import limits
 from tests.corpus.files import essay_in, marked, read
 
 FIRST = [

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from corpus.errors import InputError
+from segformer.corpus.errors import InputError
 from tests.corpus.files import read
 from tests.corpus.report import saved
 

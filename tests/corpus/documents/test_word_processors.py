@@ -1,6 +1,6 @@
 import pytest
 
-from corpus.errors import InputError
+from segformer.corpus.errors import InputError
 from tests.corpus.files import docx, essay_in, marked, odt, read
 
 PROSE = "The river rose in May. It fell in June."

@@ -7,8 +7,8 @@ from contextlib import nullcontext, suppress
 
 import pytest
 
-from corpus.errors import InputError
-from corpus.reading import readers
+from segformer.corpus.errors import InputError
+from segformer.corpus.reading import readers
 from tests.corpus import campaign
 from tests.corpus.files import exported, read, zipped
 from tests.corpus.formats import tool_files as files

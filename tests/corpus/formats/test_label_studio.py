@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from corpus.errors import InputError
-from corpus.writing.choice import Choice
+from segformer.corpus.errors import InputError
+from segformer.corpus.writing.choice import Choice
 from tests.corpus import campaign
 from tests.corpus.files import essay_in, exported, read
 from tests.corpus.formats.tool_files import FLAT, PAGE, SENTENCES, TEXT, TURNS, VALUES, labelled, table, task

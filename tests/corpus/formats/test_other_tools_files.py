@@ -6,10 +6,10 @@ from itertools import pairwise
 
 import pytest
 
-from corpus.errors import InputError
-from corpus.record import Maker
-from corpus.segmentation import Segment, Segmentation
-from corpus.splitting.pipelines import import_spacy
+from segformer.corpus.errors import InputError
+from segformer.corpus.splitting.pipelines import import_spacy
+from segformer.corpus.values.record import Maker
+from segformer.corpus.values.segmentation import Segment, Segmentation
 from tests.corpus import campaign
 from tests.corpus.files import exported, read, zipped
 from tests.corpus.formats.tool_files import labelled

@@ -11,14 +11,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from corpus.annotation import Annotation
-from corpus.errors import InputError, UserError
-from corpus.formats.parts.layers import without_empty_end
-from corpus.proposal import Proposal
-from corpus.record import Record
-from corpus.segmentation import Segment, Segmentation
-from corpus.writing.export import Export
-from corpus.writing.formats import FORMATS
+from segformer.corpus.errors import InputError, UserError
+from segformer.corpus.formats.parts.layers import without_empty_end
+from segformer.corpus.values.annotation import Annotation
+from segformer.corpus.values.proposal import Proposal
+from segformer.corpus.values.record import Record
+from segformer.corpus.values.segmentation import Segment, Segmentation
+from segformer.corpus.writing.export import Export
+from segformer.corpus.writing.formats import FORMATS
 from tests.corpus.campaign import OUTLINE, OUTLINED, OUTLINED_ESSAY
 from tests.corpus.files import exported, exported_zip, read
 

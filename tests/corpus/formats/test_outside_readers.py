@@ -10,10 +10,10 @@ import pytest
 import segeval
 from markdown_it import MarkdownIt
 
-from corpus.formats.tools.uima.cas import SENTENCE
-from corpus.record import Record
-from corpus.splitting.pipelines import import_spacy
-from corpus.writing.choice import Choice
+from segformer.corpus.formats.tools.uima.cas import SENTENCE
+from segformer.corpus.splitting.pipelines import import_spacy
+from segformer.corpus.values.record import Record
+from segformer.corpus.writing.choice import Choice
 from tests.corpus.campaign import CORRECTED, ESSAY, EVERYTHING, SENTENCES, record
 from tests.corpus.files import exported, read
 

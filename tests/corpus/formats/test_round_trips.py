@@ -4,15 +4,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from corpus.annotation import Annotation
-from corpus.errors import InputError
-from corpus.essay import Essay
-from corpus.formats.jsonl import record_as_json, record_line
-from corpus.proposal import IMPORTED
-from corpus.record import Maker, Record
-from corpus.segmentation import Segment, Segmentation
-from corpus.writing.choice import Choice
-from corpus.writing.formats import FORMATS
+from segformer.corpus.errors import InputError
+from segformer.corpus.formats.jsonl import record_as_json, record_line
+from segformer.corpus.values.annotation import Annotation
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.proposal import IMPORTED
+from segformer.corpus.values.record import Maker, Record
+from segformer.corpus.values.segmentation import Segment, Segmentation
+from segformer.corpus.writing.choice import Choice
+from segformer.corpus.writing.formats import FORMATS
 from tests.corpus import campaign
 from tests.corpus.files import exported, exported_zip, folded, read
 

@@ -7,16 +7,16 @@ from dataclasses import replace
 
 import pytest
 
-from corpus import limits
-from corpus.errors import InputError
-from corpus.formats.tools.uima.cas import DKPRO, SENTENCE
-from corpus.reading import read_path
-from corpus.reading.opinion_files import read_opinions
-from corpus.record import Maker
-from corpus.writing.choice import Choice
-from corpus.writing.destinations import into_stream
-from corpus.writing.export import Export
-from corpus.writing.formats import FORMATS
+from segformer.corpus import limits
+from segformer.corpus.errors import InputError
+from segformer.corpus.formats.tools.uima.cas import DKPRO, SENTENCE
+from segformer.corpus.reading import read_path
+from segformer.corpus.reading.opinion_files import read_opinions
+from segformer.corpus.values.record import Maker
+from segformer.corpus.writing.choice import Choice
+from segformer.corpus.writing.destinations import into_stream
+from segformer.corpus.writing.export import Export
+from segformer.corpus.writing.formats import FORMATS
 from tests.corpus import campaign
 from tests.corpus.files import essay_in, exported, read, zipped
 from tests.corpus.formats import tool_files as files

@@ -5,7 +5,7 @@ import io
 import json
 from xml.sax.saxutils import quoteattr
 
-from corpus.formats.tools.uima.cas import METADATA, SENTENCE
+from segformer.corpus.formats.tools.uima.cas import METADATA, SENTENCE
 from tests.corpus.files import zipped
 
 SENTENCES = ("🐝 Bees swarm.", "Keepers catch them.", "“Tides rise.”", "The moon causes them.")

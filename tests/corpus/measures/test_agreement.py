@@ -5,11 +5,11 @@ import segeval
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corpus.annotation import Annotation
-from corpus.essay import Essay
-from corpus.measures.agreement import Opinions, agreement, mutual_scores
-from corpus.record import Record
-from corpus.segmentation import Segmentation
+from segformer.corpus.measures.agreement import Opinions, agreement, mutual_scores
+from segformer.corpus.values.annotation import Annotation
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.record import Record
+from segformer.corpus.values.segmentation import Segmentation
 
 of = Segmentation.of
 

@@ -1,7 +1,13 @@
 import pytest
 
-from corpus.measures.judging import JudgedEssay, judges_agreement, topic_changes, validated_difference, validated_scores
-from corpus.segmentation import Segmentation
+from segformer.corpus.measures.judging import (
+    JudgedEssay,
+    judges_agreement,
+    topic_changes,
+    validated_difference,
+    validated_scores,
+)
+from segformer.corpus.values.segmentation import Segmentation
 
 METHODS = {"sharp": Segmentation.of(40, [10, 20]), "blunt": Segmentation.of(40, [11, 20, 25, 30])}
 FIRST = {10: "right", 11: "near", 20: "right", 25: "wrong", 30: "near", 35: "missed"}

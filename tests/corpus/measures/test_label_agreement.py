@@ -1,8 +1,8 @@
 import pytest
 
-from corpus.measures.agreement import Opinions, agreement, agreement_by_level
-from corpus.measures.label_agreement import label_agreement
-from corpus.segmentation import Segment, Segmentation
+from segformer.corpus.measures.agreement import Opinions, agreement, agreement_by_level
+from segformer.corpus.measures.label_agreement import label_agreement
+from segformer.corpus.values.segmentation import Segment, Segmentation
 
 
 def labelled(letters):

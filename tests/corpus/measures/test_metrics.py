@@ -7,12 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
 
-from corpus.errors import InputError
-from corpus.essay import Essay
-from corpus.measures import metrics
-from corpus.measures.baselines import EVERY_PARAGRAPH, NO_BOUNDARY, baselines
-from corpus.measures.bootstrap import Estimate, bootstrap
-from corpus.segmentation import Segmentation
+from segformer.corpus.errors import InputError
+from segformer.corpus.measures import metrics
+from segformer.corpus.measures.baselines import EVERY_PARAGRAPH, NO_BOUNDARY, baselines
+from segformer.corpus.measures.bootstrap import Estimate, bootstrap
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.segmentation import Segmentation
 
 of, lengths = Segmentation.of, Segmentation.from_lengths
 

@@ -1,4 +1,4 @@
-from corpus.measures.sway import Response, sway
+from segformer.corpus.measures.sway import Response, sway
 
 ASSISTED = Response(proposed=4, kept=3, blind=False)
 BLIND = Response(proposed=4, kept=1, blind=True)

@@ -4,9 +4,9 @@ import tracemalloc
 
 import pytest
 
-from corpus import limits
-from corpus.errors import InputError
-from corpus.reading import read_path
+from segformer.corpus import limits
+from segformer.corpus.errors import InputError
+from segformer.corpus.reading import read_path
 from tests.corpus import report
 from tests.corpus.files import read, zipped
 

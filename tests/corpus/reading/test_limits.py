@@ -2,7 +2,7 @@ import gzip
 
 import pytest
 
-from corpus import limits
+from segformer.corpus import limits
 from tests.corpus.files import docx, essay_in, odt, read
 
 

@@ -8,13 +8,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from corpus import limits
-from corpus.errors import InputError, UserError
-from corpus.essay import frozen_text
-from corpus.language import checked_language, detect_language
-from corpus.reading import read_path
-from corpus.splitting import split_essay
-from corpus.splitting.pipelines import import_spacy
+from segformer.corpus import limits
+from segformer.corpus.errors import InputError, UserError
+from segformer.corpus.reading import read_path
+from segformer.corpus.splitting import split_essay
+from segformer.corpus.splitting.pipelines import import_spacy
+from segformer.corpus.values.essay import frozen_text
+from segformer.corpus.values.language import checked_language, detect_language
 from tests.corpus.files import folded
 
 INPUTS = Path(__file__).parent / "inputs"
@@ -208,8 +208,8 @@ def test_a_trained_pipeline_can_take_over(tmp_path, monkeypatch):
 @pytest.mark.parametrize("is_our_process", [True, False])
 def test_only_our_own_process_keeps_torch_from_spacy_and_can_still_find_it(is_our_process):
     script = (
-        f"from corpus import hidden_torch; hidden_torch.is_allowed = {is_our_process};"
-        "from corpus.splitting import split_essay; split_essay('One. Two.', id='a');"
+        f"from segformer.corpus import hidden_torch; hidden_torch.is_allowed = {is_our_process};"
+        "from segformer.corpus.splitting import split_essay; split_essay('One. Two.', id='a');"
         "import sys, importlib.util, thinc.compat;"
         f"assert thinc.compat.has_torch == ('torch' in sys.modules) != {is_our_process};"
         "assert importlib.util.find_spec('torch')"

@@ -6,15 +6,15 @@ from dataclasses import replace
 
 import pytest
 
-from corpus.errors import UserError
-from corpus.essay import Essay
-from corpus.partition import parsed_shares, subset_of
-from corpus.record import Record
-from corpus.segmentation import Segmentation
-from corpus.writing.choice import Choice
-from corpus.writing.destinations import into_path
-from corpus.writing.export import Export
-from corpus.writing.formats import FORMATS
+from segformer.corpus.errors import UserError
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.partition import parsed_shares, subset_of
+from segformer.corpus.values.record import Record
+from segformer.corpus.values.segmentation import Segmentation
+from segformer.corpus.writing.choice import Choice
+from segformer.corpus.writing.destinations import into_path
+from segformer.corpus.writing.export import Export
+from segformer.corpus.writing.formats import FORMATS
 from tests.corpus.campaign import BLIND, CORRECTED, ESSAY, EVERYTHING, UNFINISHED, record
 from tests.corpus.files import exported
 

@@ -7,16 +7,16 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
-from corpus.annotation import Annotation
-from corpus.errors import InputError
-from corpus.proposal import Proposal
-from corpus.publication import Description, Publication
-from corpus.record import Record
-from corpus.segmentation import Segment, Segmentation
-from corpus.writing.choice import Choice
-from corpus.writing.destinations import into_stream
-from corpus.writing.export import Export
-from corpus.writing.formats import FORMATS
+from segformer.corpus.errors import InputError
+from segformer.corpus.values.annotation import Annotation
+from segformer.corpus.values.proposal import Proposal
+from segformer.corpus.values.publication import Description, Publication
+from segformer.corpus.values.record import Record
+from segformer.corpus.values.segmentation import Segment, Segmentation
+from segformer.corpus.writing.choice import Choice
+from segformer.corpus.writing.destinations import into_stream
+from segformer.corpus.writing.export import Export
+from segformer.corpus.writing.formats import FORMATS
 from tests.corpus.campaign import OUTLINE, OUTLINED_ESSAY
 from tests.corpus.files import exported, read
 

@@ -8,16 +8,16 @@ from datetime import timedelta
 import pytest
 import sqlalchemy as sa
 
-from annotations import jobs
-from annotations.errors import DatabaseError
-from annotations.identity.people import local_person
-from annotations.jobs import JobProgress, cancel_jobs, claim_job, current_job, report_job
-from annotations.library.projects import default_project
-from annotations.storage.database import Database
-from corpus.errors import UserError
-from jobs.background import worker
-from jobs.background.worker import Worker
-from jobs.queue import submit
+from segformer.annotations import jobs
+from segformer.annotations.errors import DatabaseError
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.jobs import JobProgress, cancel_jobs, claim_job, current_job, report_job
+from segformer.annotations.library.projects import default_project
+from segformer.annotations.storage.database import Database
+from segformer.corpus.errors import UserError
+from segformer.jobs.background import worker
+from segformer.jobs.background.worker import Worker
+from segformer.jobs.queue import submit
 from tests.jobs.waiting import eventually
 
 

@@ -1,10 +1,10 @@
 import pytest
 
-from annotations.campaign.assignments import assign_essays
-from annotations.errors import ForbiddenError, NotFoundError
-from annotations.library.projects import update_project
-from corpus.proposal import IMPORTED
-from jobs.methods.comparison import stored_essay
+from segformer.annotations.campaign.assignments import assign_essays
+from segformer.annotations.errors import ForbiddenError, NotFoundError
+from segformer.annotations.library.projects import update_project
+from segformer.corpus.values.proposal import IMPORTED
+from segformer.jobs.methods.comparison import stored_essay
 from tests.annotations.conftest import admin, cheap_hashes, database, me, project, reused_postgresql  # noqa: F401
 from tests.annotations.examples import FINISH, essay, join, proposal, save, store
 

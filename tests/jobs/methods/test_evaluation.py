@@ -6,25 +6,25 @@ from dataclasses import replace
 
 import pytest
 
-from annotations.campaign.judgements import judging_queue, open_sheet, round_results, save_verdicts
-from annotations.identity.people import Person, local_person
-from annotations.library.projects import create_project, default_project
-from annotations.storage.database import Database
-from corpus.annotation import Annotation
-from corpus.errors import UserError
-from corpus.measures.bootstrap import Estimate
-from corpus.record import Record
-from corpus.segmentation import Segmentation
-from jobs.methods.contenders import Contender, contender_named
-from jobs.methods.evaluation import cases_of, evaluate
-from jobs.methods.judging import judging_report, start_round
-from jobs.methods.report import as_csv, finding
-from model.catalogue import METHODS
-from model.files.archive import REPORT
-from model.files.checkpoint import SHIPPED
-from model.options import Options
+from segformer.annotations.campaign.judgements import judging_queue, open_sheet, round_results, save_verdicts
+from segformer.annotations.identity.people import Person, local_person
+from segformer.annotations.library.projects import create_project, default_project
+from segformer.annotations.storage.database import Database
+from segformer.corpus.errors import UserError
+from segformer.corpus.measures.bootstrap import Estimate
+from segformer.corpus.values.annotation import Annotation
+from segformer.corpus.values.record import Record
+from segformer.corpus.values.segmentation import Segmentation
+from segformer.jobs.methods.contenders import Contender, contender_named
+from segformer.jobs.methods.evaluation import cases_of, evaluate
+from segformer.jobs.methods.judging import judging_report, start_round
+from segformer.jobs.methods.report import as_csv, finding
+from segformer.model.checkpoints.archive import REPORT
+from segformer.model.checkpoints.checkpoint import SHIPPED
+from segformer.model.methods.registry import METHODS
+from segformer.model.segmenting.options import Options
+from segformer.webapp.screens.methods.report_view import as_html
 from tests.annotations.examples import essay, proposal, store
-from webapp.screens.methods.report_view import as_html
 
 HOSTILE = "=<script>alert(1)</script>"
 CONTENDERS = [Contender(HOSTILE, "at four"), Contender("Early", "at two")]
@@ -91,7 +91,7 @@ def test_essays_that_a_model_learned_from_neither_test_it_nor_are_judged(tmp_pat
 def test_only_someone_at_the_server_may_name_a_folder(where, monkeypatch):
     database, me, project = where
     assert contender_named(*where, "/models/mine", Options()).model == "/models/mine"
-    monkeypatch.setattr("jobs.methods.contenders.list_versions", lambda *_: ())
+    monkeypatch.setattr("segformer.jobs.methods.contenders.list_versions", lambda *_: ())
     with pytest.raises(UserError, match="no segmenter named"):
         contender_named(database, Person(me.id, "leader"), project, "/models/mine", Options())
 

@@ -7,13 +7,13 @@ import pytest
 from safetensors.torch import load_file, save_file
 from typer.testing import CliRunner
 
-from cli.main import app
-from corpus.errors import UserError
-from model import catalogue
-from model.encoding import vectors
-from model.encoding.download import encoder_folder
-from model.encoding.vector_cache import MemoryCache
-from model.files.checkpoint import Checkpoint
+from segformer.cli.main import app
+from segformer.corpus.errors import UserError
+from segformer.model.checkpoints.checkpoint import Checkpoint
+from segformer.model.encoding import vectors
+from segformer.model.encoding.download import encoder_folder
+from segformer.model.encoding.vector_cache import MemoryCache
+from segformer.model.methods import registry
 from tests.releases.test_checkpoints import RELEASE
 
 
@@ -28,7 +28,7 @@ def segment(tmp_path, monkeypatch):
     essay.write_text(json.dumps({"id": "x", "language": "en", "sentences": ["hive wax", "queen", "rook", "pawn"]}))
 
     def run(model=tmp_path / "one-head"):
-        monkeypatch.setattr(catalogue, "_loaded", {})
+        monkeypatch.setattr(registry, "_loaded", {})
         monkeypatch.setattr(vectors, "_memory", MemoryCache())
         arguments = ["segment", str(essay), "--model", str(model), "--format", "jsonl"]
         return json.loads(CliRunner().invoke(app, arguments, catch_exceptions=False).stdout)["proposals"][0]

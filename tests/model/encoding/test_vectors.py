@@ -5,10 +5,10 @@ import sys
 import numpy as np
 import pytest
 
-from model.encoding import vectors
-from model.encoding.vector_cache import DiskCache, MemoryCache
-from model.encoding.vectors import SentenceVectors
-from model.files.checkpoint import Checkpoint, encoder_key
+from segformer.model.checkpoints.checkpoint import Checkpoint, encoder_key
+from segformer.model.encoding import vectors
+from segformer.model.encoding.vector_cache import DiskCache, MemoryCache
+from segformer.model.encoding.vectors import SentenceVectors
 
 
 def numbered(first, end):
@@ -78,8 +78,8 @@ def test_a_warm_cache_spares_another_process_the_encoder(vectors_of, home, tmp_p
     assert b"Bees" not in (home / "cache" / "vectors" / "cache.db").read_bytes()
     record = tmp_path / "essay.jsonl"
     record.write_text('{"id": "x", "language": "en", "sentences": ["Bees dance.", "Rivers flow."]}')
-    command = [sys.executable, "-X", "importtime", "-m", "cli", "segment", record]
+    command = [sys.executable, "-X", "importtime", "-m", "segformer", "segment", record]
     done = subprocess.run(command, capture_output=True, text=True, check=True, env=os.environ)
     assert "Rivers flow." in done.stdout
-    assert "model.network" in done.stderr
+    assert "segformer.model.network.segformer" in done.stderr
     assert " transformers" not in done.stderr

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from corpus.splitting import split_essay
+from segformer.corpus.splitting import split_essay
 
 ESSAYS = Path(__file__).parent
 FIVE = sorted(ESSAYS.glob("five-*"))

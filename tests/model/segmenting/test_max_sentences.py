@@ -1,10 +1,10 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corpus.essay import Essay
-from corpus.proposal import Proposal
-from corpus.segmentation import Segmentation
-from model.segmenting.max_sentences import with_max_sentences
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.proposal import Proposal
+from segformer.corpus.values.segmentation import Segmentation
+from segformer.model.segmenting.max_sentences import with_max_sentences
 
 
 def split(probabilities, most, boundaries=(), headings=()):

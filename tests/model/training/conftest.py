@@ -6,7 +6,7 @@ from random import Random
 import pytest
 import torch
 
-from model.training.examples import Example, Section
+from segformer.model.training.examples import Example, Section
 
 WORDS = {
     "bees": ["hive", "queen", "honey", "wax"],

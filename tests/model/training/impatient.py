@@ -1,4 +1,4 @@
-"""`python -m cli`, where PyTorch waits only a second for another process, and the first one encodes for longer."""
+"""`python -m segformer`, where PyTorch waits only a second for another process, and the first encodes for longer."""
 
 import os
 import time
@@ -6,8 +6,8 @@ from datetime import timedelta
 
 from torch.distributed import distributed_c10d
 
-from cli.main import main
-from model.training import run
+from segformer.cli.main import main
+from segformer.model.training import run
 
 
 def slowly(*args, new_learner=run.new_learner, **kwargs):

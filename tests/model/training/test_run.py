@@ -11,19 +11,19 @@ import torch
 from safetensors.torch import load_file
 from typer.testing import CliRunner
 
-from cli.main import app
-from corpus.errors import UserError
-from corpus.measures.metrics import score
-from model.encoding.vectors import SentenceVectors
-from model.files.checkpoint import Checkpoint
-from model.inference.segformer import SegFormerSegmenter
-from model.options import Options
-from model.training import shapes
-from model.training.assembly import new_learner
-from model.training.corpora import Corpus
-from model.training.plan import Plan
-from model.training.recipe import preset
-from model.training.run import train
+from segformer.cli.main import app
+from segformer.corpus.errors import UserError
+from segformer.corpus.measures.metrics import score
+from segformer.model.checkpoints.checkpoint import Checkpoint
+from segformer.model.encoding.vectors import SentenceVectors
+from segformer.model.methods.segformer.segmenter import SegFormerSegmenter
+from segformer.model.segmenting.options import Options
+from segformer.model.training import shapes
+from segformer.model.training.assembly import new_learner
+from segformer.model.training.corpora import Corpus
+from segformer.model.training.plan import Plan
+from segformer.model.training.recipe import preset
+from segformer.model.training.run import train
 from tests.model.training.conftest import SMALL, toy_examples
 
 ESSAYS, HELD_OUT = toy_examples(40), toy_examples(8, seed=1)

@@ -6,9 +6,9 @@ from functools import cache
 
 from jsonschema import Draft202012Validator
 
+from segformer.webapp.api import PREFIX
+from segformer.webapp.api.app import app
 from tests.webapp.client import client_for
-from webapp.api import PREFIX
-from webapp.api.app import app
 
 
 @cache

@@ -1,15 +1,15 @@
 import pytest
 
-from annotations.identity.people import local_person
-from annotations.library.projects import create_project
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.library.projects import create_project
+from segformer.webapp.visitor import shared_database
 from tests.annotations.examples import CHEAP_HASHER
 from tests.webapp.api.client import api_client
-from webapp.visitor import shared_database
 
 
 @pytest.fixture
 def database(home, monkeypatch):
-    monkeypatch.setattr("annotations.identity.passwords._hasher", CHEAP_HASHER)
+    monkeypatch.setattr("segformer.annotations.identity.passwords._hasher", CHEAP_HASHER)
     shared_database.cache_clear()
     yield shared_database()
     shared_database().close()

@@ -8,9 +8,9 @@ import zipfile
 import pytest
 from typer.testing import CliRunner
 
-from annotations import jobs
-from cli.main import app
-from corpus.writing.formats import FORMATS
+from segformer.annotations import jobs
+from segformer.cli.main import app
+from segformer.corpus.writing.formats import FORMATS
 from tests.annotations.examples import FINISH, essay, proposal, save, store
 from tests.corpus.files import zipped
 

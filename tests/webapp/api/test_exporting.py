@@ -12,13 +12,13 @@ from urllib.parse import unquote
 import pyarrow.parquet as pq
 import pytest
 
-from annotations.identity.accounts import add_account
-from annotations.library.importing import add_records
-from annotations.library.projects import create_project, delete_project
-from annotations.storage.database import Database
-from corpus.segmentation import Segment, Segmentation
-from corpus.writing.export import Export
-from corpus.writing.formats import FORMATS
+from segformer.annotations.identity.accounts import add_account
+from segformer.annotations.library.importing import add_records
+from segformer.annotations.library.projects import create_project, delete_project
+from segformer.annotations.storage.database import Database
+from segformer.corpus.values.segmentation import Segment, Segmentation
+from segformer.corpus.writing.export import Export
+from segformer.corpus.writing.formats import FORMATS
 from tests.annotations.examples import FINISH, PASSWORD, essay, save, store
 from tests.cli.test_transfer import run
 from tests.corpus.campaign import BLIND, CORRECTED, ESSAY, EVERYTHING, GOLD, OUTLINED, PROPOSAL, UNFINISHED

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from annotations.model_versions import activate_version, add_version
-from cli.main import app
-from model.encoding.download import EncoderUnavailable
-from model.files.archive import pack
-from model.files.checkpoint import SHIPPED
+from segformer.annotations.model_versions import activate_version, add_version
+from segformer.cli.main import app
+from segformer.model.checkpoints.archive import pack
+from segformer.model.checkpoints.checkpoint import SHIPPED
+from segformer.model.encoding.download import EncoderUnavailable
 from tests.doc_examples import python_of
 from tests.model.conftest import expected_of
 
@@ -106,7 +106,7 @@ def test_a_model_that_cannot_be_loaded_is_not_the_callers_fault(api, monkeypatch
     def fail(*_, **__):
         raise EncoderUnavailable("The encoder could not be downloaded.")
 
-    monkeypatch.setattr("model.catalogue.propose_for_all", fail)
+    monkeypatch.setattr("segformer.model.methods.registry.propose_for_all", fail)
     assert api.post("/segment", json=ASKED).status_code == 503
 
 

@@ -9,16 +9,16 @@ from unittest.mock import Mock
 import anyio
 import pytest
 
-from corpus.errors import UserError
-from corpus.limits import LimitError
+from segformer.corpus.errors import UserError
+from segformer.corpus.limits import LimitError
+from segformer.webapp.api.app import app
+from segformer.webapp.api.lanes import model_lane
+from segformer.webapp.routes.inference import proposing_lane
+from segformer.webapp.visitor import site
 from tests.annotations.examples import essay, store
 from tests.jobs.waiting import eventually
 from tests.webapp.api.client import api_client
 from tests.webapp.client import client_for
-from webapp.api.app import app
-from webapp.api.lanes import model_lane
-from webapp.routes.inference import proposing_lane
-from webapp.visitor import site
 
 JSON = {"Content-Type": "application/json"}
 
@@ -41,7 +41,7 @@ def endless_post(path, content_type="application/json", start=b""):
 
 
 def test_a_body_is_read_only_up_to_the_limit_and_a_strangers_not_at_all(api, monkeypatch):
-    monkeypatch.setattr("corpus.limits.FILE_BYTES", 2_000_000)
+    monkeypatch.setattr("segformer.corpus.limits.FILE_BYTES", 2_000_000)
     part = b'--x\r\nContent-Disposition: form-data; name="file"; filename="a.txt"\r\n\r\n'
     assert endless_post("/ui/editor/save") == endless_post("/api/v1/segment") == (413, 9)
     assert endless_post("/api/v1/projects/1/import") == (413, 3)
@@ -61,7 +61,7 @@ def test_bad_json_is_refused_without_an_echo(api, body):
 
 def test_every_failure_has_the_same_shape(api, monkeypatch):
     responses = [api.get("/nothing"), api.delete("/projects"), api.get(f"/projects/{10**30}")]
-    monkeypatch.setattr("annotations.library.projects.get_project", lambda *_: {}["Secret"])
+    monkeypatch.setattr("segformer.annotations.library.projects.get_project", lambda *_: {}["Secret"])
     responses.append(client_for(raise_server_exceptions=False).get("/api/v1/projects/1"))
     assert [response.status_code for response in responses] == [404, 405, 422, 500]
     assert responses[1].headers["allow"] == "GET, POST"
@@ -73,7 +73,7 @@ def test_every_failure_has_the_same_shape(api, monkeypatch):
     [(LimitError("Too long."), 413), (OSError(28, "No space left"), 503), (KeyError("Secret"), 500)],
 )
 def test_the_pages_routes_and_the_api_report_a_failure_alike(api, monkeypatch, error, status):
-    monkeypatch.setattr("annotations.storage.database.Database.reading", Mock(side_effect=error))
+    monkeypatch.setattr("segformer.annotations.storage.database.Database.reading", Mock(side_effect=error))
     client = client_for(raise_server_exceptions=False)
     ours = client.post("/ui/editor/open", json={"essay": 1})
     theirs = client.get("/api/v1/projects")
@@ -91,7 +91,7 @@ def test_calls_that_wait_for_the_model_keep_no_editor_from_saving(api, database,
     def segment():
         return client.post("/segment", json={"sentences": ["Bees."], "language": "en"})
 
-    monkeypatch.setattr("model.catalogue.propose_for_all", slow)
+    monkeypatch.setattr("segformer.model.methods.registry.propose_for_all", slow)
     monkeypatch.setattr(model_lane, "line", 2)
     with api_client() as client, ThreadPoolExecutor(4) as pool:
         client.portal.call(lambda: setattr(anyio.to_thread.current_default_thread_limiter(), "total_tokens", 1))
@@ -122,7 +122,7 @@ def test_visitors_who_wait_for_the_model_see_their_place_and_keep_nobody_from_sa
     def ask(route, **body):
         return client.post(f"/ui/editor/{route}", json={"essay": essay_id, "split_revision": 0, **body})
 
-    monkeypatch.setattr("model.catalogue.segformer_for", slow)
+    monkeypatch.setattr("segformer.model.methods.registry.segformer_for", slow)
     with client_for() as client, ThreadPoolExecutor(threads + 2) as pool:
         client.portal.call(lambda: setattr(anyio.to_thread.current_default_thread_limiter(), "total_tokens", 1))
         waiting, statistics = [], proposing_lane.limiter.statistics

@@ -6,18 +6,23 @@ from streamlit.runtime.context import ContextProxy
 from streamlit.testing.v1 import AppTest
 from typer.testing import CliRunner
 
-from annotations.errors import ForbiddenError, NotFoundError
-from annotations.identity.accounts import add_account, change_password, set_disabled, set_password
-from annotations.identity.api_tokens import add_api_token, list_api_tokens, person_with_api_token, revoke_api_token
-from annotations.identity.sessions import sign_in
-from annotations.storage import tables
-from cli.main import app
-from corpus.errors import UserError
+from segformer.annotations.errors import ForbiddenError, NotFoundError
+from segformer.annotations.identity.accounts import add_account, change_password, set_disabled, set_password
+from segformer.annotations.identity.api_tokens import (
+    add_api_token,
+    list_api_tokens,
+    person_with_api_token,
+    revoke_api_token,
+)
+from segformer.annotations.identity.sessions import sign_in
+from segformer.annotations.storage import tables
+from segformer.cli.main import app
+from segformer.corpus.errors import UserError
+from segformer.webapp import demo
+from segformer.webapp.visitor import session_cookie, site
 from tests.annotations.examples import PASSWORD
 from tests.webapp.api.client import api_client
 from tests.webapp.client import client_for
-from webapp import demo
-from webapp.visitor import session_cookie, site
 
 
 @pytest.fixture
@@ -54,7 +59,9 @@ def test_a_token_ends(end, database, me, engineer, token, monkeypatch):
         change_password(database, engineer, PASSWORD, PASSWORD)
     else:
         for module in ("tokens", "api_tokens"):
-            monkeypatch.setattr(f"annotations.identity.{module}.now", lambda: tables.now() + timedelta(days=91))
+            monkeypatch.setattr(
+                f"segformer.annotations.identity.{module}.now", lambda: tables.now() + timedelta(days=91)
+            )
     assert api_client(token).get("/me").status_code == 401
     assert list_api_tokens(database, engineer) == ()
     assert add_api_token(database, engineer, "script")
@@ -91,7 +98,7 @@ def test_the_demo_has_no_api(home, monkeypatch):
 
 
 def account_page():
-    from webapp.navigation import SCREENS
+    from segformer.webapp.navigation import SCREENS
 
     SCREENS["account"].run()
 

@@ -5,14 +5,14 @@ from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.runtime.context import ContextProxy
 from streamlit.testing.v1 import AppTest
 
-from annotations.errors import NotFoundError
-from annotations.identity.people import local_person
-from annotations.library.essays import get_essay
-from corpus.errors import UserError
+from segformer.annotations.errors import NotFoundError
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.library.essays import get_essay
+from segformer.corpus.errors import UserError
+from segformer.webapp.editor.link import linked_essay
+from segformer.webapp.screens.start import LINK
+from segformer.webapp.visitor import shared_database
 from tests.rights.test_pages import run_page
-from webapp.editor.link import linked_essay
-from webapp.screens.start import LINK
-from webapp.visitor import shared_database
 
 CARRIED = {"title": "Bees", "language": "en", "sentences": ["Bees hum.", "Lava flows."]}
 
@@ -28,8 +28,8 @@ def test_a_damaged_link_is_refused(content):
 
 
 def test_a_link_adds_nothing_to_a_stored_project_unasked(home, monkeypatch, request):
-    monkeypatch.setattr("webapp.editor.warm_up.WarmUp.start", lambda self: None)
-    monkeypatch.setattr("webapp.screens.start.go_to", lambda *_, **__: None)
+    monkeypatch.setattr("segformer.webapp.editor.warm_up.WarmUp.start", lambda self: None)
+    monkeypatch.setattr("segformer.webapp.screens.start.go_to", lambda *_, **__: None)
     monkeypatch.setattr(BidiComponentManager, "discover_and_register_components", lambda *_, **__: None)
     monkeypatch.setattr(ContextProxy, "cookies", {})
     shared_database.cache_clear()

@@ -1,8 +1,8 @@
-from corpus.errors import UserError
-from corpus.proposal import Proposal
-from corpus.segmentation import Segment, Segmentation
-from webapp.editor.segmenting import models_part
-from webapp.editor.warm_up import WarmUp
+from segformer.corpus.errors import UserError
+from segformer.corpus.values.proposal import Proposal
+from segformer.corpus.values.segmentation import Segment, Segmentation
+from segformer.webapp.editor.segmenting import models_part
+from segformer.webapp.editor.warm_up import WarmUp
 
 
 def proposal(boundaries, probabilities):
@@ -32,7 +32,7 @@ def test_a_failed_warm_up_says_why_and_is_tried_again(monkeypatch):
     def fail(*_):
         raise UserError(causes.pop(0))
 
-    monkeypatch.setattr("model.catalogue.segformer_for", fail)
+    monkeypatch.setattr("segformer.model.methods.registry.segformer_for", fail)
     warm_up = WarmUp()
     for cause in list(causes):
         warm_up.start()

@@ -1,17 +1,17 @@
 import pytest
 
-from annotations.identity.people import local_person
-from annotations.library.essays import list_essays
-from annotations.library.importing import add_records
-from annotations.library.projects import default_project
-from corpus.proposal import IMPORTED
-from corpus.record import Record
-from model.inference.segformer import SegFormerSegmenter
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.library.essays import list_essays
+from segformer.annotations.library.importing import add_records
+from segformer.annotations.library.projects import default_project
+from segformer.corpus.values.proposal import IMPORTED
+from segformer.corpus.values.record import Record
+from segformer.model.methods.segformer.segmenter import SegFormerSegmenter
+from segformer.webapp.editor.pasted import pasted_essay
+from segformer.webapp.editor.warm_up import WarmUp
+from segformer.webapp.visitor import Visitor, shared_database
 from tests.annotations.examples import essay, proposal
 from tests.webapp.client import client_for
-from webapp.editor.pasted import pasted_essay
-from webapp.editor.warm_up import WarmUp
-from webapp.visitor import Visitor, shared_database
 
 
 @pytest.fixture
@@ -19,9 +19,9 @@ def studio(monkeypatch):
     """A server whose model is loaded, and the essays that it traces from then on."""
     shared_database.cache_clear()
     database = shared_database()
-    monkeypatch.setattr("webapp.editor.warm_up.PAGE_SECONDS", 0)
+    monkeypatch.setattr("segformer.webapp.editor.warm_up.PAGE_SECONDS", 0)
     warm_up = WarmUp()
-    monkeypatch.setattr("webapp.routes.inference.warm_up", warm_up)
+    monkeypatch.setattr("segformer.webapp.routes.inference.warm_up", warm_up)
     warm_up.start()
     warm_up._thread.join()
     assert (warm_up.state.finished, warm_up.state.failure) == (True, None)

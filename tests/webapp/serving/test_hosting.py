@@ -8,22 +8,22 @@ from http.cookiejar import CookieJar
 
 import pytest
 
-from annotations import jobs
-from annotations.identity.accounts import add_account
-from annotations.identity.people import local_person
-from annotations.library.projects import default_project
-from corpus.errors import UserError
+from segformer.annotations import jobs
+from segformer.annotations.identity.accounts import add_account
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.library.projects import default_project
+from segformer.corpus.errors import UserError
+from segformer.webapp.routes import health
+from segformer.webapp.serving.proxy import checked_base_path
+from segformer.webapp.visitor import shared_database, site
 from tests.annotations.examples import CHEAP_HASHER, PASSWORD
 from tests.jobs.waiting import eventually
 from tests.webapp.client import client_for
-from webapp.routes import health
-from webapp.serving.proxy import checked_base_path
-from webapp.visitor import shared_database, site
 
 
 @pytest.fixture(autouse=True)
 def own_database(monkeypatch):
-    monkeypatch.setattr("annotations.identity.passwords._hasher", CHEAP_HASHER)
+    monkeypatch.setattr("segformer.annotations.identity.passwords._hasher", CHEAP_HASHER)
     shared_database.cache_clear()
     yield
     shared_database.cache_clear()
@@ -121,10 +121,10 @@ FAILING_SERVER = """
 import logging, sys, threading, warnings
 import pydantic
 from streamlit import error_util
-from annotations.errors import DatabaseError
-from corpus.errors import InputError
-from jobs.logs import log_fault, start_logging
-from webapp.server import build_app
+from segformer.annotations.errors import DatabaseError
+from segformer.corpus.errors import InputError
+from segformer.jobs.logs import log_fault, start_logging
+from segformer.webapp.server import build_app
 
 start_logging()
 build_app("127.0.0.1")
@@ -143,7 +143,7 @@ except Exception as error:
     logging.getLogger("uvicorn.error").error("Exception in ASGI application\\n", exc_info=error)
     logging.getLogger("asyncio").error(f"Task exception was never retrieved\\nfuture: {error!r}")
     logging.getLogger("library").warning("Cannot use %r at %d", text, 7)
-    logging.getLogger("jobs.background.worker").warning("Job %d failed: %s", 3, InputError(text))
+    logging.getLogger("segformer.jobs.background.worker").warning("Job %d failed: %s", 3, InputError(text))
 for error in (InputError(text), DatabaseError("The database is locked."), DatabaseError("The database is locked.")):
     log_fault(error)
 warnings.warn(text)

@@ -3,19 +3,19 @@ import re
 import pytest
 from starlette.websockets import WebSocketDisconnect
 
-from annotations.identity.accounts import add_account
-from annotations.identity.people import local_person
+from segformer.annotations.identity.accounts import add_account
+from segformer.annotations.identity.people import local_person
+from segformer.webapp.server import build_app, own_routes
+from segformer.webapp.visitor import shared_database, site
 from tests.annotations.examples import CHEAP_HASHER, PASSWORD
 from tests.webapp.client import client_for
-from webapp.server import build_app, own_routes
-from webapp.visitor import shared_database, site
 
 LEADER = {"name": "leader", "password": PASSWORD}
 
 
 @pytest.fixture(autouse=True)
 def database(home, monkeypatch):
-    monkeypatch.setattr("annotations.identity.passwords._hasher", CHEAP_HASHER)
+    monkeypatch.setattr("segformer.annotations.identity.passwords._hasher", CHEAP_HASHER)
     shared_database.cache_clear()
     yield shared_database()
     shared_database.cache_clear()
@@ -40,7 +40,7 @@ def test_alone_there_is_no_sign_in_until_one_creates_an_account():
 @pytest.mark.parametrize("address", [("0.0.0.0", ()), ("127.0.0.1", ("studio.test",))])
 def test_a_public_address_without_accounts_is_closed_and_nobody_can_make_themselves_admin(monkeypatch, address):
     monkeypatch.setattr(site, "is_exposed", False)
-    monkeypatch.setattr("webapp.server.set_up_streamlit", lambda options: None)
+    monkeypatch.setattr("segformer.webapp.server.set_up_streamlit", lambda options: None)
     build_app(*address)
     client = client_for()
     assert "segformer users add" in client.get("/", follow_redirects=True).text

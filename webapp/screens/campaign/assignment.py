@@ -5,15 +5,15 @@ from html import escape
 
 import streamlit as st
 
-from annotations.campaign.assignments import Plan, Progress, assign_essays, reassign, withdraw_unopened
-from annotations.campaign.members import Member
-from annotations.editor.proposals import essays_lacking_proposal
-from annotations.library.projects import Project
-from corpus.counting import counted
-from jobs.queue import request_proposals
-from webapp.parts.team_widgets import attempt, meter, succeeds, tag
-from webapp.parts.widgets import plain
-from webapp.visitor import Visitor
+from segformer.annotations.campaign.assignments import Plan, Progress, assign_essays, reassign, withdraw_unopened
+from segformer.annotations.campaign.members import Member
+from segformer.annotations.editor.proposals import essays_lacking_proposal
+from segformer.annotations.library.projects import Project
+from segformer.corpus.counting import counted
+from segformer.jobs.queue import request_proposals
+from segformer.webapp.parts.team_widgets import attempt, meter, succeeds, tag
+from segformer.webapp.parts.widgets import plain
+from segformer.webapp.visitor import Visitor
 
 
 def show_assignment(

@@ -4,12 +4,12 @@ from collections import Counter
 
 import streamlit as st
 
-from annotations.campaign.overview import Overview, overview, project_opinions, project_responses
-from annotations.editor.lifecycle import Stage
-from corpus.counting import counted
-from corpus.measures.agreement import Agreement
-from corpus.measures.campaign_agreement import CampaignAgreement, campaign_agreement
-from corpus.measures.glossary import (
+from segformer.annotations.campaign.overview import Overview, overview, project_opinions, project_responses
+from segformer.annotations.editor.lifecycle import Stage
+from segformer.corpus.counting import counted
+from segformer.corpus.measures.agreement import Agreement
+from segformer.corpus.measures.campaign_agreement import CampaignAgreement, campaign_agreement
+from segformer.corpus.measures.glossary import (
     AGREEMENT_MEASURES,
     ALL_LEVELS,
     INTERVALS,
@@ -18,14 +18,14 @@ from corpus.measures.glossary import (
     caution,
     down_to,
 )
-from corpus.measures.label_agreement import LabelAgreement
-from corpus.measures.sway import Sway, sway
-from webapp.parts import figures, panels
-from webapp.parts.templates import render
-from webapp.parts.widgets import empty_state, project_header
-from webapp.screen import link_to
-from webapp.screens.campaign import dashboard_charts as charts
-from webapp.visitor import Visitor
+from segformer.corpus.measures.label_agreement import LabelAgreement
+from segformer.corpus.measures.sway import Sway, sway
+from segformer.webapp.parts import figures, panels
+from segformer.webapp.parts.templates import render
+from segformer.webapp.parts.widgets import empty_state, project_header
+from segformer.webapp.screen import link_to
+from segformer.webapp.screens.campaign import dashboard_charts as charts
+from segformer.webapp.visitor import Visitor
 
 _STAGES: dict[Stage, tuple[str, str, str]] = {
     "gold": ("Gold", "A validator has settled the boundaries.", figures.GOOD),

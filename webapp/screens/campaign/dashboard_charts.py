@@ -7,11 +7,11 @@ from typing import Any
 
 import streamlit as st
 
-from annotations.campaign.overview import Effort
-from corpus.counting import counted
-from corpus.measures.agreement import Agreement, PairAgreement
-from corpus.measures.sway import Sway
-from webapp.parts import figures
+from segformer.annotations.campaign.overview import Effort
+from segformer.corpus.counting import counted
+from segformer.corpus.measures.agreement import Agreement, PairAgreement
+from segformer.corpus.measures.sway import Sway
+from segformer.webapp.parts import figures
 
 _MOST_CORRECTIONS = 20
 _MOST_ANNOTATORS = 30

@@ -5,13 +5,19 @@ from html import escape
 
 import streamlit as st
 
-from annotations.library.labels import LabelUse, label_uses, rename_labels
-from annotations.library.projects import MAX_DESCRIPTION_LENGTH, Project, describe_label, get_project, update_project
-from corpus.counting import counted
-from webapp.parts.team_widgets import attempt, show_stored, succeeds, tag
-from webapp.parts.widgets import plain
-from webapp.screens.campaign.settings import saved
-from webapp.visitor import Visitor
+from segformer.annotations.library.labels import LabelUse, label_uses, rename_labels
+from segformer.annotations.library.projects import (
+    MAX_DESCRIPTION_LENGTH,
+    Project,
+    describe_label,
+    get_project,
+    update_project,
+)
+from segformer.corpus.counting import counted
+from segformer.webapp.parts.team_widgets import attempt, show_stored, succeeds, tag
+from segformer.webapp.parts.widgets import plain
+from segformer.webapp.screens.campaign.settings import saved
+from segformer.webapp.visitor import Visitor
 
 NUMBER_KEYS = 9
 _ROWS_A_PAGE = 12

@@ -5,21 +5,21 @@ from html import escape
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from annotations.campaign.assignments import list_progress, preview_assignment
-from annotations.campaign.members import list_members
-from annotations.library.essays import list_essays
-from annotations.library.projects import MAX_ANNOTATORS, Project, create_project, delete_project
-from corpus.counting import counted
-from webapp.parts.component import mount
-from webapp.parts.team_widgets import succeeds
-from webapp.parts.widgets import choose_project, plain, project_header
-from webapp.screen import link_to
-from webapp.screens.campaign.assignment import show_assignment
-from webapp.screens.campaign.labels import show_labels
-from webapp.screens.campaign.proposal_defaults import show_proposal_defaults
-from webapp.screens.campaign.settings import saved
-from webapp.screens.campaign.team import show_team
-from webapp.visitor import Visitor
+from segformer.annotations.campaign.assignments import list_progress, preview_assignment
+from segformer.annotations.campaign.members import list_members
+from segformer.annotations.library.essays import list_essays
+from segformer.annotations.library.projects import MAX_ANNOTATORS, Project, create_project, delete_project
+from segformer.corpus.counting import counted
+from segformer.webapp.parts.component import mount
+from segformer.webapp.parts.team_widgets import succeeds
+from segformer.webapp.parts.widgets import choose_project, plain, project_header
+from segformer.webapp.screen import link_to
+from segformer.webapp.screens.campaign.assignment import show_assignment
+from segformer.webapp.screens.campaign.labels import show_labels
+from segformer.webapp.screens.campaign.proposal_defaults import show_proposal_defaults
+from segformer.webapp.screens.campaign.settings import saved
+from segformer.webapp.screens.campaign.team import show_team
+from segformer.webapp.visitor import Visitor
 
 _ORDERS = {"in_order": "In order", "least_certain": "Least certain first"}
 

@@ -4,17 +4,17 @@ from typing import Any, get_args
 
 import streamlit as st
 
-from annotations.library.projects import Project
-from corpus.counting import counted
-from corpus.segmentation import LEVELS
-from jobs.proposals import essays_off_defaults, set_proposal_defaults, start_empty
-from jobs.queue import request_proposals
-from model.catalogue import TITLES
-from model.options import Granularity
-from webapp.parts.job_status import is_proposing, show_proposal_progress
-from webapp.parts.team_widgets import attempt
-from webapp.screens.campaign.settings import saved
-from webapp.visitor import Visitor
+from segformer.annotations.library.projects import Project
+from segformer.corpus.counting import counted
+from segformer.corpus.values.segmentation import LEVELS
+from segformer.jobs.proposals import essays_off_defaults, set_proposal_defaults, start_empty
+from segformer.jobs.queue import request_proposals
+from segformer.model.methods.registry import TITLES
+from segformer.model.segmenting.options import Granularity
+from segformer.webapp.parts.job_status import is_proposing, show_proposal_progress
+from segformer.webapp.parts.team_widgets import attempt
+from segformer.webapp.screens.campaign.settings import saved
+from segformer.webapp.visitor import Visitor
 
 _STARTS = {"method": "A method’s proposal", "paragraphs": "Their paragraphs", "empty": "Nothing"}
 _LEVELS = dict(zip(LEVELS, ("1: topics", "2: and sub-topics", "3: and their parts"), strict=True))

@@ -4,15 +4,15 @@ from html import escape
 
 import streamlit as st
 
-from annotations.campaign.queues import Task, list_queue
-from annotations.editor.marks import STATE_NAMES
-from annotations.library.projects import Project, list_projects
-from corpus.annotation import Role
-from corpus.counting import counted
-from webapp.parts.team_widgets import meter, tag
-from webapp.parts.widgets import empty_state, header, project_header
-from webapp.screen import go_to, link_to
-from webapp.visitor import Visitor
+from segformer.annotations.campaign.queues import Task, list_queue
+from segformer.annotations.editor.marks import STATE_NAMES
+from segformer.annotations.library.projects import Project, list_projects
+from segformer.corpus.counting import counted
+from segformer.corpus.values.annotation import Role
+from segformer.webapp.parts.team_widgets import meter, tag
+from segformer.webapp.parts.widgets import empty_state, header, project_header
+from segformer.webapp.screen import go_to, link_to
+from segformer.webapp.visitor import Visitor
 
 PAGE_SIZE = 10
 _VERBS: dict[Role, str] = {"annotator": "annotate", "validator": "validate"}

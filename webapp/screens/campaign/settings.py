@@ -5,9 +5,9 @@ from typing import Any
 
 import streamlit as st
 
-from annotations.library.projects import Project, update_project
-from webapp.parts.team_widgets import attempt, show_stored
-from webapp.visitor import Visitor
+from segformer.annotations.library.projects import Project, update_project
+from segformer.webapp.parts.team_widgets import attempt, show_stored
+from segformer.webapp.visitor import Visitor
 
 
 def saved(

@@ -4,11 +4,17 @@ import re
 
 import streamlit as st
 
-from annotations.campaign.members import ROLES, Member, ProjectRole, add_members, invite_member, set_roles
-from annotations.library.projects import Project
-from corpus.errors import InputError
-from webapp.parts.team_widgets import account_label, attempt, offer_first_account, show_invitations, show_stored
-from webapp.visitor import Visitor
+from segformer.annotations.campaign.members import ROLES, Member, ProjectRole, add_members, invite_member, set_roles
+from segformer.annotations.library.projects import Project
+from segformer.corpus.errors import InputError
+from segformer.webapp.parts.team_widgets import (
+    account_label,
+    attempt,
+    offer_first_account,
+    show_invitations,
+    show_stored,
+)
+from segformer.webapp.visitor import Visitor
 
 _TYPED_ROLES: tuple[ProjectRole, ...] = ("annotator", "validator")
 

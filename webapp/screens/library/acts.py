@@ -5,26 +5,26 @@ from collections.abc import Callable, Mapping, Sequence
 
 import streamlit as st
 
-from annotations.campaign.assignments import assign_selection
-from annotations.campaign.members import list_members
-from annotations.jobs import current_job
-from annotations.library.essays import list_essays
-from annotations.library.projects import Project
-from annotations.library.selection import (
+from segformer.annotations.campaign.assignments import assign_selection
+from segformer.annotations.campaign.members import list_members
+from segformer.annotations.jobs import current_job
+from segformer.annotations.library.essays import list_essays
+from segformer.annotations.library.projects import Project
+from segformer.annotations.library.selection import (
     Outcome,
     delete_essays,
     discard_annotations,
     open_to_proposals,
     preview_discarding,
 )
-from corpus.annotation import Role
-from corpus.counting import counted
-from corpus.errors import UserError
-from jobs.queue import request_proposals, submit
-from webapp.parts.job_status import REFRESH_SECONDS, followed_job, job_bar, show_proposal_progress
-from webapp.parts.widgets import plain
-from webapp.screens.library.filter_bar import forget_choices
-from webapp.visitor import Visitor
+from segformer.corpus.counting import counted
+from segformer.corpus.errors import UserError
+from segformer.corpus.values.annotation import Role
+from segformer.jobs.queue import request_proposals, submit
+from segformer.webapp.parts.job_status import REFRESH_SECONDS, followed_job, job_bar, show_proposal_progress
+from segformer.webapp.parts.widgets import plain
+from segformer.webapp.screens.library.filter_bar import forget_choices
+from segformer.webapp.visitor import Visitor
 
 DELETED_AT_ONCE = 200
 """More are deleted by a job."""

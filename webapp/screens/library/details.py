@@ -2,19 +2,19 @@
 
 import streamlit as st
 
-from annotations.library.details import edit_details
-from annotations.library.essays import get_essay
-from annotations.library.filters import EssayFilter, selected_essays
-from annotations.library.languages import correct_language
-from annotations.library.projects import Project
-from annotations.storage.search_index import value_text
-from corpus.errors import InputError, UserError
-from corpus.essay import Essay
-from corpus.language import LANGUAGE_NAMES, language_name
-from jobs.queue import request_proposals
-from webapp.parts.widgets import plain
-from webapp.screens.library.filter_bar import forget_choices
-from webapp.visitor import Visitor
+from segformer.annotations.library.details import edit_details
+from segformer.annotations.library.essays import get_essay
+from segformer.annotations.library.filters import EssayFilter, selected_essays
+from segformer.annotations.library.languages import correct_language
+from segformer.annotations.library.projects import Project
+from segformer.annotations.storage.search_index import value_text
+from segformer.corpus.errors import InputError, UserError
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.language import LANGUAGE_NAMES, language_name
+from segformer.jobs.queue import request_proposals
+from segformer.webapp.parts.widgets import plain
+from segformer.webapp.screens.library.filter_bar import forget_choices
+from segformer.webapp.visitor import Visitor
 
 
 def edit_essay(visitor: Visitor, _: Project, essay_id: int) -> None:

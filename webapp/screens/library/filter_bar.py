@@ -6,12 +6,12 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
-from annotations.editor.marks import STATE_NAMES
-from annotations.library.essays import Order
-from annotations.library.filters import Choices, EssayFilter, filter_choices
-from annotations.library.projects import Project
-from corpus.language import language_name
-from webapp.visitor import Visitor
+from segformer.annotations.editor.marks import STATE_NAMES
+from segformer.annotations.library.essays import Order
+from segformer.annotations.library.filters import Choices, EssayFilter, filter_choices
+from segformer.annotations.library.projects import Project
+from segformer.corpus.values.language import language_name
+from segformer.webapp.visitor import Visitor
 
 _FURTHER = ("person", "label", "field", "value", "language")
 _FILTERS = ("search", "state", *_FURTHER)

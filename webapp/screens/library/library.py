@@ -6,20 +6,20 @@ from typing import Any
 
 import streamlit as st
 
-from annotations.campaign.queues import next_essay
-from annotations.editor.marks import STATE_NAMES
-from annotations.library.essays import EssayPage, EssaySummary, list_essays
-from annotations.library.filters import EssayFilter, selected_essays
-from annotations.library.projects import Project
-from corpus.counting import counted
-from corpus.language import language_name
-from webapp.parts.component import ASSETS, mount
-from webapp.parts.widgets import empty_state, how_to_add_essays, project_header
-from webapp.screen import go_to
-from webapp.screens.library import acts
-from webapp.screens.library.details import choose_language, edit_essay
-from webapp.screens.library.filter_bar import FilterBar
-from webapp.visitor import Visitor
+from segformer.annotations.campaign.queues import next_essay
+from segformer.annotations.editor.marks import STATE_NAMES
+from segformer.annotations.library.essays import EssayPage, EssaySummary, list_essays
+from segformer.annotations.library.filters import EssayFilter, selected_essays
+from segformer.annotations.library.projects import Project
+from segformer.corpus.counting import counted
+from segformer.corpus.values.language import language_name
+from segformer.webapp.parts.component import ASSETS, mount
+from segformer.webapp.parts.widgets import empty_state, how_to_add_essays, project_header
+from segformer.webapp.screen import go_to
+from segformer.webapp.screens.library import acts
+from segformer.webapp.screens.library.details import choose_language, edit_essay
+from segformer.webapp.screens.library.filter_bar import FilterBar
+from segformer.webapp.visitor import Visitor
 
 PAGE_SIZE = 20
 _STATE_ICONS = {"not_looked_at": "radio_button_unchecked", "in_progress": "timelapse", "corrected": "edit"}

@@ -5,25 +5,25 @@ from collections.abc import Mapping, Sequence
 
 import streamlit as st
 
-from annotations.library.essays import has_blind_work, list_essays
-from annotations.library.projects import Project
-from corpus.counting import counted
-from corpus.errors import InputError
-from corpus.essay import Essay
-from corpus.proposal import Proposal
-from corpus.segmentation import LEVELS
-from corpus.splitting import split_essay
-from jobs.methods.comparison import Reference, stored_essay
-from jobs.models import project_model
-from jobs.proposals import WITH_OWN_MODEL
-from model.catalogue import TITLES, propose_for_all
-from model.options import Options
-from webapp.demo import ESSAY_CHARACTERS
-from webapp.parts.widgets import empty_state, plain, project_header
-from webapp.samples import LANGUAGES, samples
-from webapp.screens.methods.comparison_view import show_comparison
-from webapp.screens.methods.contender_menu import choose_granularity
-from webapp.visitor import Visitor, site
+from segformer.annotations.library.essays import has_blind_work, list_essays
+from segformer.annotations.library.projects import Project
+from segformer.corpus.counting import counted
+from segformer.corpus.errors import InputError
+from segformer.corpus.splitting import split_essay
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.proposal import Proposal
+from segformer.corpus.values.segmentation import LEVELS
+from segformer.jobs.methods.comparison import Reference, stored_essay
+from segformer.jobs.models import project_model
+from segformer.jobs.proposals import WITH_OWN_MODEL
+from segformer.model.methods.registry import TITLES, propose_for_all
+from segformer.model.segmenting.options import Options
+from segformer.webapp.demo import ESSAY_CHARACTERS
+from segformer.webapp.parts.widgets import empty_state, plain, project_header
+from segformer.webapp.samples import LANGUAGES, samples
+from segformer.webapp.screens.methods.comparison_view import show_comparison
+from segformer.webapp.screens.methods.contender_menu import choose_granularity
+from segformer.webapp.visitor import Visitor, site
 
 FIRST_METHODS = ("segformer", "transeg", "c99", "texttiling")
 ESSAYS_LISTED = 200

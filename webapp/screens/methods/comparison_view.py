@@ -8,18 +8,18 @@ from typing import Any
 import streamlit as st
 from plotly.graph_objects import Figure
 
-from corpus.counting import counted
-from corpus.essay import Essay
-from corpus.measures.glossary import ALL_LEVELS, MEASURES, down_to
-from corpus.measures.metrics import TOLERANCE, score
-from corpus.proposal import Proposal
-from corpus.scored import all_as_scored, as_scored, has_text, place_of
-from corpus.segmentation import LEVELS, Segmentation
-from jobs.methods.comparison import Reference
-from model.catalogue import TITLES
-from webapp.parts import figures, panels
-from webapp.parts.component import ASSETS
-from webapp.parts.templates import render
+from segformer.corpus.counting import counted
+from segformer.corpus.measures.glossary import ALL_LEVELS, MEASURES, down_to
+from segformer.corpus.measures.metrics import TOLERANCE, score
+from segformer.corpus.measures.scored import all_as_scored, as_scored, has_text, place_of
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.proposal import Proposal
+from segformer.corpus.values.segmentation import LEVELS, Segmentation
+from segformer.jobs.methods.comparison import Reference
+from segformer.model.methods.registry import TITLES
+from segformer.webapp.parts import figures, panels
+from segformer.webapp.parts.component import ASSETS
+from segformer.webapp.parts.templates import render
 
 SENTENCES_A_PAGE = 250
 COLOURS = dict(zip(TITLES, ("#6468e6", "#2a9d78", "#dd9226", "#c765a8", "#3aa0cf", "#7fa33a", "#d9574f"), strict=True))

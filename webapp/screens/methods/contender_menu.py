@@ -5,11 +5,11 @@ from typing import get_args
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from annotations.library.projects import Project
-from jobs.methods.contenders import Contender, contender_named, contender_names
-from jobs.models import project_options
-from model.options import Granularity, Options
-from webapp.visitor import Visitor
+from segformer.annotations.library.projects import Project
+from segformer.jobs.methods.contenders import Contender, contender_named, contender_names
+from segformer.jobs.models import project_options
+from segformer.model.segmenting.options import Granularity, Options
+from segformer.webapp.visitor import Visitor
 
 
 def choose_contenders(visitor: Visitor, project: Project, *, at_least: int) -> list[Contender]:

@@ -6,21 +6,21 @@ from itertools import count
 
 import streamlit as st
 
-from annotations.campaign.judgements import Round, delete_round, judgeable_essays, list_rounds, round_results
-from annotations.campaign.overview import overview
-from annotations.editor.lifecycle import WITH_GOLD
-from annotations.library.projects import Project
-from annotations.library.streaming import stream_records
-from corpus.counting import counted
-from jobs.methods.evaluation import cases_of, evaluate
-from jobs.methods.judging import essays_by_judge, judging_report, start_round
-from model.segmenter import Progress
-from webapp.parts import panels
-from webapp.parts.widgets import empty_state, plain, project_header
-from webapp.screen import link_to
-from webapp.screens.methods.contender_menu import choose_contenders
-from webapp.screens.methods.report_view import show_report
-from webapp.visitor import Visitor
+from segformer.annotations.campaign.judgements import Round, delete_round, judgeable_essays, list_rounds, round_results
+from segformer.annotations.campaign.overview import overview
+from segformer.annotations.editor.lifecycle import WITH_GOLD
+from segformer.annotations.library.projects import Project
+from segformer.annotations.library.streaming import stream_records
+from segformer.corpus.counting import counted
+from segformer.jobs.methods.evaluation import cases_of, evaluate
+from segformer.jobs.methods.judging import essays_by_judge, judging_report, start_round
+from segformer.model.segmenting.progress import Progress
+from segformer.webapp.parts import panels
+from segformer.webapp.parts.widgets import empty_state, plain, project_header
+from segformer.webapp.screen import link_to
+from segformer.webapp.screens.methods.contender_menu import choose_contenders
+from segformer.webapp.screens.methods.report_view import show_report
+from segformer.webapp.visitor import Visitor
 
 _WAYS = {"gold": "Against gold", "judgement": "By judgement"}
 

@@ -6,13 +6,13 @@ from typing import Any
 
 import streamlit as st
 
-from corpus.counting import counted
-from corpus.measures.bootstrap import Estimate
-from corpus.measures.glossary import ALL_LEVELS, Measure, down_to
-from model.files.checkpoint import SHIPPED_NAMES
-from model.finetuning.comparison import COMPARED, ENOUGH, VERDICTS, Comparison, Verdict
-from model.finetuning.report import Point, Report
-from webapp.parts import figures, panels
+from segformer.corpus.counting import counted
+from segformer.corpus.measures.bootstrap import Estimate
+from segformer.corpus.measures.glossary import ALL_LEVELS, Measure, down_to
+from segformer.model.checkpoints.checkpoint import SHIPPED_NAMES
+from segformer.model.training.finetuning.comparison import COMPARED, ENOUGH, VERDICTS, Comparison, Verdict
+from segformer.model.training.finetuning.report import Point, Report
+from segformer.webapp.parts import figures, panels
 
 TONES: dict[Verdict, str] = {"better": "good", "perhaps": "doubtful", "no better": "bad", "untested": "plain"}
 

@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from annotations.campaign.judgements import count_held_back, list_rounds
-from annotations.identity.access import rights_of
-from corpus.counting import counted
-from webapp.parts.component import mount
-from webapp.parts.widgets import empty_state, project_header
-from webapp.screen import link_to
-from webapp.visitor import Visitor
+from segformer.annotations.campaign.judgements import count_held_back, list_rounds
+from segformer.annotations.identity.access import rights_of
+from segformer.corpus.counting import counted
+from segformer.webapp.parts.component import mount
+from segformer.webapp.parts.widgets import empty_state, project_header
+from segformer.webapp.screen import link_to
+from segformer.webapp.visitor import Visitor
 
 
 def show(visitor: Visitor) -> None:

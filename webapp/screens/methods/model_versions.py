@@ -5,19 +5,19 @@ from html import escape
 
 import streamlit as st
 
-from annotations.library.projects import Project
-from annotations.model_versions import Version, delete_version
-from corpus.counting import counted
-from corpus.errors import UserError
-from corpus.measures.glossary import INTERVALS
-from jobs.models import upload_version
-from jobs.queue import use_version
-from model.finetuning.comparison import VERDICTS
-from model.finetuning.report import Report
-from webapp.parts import panels
-from webapp.parts.widgets import plain
-from webapp.screens.methods.finetuning_view import TONES, show_comparisons, show_curves, show_verdict
-from webapp.visitor import Visitor
+from segformer.annotations.library.projects import Project
+from segformer.annotations.model_versions import Version, delete_version
+from segformer.corpus.counting import counted
+from segformer.corpus.errors import UserError
+from segformer.corpus.measures.glossary import INTERVALS
+from segformer.jobs.models import upload_version
+from segformer.jobs.queue import use_version
+from segformer.model.training.finetuning.comparison import VERDICTS
+from segformer.model.training.finetuning.report import Report
+from segformer.webapp.parts import panels
+from segformer.webapp.parts.widgets import plain
+from segformer.webapp.screens.methods.finetuning_view import TONES, show_comparisons, show_curves, show_verdict
+from segformer.webapp.visitor import Visitor
 
 _PROMISE = "With another version, essays that nobody has begun get new proposals. Nobody’s annotations change."
 

@@ -5,23 +5,23 @@ from html import escape
 
 import streamlit as st
 
-from annotations.jobs import Job, current_job
-from annotations.library.projects import Project
-from annotations.model_versions import Version, activated_versions, list_versions
-from corpus.counting import counted
-from corpus.language import language_name
-from jobs.finetuning import DEFAULT_SOURCE, request_finetuning, supplies
-from jobs.proposals import WITH_OWN_MODEL, method_of
-from jobs.queue import roll_back
-from model.finetuning.material import FEWEST
-from model.finetuning.report import Point
-from webapp.parts import panels
-from webapp.parts.component import ASSETS
-from webapp.parts.job_status import REFRESH_SECONDS, followed_job, job_bar, show_proposal_progress
-from webapp.parts.widgets import plain, project_header
-from webapp.screens.methods.finetuning_view import show_curves
-from webapp.screens.methods.model_versions import show_result, show_versions
-from webapp.visitor import Visitor
+from segformer.annotations.jobs import Job, current_job
+from segformer.annotations.library.projects import Project
+from segformer.annotations.model_versions import Version, activated_versions, list_versions
+from segformer.corpus.counting import counted
+from segformer.corpus.values.language import language_name
+from segformer.jobs.finetuning import DEFAULT_SOURCE, request_finetuning, supplies
+from segformer.jobs.proposals import WITH_OWN_MODEL, method_of
+from segformer.jobs.queue import roll_back
+from segformer.model.training.finetuning.material import FEWEST
+from segformer.model.training.finetuning.report import Point
+from segformer.webapp.parts import panels
+from segformer.webapp.parts.component import ASSETS
+from segformer.webapp.parts.job_status import REFRESH_SECONDS, followed_job, job_bar, show_proposal_progress
+from segformer.webapp.parts.widgets import plain, project_header
+from segformer.webapp.screens.methods.finetuning_view import show_curves
+from segformer.webapp.screens.methods.model_versions import show_result, show_versions
+from segformer.webapp.visitor import Visitor
 
 _SOURCES = {"finished": "Each essay's gold, else its finished work", "gold": "Gold only"}
 

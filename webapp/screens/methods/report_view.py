@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from corpus.measures.glossary import INTERVALS, MEASURES, caution
-from jobs.methods.report import Report, Table, as_csv
-from webapp.parts import figures, panels
-from webapp.parts.component import ASSETS
-from webapp.parts.templates import macros, render
+from segformer.corpus.measures.glossary import INTERVALS, MEASURES, caution
+from segformer.jobs.methods.report import Report, Table, as_csv
+from segformer.webapp.parts import figures, panels
+from segformer.webapp.parts.component import ASSETS
+from segformer.webapp.parts.templates import macros, render
 
 _GLOSSARY = {"MEASURES": MEASURES, "INTERVALS": INTERVALS, "caution": caution}
 _COLOURS = {"method": figures.ACCENT, "people": figures.GOOD, "baseline": figures.NEUTRAL}

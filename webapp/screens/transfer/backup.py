@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from annotations.backup.backups import holdings_of
-from webapp.parts.component import ASSETS
-from webapp.parts.widgets import header
-from webapp.visitor import Visitor
+from segformer.annotations.backup.backups import holdings_of
+from segformer.webapp.parts.component import ASSETS
+from segformer.webapp.parts.widgets import header
+from segformer.webapp.visitor import Visitor
 
 
 def show(visitor: Visitor) -> None:

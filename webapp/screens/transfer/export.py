@@ -5,24 +5,24 @@ from typing import Any
 
 import streamlit as st
 
-from annotations.campaign.overview import overview
-from annotations.library.essays import list_essays
-from annotations.library.projects import Project
-from annotations.library.streaming import project_snapshot
-from corpus.counting import counted
-from corpus.language import LANGUAGE_NAMES, language_name
-from corpus.partition import SUBSETS
-from corpus.segmentation import LEVELS
-from corpus.writing.contents import Contents
-from corpus.writing.export import Export
-from corpus.writing.formats import FORMATS, Format
-from corpus.writing.options import MEANINGS, ExportOptions
-from jobs.exporting import survey_project
-from webapp.parts.component import ASSETS
-from webapp.parts.widgets import empty_state, how_to_add_essays, project_header
-from webapp.routes.downloads import export_address, selected
-from webapp.screens.transfer.publication import publication_form
-from webapp.visitor import Visitor
+from segformer.annotations.campaign.overview import overview
+from segformer.annotations.library.essays import list_essays
+from segformer.annotations.library.projects import Project
+from segformer.annotations.library.streaming import project_snapshot
+from segformer.corpus.counting import counted
+from segformer.corpus.values.language import LANGUAGE_NAMES, language_name
+from segformer.corpus.values.partition import SUBSETS
+from segformer.corpus.values.segmentation import LEVELS
+from segformer.corpus.writing.contents import Contents
+from segformer.corpus.writing.export import Export
+from segformer.corpus.writing.formats import FORMATS, Format
+from segformer.corpus.writing.options import MEANINGS, ExportOptions
+from segformer.jobs.exporting import survey_project
+from segformer.webapp.parts.component import ASSETS
+from segformer.webapp.parts.widgets import empty_state, how_to_add_essays, project_header
+from segformer.webapp.routes.downloads import export_address, selected
+from segformer.webapp.screens.transfer.publication import publication_form
+from segformer.webapp.visitor import Visitor
 
 _WHOSE = {
     "best": ("The best there is", "The gold, else finished work, else imported boundaries, else the model's."),

@@ -5,10 +5,10 @@ from html import escape
 
 import streamlit as st
 
-from corpus.counting import counted
-from corpus.language import language_name
-from corpus.record import Record
-from jobs.importing import FileReport
+from segformer.corpus.counting import counted
+from segformer.corpus.values.language import language_name
+from segformer.corpus.values.record import Record
+from segformer.jobs.importing import FileReport
 
 Row = tuple[FileReport, Record | None]
 """A file's report, and its first essay if that is to be shown."""

@@ -8,21 +8,21 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from annotations.errors import ForbiddenError
-from annotations.jobs import Job, current_job
-from annotations.library.projects import Project
-from corpus.counting import counted
-from corpus.language import LANGUAGE_NAMES, language_name
-from corpus.reading import FORMATS, ReadOptions
-from jobs.importing import outcome, preview, with_duplicates
-from jobs.uploads import Upload, reports_of, request_import
-from model.segmenter import Progress
-from webapp.parts.component import ASSETS
-from webapp.parts.job_status import REFRESH_SECONDS, followed_job, job_bar, show_proposal_progress
-from webapp.parts.widgets import plain, project_header
-from webapp.screen import link_to
-from webapp.screens.transfer.import_report import MOST_FILES, Row, show_files
-from webapp.visitor import Visitor
+from segformer.annotations.errors import ForbiddenError
+from segformer.annotations.jobs import Job, current_job
+from segformer.annotations.library.projects import Project
+from segformer.corpus.counting import counted
+from segformer.corpus.reading import FORMATS, ReadOptions
+from segformer.corpus.values.language import LANGUAGE_NAMES, language_name
+from segformer.jobs.importing import outcome, preview, with_duplicates
+from segformer.jobs.uploads import Upload, reports_of, request_import
+from segformer.model.segmenting.progress import Progress
+from segformer.webapp.parts.component import ASSETS
+from segformer.webapp.parts.job_status import REFRESH_SECONDS, followed_job, job_bar, show_proposal_progress
+from segformer.webapp.parts.widgets import plain, project_header
+from segformer.webapp.screen import link_to
+from segformer.webapp.screens.transfer.import_report import MOST_FILES, Row, show_files
+from segformer.webapp.visitor import Visitor
 
 Dropped = tuple[UploadedFile, Upload]
 

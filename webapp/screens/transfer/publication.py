@@ -5,8 +5,8 @@ from typing import Any
 
 import streamlit as st
 
-from annotations.library.projects import Project, get_project, update_project
-from webapp.visitor import Visitor
+from segformer.annotations.library.projects import Project, get_project, update_project
+from segformer.webapp.visitor import Visitor
 
 
 def publication_form(visitor: Visitor, project: Project) -> None:

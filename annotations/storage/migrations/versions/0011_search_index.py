@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from alembic import op
 
-from annotations.storage.search_index import searched_text
+from segformer.annotations.storage.search_index import searched_text
 
 revision = "0011"
 down_revision = "0010"

@@ -1,6 +1,0 @@
-"""From a text to an essay: a layout pass, spaCy, and rules that repair what spaCy gets wrong."""
-
-from corpus.splitting.essays import Warn, check_text, report_pictures, split_essay, split_passages
-from corpus.splitting.layout import Passage
-
-__all__ = ["Passage", "Warn", "check_text", "report_pictures", "split_essay", "split_passages"]

@@ -1,0 +1,137 @@
+"""A checkpoint as one ZIP file, to store it and to take it elsewhere: JSON, safetensors and a card, never code."""
+
+import io
+import json
+import os
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+
+from segformer.model.checkpoints.checkpoint import (
+    ADAPTER,
+    CONFIG,
+    GRANULARITY_HEAD,
+    HEAD,
+    SHIPPED_NAMES,
+    TRAINED_ENCODER,
+    Checkpoint,
+)
+from segformer.model.network.config import CheckpointError
+
+REPORT = "finetuning.json"
+RECORD = "training.json"
+"""What was trained on what, and how it scored."""
+CARD = "README.md"
+FILES = (CONFIG, HEAD, GRANULARITY_HEAD, *ADAPTER, REPORT)
+MAX_BYTES = 200 * 2**20
+_PICKLES = (".bin", ".pt", ".pth", ".ckpt", ".pkl")
+_LARGEST = {"width": 1024, "feed_forward_width": 4096, "context_layers": 8, "max_tokens": 512}
+_LORA_SETTINGS = ("r", "lora_alpha", "lora_dropout", "bias", "target_modules")
+
+
+def files_of_a_model(folder: Path) -> list[Path]:
+    """Those that give way when another model is written there. Left behind, an adapter would change that one."""
+    if not (folder / HEAD).exists():
+        return []
+    return [*(folder / name for name in (*FILES, RECORD)), *(folder / TRAINED_ENCODER).glob("*")]
+
+
+def essays_learned(folder: Path) -> frozenset[str]:
+    """The hashes of the essays that this model was fine-tuned on, at any remove. They cannot test it."""
+    try:
+        return frozenset(map(str, json.loads((folder / REPORT).read_bytes())["learned"]))
+    except FileNotFoundError:
+        return frozenset()
+    except (ValueError, KeyError, TypeError) as error:
+        raise CheckpointError(f"{folder / REPORT} is damaged.") from error
+
+
+def pack(folder: Path) -> bytes:
+    return packed({name: (folder / name).read_bytes() for name in (*FILES, CARD) if (folder / name).exists()})
+
+
+def packed(files: Mapping[str, bytes]) -> bytes:
+    """Weights do not compress, so nothing is compressed."""
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(zipfile.ZipInfo(name), content)
+    return stream.getvalue()
+
+
+def files_in(own: bytes) -> dict[str, bytes]:
+    """Of an archive that `pack` made."""
+    with zipfile.ZipFile(io.BytesIO(own)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def unpack(data: bytes, folder: Path, name: str) -> None:
+    """Writes a checkpoint's files, wherever they lie in the archive, and nothing else. Errors call it `name`."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            entries = [(PurePosixPath(entry.filename), entry) for entry in archive.infolist()]
+            _check_contents([path for path, _ in entries], name)
+            card = next(path for path, _ in entries if path.name == CONFIG).with_name(CARD)
+            wanted = {path.name: entry for path, entry in entries if path.name in FILES or path == card}
+            if sum(entry.file_size for entry in wanted.values()) > MAX_BYTES:
+                raise CheckpointError(f"{name} holds more than {MAX_BYTES >> 20} MB.")
+            for file, entry in wanted.items():
+                with archive.open(entry) as stream:
+                    (folder / file).write_bytes(stream.read(entry.file_size))
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, ValueError) as error:
+        raise CheckpointError(f"{name} is not a ZIP file, or is damaged.") from error
+
+
+def check_foreign(checkpoint: Checkpoint, name: str) -> None:
+    """Refuses a configuration that would have the server fetch, import or allocate whatever its author likes."""
+    config, shipped = checkpoint.config, [Checkpoint.open(each).config.encoder for each in SHIPPED_NAMES]
+    if config.encoder not in shipped:
+        raise CheckpointError(f"{name} needs the encoder {config.encoder}, but a project takes {' or '.join(shipped)}.")
+    for setting, largest in _LARGEST.items():
+        if not 0 <= getattr(config, setting) <= largest:
+            raise CheckpointError(f"The {setting} of {name} must lie between 0 and {largest}.")
+    if checkpoint.has_adapter and not _is_plain_lora(checkpoint.folder / ADAPTER[0]):
+        raise CheckpointError(f"The adapter of {name} is not a plain LoRA adapter.")
+
+
+@contextmanager
+def whole_folder(target: Path) -> Iterator[Path]:
+    """A folder to fill, which becomes `target` when the block ends well. Nobody ever sees `target` half written."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=target.parent) as scratch:
+        draft = Path(scratch) / target.name
+        draft.mkdir()
+        yield draft
+        for file in filter(Path.is_file, draft.rglob("*")):
+            with file.open("rb+") as stream:
+                os.fsync(stream.fileno())
+        if target.is_dir() and not any(target.iterdir()):
+            target.rmdir()
+        draft.rename(target)
+
+
+def _check_contents(paths: list[PurePosixPath], name: str) -> None:
+    names = [path.name for path in paths]
+    if HEAD not in names and any(path.suffix in _PICKLES for path in paths):
+        raise CheckpointError(f"{name} holds pickled weights, which can run code: only safetensors are loaded.")
+    if any(path.parent.name == TRAINED_ENCODER for path in paths):
+        raise CheckpointError(f"{name} holds a whole encoder, but a project takes a head and an adapter.")
+    for file in (CONFIG, HEAD):
+        if names.count(file) != 1:
+            raise CheckpointError(f"{name} is not a model: it must hold one {file}, but holds {names.count(file)}.")
+
+
+def _is_plain_lora(file: Path) -> bool:
+    """Other settings can make PEFT import a module or read a path."""
+    from peft import LoraConfig
+
+    try:
+        given = dict(json.loads(file.read_bytes()))
+    except (ValueError, TypeError):
+        return False
+    free = {*_LORA_SETTINGS, "base_model_name_or_path", "inference_mode", "peft_version", "auto_mapping"}
+    usual = LoraConfig().to_dict()
+    return given.get("r") in range(1, 257) and all(given[key] == usual.get(key) for key in given.keys() - free)

@@ -1,0 +1,76 @@
+"""The phrases that set a segment apart from the rest of its essay."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable
+from functools import lru_cache
+
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.segmentation import Segmentation
+from segformer.model.describing.phrases.dictionary import is_misspelled
+from segformer.model.describing.phrases.noun_phrases import TOKEN, Phrase, noun_phrases
+
+MOST_PHRASES = 3
+
+
+def key_phrases(essay: Essay, segmentation: Segmentation) -> list[tuple[str, ...]]:
+    """For each segment, the best first. An essay's phrases are found once, and a segment's are ranked once."""
+    return _vocabulary_of(essay).of(segmentation.ranges)
+
+
+def unit_phrases(essay: Essay, segmentation: Segmentation) -> list[tuple[str, ...]]:
+    """The same for each of the outline's units."""
+    return _vocabulary_of(essay).of([unit.sentences for unit in segmentation.units()])
+
+
+class _Vocabulary:
+    def __init__(self, essay: Essay) -> None:
+        self._joint = "" if essay.language in ("zh", "ja") else " "
+        self._language = essay.language
+        self._uses = Counter(TOKEN.findall(essay.text.lower()))
+        self._phrases = [
+            [] if number in essay.asides else noun_phrases(sentence, essay.language)
+            for number, sentence in enumerate(essay.sentences)
+        ]
+        self._counts = Counter(stem for phrases in self._phrases for phrase in phrases for stem in _stems(phrase))
+        self._repeats = Counter(phrase for phrases in self._phrases for phrase in phrases)
+        self._ranked = lru_cache(maxsize=4 * len(essay))(self._best)
+
+    def of(self, segments: Iterable[range]) -> list[tuple[str, ...]]:
+        return list(map(self._ranked, segments))
+
+    def _best(self, segment: range) -> tuple[str, ...]:
+        phrases = [phrase for number in segment for phrase in self._phrases[number]]
+        counts = Counter(stem for phrase in phrases for stem in _stems(phrase))
+        repeats = Counter(_stems(phrase) for phrase in phrases)
+
+        def score(phrase: Phrase) -> float:
+            stems = _stems(phrase)
+            # A word counts by how often it is here, and by how much of its use in the essay is here.
+            weight = sum((1 + math.log(counts[stem])) * counts[stem] / self._counts[stem] for stem in stems)
+            letters = len(stems[-1]) * (1 if self._joint else 3)
+            return weight / len(stems) ** 0.7 * math.sqrt(repeats[stems]) * (1 + min(letters, 10) / 20)
+
+        chosen: list[Phrase] = []
+        for phrase in sorted(dict.fromkeys(phrases), key=score, reverse=True):
+            if not any(set(_stems(phrase)) & set(_stems(other)) for other in chosen) and self._is_sound(phrase):
+                chosen.append(phrase)
+            if len(chosen) == MOST_PHRASES:
+                break
+        return tuple(re.sub(r"(?<=\bd['’]) ", "", self._joint.join(phrase)) for phrase in chosen)
+
+    def _is_sound(self, phrase: Phrase) -> bool:
+        """What the writer uses twice is meant: a name, a term, or in Chinese two nouns that belong together."""
+        if not self._joint:
+            return len(phrase) == 1 or self._repeats[phrase] > 1
+        return not any(self._uses[word.lower()] < 2 and is_misspelled(word, self._language) for word in phrase)
+
+
+_vocabulary_of = lru_cache(maxsize=8)(_Vocabulary)
+
+
+def _stems(phrase: Phrase) -> tuple[str, ...]:
+    """Rough, but enough to count a plural with its singular. The French links between nouns do not count."""
+    links = phrase[1:2] if len(phrase) == 3 and phrase[1].lower().startswith("d") and len(phrase[1]) < 4 else ()
+    return tuple(word.lower().rstrip("sxn").rstrip("e") or word for word in phrase if word not in links)

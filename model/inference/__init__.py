@@ -1,1 +1,0 @@
-"""From vectors to steps and boundaries."""

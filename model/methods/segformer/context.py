@@ -1,0 +1,124 @@
+"""An essay that the contextualization encoder has read: all that barriers leave unchanged."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from segformer.model.encoding.vector_cache import Vectors
+from segformer.model.methods.segformer.aggregation import Aggregation
+from segformer.model.methods.segformer.trace import Attention
+from segformer.model.network.config import ModelConfig
+from segformer.model.network.cues import cues
+from segformer.model.network.segformer import Batch, SegFormer
+from segformer.model.segmenting.body import Body, paragraph_marks, paragraphs_help
+from segformer.model.segmenting.options import Granularity
+
+Weights = NDArray[np.float32]
+"""One direction's attention by distance, from 0: (sentences, reach)"""
+
+FIRST_PULL, LAST_PULL = 5.5, 1.8
+"""Whatever it says, a segment's first sentence draws as much forward attention as so many others, and its last
+as much backward attention. Measured on validation essays."""
+
+
+def batch_of(
+    config: ModelConfig, vectors: torch.Tensor, essays: Sequence[tuple[Sequence[str], Sequence[int], Granularity]]
+) -> Batch:
+    """From each essay's sentences, paragraph starts and granularity. Training and inference both come this way."""
+    lengths = [len(sentences) for sentences, _, _ in essays]
+    marks = [mark for sentences, starts, _ in essays for mark in paragraph_marks(starts, len(sentences))]
+    counted = None
+    if config.cues:
+        meanings = np.split(vectors[:, : config.encoder_width].detach().float().cpu().numpy(), np.cumsum(lengths))
+        rows = [
+            cues(sentences, own, starts if paragraphs_help(starts, len(sentences)) else ())
+            for (sentences, starts, _), own in zip(essays, meanings, strict=False)
+        ]
+        counted = torch.from_numpy(np.concatenate(rows)).to(vectors.device)
+    granularities = [granularity for _, _, granularity in essays]
+    return Batch(vectors, torch.tensor(marks, device=vectors.device), lengths, granularities, counted)
+
+
+class Reading:
+    @torch.inference_mode()
+    def __init__(
+        self, network: SegFormer, body: Body, vectors: Vectors, paragraphs: bool, granularity: Granularity
+    ) -> None:
+        self.network = network
+        self.body = body
+        on_device = torch.from_numpy(vectors).to(next(network.parameters()).device)
+        essay = (body.sentences, body.breaks if paragraphs else (), granularity)
+        self.context = network.contextualize(batch_of(network.config, on_device, [essay]))
+        self._gists: dict[range, tuple[int, str | None]] = {}
+
+    def aggregation(self, barriers: Sequence[int]) -> Aggregation:
+        return Aggregation(self.network, self.context, self.body.starts(barriers))
+
+    def attention(self, barriers: Sequence[int], window: range, head: int | None) -> Attention:
+        """Reads only the window and the attention range on either side of it."""
+        forward, backward = np.zeros((2, len(window), len(window)), np.float32)
+        first, end = self.body.place_of(window.start), self.body.place_of(window.stop)
+        if first < end:
+            reach = self.network.config.attention_range or len(self.body)
+            first, end = max(0, first - reach), min(len(self.body), end + reach)
+            edges = [first, *(start for start in self.body.starts(barriers) if first < start < end), end]
+            cells = np.array(self.body.numbers[first:end]) - window.start
+            both = self._weights([range(*pair) for pair in pairwise(edges)], head)
+            for matrix, weights, step in zip((forward, backward), both, (-1, 1), strict=True):
+                rows, distances = np.nonzero(weights)
+                pairs = np.stack([cells[rows], cells[rows + step * distances]])
+                shown = ((pairs >= 0) & (pairs < len(window))).all(0)
+                matrix[*pairs[:, shown]] = weights[rows, distances][shown]
+        return Attention(forward, backward)
+
+    def gists(self, segments: Sequence[range]) -> list[tuple[int, str | None]]:
+        """The central sentence and the topic of each of the essay's segments. Those of the last call are remembered."""
+        known = self._gists.copy()
+        places = {each: range(self.body.place_of(each.start), self.body.place_of(each.stop)) for each in segments}
+        if new := [segment for segment in segments if segment not in known and places[segment]]:
+            runs = [places[segment] for segment in new]
+            edges = np.cumsum([0, *map(len, runs)]).tolist()
+            topics = Aggregation(self.network, self._context_of(runs), edges).topics()
+            forward, backward = self._weights(runs, None)
+            for segment, (start, end), probabilities in zip(new, pairwise(edges), topics, strict=True):
+                favour = _favour(forward[start:end], backward[start:end])
+                central = self.body.numbers[places[segment][favour.argmax()]]
+                known[segment] = central, confident_topic(probabilities, self.network.config)
+        self._gists = gists = {segment: known.get(segment, (segment.start, None)) for segment in segments}
+        return list(gists.values())
+
+    def _context_of(self, runs: Sequence[range]) -> torch.Tensor:
+        return torch.cat([self.context[run.start : run.stop] for run in runs])
+
+    @torch.inference_mode()
+    def _weights(self, runs: Sequence[range], head: int | None) -> list[Weights]:
+        """Forward and backward, for these runs of the body laid end to end."""
+        context, lengths = self._context_of(runs), [len(run) for run in runs]
+        if (aggregator := self.network.aggregator) is None:
+            return [np.ones((len(context), 1), np.float32)] * 2
+        both = (block.weights(context, lengths) for block in (aggregator.forward_block, aggregator.backward_block))
+        return [(weights.mean(1) if head is None else weights[:, head]).cpu().numpy() for weights in both]
+
+
+def confident_topic(probabilities: NDArray[np.float32], config: ModelConfig) -> str | None:
+    if config.topics and (config.task == "classes" or probabilities.max() >= config.topic_threshold):
+        return config.topics[probabilities.argmax()]
+    return None
+
+
+def _favour(forward: Weights, backward: Weights) -> NDArray[np.float64]:
+    """The attention that each sentence of a segment gets, over what its place alone would get."""
+    got, due = _received(forward, FIRST_PULL) + _received(backward[::-1], LAST_PULL)[:, ::-1]
+    return got / due
+
+
+def _received(weights: Weights, edge_pull: float) -> NDArray[np.float64]:
+    """Of forward attention, what each sentence gets and what it is due: (2, sentences)"""
+    rows, distances = np.nonzero(np.tri(*weights.shape))
+    columns = rows - distances
+    pulls = np.where(columns == 0, edge_pull, 1.0)
+    due = pulls / np.bincount(rows, pulls)[rows]
+    return np.stack([np.bincount(columns, each) for each in (weights[rows, distances], due)])

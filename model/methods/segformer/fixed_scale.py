@@ -1,0 +1,68 @@
+"""Granularity for a checkpoint whose head was not told the scale: shifted thresholds, and perhaps a second head.
+
+The paper's preset makes the first kind. The second is only read: users have stored such checkpoints.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import torch
+from torch import Tensor, nn
+
+from segformer.model.methods.segformer.scale import ODDS, Scale, eagerness, odds, shifted
+from segformer.model.network.config import ModelConfig
+from segformer.model.network.segformer import Input, SegFormer
+from segformer.model.segmenting.options import Granularity, Options
+
+SHORT, LONG = 18, 36
+"""In sentences. Between these lengths, auto moves from the thresholds for short essays to that for long ones.
+From LONG on it is medium, and the main head reads the essay."""
+
+_ODDS = {**ODDS, "opening": 0.33, "short": 0.125, "long": 1.0}
+_SECOND_HEAD_SURE = {"auto": 0.3, "fine": 0.3, "coarse": 0.5}
+"""In the order of the second head's rows."""
+
+
+class SecondHead(SegFormer):
+    def __init__(self, config: ModelConfig) -> None:
+        super().__init__(config)
+        self.input = _SecondInput(config)
+
+
+class _SecondInput(Input):
+    def __init__(self, config: ModelConfig) -> None:
+        super().__init__(config)
+        self.granularity = nn.Parameter(torch.zeros(len(_SECOND_HEAD_SURE), config.width))
+        self.shortness = nn.Parameter(torch.zeros(len(_SECOND_HEAD_SURE), config.width))
+
+    def told(self, granularities: Sequence[Granularity], lengths: Sequence[int]) -> Tensor:
+        rows = [list(_SECOND_HEAD_SURE).index(granularity) for granularity in granularities]
+        shortness = self.shortness.new_tensor([max(0.0, math.log(64 / length)) for length in lengths])[:, None]
+        return self.granularity[rows] + shortness * self.shortness[rows]
+
+
+def rung_for(config: ModelConfig, options: Options, sentence_count: int) -> Scale:
+    """The second head reads the essay unless the scale's granularity is medium."""
+    if options.threshold is not None and options.segments is None:
+        return Scale("medium", options.threshold)
+    granularity, medium, factor = options.granularity, config.thresholds[options.decoding], eagerness(options)
+    if granularity == "medium" or (granularity == "auto" and (config.fixed_scale or sentence_count >= LONG)):
+        return Scale("medium", shifted(medium, factor))
+    if config.granularity_thresholds:
+        factor *= odds(medium) / odds(config.thresholds["peak"])
+        threshold, opening = _for_length(config.granularity_thresholds, granularity, sentence_count)
+        return Scale(granularity, shifted(threshold, factor), _SECOND_HEAD_SURE[granularity], shifted(opening, factor))
+    usual, opening = _for_length(_ODDS, granularity, sentence_count)
+    sure = shifted(0.5, min(usual, 1.0))
+    return Scale("medium", shifted(medium, factor * usual), sure, shifted(medium, factor * opening))
+
+
+def _for_length(values: Mapping[str, float], granularity: Granularity, sentence_count: int) -> tuple[float, float]:
+    """The value for every boundary, and that for the first."""
+    if granularity != "auto":
+        return values[granularity], 0.0
+    share = min(1.0, max(0.0, (sentence_count - SHORT) / (LONG - SHORT)))
+    return (
+        (1 - share) * values["short"] + share * values["long"],
+        (1 - share) * values["opening"] + share * max(values["opening"], values["long"]),
+    )

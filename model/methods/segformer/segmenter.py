@@ -1,0 +1,195 @@
+"""SegFormer as a segmenter: essays in; proposals, and how they came about, out."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, replace
+from functools import partial
+
+import numpy as np
+from cachetools import LRUCache
+
+from segformer.corpus.errors import UserError
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.proposal import Proposal
+from segformer.corpus.values.segmentation import Segment, Segmentation
+from segformer.model.checkpoints.checkpoint import GRANULARITY_HEAD, Checkpoint
+from segformer.model.checkpoints.weights import load_network
+from segformer.model.encoding.vectors import SENTENCES_AT_ONCE, SentenceVectors, best_device
+from segformer.model.methods.segformer import decoding
+from segformer.model.methods.segformer.context import Reading, confident_topic
+from segformer.model.methods.segformer.fixed_scale import SecondHead, rung_for
+from segformer.model.methods.segformer.grouping import in_groups
+from segformer.model.methods.segformer.pass_log import PassLog
+from segformer.model.methods.segformer.scale import Scale, scale_for
+from segformer.model.methods.segformer.trace import Attention, Pass, Trace
+from segformer.model.segmenting.body import Body
+from segformer.model.segmenting.levels import Search, at_level, outline
+from segformer.model.segmenting.options import Options
+from segformer.model.segmenting.progress import Progress
+
+SENTENCES_KEPT = 50_000
+ESSAYS_KEPT = 100
+"""Of the essays seen last, at most so many stay contextualized for the next call, with at most so many sentences."""
+
+
+class SegFormerSegmenter:
+    """One checkpoint, loaded. Safe to share between threads."""
+
+    def __init__(self, checkpoint: Checkpoint, vectors: SentenceVectors | None = None) -> None:
+        self.checkpoint = checkpoint
+        self.config = checkpoint.config
+        self.name = checkpoint.name
+        self.hash = checkpoint.hash
+        self.vectors = vectors or SentenceVectors.of(checkpoint)
+        self._main = self._second = load_network(checkpoint).to(best_device())
+        if self.config.granularity_thresholds:
+            self._second = load_network(checkpoint, SecondHead, GRANULARITY_HEAD).to(best_device())
+        self._readings: LRUCache[object, Reading] = LRUCache(
+            SENTENCES_KEPT, lambda reading: max(len(reading.body), SENTENCES_KEPT // ESSAYS_KEPT)
+        )
+        self._lock = threading.Lock()
+
+    def warm_up(self, progress: Progress | None = None) -> None:
+        """Downloads and loads the encoder now and not at first need. It blocks, so give it a thread."""
+        self.vectors.load_encoder(progress)
+
+    def propose(
+        self, essays: Iterable[Essay], options: Options, progress: Progress | None = None
+    ) -> Iterator[Proposal]:
+        for bodies in in_groups(map(Body, essays), SENTENCES_AT_ONCE):
+            vectors = self.vectors([sentence for body in bodies for sentence in body.sentences], progress)
+            for body, own in zip(bodies, np.split(vectors, np.cumsum([len(body) for body in bodies])), strict=False):
+                yield self._trace(body, options, partial(self._read, body, own), {}, (), keeps_passes=False).proposal
+
+    def trace(
+        self,
+        essay: Essay,
+        options: Options,
+        *,
+        barriers: Iterable[int] | Mapping[int, int] = (),
+        ruled_out: Iterable[int] = (),
+        progress: Progress | None = None,
+    ) -> Trace:
+        """A proposal that keeps `barriers` and has none of `ruled_out`, with every pass that led to it.
+
+        `barriers` may give the level of each.
+        """
+        levels = barriers if isinstance(barriers, Mapping) else {}
+        kept = {boundary: levels.get(boundary, 1) for boundary in _checked(barriers, essay)}
+        read = partial(self._reading, essay, progress=progress)
+        return self._trace(Body(essay), options, read, kept, _checked(ruled_out, essay), keeps_passes=True)
+
+    def attention(
+        self,
+        essay: Essay,
+        options: Options,
+        barriers: Iterable[int],
+        window: range,
+        head: int | None = None,
+        level: int = 1,
+    ) -> Attention:
+        """The aggregator's weights under `barriers`, of one head (from 0) or the mean of all."""
+        if head is not None and not 0 <= head < self.config.heads:
+            raise UserError(f"The heads are numbered from 0 to {self.config.heads - 1}, so there is no head {head}.")
+        return self._reading(essay, at_level(options, level)).attention(sorted(barriers), window, head)
+
+    def gists(self, essay: Essay, segmentation: Segmentation, options: Options) -> list[tuple[int, str | None]]:
+        """Each segment's central sentence and topic. After an edit, only the segments that changed are computed."""
+        return self._reading(essay, at_level(options, options.levels)).gists(segmentation.ranges)
+
+    def _reading(self, essay: Essay, options: Options, progress: Progress | None = None) -> Reading:
+        body = Body(essay)
+        key = (essay, options.paragraphs, self._scale(body, options).granularity)
+        with self._lock:
+            reading = self._readings.get(key)
+        if reading is None:
+            reading = self._read(body, self.vectors(body.sentences, progress), options)
+            with self._lock, suppress(ValueError):  # An essay that is larger than the whole cache is not kept.
+                self._readings[key] = reading
+        return reading
+
+    def _read(self, body: Body, vectors: np.ndarray, options: Options) -> Reading:
+        granularity = self._scale(body, options).granularity
+        network = self._main if granularity == "medium" else self._second
+        return Reading(network, body, vectors, options.paragraphs, granularity)
+
+    def _scale(self, body: Body, options: Options) -> Scale:
+        if self.config.learns_scales:
+            return scale_for(self.config, options, options.paragraphs and body.paragraph_starts is not None)
+        return rung_for(self.config, options, len(body))
+
+    def _trace(
+        self,
+        body: Body,
+        options: Options,
+        read: Callable[[Options], Reading],
+        barriers: Mapping[int, int],
+        ruled_out: Sequence[int],
+        *,
+        keeps_passes: bool,
+    ) -> Trace:
+        # A barrier of the user's beside a heading stands for the heading's own.
+        taken, refused = set(body.starts(barriers)), set(ruled_out)
+        headed = {at: level for at, level in body.heading_levels.items() if body.place_of(at) not in taken}
+        closed = [start for start in body.starts(refused) if body.boundary(start) in refused]
+        passes: list[Pass] = []
+
+        def find(search: Search) -> Proposal:
+            level, own, made = search.level, search.options, list[Pass]()
+            on_pass = made.append if keeps_passes else None
+            proposal = self._infer(read(own), own, search.given, [*closed, *search.closed], on_pass)
+            shown = made if level == options.levels else made[:-1]
+            passes.extend(replace(each, level=level, threshold=proposal.threshold) for each in shown)
+            return proposal
+
+        given = {at: level for at, level in headed.items() if at not in refused} | dict(barriers)
+        return Trace(outline(body, options, given, find), tuple(passes))
+
+    def _infer(
+        self,
+        reading: Reading,
+        options: Options,
+        given: Sequence[int],
+        closed: Sequence[int],
+        on_pass: Callable[[Pass], None] | None,
+    ) -> Proposal:
+        """One level. `given` are boundaries of the essay, and `closed` gaps of its body."""
+        body = reading.body
+        scale = self._scale(body, options)
+        aggregation = reading.aggregation(given)
+        threshold = scale.threshold
+        if not given and aggregation.probabilities.max(initial=0) <= scale.opening:
+            threshold = max(threshold, scale.opening)
+        if options.segments is None:
+            rule = decoding.rule_for(self.config, options.decoding, threshold)
+        else:
+            rule = decoding.until(options.segments - len(given) + len(body.starts(given)))
+        log = PassLog(body, given, on_pass)
+        for probabilities, starts in decoding.passes(aggregation, rule, closed):
+            log.record(probabilities, starts)
+
+        found = set(log.found)
+        if self.config.task == "classes" and options.segments is None:
+            found -= set(map(body.boundary, decoding.within_one_class(aggregation)))
+        topics = (confident_topic(probabilities, self.config) for probabilities in aggregation.topics())
+        topic_at = dict(zip(aggregation.edges[:-1].tolist(), topics, strict=True))
+        segments = (Segment(start, label=topic_at.get(body.place_of(start))) for start in sorted({0, *given, *found}))
+        return Proposal(
+            segmentation=Segmentation(len(body.essay), tuple(segments)),
+            method="segformer",
+            model=self.name,
+            model_hash=self.hash,
+            settings=asdict(options),
+            threshold=threshold if options.segments is None else None,
+            probabilities=tuple(log.found.get(gap + 1, value) for gap, value in enumerate(log.probabilities)),
+            steps=tuple(filter(None, (tuple(each for each in step if each in found) for step in log.steps))),
+            tentative=() if options.segments else tuple(sorted(each for each in found if log.found[each] < scale.sure)),
+        )
+
+
+def _checked(boundaries: Iterable[int], essay: Essay) -> list[int]:
+    numbers = sorted(set(boundaries) - {0})
+    if numbers and not 0 < numbers[0] <= numbers[-1] < len(essay):
+        raise UserError(f"A boundary must be a sentence number from 1 to {len(essay) - 1}.")
+    return numbers

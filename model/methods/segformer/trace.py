@@ -1,0 +1,37 @@
+"""What SegFormer can show of its work. Sentences go by the essay's own numbers, headings included."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from segformer.corpus.values.proposal import Proposal
+
+
+@dataclass(frozen=True)
+class Pass:
+    """One run of the aggregator and the classifier."""
+
+    barriers: tuple[int, ...]
+    probabilities: tuple[float | None, ...]
+    """By gap: None at a barrier, and 0 after a heading."""
+    added: tuple[int, ...]
+    level: int = 1
+    """Of the boundaries that it looks for."""
+    threshold: float | None = None
+    """None when a number of segments was asked for."""
+
+
+@dataclass(frozen=True)
+class Trace:
+    proposal: Proposal
+    passes: tuple[Pass, ...]
+    """Level by level. The last one alone adds nothing."""
+
+
+@dataclass(frozen=True, eq=False)
+class Attention:
+    """The aggregator's weights within a window of sentences: a row attends to the columns."""
+
+    forward: NDArray[np.float32]
+    backward: NDArray[np.float32]

@@ -1,0 +1,1 @@
+"""The SegFormer network, in the order of the paper. Start with `segformer.py`."""

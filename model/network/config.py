@@ -1,0 +1,108 @@
+"""What a checkpoint's `config.json` holds. A default never changes, since stored models leave fields out."""
+
+from dataclasses import dataclass, field
+from typing import Literal, get_args
+
+from segformer.corpus.errors import UserError
+from segformer.model.segmenting.options import Granularity
+
+ContextEncoder = Literal["one-way", "lstm", "transformer"]
+GRANULARITY_THRESHOLDS = ("fine", "coarse", "opening", "short", "long")
+REMEDY = "copy the model again, or choose another"
+
+
+def threshold_name(granularity: Granularity, shows_paragraphs: bool) -> str:
+    """Without paragraphs a boundary's probability is spread over several gaps, so that needs a threshold of its own."""
+    return granularity if shows_paragraphs else f"{granularity} without paragraphs"
+
+
+SCALE_THRESHOLDS = [threshold_name(each, shown) for each in get_args(Granularity) for shown in (True, False)]
+
+
+class CheckpointError(UserError):
+    """A model that cannot be found, read or built."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelConfig:
+    """All that is needed to rebuild a network. Where the paper differs from a default, the comment says how."""
+
+    encoder: str
+    """The base encoder: a name on the Hugging Face Hub, or a folder."""
+    encoder_revision: str | None = None
+    """Its commit on the Hub, where `main` may move."""
+    encoder_hashes: dict[str, str] = field(default_factory=dict, hash=False)
+    """The SHA-256 of its files, by name. Other files are refused."""
+    languages_trained: tuple[str, ...] = ()
+    max_tokens: int = 64
+    encoder_width: int = 384
+    pooling: Literal["mean", "cls"] = "mean"
+    """The paper takes [CLS]."""
+    inner_layer: int = 0
+    """The encoder's layer that gives a sentence three more vectors: of its first tokens, of all and of its last.
+    The last layer keeps what a sentence is about, and loses the wording that opens a topic. 0 for none."""
+
+    width: int = 288
+    feed_forward_width: int = 576
+    heads: int = 12
+    dropout: float = 0.1
+    vector_dropout: float = 0.0
+    input_features: bool = True
+    """Whether paragraphs and cohesion join the sentence vectors. The paper feeds the vectors alone."""
+    cohesion_windows: tuple[int, ...] = (1, 2, 4, 8)
+    cues: bool = False
+    """Whether the numbers of `model/network/cues.py` join them too."""
+    learns_scales: bool = False
+    """Whether the network is told the granularity. If not, granularity only shifts the threshold."""
+    attention_range: int | None = 64
+    """The paper has no limit."""
+    distance_bias: bool = True
+    """Whether attention falls off with distance. In the paper it does not."""
+
+    context_encoder: ContextEncoder = "one-way"
+    """The other two are the rivals in the paper's Table 5."""
+    context_layers: int = 2
+    """0 is the ablation "without SCE"."""
+    aggregator: bool = True
+    """False is the ablation "without CA"."""
+    iterative: bool = True
+    """False takes every gap above the threshold in one pass: the inference of the ablation "without T&I"."""
+    boundary_classifier: Literal["product", "linear"] = "product"
+    """The paper's is linear."""
+    topics: tuple[str, ...] = ()
+    task: Literal["topics", "classes"] = "topics"
+    """With "classes", as in the paper's advertisement task, a boundary stands only where the label changes."""
+
+    thresholds: dict[str, float] = field(default_factory=lambda: {"peak": 0.25, "paper": 0.4}, hash=False)
+    """Without learned scales: for each way of decoding, the threshold at medium granularity."""
+    scale_thresholds: dict[str, float] = field(default_factory=dict, hash=False)
+    """With learned scales, the thresholds of peak decoding, by `threshold_name`."""
+    sure: float = 0.5
+    """A less probable boundary is tentative: on validation essays, it was more often wrong than right."""
+    granularity_thresholds: dict[str, float] = field(default_factory=dict, hash=False)
+    """Those of a second head, in a checkpoint that has one: see `model/methods/segformer/fixed_scale.py`."""
+    fixed_scale: bool = False
+    """Without learned scales: whether the thresholds were chosen for the user's own essays, so auto keeps to them."""
+    topic_threshold: float = 0.85
+    """How sure the topic classifier must be of a segment for its topic to be shown."""
+
+    @property
+    def vector_width(self) -> int:
+        """Of what the encoder gives for a sentence: its meaning, then its wording."""
+        return self.encoder_width * (4 if self.inner_layer else 1)
+
+    def __post_init__(self) -> None:
+        if self.heads < 1 or self.width % self.heads or self.width % 2:
+            raise CheckpointError(f"The width must be even and a multiple of {self.heads} heads, but is {self.width}.")
+        if not self.input_features and self.width != self.encoder_width:
+            raise CheckpointError(
+                f"Without input features the width must be the encoder's, {self.encoder_width}, but is {self.width}."
+            )
+        if not self.input_features and (self.cues or self.learns_scales or self.inner_layer):
+            raise CheckpointError("Cues, learned scales and an inner layer need the input features.")
+        if self.scale_thresholds and set(self.scale_thresholds) != set(SCALE_THRESHOLDS):
+            raise CheckpointError(f"The scale thresholds must name {', '.join(SCALE_THRESHOLDS)}.")
+        if not {"peak", "paper"} <= self.thresholds.keys():
+            raise CheckpointError("The thresholds must name both peak and paper.")
+        if self.granularity_thresholds and set(self.granularity_thresholds) != set(GRANULARITY_THRESHOLDS):
+            raise CheckpointError(f"The granularity thresholds must name {', '.join(GRANULARITY_THRESHOLDS)}.")

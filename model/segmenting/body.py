@@ -1,0 +1,82 @@
+"""An essay as a segmenter reads it: without excluded lines or headings, which start segments by themselves."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import pairwise
+
+from segformer.corpus.values.essay import Essay
+
+LONG_PARAGRAPH = 20
+"""A paragraph of more sentences than this may well hold several topics."""
+
+
+class Body:
+    """The sentences that the model reads, numbered from 0, and the way between their numbers and the essay's."""
+
+    def __init__(self, essay: Essay) -> None:
+        self.essay = essay
+        self._excluded = set(essay.excluded)
+        kept = [number for number in range(len(essay)) if number not in self._excluded]
+        self.numbers = [number for number in kept if number not in essay.asides] or kept or [0]
+        """The essay's number for each sentence. Headings are read if there is nothing else. It is never empty."""
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    @property
+    def sentences(self) -> list[str]:
+        return [self.essay.sentences[number] for number in self.numbers]
+
+    def place_of(self, number: int) -> int:
+        """The first sentence of the body that is the essay's sentence `number` or follows it."""
+        return bisect_left(self.numbers, number)
+
+    def starts(self, boundaries: Iterable[int]) -> list[int]:
+        """The essay's boundaries as the body's. One with no body before it, or none after it, drops out."""
+        return sorted({self.place_of(boundary) for boundary in boundaries} - {0, len(self)})
+
+    def boundary(self, start: int) -> int:
+        """The body's boundary as the essay's: it stands before the headings that lead up to that sentence."""
+        between = range(self.numbers[start - 1] + 1, self.numbers[start])
+        return next((number for number in between if number not in self._excluded), between.stop)
+
+    @cached_property
+    def heading_levels(self) -> dict[int, int]:
+        """The essay's boundaries that its headings make, with their levels. No segment is left with headings alone."""
+        levels: dict[int, int] = {}
+        for number, level in self.essay.level_of_heading.items():
+            place = self.place_of(number)
+            if 0 < place < len(self) and self.numbers[place] != number and number not in self._excluded:
+                boundary = self.boundary(place)
+                levels[boundary] = min(level, levels.get(boundary, level))
+        return levels
+
+    @cached_property
+    def paragraph_starts(self) -> list[int] | None:
+        """The body's, 0 included. None when they are unknown or would mislead."""
+        return self.breaks if paragraphs_help(self.breaks, len(self)) else None
+
+    @cached_property
+    def breaks(self) -> list[int]:
+        """The body's paragraph starts, whether they help or not. Empty when they are unknown."""
+        starts = self.essay.paragraph_starts
+        return [] if starts is None else [0, *self.starts([*starts, *self.heading_levels])]
+
+
+def paragraph_marks(starts: Sequence[int], sentence_count: int) -> list[int]:
+    """The network's input: 2 for a paragraph's first sentence and 1 for the others, or 0 where they would not help."""
+    if not paragraphs_help(starts, sentence_count):
+        return [0] * sentence_count
+    firsts = set(starts)
+    return [2 if place in firsts else 1 for place in range(sentence_count)]
+
+
+def paragraphs_help(starts: Sequence[int], sentence_count: int) -> bool:
+    """A model that is shown paragraphs puts no boundary inside one, and takes each break for a hint.
+
+    So it is not shown them when there is one alone, a sentence a line, or a third of the text in very long ones.
+    """
+    lengths = [end - start for start, end in pairwise((*starts, sentence_count))]
+    in_long_ones = sum(length for length in lengths if length > LONG_PARAGRAPH)
+    return 1 < len(lengths) < 0.9 * sentence_count and in_long_ones < sentence_count / 3

@@ -1,0 +1,60 @@
+"""How a fine-tuning goes, given how many essays there are: its recipe, its labels and its threshold."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from segformer.model.methods.segformer.scale import odds
+from segformer.model.training.examples import Example
+from segformer.model.training.recipe import Recipe
+
+BATCH = 4
+USES_OF_A_LABEL = 3
+REHEARSED_UNDER = 40
+"""With fewer essays than this, those set aside are worth learning from too, in a second run."""
+DOUBT = 0.1
+"""What the threshold must gain in Pk, summed over essays, to move its odds by a factor of e."""
+
+
+def recipe_for(essays: int, *, adapter: bool, seed: int) -> Recipe:
+    """10 epochs up to 20 essays. Then fewer, down to 3, so that time grows with the root of their number."""
+    return Recipe(
+        seed=seed,
+        epochs=min(10, max(3, 10 * math.sqrt(20 / essays))),
+        batch_size=BATCH,
+        sentences_at_once=256 if adapter else 2048,
+        encoder_training="adapter" if adapter else "frozen",
+        head_rate=3e-4,
+        encoder_rate=2e-4,
+        curriculum=(0, 0, 0),
+        paragraphs=0.7,
+    )
+
+
+def recipe_for_labels(essays: int, seed: int) -> Recipe:
+    """For the topic classifier alone. Its rows for new labels start at random, and the usual rate hardly moves them."""
+    usual = recipe_for(essays, adapter=False, seed=seed)
+    return replace(usual, steps=max(30, essays // 2), batch_size=2, head_rate=8e-3, topic_weight=1)
+
+
+def set_aside(examples: Sequence[Example]) -> tuple[Sequence[Example], Sequence[Example]]:
+    """Those to train on, and those that draw the curve and choose the threshold: one in five, but at most 20."""
+    count = min(20, max(1, round(len(examples) / 5)))
+    return examples[count:], examples[:count]
+
+
+def labels_of(examples: Sequence[Example]) -> tuple[str, ...]:
+    """The labels that are used often enough to learn. One alone would be put on every segment, so it gives none."""
+    uses = Counter(section.label for example in examples for section in example.sections)
+    labels = sorted(label for label, count in uses.items() if label and count >= USES_OF_A_LABEL)
+    return tuple(labels) if len(labels) > 1 else ()
+
+
+def chosen_threshold(mean_pk: Mapping[float, float], essays: int, usual: float) -> float:
+    """The best threshold of a few essays is mostly luck, so it is pulled towards the usual one: less with more."""
+
+    def cost(threshold: float) -> float:
+        return essays * mean_pk[threshold] + DOUBT * math.log(odds(threshold) / odds(usual)) ** 2
+
+    return min(mean_pk, key=cost)

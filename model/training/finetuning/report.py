@@ -1,0 +1,53 @@
+"""What a fine-tuning did and found. It lies in the model's folder as `finetuning.json`. Imports no torch."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import TypeAdapter
+
+from segformer.model.checkpoints.archive import REPORT
+from segformer.model.training.finetuning.comparison import Comparison
+
+
+@dataclass(frozen=True)
+class Point:
+    """A point of the curves."""
+
+    final: bool
+    """False in a rehearsal, after which the model learns again from all the essays."""
+    epoch: float
+    loss: float | None = None
+    pk: float | None = None
+    """On the essays that were set aside to choose the threshold."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    base: str
+    base_hash: str
+    compared_with: str
+    essays: int
+    """Those that it learned from, or chose its threshold on."""
+    left_out: int
+    labels: tuple[str, ...]
+    """The essays' own, if it learned them."""
+    adapter: bool
+    seed: int
+    threshold: float
+    seconds: float
+    comparison: Comparison
+    """On all boundaries."""
+    by_level: tuple[Comparison, ...] = ()
+    """With levels: on the boundaries of each but the finest, from the top."""
+    curve: tuple[Point, ...]
+
+    @classmethod
+    def from_json(cls, values: Mapping[str, Any]) -> Self:
+        return TypeAdapter(cls).validate_python(values)
+
+    def write(self, folder: Path, learned: frozenset[str]) -> None:
+        values = {**asdict(self), "learned": sorted(learned)}
+        (folder / REPORT).write_text(json.dumps(values, ensure_ascii=False) + "\n", encoding="utf-8")

@@ -1,0 +1,207 @@
+"""A whole fine-tuning: from corrected essays to a checkpoint, with its report, in a folder."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from segformer.corpus.measures.scored import as_scored
+from segformer.corpus.values.segmentation import Segmentation
+from segformer.model.checkpoints.archive import essays_learned, whole_folder
+from segformer.model.checkpoints.checkpoint import Checkpoint
+from segformer.model.methods.registry import segformer_for
+from segformer.model.methods.segformer.scale import PAPER_ODDS, shifted
+from segformer.model.methods.segformer.segmenter import SegFormerSegmenter
+from segformer.model.network.config import ModelConfig, threshold_name
+from segformer.model.segmenting.levels import at_level
+from segformer.model.segmenting.options import Granularity
+from segformer.model.segmenting.progress import Progress
+from segformer.model.training import loop
+from segformer.model.training.assembly import new_learner, write_checkpoint
+from segformer.model.training.corpora import Corpus
+from segformer.model.training.examples import Example
+from segformer.model.training.finetuning import choices
+from segformer.model.training.finetuning.comparison import Comparison
+from segformer.model.training.finetuning.material import Material
+from segformer.model.training.finetuning.report import Point, Report
+from segformer.model.training.learner import Learner
+from segformer.model.training.recipe import THRESHOLDS
+from segformer.model.training.validation import mean_pk, sweep
+
+POINTS = 10
+
+ByScale = Mapping[Granularity, Sequence[Example]]
+"""The same essays at each scale that they teach, the finest last."""
+
+
+def finetune(
+    material: Material,
+    output: Path,
+    *,
+    adapter: bool = False,
+    seed: int = 0,
+    in_use: Callable[[str], str | None] | None = None,
+    progress: Progress = lambda *_: None,
+    on_point: Callable[[Point], None] = lambda _: None,
+) -> Report:
+    """`output` is written whole or not at all. The callbacks may raise to cancel.
+
+    `in_use` gives, for a language, the model to compare with. By default that is the base.
+    """
+    began, base = time.monotonic(), material.base
+    original = segformer_for("", str(base.folder), progress, disk_cache=True)
+    by_scale = _examples_by_scale(material)
+    *_, (finest, examples) = by_scale.items()
+    if not adapter:
+        # Into the cache, by the encoder that the test will use too.
+        original.vectors([sentence for example in examples for sentence in example.sentences], progress)
+    labels = choices.labels_of(examples)
+    config = replace(
+        base.config,
+        languages_trained=material.languages,
+        topics=labels or base.config.topics,
+        granularity_thresholds={},
+        fixed_scale=not base.config.learns_scales,
+    )
+    teacher = _Teacher(base, config, adapter, seed, progress, on_point, [])
+    learner, thresholds = teacher.teach(by_scale)
+    if labels:
+        teacher.teach_labels(learner, examples)
+
+    with whole_folder(output) as draft:
+        write_checkpoint(learner, _with_thresholds(config, thresholds), draft, base)
+        new = SegFormerSegmenter(Checkpoint.open(draft), None if adapter else original.vectors)
+        old = [
+            segformer_for(each.essay.language, in_use(each.essay.language), progress, disk_cache=True)
+            if in_use
+            else original
+            for each in material.testing
+        ]
+        *by_level, comparison = _compared(material, old, new, progress)
+        report = Report(
+            base=base.name,
+            base_hash=base.hash,
+            compared_with=" and ".join(sorted({each.name for each in old})),
+            essays=len(examples),
+            left_out=material.left_out,
+            labels=labels,
+            adapter=adapter,
+            seed=seed,
+            threshold=thresholds[finest],
+            comparison=comparison,
+            by_level=tuple(by_level),
+            seconds=round(time.monotonic() - began, 1),
+            curve=tuple(teacher.curve),
+        )
+        learned = {name for essay, _ in material.learning for name in (essay.hash, essay.unspaced_hash)}
+        report.write(draft, essays_learned(base.folder) | learned)
+    return report
+
+
+def _examples_by_scale(material: Material) -> ByScale:
+    """A network that is not told the scale can learn only one, so it gets the finest."""
+    options, learns_scales = material.options, material.base.config.learns_scales
+    levels = range(1 if learns_scales else options.levels, options.levels + 1)
+    return {
+        scale: [
+            replace(Example.of(essay, material.at(truth, level)), granularity=scale)
+            for essay, truth in material.learning
+        ]
+        for level in levels
+        for scale in [at_level(options, level).granularity if learns_scales else "auto"]
+    }
+
+
+@dataclass(frozen=True)
+class _Teacher:
+    base: Checkpoint
+    config: ModelConfig
+    adapter: bool
+    seed: int
+    progress: Progress
+    on_point: Callable[[Point], None]
+    curve: list[Point]
+
+    def teach(self, by_scale: ByScale) -> tuple[Learner, dict[Granularity, float]]:
+        """The learner and each scale's threshold. Training an adapter takes too long to do it twice."""
+        parts = [choices.set_aside(examples) for examples in by_scale.values()]
+        training, finest_aside = parts[-1]
+        rehearses = len(training) + len(finest_aside) < choices.REHEARSED_UNDER and not self.adapter
+        learner = self._trained([training for training, _ in parts], finest_aside, final=not rehearses)
+
+        def threshold(aside: Sequence[Example]) -> float:
+            errors = mean_pk(aside, sweep(learner, aside, THRESHOLDS))
+            return choices.chosen_threshold(errors, len(aside), self._usual(aside))
+
+        thresholds = {scale: threshold(aside) for scale, (_, aside) in zip(by_scale, parts, strict=True)}
+        return self._trained(list(by_scale.values()), [], final=True) if rehearses else learner, thresholds
+
+    def teach_labels(self, learner: Learner, examples: Sequence[Example]) -> None:
+        """Changes no boundary."""
+        for name, parameter in learner.named_parameters():
+            parameter.requires_grad_(name.startswith("network.topic."))
+        recipe = choices.recipe_for_labels(len(examples), self.seed)
+        essays = [Corpus(examples, scale="auto")]
+        loop.fit(learner, essays, [], recipe, lambda now: self.progress("Learning the labels", now.step, now.steps))
+
+    def _usual(self, examples: Sequence[Example]) -> float:
+        if not self.config.learns_scales:
+            return self.config.thresholds["peak"]
+        shown = 2 * sum(example.shows_paragraphs for example in examples) >= len(examples)
+        return self.config.scale_thresholds[threshold_name(examples[0].granularity, shown)]
+
+    def _trained(self, scales: Sequence[Sequence[Example]], aside: Sequence[Example], *, final: bool) -> Learner:
+        """The last weights are kept: on so few essays, the best step would be the luckiest."""
+        training = scales[-1]
+        recipe = choices.recipe_for(len(training), adapter=self.adapter, seed=self.seed)
+        learner = new_learner(self.config, recipe, [*training, *aside], self.base, self.progress, disk_cache=True)
+        usual = self._usual(training)
+        losses: list[float] = []
+
+        def add_point(epoch: float) -> None:
+            pk = mean_pk(aside, sweep(learner, aside, [usual]))[usual] if aside else None
+            self.curve.append(Point(final, round(epoch, 2), sum(losses) / len(losses) if losses else None, pk))
+            self.on_point(self.curve[-1])
+            losses.clear()
+
+        def after_step(report: loop.Report) -> None:
+            self.progress("Learning" if final else "Rehearsing", report.step, report.steps)
+            losses.append(report.loss or 0.0)
+            if report.step * POINTS % report.steps < POINTS:
+                add_point(recipe.epochs * report.step / report.steps)
+
+        if aside:
+            add_point(0)
+        loop.fit(learner, [Corpus(examples, scale="auto") for examples in scales], [], recipe, after_step)
+        return learner
+
+
+def _with_thresholds(config: ModelConfig, taught: Mapping[Granularity, float]) -> ModelConfig:
+    """The scales that were not taught keep theirs."""
+    if config.learns_scales:
+        own = {threshold_name(scale, shown): peak for scale, peak in taught.items() for shown in (True, False)}
+        return replace(config, scale_thresholds=config.scale_thresholds | own)
+    peak = taught["auto"]
+    return replace(config, thresholds={**config.thresholds, "peak": peak, "paper": shifted(peak, PAPER_ODDS)})
+
+
+def _compared(
+    material: Material, old: Sequence[SegFormerSegmenter], new: SegFormerSegmenter, progress: Progress
+) -> list[Comparison]:
+    """For each level, from the top."""
+    testing = material.testing
+    before: list[Segmentation] = []
+    after: list[Segmentation] = []
+    for done, ((essay, _), earlier) in enumerate(zip(testing, old, strict=True)):
+        progress("Testing", done, len(testing))
+        for found, segmenter in ((before, earlier), (after, new)):
+            found.append(next(segmenter.propose([essay], material.options)).segmentation)
+    progress("Testing", len(testing), len(testing))
+    sides = [each.segmentation for each in testing], before, after
+
+    def flat(side: Sequence[Segmentation], level: int) -> list[Segmentation]:
+        return [
+            as_scored(material.at(each, level), essay.excluded) for (essay, _), each in zip(testing, side, strict=True)
+        ]
+
+    return [Comparison.of(*(flat(side, level) for side in sides)) for level in range(1, material.options.levels + 1)]

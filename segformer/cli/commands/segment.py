@@ -1,0 +1,194 @@
+"""`segformer segment`, `segformer figure` and `segformer evaluate`."""
+
+import json
+import sys
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from segformer.cli.console import console, progress_bars, warn
+from segformer.corpus import limits
+from segformer.corpus.errors import InputError
+from segformer.corpus.values.proposal import Proposal
+from segformer.corpus.values.record import Record
+from segformer.model.describing.figures.scene import MOST_SENTENCES, View
+from segformer.model.segmenting.options import Decoding, Granularity
+
+commands = typer.Typer()
+
+Method = Annotated[
+    str,
+    typer.Option(
+        "--method", metavar="METHOD", help="segformer, transeg, transeg-angular, c99, c99-lsa, texttiling or auto."
+    ),
+]
+Model = Annotated[
+    str | None,
+    typer.Option(metavar="NAME|DIR", help="english, multilingual or a folder. By default the language chooses."),
+]
+Scale = Annotated[Granularity, typer.Option(help="How large a segment is. auto chooses from the essay.")]
+Levels = Annotated[int, typer.Option(metavar="N", help="2 or 3 gives an outline: topics, and sub-topics within them.")]
+Sensitivity = Annotated[float, typer.Option(help="From -1 (fewer boundaries than the granularity gives) to 1 (more).")]
+Segments = Annotated[int | None, typer.Option(metavar="N", help="Cut each essay into this many segments.")]
+Threshold = Annotated[
+    float | None,
+    typer.Option(metavar="X", help="The probability that a boundary must pass, in place of a granularity."),
+]
+MaxSentences = Annotated[int | None, typer.Option(metavar="N", help="Split longer segments at their best gaps.")]
+Paragraphs = Annotated[bool, typer.Option(help="Take paragraph breaks as hints.")]
+DecodingRule = Annotated[
+    Decoding, typer.Option(help="At each step, peak adds the best gap of each segment, and paper all that pass.")
+]
+Language = Annotated[str | None, typer.Option(metavar="CODE", help="The essays' language. By default it is detected.")]
+
+
+@commands.command()
+def segment(
+    files: Annotated[
+        list[Path],
+        typer.Argument(metavar="FILE...", help="Texts, documents, records or folders; - for standard input."),
+    ],
+    method: Method = "segformer",
+    model: Model = None,
+    granularity: Scale = "auto",
+    levels: Levels = 1,
+    sensitivity: Sensitivity = 0.0,
+    segments: Segments = None,
+    threshold: Threshold = None,
+    max_sentences: MaxSentences = None,
+    paragraphs: Paragraphs = True,
+    decoding: DecodingRule = "peak",
+    language: Language = None,
+    format: Annotated[Literal["text", "jsonl"], typer.Option(help="Text to read, or one record a line.")] = "text",
+) -> None:
+    """Find the topic boundaries in essays."""
+    from segformer.cli.segment_view import print_segments
+    from segformer.corpus.formats.jsonl import record_line
+    from segformer.model.methods.request import Request
+
+    request = Request.of(
+        method=method,
+        model=model,
+        granularity=granularity,
+        levels=levels,
+        sensitivity=sensitivity,
+        segments=segments,
+        threshold=threshold,
+        max_sentences=max_sentences,
+        paragraphs=paragraphs,
+        decoding=decoding,
+        disk_cache=True,
+    )
+    essays = [record.essay for file in files for record in _read(file, language)]
+
+    def proposals() -> Iterator[Proposal]:
+        with progress_bars() as progress:
+            yield from request.propose(essays, warn, progress)
+
+    # Results that share a terminal with the progress bars wait until those are gone.
+    in_order = list(proposals()) if sys.stdout.isatty() and console.is_terminal else proposals()
+    for essay, proposal in zip(essays, in_order, strict=True):
+        if format == "jsonl":
+            typer.echo(record_line(Record.proposed(essay, proposal), steps=True).encode())
+        else:
+            print_segments(essay, proposal)
+
+
+@commands.command()
+def figure(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="One essay; - for standard input.")],
+    output: Annotated[Path, typer.Option(metavar="FILE", help="Its name ends in .svg, .pdf or .png.")],
+    step: Annotated[int | None, typer.Option(metavar="N", help="Show this step, from 1, and not the result.")] = None,
+    head: Annotated[int | None, typer.Option(metavar="N", help="Show this head, from 1, and not the mean.")] = None,
+    start: Annotated[int, typer.Option(metavar="N", help="The first sentence to show, from 1.")] = 1,
+    size: Annotated[int, typer.Option(metavar="N", help="The most sentences to show.")] = MOST_SENTENCES,
+    sentences: Annotated[bool, typer.Option("--sentences", help="Print the sentences beneath.")] = False,
+    model: Model = None,
+    granularity: Scale = "auto",
+    levels: Levels = 1,
+    sensitivity: Sensitivity = 0.0,
+    segments: Segments = None,
+    threshold: Threshold = None,
+    paragraphs: Paragraphs = True,
+    decoding: DecodingRule = "peak",
+    language: Language = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace a file that is there.")] = False,
+) -> None:
+    """Draw an essay's forward and backward attention, with its segments outlined."""
+    from segformer.model.describing.figures.saving import save_figure
+    from segformer.model.methods.request import Request
+
+    request = Request.of(
+        model=model,
+        granularity=granularity,
+        levels=levels,
+        sensitivity=sensitivity,
+        segments=segments,
+        threshold=threshold,
+        paragraphs=paragraphs,
+        decoding=decoding,
+        disk_cache=True,
+    )
+    step, head = (None if number is None else number - 1 for number in (step, head))
+    view = View(step=step, head=head, start=start - 1, size=size, sentences=sentences)
+    records = list(islice(_read(file, language), 2))
+    if len(records) != 1:
+        raise InputError(f"A figure shows one essay, but {file} holds {'several' if records else 'none'}.")
+    with progress_bars() as progress:
+        save_figure(request, records[0].essay, view, output, overwrite=overwrite, progress=progress)
+
+
+@commands.command()
+def evaluate(
+    corpus: Annotated[Path, typer.Argument(metavar="CORPUS", help="Essays with their true boundaries.")],
+    method: Method = "segformer",
+    model: Model = None,
+    granularity: Scale = "auto",
+    levels: Levels = 1,
+    sensitivity: Sensitivity = 0.0,
+    segments: Segments = None,
+    threshold: Threshold = None,
+    max_sentences: MaxSentences = None,
+    paragraphs: Paragraphs = True,
+    decoding: DecodingRule = "peak",
+    language: Language = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one object, with fractions.")] = False,
+) -> None:
+    """Score a method against a corpus's true boundaries: Pk, WindowDiff and F1, with 95% intervals."""
+    from segformer.cli.segment_view import print_scores
+    from segformer.model.methods.evaluation import evaluation_of
+    from segformer.model.methods.request import Request
+
+    request = Request.of(
+        method=method,
+        model=model,
+        granularity=granularity,
+        levels=levels,
+        sensitivity=sensitivity,
+        segments=segments,
+        threshold=threshold,
+        max_sentences=max_sentences,
+        paragraphs=paragraphs,
+        decoding=decoding,
+        disk_cache=True,
+    )
+    with progress_bars() as progress:
+        result = evaluation_of(request, _read(corpus, language), str(corpus), warn, progress)
+    if as_json:
+        typer.echo(json.dumps(result.as_json()))
+    else:
+        print_scores(corpus.name, result)
+
+
+def _read(path: Path, language: str | None) -> Iterator[Record]:
+    from segformer.corpus.reading import ReadOptions, read_bytes, read_path
+
+    options = ReadOptions(language=language)
+    if str(path) != "-":
+        return read_path(path, options, warn=warn)
+    data = sys.stdin.buffer.read(limits.FILE_BYTES + 1)
+    limits.check(len(data), limits.FILE_BYTES, "bytes", "Standard input")
+    return read_bytes("stdin", data, options, warn=warn)

@@ -1,0 +1,130 @@
+"""`segformer train`."""
+
+import json
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from segformer.cli.console import console, progress_bars
+from segformer.corpus.errors import UserError
+from segformer.model.network.config import ContextEncoder
+from segformer.model.training.recipe import ABLATIONS, EncoderTraining, Preset
+
+if TYPE_CHECKING:
+    from segformer.model.training.loop import Report
+
+commands = typer.Typer()
+
+LIST_OPTIONS = ("--train", "--validation", "--share", "--scale", "--first")
+
+
+class ManyValues(typer.core.TyperCommand):
+    """Lets an option take several values, as a shell's pattern gives them: `--train a b` is `--train a --train b`."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        spelled: list[str] = []
+        option = None
+        for argument in args:
+            if argument.startswith("-"):
+                option = argument.partition("=")[0]
+            elif option in LIST_OPTIONS and spelled[-1] != option:
+                spelled.append(str(option))
+            spelled.append(argument)
+        return super().parse_args(ctx, spelled)
+
+
+@commands.command(cls=ManyValues)
+def train(
+    train: Annotated[list[Path], typer.Option(metavar="FILE...", help="Segmented essays. Twice named, twice seen.")],
+    validation: Annotated[list[Path], typer.Option(metavar="FILE...", help="Essays that choose step and threshold.")],
+    output: Annotated[Path, typer.Option(metavar="DIR", help="A new folder for the model.")],
+    preset: Annotated[
+        Preset, typer.Option(help="Our recipe, the paper's, or teach the head of --model the scales.")
+    ] = "default",
+    model: Annotated[str | None, typer.Option(metavar="NAME|DIR", help="Start from this model.")] = None,
+    encoder: Annotated[str | None, typer.Option(metavar="NAME|DIR", help="Another base encoder.")] = None,
+    encoder_training: Annotated[EncoderTraining | None, typer.Option(help="How much of the encoder learns.")] = None,
+    epochs: Annotated[float | None, typer.Option(metavar="X", help="Passes over the essays.")] = None,
+    steps: Annotated[int | None, typer.Option(metavar="N", help="Stop after so many steps instead.")] = None,
+    batch_size: Annotated[int | None, typer.Option(metavar="N", help="Essays a step, over all processes.")] = None,
+    essays: Annotated[int | None, typer.Option(metavar="N", min=1, help="Learn from a sample of so many.")] = None,
+    share: Annotated[
+        list[str] | None, typer.Option(metavar="CORPUS=PERCENT...", help="How often a corpus is drawn from.")
+    ] = None,
+    scale: Annotated[
+        list[str] | None, typer.Option(metavar="CORPUS=SCALE...", help="What its boundaries are, at any length.")
+    ] = None,
+    first: Annotated[
+        list[str] | None, typer.Option(metavar="CORPUS=N...", help="Learn only from a corpus's first N essays.")
+    ] = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="Decides the first weights and the batches.")] = 0,
+    task: Annotated[
+        Literal["topics", "classes"] | None, typer.Option(help="With classes, a boundary is a change of label.")
+    ] = None,
+    without: Annotated[
+        list[str] | None, typer.Option(metavar="PART", help=f"Leave out a part: {', '.join(ABLATIONS)}.")
+    ] = None,
+    context_encoder: Annotated[ContextEncoder | None, typer.Option(help="The paper's, or a rival.")] = None,
+    settings: Annotated[
+        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Any other field of the recipe or network.")
+    ] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on with the unfinished run in the folder.")] = False,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the model in the folder.")] = False,
+) -> None:
+    """Train a model on segmented essays, on whatever processors Accelerate finds.
+
+    A file's name up to its first dot names its corpus.
+    """
+    from segformer.cli.training_corpora import Mix, read_corpora
+    from segformer.model.checkpoints.checkpoint import Checkpoint
+
+    named = {"encoder": encoder, "encoder_training": encoder_training, "epochs": epochs, "steps": steps}
+    named |= {"batch_size": batch_size, "seed": seed, "task": task, "context_encoder": context_encoder}
+    changes: dict[str, Any] = {name: value for name, value in named.items() if value is not None}
+    for part in without or ():
+        if part not in ABLATIONS:
+            raise UserError(f"--without takes one of {', '.join(ABLATIONS)}, but got {part!r}.")
+        changes |= ABLATIONS[part]
+    changes |= dict(map(_setting, settings or ()))
+    start = Checkpoint.open(model) if model else None
+    classes = changes.get("task", start and start.config.task) == "classes"
+    training, held_out = read_corpora(train, validation, Mix(share or (), scale or (), first or (), essays), classes)
+
+    from segformer.model.training import run
+    from segformer.model.training.corpora import examples_of
+    from segformer.model.training.plan import Plan
+
+    speaks = os.environ.get("RANK", "0") == "0"
+    with progress_bars() as progress:
+
+        def show(report: "Report") -> None:
+            progress("Training", report.step, report.steps)
+            if report.validation:
+                loss = "" if report.loss is None else f"loss {report.loss:.3f}, "
+                console.print(f"Step {report.step} of {report.steps}: {loss}validation Pk {report.validation.pk:.1%}")
+
+        best = run.train(
+            Plan.of(preset, examples_of(training), changes, start, progress),
+            training,
+            held_out,
+            output,
+            sources={"train": [file.name for file in train], "validation": [file.name for file in validation]},
+            resume=resume,
+            overwrite=overwrite,
+            progress=progress if speaks else None,
+            on_report=show if speaks else None,
+        )
+    if speaks:
+        typer.echo(f"Wrote {output}: Pk {best.pk:.1%} and F1 {best.f1:.1%} on validation.")
+
+
+def _setting(text: str) -> tuple[str, Any]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise UserError(f"--set takes NAME=VALUE, but got {text!r}.")
+    try:
+        return name.replace("-", "_"), json.loads(value)
+    except ValueError:
+        return name.replace("-", "_"), value

@@ -1,0 +1,40 @@
+"""The report of a fine-tuning, laid out for a terminal."""
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from segformer.cli.console import warn
+from segformer.model.training.finetuning.comparison import COMPARED, VERDICTS, Comparison
+from segformer.model.training.finetuning.report import Report
+
+
+def print_report(report: Report) -> None:
+    comparison = report.comparison
+    out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+    out.print(
+        f"Fine-tuned {report.base} on {report.essays:,} essays in {report.seconds:.0f} s. "
+        f"Threshold: {report.threshold}. Labels learned: {len(report.labels)}.\n"
+    )
+    if comparison.essays:
+        table = Table("", "Before", "After", "Change", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+        for name, measure in COMPARED.items():
+            table.add_row(measure.title, *_cells(comparison, name))
+        for level, own in enumerate(report.by_level, 1):
+            table.add_row(f"Pk, level {level}", *_cells(own, "pk"))
+        out.print(table, soft_wrap=False)
+        out.print(
+            f"\nEssays held out: {comparison.essays:,}. Before is {report.compared_with}. Ranges are 95% intervals."
+        )
+        out.print("For edits and Pk, lower is better.")
+    out.print(f"{VERDICTS[comparison.verdict]}.", style="bold")
+    if comparison.warning:
+        warn(comparison.warning)
+    if report.left_out:
+        warn(f"Essays left out for not being in English: {report.left_out:,}. --model multilingual takes them all.")
+
+
+def _cells(comparison: Comparison, name: str) -> list[str]:
+    figures = (side[name] for side in (comparison.before, comparison.after, comparison.change))
+    texts = (each.text(1, 100) if COMPARED[name].percent else each.text(2, 1) for each in figures)
+    return [text.replace(" (", "\n(") for text in texts]

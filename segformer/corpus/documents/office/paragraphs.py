@@ -1,0 +1,117 @@
+"""From a word processor's paragraphs to an essay. A heading is known by its style, or by its type."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Literal, NamedTuple
+
+from segformer.corpus import limits
+from segformer.corpus.source import Source
+from segformer.corpus.splitting import Passage
+from segformer.corpus.splitting.headings import CAPTION, heads_by_its_type
+from segformer.corpus.splitting.layout import UNSTATED_DEPTH, Kind, depth_by_type
+from segformer.corpus.values.record import Record
+
+Role = Literal["body", "title", "heading", "item", "cell", "contents"]
+"""A `cell` stands beside others. A table of one column is only a frame."""
+
+_LARGER = 1.15
+
+
+class Look(NamedTuple):
+    bold: bool
+    size: float
+
+
+@dataclass
+class Paragraph:
+    role: Role = "body"
+    runs: list[tuple[str, Look]] = field(default_factory=list)
+    depth: int | None = None
+    """In the document's outline, from 1."""
+
+    @property
+    def text(self) -> str:
+        return "".join(words for words, _ in self.runs)
+
+
+@dataclass
+class Document:
+    paragraphs: list[Paragraph] = field(default_factory=list)
+    pictures: int = 0
+
+    def add(self, paragraph: Paragraph) -> None:
+        if paragraph.role != "contents" and paragraph.text.strip():
+            self.paragraphs.append(paragraph)
+            limits.check(len(self.paragraphs), limits.ESSAY_SENTENCES, "paragraphs", "The essay")
+
+    def record(self, source: Source) -> Record:
+        source.check_length(sum(len(words) for each in self.paragraphs for words, _ in each.runs))
+        title = next((each.text.strip() for each in self.paragraphs if each.role == "title"), None)
+        return Record(essay=source.essay(self._passages(), title, pictures=self.pictures))
+
+    def _passages(self) -> Iterator[Passage]:
+        body = _body_look(self.paragraphs)
+        for number, paragraph in enumerate(self.paragraphs):
+            following = self.paragraphs[number + 1 : number + 2]
+            leads = bool(following) and following[0].role != paragraph.role
+            if paragraph.role == "title":
+                yield Passage(paragraph.text, "heading", 0)
+            elif paragraph.role == "heading":
+                yield Passage(paragraph.text, "heading", paragraph.depth or UNSTATED_DEPTH)
+            elif paragraph.role == "cell":
+                yield from Passage.from_lines(paragraph.text, "never heading")
+            elif paragraph.role == "body":
+                yield from _by_type(paragraph, body, is_last=not following)
+            elif leads and self.paragraphs[number - 1].role != "item" and _stands_out(paragraph, body):
+                yield _heading_by_type([paragraph], body)  # Numbered, as if it were a list of one item.
+            else:
+                yield Passage(f"- {paragraph.text}", "item")
+
+
+def role_of_style(name: str) -> Role | None:
+    if re.fullmatch(r"(?:toc|contents) \d+", name := name.strip().lower()):
+        return "contents"
+    return "title" if name == "title" else "heading" if depth_of_style(name) else None
+
+
+def depth_of_style(name: str) -> int | None:
+    heading = re.fullmatch(r"heading (\d{1,2})", name.strip().lower())
+    return int(heading[1]) if heading else None
+
+
+def _body_look(paragraphs: list[Paragraph]) -> Look:
+    looks: Counter[Look] = Counter()
+    prose = [each for each in paragraphs if not heads_by_its_type(each.text.strip())]
+    for paragraph in prose or paragraphs:
+        for words, look in paragraph.runs:
+            looks[look] += len(words)
+    return max(looks, key=looks.__getitem__, default=Look(False, 0))
+
+
+def _by_type(paragraph: Paragraph, body: Look, *, is_last: bool) -> Iterator[Passage]:
+    """A heading may also be a line of a paragraph, with only a line break after it."""
+    lines = [Paragraph()]
+    for words, look in paragraph.runs:
+        first, *others = words.split("\n")
+        lines[-1].runs.append((first, look))
+        lines += [Paragraph(runs=[(other, look)]) for other in others]
+        limits.check(len(lines), limits.ESSAY_SENTENCES, "lines", "A paragraph")
+    for is_heading, run in groupby(lines, lambda line: _stands_out(line, body) and not (is_last and line is lines[-1])):
+        alike = list(run)
+        text = "\n".join(line.text for line in alike)
+        kind: Kind = "never heading" if CAPTION.match(text) else "prose"
+        yield from [_heading_by_type(alike, body)] if is_heading else Passage.from_lines(text, kind)
+
+
+def _heading_by_type(lines: list[Paragraph], body: Look) -> Passage:
+    size = max(look.size for line in lines for words, look in line.runs if words.strip())
+    return Passage("\n".join(line.text for line in lines), "heading", depth_by_type(size, body.size))
+
+
+def _stands_out(line: Paragraph, body: Look) -> bool:
+    looks = [look for words, look in line.runs if any(map(str.isalpha, words))]
+    in_type = all((look.bold and not body.bold) or look.size > _LARGER * body.size for look in looks)
+    return in_type and heads_by_its_type(line.text.strip())

@@ -1,0 +1,104 @@
+"""SRT and WebVTT transcripts: the words without the times. A new speaker or a pause starts a paragraph."""
+
+import html
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from segformer.corpus import limits
+from segformer.corpus.errors import InputError
+from segformer.corpus.source import Source
+from segformer.corpus.splitting import Passage
+from segformer.corpus.splitting.marks import ends_sentence, joined
+from segformer.corpus.values.essay import frozen_text
+from segformer.corpus.values.record import Record
+
+_TIME = r"((?:\d{1,9}:)?\d{1,9}:\d{1,9}(?:[.,]\d+)?)"
+TIMING = re.compile(rf"^[ \t]*{_TIME}[ \t]*-->[ \t]*{_TIME}.*$", re.MULTILINE)
+_TAG = re.compile(
+    r"<rt>[^<>]*</rt>|</?(?:[biu]|c|v|font|lang|ruby|rt)(?:[. ][^<>]*)?>|<[\d:.]+>|\{\\[^{}]*\}", re.IGNORECASE
+)
+_VOICE = re.compile(r"<v(?:\.[^\s<>]+)? ([^<>]+)>")
+_NAME = re.compile(r"(?:\[([^\[\]]{1,40})\]|([^\W\d_][\w.'’()/@, -]{0,50}?)) ?[:：](?:\s+|$|(?<=：))")
+_NEW_TURN = re.compile(r">>+\s*|[-–]\s*(?=[^\d\s-])")
+_SOUND = re.compile(r"(?:\s*(?:\[[^\[\]]*\]|\([^()]*\)|[♪♫]))+")
+_PAUSE_SECONDS = 2
+_ROLLING_LINES = 4
+
+
+@dataclass(frozen=True)
+class _Cue:
+    start: float
+    end: float
+    lines: list[tuple[str | None, str]]
+    """Each with the voice that its tag names."""
+
+
+def read(source: Source) -> Iterator[Record]:
+    cues = [cue for cue in _cues(frozen_text(source.text())) if cue.lines]
+    if not cues:
+        raise InputError("The transcript is empty: it has no timed lines.")
+    yield Record(essay=source.essay(Passage(joined(lines), "never heading") for lines in _turns(_unrolled(cues))))
+
+
+def _cues(text: str) -> Iterator[_Cue]:
+    limits.check(text.count("\n"), 10 * limits.ESSAY_SENTENCES, "lines", "The transcript")
+    _, *parts = TIMING.split(text)
+    for start, end, rest in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+        # What follows a blank line is a note or the next cue's name. Its number may also follow at once.
+        said = re.split(r"\n[ \t]*\n", rest if rest.startswith("\n\n") else "\n" + rest.lstrip())[0]
+        typed = re.sub(r"\n\d+[ \t]*\n\Z", "", said).split("\n")
+        voices = [voice[1] if (voice := _VOICE.search(line)) else None for line in typed]
+        lines = zip(voices, (" ".join(html.unescape(_TAG.sub("", line)).split()) for line in typed), strict=True)
+        yield _Cue(_seconds(start), _seconds(end), [(voice, line) for voice, line in lines if line])
+
+
+def _seconds(time: str) -> float:
+    return sum(float(part) * 60**power for power, part in enumerate(reversed(time.replace(",", ".").split(":"))))
+
+
+def _unrolled(cues: list[_Cue]) -> list[_Cue]:
+    """Live and automatic captions roll up: each cue repeats the last lines of the one before."""
+    repeated = [
+        max((count for count in range(1, _ROLLING_LINES + 1) if before.lines[-count:] == cue.lines[:count]), default=0)
+        for before, cue in pairwise(cues)
+    ]
+    if sum(map(bool, repeated)) <= max(1, len(cues) / 3):
+        return cues
+    return [replace(cue, lines=cue.lines[count:]) for cue, count in zip(cues, [0, *repeated], strict=True)]
+
+
+def _turns(cues: list[_Cue]) -> list[list[str]]:
+    """The lines of each paragraph. A sound is a paragraph of its own, after the sentence in which it is heard."""
+    names = _speakers(cues)
+    turns: list[list[str]] = [[]]
+    said, speaker, silent_since = turns[0], None, 0.0
+    for cue in cues:
+        for number, (voice, line) in enumerate(cue.lines):
+            if dash := _NEW_TURN.match(line):
+                line = line[dash.end() :]
+            if (named := _NAME.match(line)) and (named[1] or named[2]) in names:
+                voice, line = named[1] or named[2], line[named.end() :]
+            if _SOUND.fullmatch(line):
+                turns.append([line])
+                continue
+            paused = number == 0 and cue.start - silent_since >= _PAUSE_SECONDS
+            goes_on = bool(said) and not ends_sentence(said[-1])
+            interrupted = said is not turns[-1] and not (goes_on and line[:1].islower())
+            if dash or voice not in (None, speaker) or interrupted or (paused and not goes_on):
+                turns.append(said := [])
+            speaker = voice or speaker
+            said.append(line)
+        silent_since = cue.end
+    return turns
+
+
+def _speakers(cues: list[_Cue]) -> set[str]:
+    """Words before a colon are a name if they are in capitals or recur, or if most cues begin that way."""
+    lines = (line[dash.end() :] if (dash := _NEW_TURN.match(line)) else line for cue in cues for _, line in cue.lines)
+    counts = Counter(named[1] or named[2] for line in lines if (named := _NAME.match(line)))
+    if counts.total() > max(1, len(cues) / 2):
+        return set(counts)
+    return {name for name, count in counts.items() if name.isupper() or (count > 1 and name.istitle())}

@@ -1,0 +1,119 @@
+"""A table from any source: finds its header, then reads an essay a row, or a sentence a row."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from statistics import median
+
+from segformer.corpus.formats import sentence_table
+from segformer.corpus.formats.parts.fields import TEXT_NAMES, plain_name, record_from_fields, text_field
+from segformer.corpus.source import NoEssaysError, Source
+from segformer.corpus.splitting.marks import ends_sentence
+from segformer.corpus.values.record import Record
+
+SAMPLE_ROWS = 200
+Cells = Sequence[str]
+
+
+def filled(row: Cells) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
+def names_text(row: Cells) -> bool:
+    return any(len(cell) < 30 and plain_name(cell) in {*TEXT_NAMES, "sentence"} for cell in row)
+
+
+def start_of(sample: Sequence[Cells]) -> tuple[int, bool]:
+    """The first row that is about as full as the others, and whether it is a header. Titles above fill few cells."""
+    usual = max(Counter(map(filled, sample)).items(), key=lambda each: each[0] * each[1])[0]
+    top = list(enumerate(sample[:20]))
+    wide = [index for index, row in top if filled(row) >= min(usual, max(2, 0.6 * usual))]
+    named = [index for index in wide if names_text(sample[index])]
+    first = wide[0] if wide else 0
+    if named and not any(_holds_prose(sample[index]) for index in wide if index < named[0] and usual > 2):
+        return named[0], True
+    if _holds_prose(sample[first]) or _is_like_the_rest(sample[first], sample[first + 1 :]):
+        return next((index for index in range(first) if _holds_prose(sample[index])), first), False
+    return first, True
+
+
+def _holds_prose(row: Cells) -> bool:
+    return any(len(cell) > 120 or (len(cell) > 15 and ends_sentence(cell.strip()) and "?" not in cell) for cell in row)
+
+
+def _is_like_the_rest(row: Cells, rest: Sequence[Cells]) -> bool:
+    """A form's question may head a column. An essay stands beside a number, a date or a code like those below it."""
+    if not rest or not any(len(cell) > 15 and ends_sentence(cell.strip()) for cell in row):
+        return False
+    longest = max(row, key=len).strip()
+    if "?" in longest[:-1] and len(longest) > 0.8 * median(max(map(len, each)) for each in rest):
+        return True
+    shapes = [{_shape(each[place]) for each in rest if place < len(each)} for place in range(len(row))]
+    return filled(row) > 1 and any(
+        "0" in (shape := _shape(cell)) and shape in below for cell, below in zip(row, shapes, strict=True)
+    )
+
+
+def _shape(cell: str) -> str:
+    return re.sub(r"\d+", "0", cell.strip()[:40])
+
+
+def records_from(rows: Iterable[Cells], source: Source, id: str, *, is_grid: bool = False) -> Iterator[Record]:
+    """In a grid, a cell to the right of the header is a column without a name. Elsewhere it is a stray separator's."""
+    numbered = ((number, row) for number, row in enumerate(rows, 1) if filled(row))
+    sample = list(islice(numbered, SAMPLE_ROWS))
+    if not sample:
+        raise NoEssaysError("The table is empty.")
+    index, has_header = start_of([row for _, row in sample])
+    header, sample = sample[index][1] if has_header else [], sample[index + has_header :]
+    if not sample:
+        raise NoEssaysError("The table is empty below its header.")
+    widest = max(len(row) for _, row in sample)
+    names = _names(header, max(len(header), widest) if is_grid else len(header) or widest)
+    body = _fields(chain(sample, numbered), header, names, source, is_grid)
+    if set(map(plain_name, names)) >= sentence_table.MAIN_COLUMNS and not source.options.text_column:
+        plain = list(map(sentence_table.column_name, names))
+        yield from sentence_table.records_from(
+            ((number, dict(zip(plain, row.values(), strict=False))) for number, row in body), source
+        )
+        return
+    source.columns = tuple(names)
+    column = source.text_column = _text_column(names, [row for _, row in sample], source)
+    for count, (number, fields) in enumerate(body, 1):
+        with source.part(f"row {number}"):
+            yield record_from_fields(fields, source, f"{id}-{count}", column)
+
+
+def _names(header: Cells, width: int) -> list[str]:
+    names: dict[str, None] = {}
+    for position in range(width):
+        name = " ".join(header[position].split()) if position < len(header) else ""
+        names[name if name and name not in names else f"{name or 'column'} {position + 1}"] = None
+    return list(names)
+
+
+def _fields(
+    rows: Iterable[tuple[int, Cells]], header: Cells, names: list[str], source: Source, is_grid: bool
+) -> Iterator[sentence_table.Row]:
+    for number, row in rows:
+        if not is_grid and filled(row[len(names) :]):
+            source.refuse(f"row {number}: It has more cells than the header: put quotes around text with separators.")
+        elif row != header:
+            cells = [cell.strip() for cell in row] + [""] * len(names)
+            beyond = {f"column {place + 1}": cells[place] for place in range(len(names), len(row)) if cells[place]}
+            yield number, dict(zip(names, cells, strict=False)) | beyond
+
+
+def _text_column(names: list[str], sample: list[Cells], source: Source) -> str:
+    lengths = {
+        name: sum(len(row[position]) for row in sample if position < len(row)) / len(sample)
+        for position, name in enumerate(names)
+    }
+    column = text_field(lengths, source)
+    if column is None:
+        raise NoEssaysError(f"No column holds essays: name the one that does, from {', '.join(names)}.")
+    rivals = [name for name in names if name != column and lengths[name] > max(50, lengths[column] / 2)]
+    if rivals and not source.options.text_column:
+        source.warn(f"The essays were taken from the column {column!r}, but {rivals[0]!r} holds long text too.")
+    return column

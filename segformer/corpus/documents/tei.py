@@ -1,0 +1,194 @@
+"""TEI P4 and P5, as editions and corpora write it and as we export it. Of several readings, the edited one is taken."""
+
+import re
+from collections.abc import Iterator
+from html.entities import html5
+from typing import Any
+
+from lxml import etree
+
+from segformer.corpus.errors import InputError
+from segformer.corpus.formats.parts.layers import maker_of, merged
+from segformer.corpus.formats.parts.sentence_list import SentenceList
+from segformer.corpus.formats.parts.spans import stated_level
+from segformer.corpus.source import Source
+from segformer.corpus.splitting import Passage, report_pictures, split_passages
+from segformer.corpus.values.record import Record
+from segformer.corpus.values.segmentation import LEVELS
+
+_XML = "{http://www.w3.org/XML/1998/namespace}"
+_BLOCKS = {"p", "ab", "head", "item", "l", "row", "u", "speaker", "opener", "closer", "trailer", "byline", "dateline"}
+_BLOCKS |= {"salute", "signed"}
+_ASIDE = {"note", "fs", "fw", "del", "figure", "graphic", "front", "back", "desc", "figDesc", "rdg", "surplus", "index"}
+_DIVISION = re.compile(r"div[0-7]?")
+_PREFERRED = ("corr", "reg", "expan", "lem")
+_BREAKS = ("lb", "pb", "cb")
+_GAP = "[…]"
+_SOFT_HYPHENS = "¬\xad⸗"
+
+
+def read(source: Source) -> Iterator[Record]:
+    return merged(_records(source))
+
+
+def _records(source: Source) -> Iterator[Record]:
+    try:
+        for number, document in enumerate(_documents(source), 1):
+            with source.part(f"line {document.sourceline}"):
+                alone = document.getparent() is None
+                yield _record(document, source, source.id if alone else f"{source.id}-{number}")
+            document.clear()
+    except etree.XMLSyntaxError as error:
+        raise InputError(f"This is not well-formed XML ({error.msg}).") from error
+
+
+def _documents(source: Source) -> Iterator[Any]:
+    """One at a time, so that the limits hold for each text and a corpus may be far larger."""
+    parser = etree.XMLPullParser(
+        tag=("{*}TEI", "{*}TEI.2"), resolve_entities="internal", remove_comments=True, remove_pis=True
+    )
+    meter, rest = source.meter("The text"), b""
+    for chunk in source.chunks():
+        # An entity may be cut in two by the end of a chunk.
+        chunk = rest + meter.add(chunk)
+        cut = found if (found := chunk.find(b"&", -12)) >= 0 else len(chunk)
+        chunk, rest = chunk[:cut], chunk[cut:]
+        parser.feed(re.sub(rb"&(\w{2,10};)", _character, chunk))
+        for _, document in parser.read_events():
+            yield document
+            meter = source.meter("The text")
+    parser.feed(rest)
+    parser.close()
+    yield from (document for _, document in parser.read_events())
+
+
+def _character(entity: re.Match[bytes]) -> bytes:
+    """Older files take names such as `&mdash;` from a DTD, which is never fetched."""
+    return b"".join(b"&#%d;" % ord(sign) for sign in html5.get(entity[1].decode(), "")) or entity[0]
+
+
+def _record(document: Any, source: Source, default_id: str) -> Record:
+    text = document.find("{*}text")
+    if text is None:
+        raise InputError("The TEI element has no text element.")
+    stated = text.get(f"{_XML}lang") or document.get(f"{_XML}lang")
+    language = source.language(stated, "".join(text.itertext()))
+    by_topic = any("topic" in (each.get("type"), each.get("unit")) for each in text.iter())
+    walk = _Walk(language, by_topic=by_topic, wrappers=[] if by_topic else list(_wrappers(text)))
+    walk.visit(text)
+    report_pictures(walk.pictures, source.warn)
+    maker = document.find('{*}teiHeader//{*}respStmt[@n="segmentation"]')
+    kind, name = (None, None) if maker is None else (maker.findtext("{*}resp"), maker.findtext("{*}name"))
+    id = document.get("n") or document.get(f"{_XML}id") or default_id
+    title = document.findtext("{*}teiHeader//{*}titleStmt/{*}title")
+    columns = document.findall('{*}teiHeader//{*}note[@type="metadata"][@n]')
+    return walk.essay.record(
+        source,
+        id,
+        maker_of(kind, name),
+        language=language,
+        title=None if title == id else title,
+        metadata={each.get("n"): "".join(each.itertext()) for each in columns},
+    )
+
+
+def _wrappers(element: Any) -> Iterator[Any]:
+    """The divisions that hold all the others, as a book holds its chapters. They are no level."""
+    while len(inner := [each for each in element if _name(each) == "body" or _DIVISION.fullmatch(_name(each))]) == 1:
+        yield (element := inner[0])
+
+
+class _Walk:
+    """Text outside any `<s>` is split here. Without topic marks, every `div` is a segment."""
+
+    def __init__(self, language: str, *, by_topic: bool, wrappers: list[Any]) -> None:
+        self.essay = SentenceList()
+        self.pictures = 0
+        self._language, self._by_topic = language, by_topic
+        self._wrappers, self._depth = wrappers, 0
+        self._loose: list[str] = []
+        self._in_word = False
+
+    def visit(self, element: Any, heading: int = 0) -> None:
+        """`heading` is the level of the heading that the element lies in."""
+        tag = _name(element)
+        # Editions put pictures into a figure, but also whole poems.
+        is_picture = tag == "graphic" or (tag == "figure" and element.find(".//{*}l") is None)
+        self.pictures += is_picture
+        if is_picture or (tag in _ASIDE and tag != "figure") or (tag == "head" and element.get("type") == "supplied"):
+            return
+        is_topic = "topic" in (element.get("type"), element.get("unit"))
+        opens_segment = is_topic if self._by_topic else bool(_DIVISION.fullmatch(tag))
+        stands_alone = opens_segment or tag in ("s", "text") or tag in _BLOCKS
+        if stands_alone:
+            self._flush(heading)
+        nests = opens_segment and element not in self._wrappers
+        self._depth += nests
+        level = min(max(self._depth, 1), LEVELS[-1])
+        if opens_segment:
+            self.essay.open_segment(
+                element.findtext('{*}head[@type="supplied"]'),
+                element.findtext('{*}note[@type="label"]') or element.get("subtype"),
+                element.findtext('{*}note[@type="comment"]'),
+                level,
+            )
+        if tag in _BLOCKS and element.get("part") not in ("M", "F"):
+            self.essay.open_paragraph()
+        if element.get("type") == "heading":
+            heading = stated_level(element.get("subtype", "").removeprefix("level-")) or level
+        elif tag == "head":
+            heading = level
+        self._visit_content(element, tag, heading)
+        self._depth -= nests
+        if tag == "s":
+            sentence = re.sub(r"(?<!\s)\s*\n[ \t]+", " ", self._taken()).strip()
+            self.essay.add(sentence, heading_level=heading, excluded=element.get("type") == "excluded")
+        elif stands_alone:
+            self._flush(heading)
+
+    def _visit_content(self, element: Any, tag: str, heading: int) -> None:
+        if tag in ("choice", "app") and len(element):
+            reading = next((each for each in element if _name(each) in _PREFERRED), element[0])
+            self._visit_content(reading, _name(reading), heading)
+        elif tag == "gap":
+            self._add(_GAP)
+        elif tag in _BREAKS or "EOL" in element.get("ref", ""):
+            self._break(within_word=element.get("break") == "no" or tag == "g", is_line=tag == "lb")
+        else:
+            self._add(" " if tag in ("cell", "space") else "")
+            self._add(element.text)
+            for child in element:
+                self.visit(child, heading)
+                self._add(child.tail)
+
+    def _add(self, words: str | None) -> None:
+        if words := (words or "").lstrip() if self._in_word else words:
+            self._loose.append(words)
+            self._in_word = False
+
+    def _break(self, *, within_word: bool, is_line: bool) -> None:
+        """The end of a printed line or page. A hyphen before it, and the spaces around it, may be the printer's."""
+        while self._loose and self._loose[-1].isspace() and (within_word or is_line):
+            self._loose.pop()
+        last = self._loose[-1].rstrip() if self._loose else ""
+        if last and (within_word or last[-1] in _SOFT_HYPHENS or re.search(r"[a-zß-ÿ]-$", last[-2:])):
+            # Without `break`, a hyphen that is no mark of its own may belong to the word.
+            self._loose[-1] = last.rstrip(f"-{_SOFT_HYPHENS}" if within_word else _SOFT_HYPHENS)
+            self._in_word = True
+        elif is_line:
+            self._add(" ")
+
+    def _taken(self) -> str:
+        words, self._loose, self._in_word = "".join(self._loose), [], False
+        return words
+
+    def _flush(self, heading: int) -> None:
+        words = self._taken()
+        if words.replace(_GAP, "").replace("\xad", "").strip():
+            passage = Passage(words, "heading" if heading else "never heading")
+            for sentence in split_passages([passage], id="", language=self._language).sentences:
+                self.essay.add(sentence, heading_level=heading)
+
+
+def _name(element: Any) -> str:
+    return str(element.tag).rpartition("}")[2]

@@ -1,0 +1,96 @@
+"""HTML: the page's article, as trafilatura finds it.
+
+Its own output loses headings and line breaks. So each stretch of the page gets a stamp, and those whose stamp comes
+through are read from the page itself.
+"""
+
+import re
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+from segformer.corpus import limits
+from segformer.corpus.source import Source
+from segformer.corpus.splitting.html import Stretch, parsed, put_words, remove_unseen, stretches
+from segformer.corpus.splitting.marks import ends_sentence
+from segformer.corpus.values.record import Record
+
+# Three Braille patterns hold the number. They are no letters, so they do not change what a text is taken for.
+_BRAILLE = 0x2800
+_STAMP = re.compile("⟦([\u2800-\u28ff]{3})")
+_RUNNING_TEXT = {"p", "ul", "ol", "dl", "blockquote", "pre", "table"}
+_INNER = {"li", "dt", "dd", "tr", "tbody", "thead", *_RUNNING_TEXT}
+_SHORT_PAGE = 1000
+
+
+def read(source: Source) -> Iterator[Record]:
+    page = parsed(source.text())
+    title = " ".join((page.findtext("head/title") or "").split())
+    remove_unseen(page)
+    found: list[Stretch] = []
+    for stretch in stretches(page):
+        found.append(stretch)
+        limits.check(len(found), limits.ESSAY_SENTENCES, "paragraphs", "The page")
+    length = sum(len(part) for stretch in found for part in stretch.parts if not part.isspace())
+    source.check_length(length)
+    kept = _with_their_headings(found, _with_their_neighbours(found, _article(page, found, length)))
+    within = found[min(kept) : max(kept) + 1] if kept else found
+    passages = [passage for number in sorted(kept) for passage in found[number].passages()]
+    yield Record(essay=source.essay(passages, title or None, pictures=sum(each.pictures for each in within)))
+
+
+def _article(page: Any, found: list[Stretch], length: int) -> set[int]:
+    """The numbers of the stretches in the article. A page in which none stands out is taken whole."""
+    with warnings.catch_warnings(action="ignore"):  # It asks for a library that only its downloads need.
+        from trafilatura import bare_extraction
+        from trafilatura.settings import Extractor
+
+    written = {number for number, stretch in enumerate(found) if stretch.places}
+    for number in written:
+        element, place = max(found[number].places, key=lambda each: len(getattr(*each).strip()))
+        stamp = "".join(chr(_BRAILLE + byte) for byte in number.to_bytes(3))
+        put_words(element, place, f"⟦{stamp}{getattr(element, place)}")
+    options = Extractor(comments=False)
+    if length < _SHORT_PAGE:  # Otherwise a short article counts as a failure, and all of the page is given.
+        options.min_extracted_size = 1
+    document: Any = bare_extraction(page, options=options)
+    stamps = _STAMP.findall("".join(document.body.itertext())) if document else []
+    return written & {int.from_bytes(ord(sign) - _BRAILLE for sign in stamp) for stamp in stamps} or written
+
+
+def _with_their_neighbours(found: list[Stretch], kept: set[int]) -> set[int]:
+    """Adds the lists and paragraphs that stand beside the article's own, which go missing in a page without a frame."""
+    frames = {found[number].block.getparent() for number in kept if found[number].block.tag == "p"}
+    prose = {_kind_of(found[number].block) for number in kept if ends_sentence(found[number].text)}
+    beside = set()
+    for number, stretch in enumerate(found):
+        outer = stretch.block
+        while outer.tag in _INNER and outer.getparent().tag in _INNER:
+            outer = outer.getparent()
+        unlinked = any(place == "tail" or element.tag != "a" for element, place in stretch.places)
+        is_alike = ends_sentence(stretch.text) and (outer in frames or _kind_of(outer) in prose)
+        if unlinked and (is_alike or (outer.tag in _RUNNING_TEXT and outer.getparent() in frames)):
+            beside.add(number)
+    return kept | beside
+
+
+def _kind_of(block: Any) -> tuple[Any, ...]:
+    return block.getparent(), block.tag, block.get("class"), block.get("id")
+
+
+def _with_their_headings(found: list[Stretch], kept: set[int]) -> set[int]:
+    """The article runs to its last sentence. A heading belongs to it when its text follows, or as the title."""
+    body = [number for number in sorted(kept) if not found[number].in_heading]
+    if not body:
+        return kept
+    last = max((number for number in body if ends_sentence(found[number].text)), default=body[-1])
+    frame = found[last].block.getparent()
+    chosen = {number for number in body if number <= last or frame in found[number].block.iterancestors()}
+    leads_in = False
+    for number in reversed(range(max(chosen) + 1)):
+        if found[number].in_heading and (leads_in or number in kept):
+            chosen.add(number)
+        elif found[number].places:
+            leads_in = number in chosen
+    titles = [number for number in range(body[0]) if found[number].block.tag == "h1"]
+    return {number for number in chosen if number > titles[-1]} | {titles[-1]} if titles else chosen

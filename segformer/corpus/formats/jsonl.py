@@ -1,0 +1,192 @@
+"""Our own record, one JSON object a line. It loses nothing."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import IO, Any
+
+from pydantic import ConfigDict, Field, model_validator
+
+from segformer.corpus import limits
+from segformer.corpus.errors import InputError
+from segformer.corpus.formats.parts import record_schema as schema
+from segformer.corpus.formats.parts.fields import language_and_rest
+from segformer.corpus.formats.parts.json_items import checked, json_line, write_lines
+from segformer.corpus.formats.parts.layers import Entry
+from segformer.corpus.source import Source
+from segformer.corpus.splitting import check_text
+from segformer.corpus.values.annotation import Annotation
+from segformer.corpus.values.essay import Essay, frozen_text
+from segformer.corpus.values.history import (
+    BoundaryHistory,
+    history_as_json,
+    history_of,
+    main_history,
+    main_proposal,
+    outcome_of,
+)
+from segformer.corpus.values.proposal import IMPORTED, Proposal
+from segformer.corpus.values.record import Maker, Record
+from segformer.corpus.values.segmentation import Segment, Segmentation
+
+_NULL_IS_MISSING = ("id", "language", "sentences", "text", "sentence_spans", "metadata", "heading_levels")
+
+
+class _Given(schema.Record):
+    """With what is only ever read. Unknown fields become metadata."""
+
+    model_config = ConfigDict(extra="allow")
+
+    steps: Any = None
+    coders: dict[str, list[int]] = Field({})
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, item: dict[str, Any]) -> dict[str, Any]:
+        item = {name: value for name, value in item.items() if value is not None or name not in _NULL_IS_MISSING}
+        # Corpora have columns of that name, which say whether a whole essay was left out of a study.
+        if not isinstance(item.get("excluded", []), list) and (column := item.pop("excluded")) is not None:
+            metadata = item.get("metadata", {})
+            item["metadata"] = {"excluded": column} | metadata if isinstance(metadata, dict) else metadata
+        return item
+
+
+def recognises(item: dict[str, Any]) -> bool:
+    return any(isinstance(item.get(name), list) for name in ("sentences", "sentence_spans", "segments"))
+
+
+def record_from(item: object, source: Source, default_id: str) -> Record:
+    given = checked(_Given, item)
+    if isinstance(given.version, int) and given.version > schema.VERSION and given.sentence_spans:
+        raise InputError(f"The record has version {given.version}, from a newer release: upgrade to read it.")
+    essay = _essay(given, source, given.id or default_id)
+    count = len(essay)
+    annotations = [_annotation(each, count) for each in given.annotations]
+    annotations += [
+        Annotation(annotator=name, segmentation=Segmentation.of(count, starts)) for name, starts in given.coders.items()
+    ]
+    main = None if given.segments is None else _segmentation(given.segments, count)
+    proposals = tuple(_proposal(each, count) for each in given.proposals)
+    record = Record(
+        essay=essay, segmentation=main, maker=given.made_by, proposals=proposals, annotations=tuple(annotations)
+    )
+    if main is None or "made_by" in given.model_fields_set:
+        return record
+    # Only a corpus from elsewhere: in our own records, a segment without a level is of level 1.
+    states_levels = any("level" in each.model_fields_set for each in given.segments or ())
+    if not (states_levels or given.sentence_spans or annotations or proposals):
+        main = main.with_levels_from_paths()
+    imported = Proposal(segmentation=main, method=IMPORTED)
+    return replace(record, segmentation=main, maker=Maker("imported"), proposals=(*proposals, imported))
+
+
+def _essay(given: _Given, source: Source, id: str) -> Essay:
+    text, spans, sentences = given.text, given.sentence_spans, given.sentences
+    limits.check(len(spans or sentences), limits.ESSAY_SENTENCES, "sentences", "The essay")
+    has_sentences = "sentences" in given.model_fields_set
+    if not has_sentences and not (text and spans):
+        raise InputError("The field sentences is missing.")
+    whole = text if text and spans else " ".join(sentences)
+    check_text(whole)
+    # Only our own records, which have their spans, are sure to state the language of the text.
+    stated = {"language": given.language}
+    language, other = (
+        (source.language(given.language or None, whole), {}) if spans else language_and_rest(stated, whole, source)
+    )
+    about: dict[str, Any] = {
+        "id": id,
+        "language": language,
+        "paragraph_starts": given.paragraph_starts,
+        "headings": given.headings,
+        "heading_levels": given.heading_levels,
+        "excluded": given.excluded,
+        "title": given.title,
+        "metadata": other | (given.model_extra or {}) | given.metadata,
+    }
+    if not (text and spans):
+        if blank := [number for number, sentence in enumerate(sentences) if not sentence.strip()]:
+            raise InputError(f"Sentence {blank[0]} is empty.")
+        return Essay.from_sentences(sentences, **about)
+    if frozen_text(text) != text:
+        raise InputError("A text that comes with sentence_spans must be in NFC, with LF line ends.")
+    essay = Essay(text=text, spans=spans, **about)
+    if has_sentences and sentences != essay.sentences:
+        raise InputError("The sentences differ from what sentence_spans cut out of the text.")
+    return essay
+
+
+def _segmentation(segments: list[schema.Segment], count: int) -> Segmentation:
+    read = tuple(Segment(**each.model_dump(exclude={"history"})) for each in segments)
+    return Segmentation(count, read or (Segment(0),))
+
+
+def _proposal(given: schema.Proposal, count: int) -> Proposal:
+    return Proposal(
+        segmentation=_segmentation(given.segments, count),
+        steps=tuple(step.added for step in given.steps),
+        **given.model_dump(exclude={"segments", "steps"}),
+    )
+
+
+def _annotation(given: schema.Annotation, count: int) -> Annotation:
+    return Annotation(
+        segmentation=_segmentation(given.segments, count),
+        finished=given.state == "finished",
+        **given.model_dump(exclude={"segments", "state", "outcome", "removed"}),
+    )
+
+
+def write(entries: Iterable[Entry], stream: IO[bytes]) -> None:
+    write_lines((record_as_json(entry.record) for entry in entries), stream)
+
+
+def record_line(record: Record, *, steps: bool = False) -> str:
+    """The record as one line, without the line end."""
+    return json_line(record_as_json(record, steps=steps))
+
+
+def record_as_json(record: Record, *, steps: bool = False) -> dict[str, Any]:
+    """With `steps`, those of the main proposal stand at the top level too."""
+    essay, main = record.essay, record.segmentation
+    item = schema.Record(
+        id=essay.id,
+        title=essay.title,
+        language=essay.language,
+        sentences=essay.sentences,
+        paragraph_starts=essay.paragraph_starts,
+        headings=essay.headings,
+        heading_levels=essay.heading_levels,
+        excluded=essay.excluded,
+        segments=None if main is None else _written_segments(main, main_history(record)),
+        made_by=record.maker,
+        text=essay.text,
+        sentence_spans=essay.spans,
+        metadata=dict(essay.metadata),
+        proposals=[_written_proposal(each) for each in record.proposals],
+        annotations=[_written_annotation(record, each) for each in record.annotations],
+    ).model_dump()
+    if steps:
+        proposal = main_proposal(record)
+        item["steps"] = _written_proposal(proposal).model_dump()["steps"] if proposal else []
+    return item
+
+
+def _written_segments(segmentation: Segmentation, history: Iterable[BoundaryHistory] = ()) -> list[schema.Segment]:
+    told = {entry.start: history_as_json(entry) for entry in history}
+    return [schema.Segment(**vars(segment), history=told.get(segment.start)) for segment in segmentation.segments]
+
+
+def _written_proposal(proposal: Proposal) -> schema.Proposal:
+    steps = [schema.Step(added=added) for added in proposal.steps]
+    fields: dict[str, Any] = vars(proposal) | {"segments": _written_segments(proposal.segmentation), "steps": steps}
+    return schema.Proposal(**fields)
+
+
+def _written_annotation(record: Record, annotation: Annotation) -> schema.Annotation:
+    history = history_of(record, annotation)
+    return schema.Annotation(
+        **vars(annotation),
+        state="finished" if annotation.finished else "in progress",
+        outcome=outcome_of(record, annotation),
+        segments=_written_segments(annotation.segmentation, history),
+        removed=[history_as_json(entry) for entry in history if entry.action == "removed"],
+    )

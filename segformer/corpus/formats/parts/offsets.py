@@ -1,0 +1,56 @@
+"""Other tools count characters in their own units, and in the text as it was before we froze it."""
+
+import re
+import unicodedata
+from array import array
+from bisect import bisect_left
+from collections.abc import Callable
+from itertools import accumulate
+
+from segformer.corpus.source import OffsetUnit
+from segformer.corpus.values.essay import frozen_text
+
+# Each of these is one code point, but two UTF-16 units.
+_ASTRAL = re.compile("[\U00010000-\U0010ffff]")
+
+
+def has_astral(text: str) -> bool:
+    return bool(_ASTRAL.search(text))
+
+
+def to_unit(text: str, unit: OffsetUnit) -> Callable[[int], int]:
+    """From code points to the unit."""
+    astral = [match.start() for match in _ASTRAL.finditer(text)] if unit == "utf-16" else []
+    return lambda offset: offset + bisect_left(astral, offset)
+
+
+def from_unit(text: str, unit: OffsetUnit) -> Callable[[int], int]:
+    """From the unit, in the text as given, to code points in the frozen text. Past the end stays past the end."""
+    matches = _ASTRAL.finditer(text) if unit == "utf-16" else ()
+    astral = [match.start() + earlier for earlier, match in enumerate(matches)]
+    freeze = _between(text, frozen_text(text))
+    return lambda offset: freeze(offset - bisect_left(astral, offset))
+
+
+def to_given(text: str) -> Callable[[int], int]:
+    """From code points in the frozen text to code points in the text as given."""
+    return _between(frozen_text(text), text)
+
+
+def _between(one: str, other: str) -> Callable[[int], int]:
+    """From one form of a text to another. Fully decomposed, and without the CR of a CRLF, both are the same."""
+    if one == other:
+        return lambda offset: offset
+    here, there = (_decomposed_offsets(text.replace("\r\n", "\0\n")) for text in (one, other))
+
+    def convert(offset: int) -> int:
+        within = min(max(offset, 0), len(one))
+        return bisect_left(there, here[within]) + offset - within
+
+    return convert
+
+
+def _decomposed_offsets(text: str) -> "array[int]":
+    """Where each character starts, and the last one ends, in the text's NFD. NUL, which no essay holds, is skipped."""
+    lengths = {character: len(unicodedata.normalize("NFD", character)) for character in set(text)} | {"\0": 0}
+    return array("q", accumulate(map(lengths.__getitem__, text), initial=0))

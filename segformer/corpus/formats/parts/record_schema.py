@@ -1,0 +1,110 @@
+"""The fields of our record. Reading checks a line against them, writing fills them, and the API describes them."""
+
+from operator import not_
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, SkipValidation, model_validator
+
+from segformer.corpus.values.annotation import GoldState, Role
+from segformer.corpus.values.history import History, Outcome
+from segformer.corpus.values.record import Maker
+
+VERSION = 1
+
+
+class _Fields(BaseModel):
+    """What has a default may be missing from a file, but is always written. What is derived is not read or checked."""
+
+    model_config = ConfigDict(
+        coerce_numbers_to_str=True,
+        protected_namespaces=(),
+        use_attribute_docstrings=True,
+        json_schema_serialization_defaults_required=True,
+    )
+
+
+class Segment(_Fields):
+    start: int
+    """The number of its first sentence, from 0."""
+    heading: str | None = None
+    label: str | None = None
+    """Of the coarsest unit that starts here."""
+    note: str | None = None
+    level: int = 1
+    """1 starts a topic, 2 a sub-topic, 3 a part of that."""
+    sublabels: tuple[str | None, ...] = Field((), exclude_if=not_)
+    """Of the finer units that start here too, from `level` + 1 on. Left out when there are none."""
+    history: SkipValidation[History | None] = Field(None, exclude_if=lambda history: history is None)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, item: Any) -> Any:
+        """A table has null where a record leaves a field out."""
+        return {name: value for name, value in item.items() if value is not None} if isinstance(item, dict) else item
+
+
+class Step(_Fields):
+    added: tuple[int, ...]
+    """The starts that were found in this step."""
+
+
+class Proposal(_Fields):
+    method: str
+    model: str | None = None
+    model_hash: str | None = None
+    settings: dict[str, Any] = {}
+    threshold: float | None = None
+    segments: list[Segment]
+    probabilities: tuple[float | None, ...] | None = None
+    """By gap: the first is for a boundary before sentence 1. Null where a boundary was given."""
+    steps: list[Step] = []
+    tentative: tuple[int, ...] = ()
+    """The starts of which the model is not sure."""
+
+
+class Annotation(_Fields):
+    annotator: str
+    role: Role = "annotator"
+    state: Literal["finished", "in progress"] = "finished"
+    outcome: SkipValidation[Outcome] = "from scratch"
+    finished_at: str | None = None
+    gold_state: GoldState | None = None
+    """Of a finished validation: an opinion behind it has changed since, or it is not the gold any more."""
+    is_copy: bool = False
+    """Begun from somebody else's work, and so left out of agreement."""
+    segments: list[Segment]
+    removed: SkipValidation[list[History]] = []
+    proposal: int | None = None
+    """The one that the person corrected, as an index into `proposals`."""
+    suggestions: tuple[int, ...] = ()
+    moves: tuple[tuple[int, int], ...] = ()
+    sources: tuple[tuple[int, int | None], ...] = ()
+    """Boundaries, each with the index of the proposal that it was accepted from, or null if it was set by hand."""
+    undecided: tuple[int, ...] = ()
+    """In work in progress, the proposed boundaries that the person has not touched."""
+
+
+class Record(_Fields):
+    """An essay with all that is known of its topics, as in a line of a JSONL export."""
+
+    version: SkipValidation[int] = VERSION
+    id: str = ""
+    title: str | None = None
+    language: str = ""
+    sentences: tuple[str, ...] = ()
+    paragraph_starts: tuple[int, ...] | None = None
+    headings: tuple[int, ...] = ()
+    """The sentences that are headings."""
+    heading_levels: tuple[int, ...] = Field((), exclude_if=not_)
+    """One for each heading. Left out when all are of level 1."""
+    excluded: tuple[int, ...] = Field((), exclude_if=not_)
+    """The sentences that are not the essay, such as a name or references. Left out when there are none."""
+    segments: list[Segment] | None = None
+    """The gold, else the latest finished annotation, else the proposal."""
+    made_by: Maker | None = None
+    text: str = ""
+    sentence_spans: tuple[tuple[int, int], ...] = ()
+    """Code points into `text`, the end excluded."""
+    metadata: dict[str, Any] = {}
+    proposals: list[Proposal] = []
+    annotations: list[Annotation] = []

@@ -1,0 +1,171 @@
+"""CSV with one row a sentence, for spreadsheets. It is read back from any table that has its main columns."""
+
+import codecs
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from typing import IO, Any
+
+from segformer.corpus import limits
+from segformer.corpus.errors import InputError
+from segformer.corpus.formats.parts.fields import language_and_rest, plain_name
+from segformer.corpus.formats.parts.json_items import json_line
+from segformer.corpus.formats.parts.layers import Entry, Layer, maker_of, merged, rows_of
+from segformer.corpus.formats.parts.sentence_list import SentenceList
+from segformer.corpus.formats.parts.spans import stated_level
+from segformer.corpus.formats.parts.spreadsheet import cell_text, text_cell
+from segformer.corpus.source import Source
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.record import Record
+from segformer.corpus.values.segmentation import LEVELS
+
+COLUMNS = (
+    *("essay_id", "sentence_number", "segment", "label", "sentence", "starts_paragraph"),
+    *("is_heading", "heading", "note", "title", "language", "made_by", "annotator"),
+    *("action", "proposed_by", "model_hash", "proposed_at", "probability"),
+    *("segment_level", "segment_1", "segment_2", "label_1", "label_2", "label_3", "heading_level", "is_excluded"),
+)
+MAIN_COLUMNS = {"essay_id", "segment", "sentence"}
+IMPORTED = "metadata."
+"""Stands before the name of an imported column."""
+
+_YES = ("1", "1.0", "true", "yes", "x", "wahr", "vrai")
+
+Row = tuple[int, dict[str, str]]
+
+
+def column_name(header: str) -> str:
+    return header if header.startswith(IMPORTED) else plain_name(header)
+
+
+def records_from(rows: Iterable[Row], source: Source) -> Iterator[Record]:
+    """The rows come with their numbers, and each cell under its `column_name`."""
+    return merged(_records(rows, source))
+
+
+def _records(rows: Iterable[Row], source: Source) -> Iterator[Record]:
+    seen: set[int] = set()
+    for copy in _copies(rows):
+        number, first = copy[0]
+        with source.part(f"row {number}"):
+            # Two essays may have one id, but then each starts with its sentence 0.
+            key = hash(_key(first))
+            if key in seen and first.get("sentence_number") != "0":
+                raise InputError(
+                    f"The rows of {first['essay_id']!r} do not follow each other: sort the table by essay."
+                )
+            seen.add(key)
+            yield _record([row for _, row in copy], source)
+
+
+def _key(row: dict[str, str]) -> tuple[str, ...]:
+    return tuple(row.get(name, "") for name in ("essay_id", "made_by", "annotator"))
+
+
+def _starts_again(row: dict[str, str], first: dict[str, str]) -> bool:
+    return row.get("sentence_number") == first.get("sentence_number") == "0"
+
+
+def _copies(rows: Iterable[Row]) -> Iterator[list[Row]]:
+    """The rows of one essay and one annotator at a time."""
+    copy: list[Row] = []
+    for number, cells in rows:
+        row = {name: cell_text(cell) for name, cell in cells.items()}
+        if copy and (_key(row) != _key(copy[0][1]) or _starts_again(row, copy[0][1])):
+            yield copy
+            copy = []
+        copy.append((number, row))
+        limits.check(len(copy), limits.ESSAY_SENTENCES, "sentences", "The essay")
+    if copy:
+        yield copy
+
+
+def _record(rows: list[dict[str, str]], source: Source) -> Record:
+    if all(row.get("sentence_number", "").isdecimal() for row in rows):
+        rows = sorted(rows, key=lambda row: float(row["sentence_number"]))
+    essay, first, segment = SentenceList(), rows[0], ""
+    for row in rows:
+        if row["segment"] not in ("", segment):
+            segment = row["segment"]
+            level = _level(row, "segment_level") if essay.sentences else 1
+            label, *sublabels = _labels(row, level) if "segment_level" in row else [row.get("label")]
+            essay.open_segment(row.get("heading"), label, row.get("note"), level, sublabels)
+        if row.get("starts_paragraph", "").lower() in _YES:
+            essay.open_paragraph()
+        heading_level = _level(row, "heading_level") if row.get("is_heading", "").lower() in _YES else 0
+        essay.add(row["sentence"], heading_level=heading_level, excluded=row.get("is_excluded", "").lower() in _YES)
+    maker = maker_of(first.get("made_by") or None, first.get("annotator"))
+    id = first["essay_id"] or source.id
+    language, other = first.get("language"), dict[str, Any]()
+    if "made_by" not in first:  # Only our own tables are sure to state the language of the text.
+        language, other = language_and_rest({"language": language}, " ".join(essay.sentences), source)
+    metadata = other | _metadata(rows)
+    return essay.record(source, id, maker, language=language, title=first.get("title"), metadata=metadata)
+
+
+def _level(row: dict[str, str], column: str) -> int:
+    typed = row.get(column) or "1"
+    if not (level := stated_level(re.sub(r"[.,]0+$", "", typed))):
+        raise InputError(f"{column} must be 1, 2 or 3, but is {typed[:20]!r}.")
+    return level
+
+
+def _labels(row: dict[str, str], level: int) -> list[str | None]:
+    """From that level on. `label` repeats the finest of them, and wins where somebody has changed it."""
+    labels = {each: row.get(f"label_{each}") for each in LEVELS}
+    finest = max((each for each in LEVELS if labels[each]), default=level)
+    if row.get("label", labels[finest]) != labels[finest]:
+        labels[max(finest, level)] = row["label"]
+    return [labels[each] for each in LEVELS[level - 1 :]]
+
+
+def _metadata(rows: list[dict[str, str]]) -> dict[str, str]:
+    """A further column is about the essay when it says one thing, in every row or in some."""
+    said = {name: {row.get(name, "") for row in rows} - {""} for name in rows[0] if name not in COLUMNS}
+    return {re.sub("^metadata[._]", "", name): values.pop() for name, values in said.items() if len(values) == 1}
+
+
+def write(entries: Iterable[Entry], stream: IO[bytes], imported: Iterable[str] = ()) -> None:
+    """The `imported` columns follow ours, each as `metadata.NAME`."""
+    headers = {IMPORTED + name: name for name in imported}
+    stream.write(codecs.BOM_UTF8)  # Without it, Excel takes the file for the system's code page.
+    table = csv.DictWriter(codecs.getwriter("utf-8")(stream), (*COLUMNS, *headers), extrasaction="ignore")
+    table.writeheader()
+    for essay, layer in rows_of(entries):
+        values = {header: essay.metadata.get(name) for header, name in headers.items()}
+        about = {header: json_line(each) if isinstance(each, list | dict) else each for header, each in values.items()}
+        for row in _rows(essay, layer):
+            cells = (row | about).items()
+            table.writerow({name: text_cell(cell) if isinstance(cell, str) else cell for name, cell in cells})
+
+
+def _rows(essay: Essay, layer: Layer | None) -> Iterator[dict[str, Any]]:
+    paragraphs, excluded = set(essay.paragraph_starts or ()), set(essay.excluded)
+    segments = _segment_cells(essay, layer) if layer else [{}] * len(essay)
+    for number, (sentence, cells) in enumerate(zip(essay.sentences, segments, strict=True)):
+        yield cells | {
+            "essay_id": essay.id,
+            "sentence_number": number,
+            "sentence": sentence,
+            "starts_paragraph": None if essay.paragraph_starts is None else int(number in paragraphs),
+            "is_heading": int(number in essay.level_of_heading),
+            "heading_level": essay.level_of_heading.get(number),
+            "is_excluded": int(number in excluded),
+            "title": essay.title,
+            "language": essay.language,
+        }
+
+
+def _segment_cells(essay: Essay, layer: Layer) -> Iterator[dict[str, Any]]:
+    """For each sentence. `segment_2` counts the segments of level 2, and `segment` those of every level."""
+    cells: dict[str, Any] = {"made_by": layer.maker.kind, "annotator": layer.maker.name}
+    for index, part in enumerate(layer.parts(essay)):
+        segment = part.segment
+        for level in LEVELS[segment.level - 1 :]:
+            cells[f"segment_{level}"] = cells.get(f"segment_{level}", -1) + 1
+            cells[f"label_{level}"] = segment.label_at(level)
+        finest = next(filter(None, (cells[f"label_{level}"] for level in reversed(LEVELS))), None)
+        cells |= {"segment": index, "label": finest}
+        opening = {"heading": segment.heading, "note": segment.note, "segment_level": segment.level}
+        yield cells | opening | (part.history or {})
+        yield from [dict(cells)] * (len(part.sentences) - 1)

@@ -1,0 +1,139 @@
+"""doccano's JSONL for sequence labelling."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from typing import IO, Any
+
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field
+
+from segformer.corpus.formats.parts import extras, offsets
+from segformer.corpus.formats.parts.json_items import checked, write_lines
+from segformer.corpus.formats.parts.layers import Entry, Layer, maker_of, rows_of
+from segformer.corpus.formats.parts.spans import (
+    UNLABELLED,
+    Mark,
+    Marking,
+    other_fields,
+    record_from_marks,
+    span_levels,
+    with_levels,
+)
+from segformer.corpus.source import OffsetUnit, Source
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.record import Maker, Record
+
+_TEXT = ("text", "data")
+_SPANS = ("label", "labels", "entities", "spans", "annotations")
+_PERSON = ("annotator", "username")
+# In an export these name no person: the work of all together, and the texts that nobody has seen.
+_NOT_PEOPLE = ("all", "unknown")
+_SPLIT = re.compile(
+    r"(?<![^\W\d_])(?:train(?:ing)?|test(?:ing)?|dev|val|valid|validation|eval)(?:set)?(?![^\W\d_])", re.I
+)
+_LONGEST_LABEL = 100
+
+
+class _Entity(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    start: int = Field(validation_alias=AliasChoices("start_offset", "start"))
+    end: int = Field(validation_alias=AliasChoices("end_offset", "end"))
+    label: str | list[str] | None = Field(None, validation_alias=AliasChoices("label", "labels"))
+    user: int | str | None = Field(None, validation_alias=AliasChoices("user", "user_id", "username"))
+    """Up to doccano 1.2, one line holds everybody's spans."""
+
+
+class _Extras(extras.Extras):
+    spans_hash: str | None = None
+    """Tells whether the spans are still those that `made_by` made."""
+    long_labels: dict[str, str] = Field(default_factory=dict)
+    """By their short forms."""
+
+
+class _Example(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    id: str | None = None
+    text: str = Field(validation_alias=AliasChoices(*_TEXT))
+    spans: list[tuple[int, int, str | None] | _Entity] = Field([], validation_alias=AliasChoices(*_SPANS))
+    person: int | str | None = Field(None, validation_alias=AliasChoices(*_PERSON))
+    segformer: _Extras | None = None
+
+
+def recognises(item: dict[str, Any]) -> bool:
+    spans = next((item[name] for name in _SPANS if name in item), None)
+    has_text = any(isinstance(item.get(name), str) for name in _TEXT)
+    return has_text and isinstance(spans, list) and all(isinstance(span, list | dict) for span in spans)
+
+
+def record_from(item: Any, source: Source, default_id: str) -> Record:
+    example = checked(_Example, item)
+    fields = other_fields(item, "id", extras.FIELD, *_TEXT, *_SPANS, *_PERSON)
+    essay = extras.essay_of(source, example.text, example.segformer, example.id or default_id, fields)
+    carried = example.segformer or _Extras()
+    by_user: dict[int | str | None, list[Mark]] = {}
+    for span in example.spans:
+        by_user.setdefault(getattr(span, "user", None), []).append(_mark(span, carried.long_labels))
+    # doccano lists every text in every user's file, so no span means not looked at.
+    markings = [
+        Marking(_maker(user, marks, example, source), with_levels(marks, carried.span_levels))
+        for user, marks in by_user.items()
+    ]
+    return record_from_marks(source, essay, example.text, markings, "utf-16")
+
+
+def _mark(span: tuple[int, int, str | None] | _Entity, long_labels: dict[str, str]) -> Mark:
+    start, end, label = span if isinstance(span, tuple) else (span.start, span.end, span.label)
+    label = ", ".join(label) if isinstance(label, list) else label or ""
+    return Mark(start, end, long_labels.get(label, label))
+
+
+def _maker(user: int | str | None, marks: list[Mark], example: _Example, source: Source) -> Maker:
+    """doccano gives our `made_by` back whoever has worked on the text since, and adds an id, which we do not write."""
+    for tool, person in (("doccano", user), ("label-studio", example.person)):
+        if person not in (None, ""):
+            return maker_of(None, f"{tool}-{person}" if str(person).isdecimal() else str(person))
+    carried, name = example.segformer or _Extras(), source.path.stem
+    is_users_file = source.in_archive and name.lower() not in _NOT_PEOPLE and not _SPLIT.search(name)
+    is_unchanged = carried.spans_hash in (None, _spans_hash(marks))
+    if carried.made_by and is_unchanged and not (is_users_file and example.id is not None):
+        return carried.made_by
+    return maker_of(None, name if is_users_file and (example.id is not None or not carried.made_by) else None)
+
+
+def _spans_hash(marks: Iterable[Mark]) -> str:
+    return _hash("\n".join(f"{mark.start} {mark.end} {mark.label}" for mark in sorted(marks)))
+
+
+def _hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:10]
+
+
+def write(entries: Iterable[Entry], stream: IO[bytes], unit: OffsetUnit = "utf-16") -> None:
+    write_lines((_example(essay, layer, unit) for essay, layer in rows_of(entries)), stream)
+
+
+def _example(essay: Essay, layer: Layer | None, unit: OffsetUnit) -> dict[str, Any]:
+    convert = offsets.to_unit(essay.text, unit)
+    parts = layer.nested_parts(essay) if layer else ()
+    marks = [
+        Mark(
+            convert(part.span[0]),
+            convert(part.span[1]),
+            (part.segment.label or "").strip() or UNLABELLED,
+            level=part.segment.level,
+        )
+        for part in parts
+    ]
+    long_labels = {_short(mark.label): mark.label for mark in marks if _short(mark.label) != mark.label}
+    carried = extras.extras_of(essay, layer) | {"spans_hash": _spans_hash(marks)} | span_levels(marks)
+    carried |= {"long_labels": long_labels} if long_labels else {}
+    spans = [[mark.start, mark.end, _short(mark.label)] for mark in marks]
+    return {"text": essay.text, "label": spans, extras.FIELD: carried}
+
+
+def _short(label: str) -> str:
+    """A label that doccano takes. The hash keeps two apart that begin alike."""
+    ending = f"… {_hash(label)}"
+    return label if len(label) <= _LONGEST_LABEL else label[: _LONGEST_LABEL - len(ending)] + ending

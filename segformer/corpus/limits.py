@@ -1,0 +1,98 @@
+"""How much is read. Every limit lies well above real use and is checked before the memory is spent."""
+
+import io
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from segformer.corpus.errors import InputError
+
+MB = 1_000_000
+
+ESSAY_CHARACTERS = 10_000_000
+ESSAY_SENTENCES = 100_000
+MARKDOWN_CHARACTERS = 2_000_000
+MARKDOWN_MARKS = 200_000
+"""Each start and end of a block is one. Its parser needs some 500 bytes for each."""
+FILE_BYTES = 200 * MB
+"""For what is read whole: a file, or the inside of an office document."""
+UNPACKED_BYTES = 2000 * MB
+"""For all that comes out of one archive, and for JSONL and CSV, which are read line by line."""
+FILE_COUNT = 50_000
+ARCHIVE_DEPTH = 3
+PDF_PAGES = 5000
+PDF_PAGE_CHARACTERS = 200_000
+PDF_STREAM_BYTES = 50 * MB
+"""For the drawing of one page, unpacked. All together may have ten times as much."""
+LINES = 5_000_000
+"""Also the rows of a table."""
+LINE_CHARACTERS = 50_000_000
+WORKBOOK_STYLE_BYTES = 15 * MB
+NESTING = 100
+"""For lists and quotations within one another."""
+
+DEMO_BYTES = 5 * MB
+"""In place of every larger limit on bytes, packed or unpacked."""
+DEMO_MARKS = 100_000
+DEMO_PDF_PAGES = 100
+DEMO_CHARACTERS = 200_000
+
+
+class LimitError(InputError):
+    """More than a limit allows."""
+
+
+def check(amount: int, limit: int, unit: str, subject: str = "It") -> None:
+    if amount > limit:
+        most = f"{limit // MB:,} MB" if unit == "bytes" and limit >= MB else f"{limit:,} {unit}"
+        raise LimitError(f"{subject} is too large: the limit is {most}. Divide it into smaller parts.")
+
+
+def unpacked_bytes(*, demo: bool) -> int:
+    return DEMO_BYTES if demo else UNPACKED_BYTES
+
+
+@dataclass(frozen=True)
+class Parser:
+    """What the parser of a format is given at once. Its memory follows the number of marks more than the size."""
+
+    size: int
+    marks: int = 0
+    signs: bytes = b""
+    """Each of these bytes begins a mark."""
+    unit: str = "tags"
+
+
+_TEXT = Parser(40 * MB)
+_XML = Parser(60 * MB, 3_000_000, b"<")
+_JSON = Parser(FILE_BYTES, 8_000_000, b",[", "values")
+PARSERS = {
+    **dict.fromkeys(("text", "markdown", "srt", "vtt"), _TEXT),
+    **dict.fromkeys(("docx", "odt", "tei"), _XML),
+    **dict.fromkeys(("json", "jsonl", "label-studio", "doccano", "wikisection"), _JSON),
+    "html": Parser(40 * MB, 1_000_000, b"<"),
+    "rtf": Parser(FILE_BYTES, 5_000_000, b"\\{", "control words"),
+    "xlsx": Parser(FILE_BYTES, 12_000_000, b"<"),
+}
+
+
+class Meter:
+    """Counts what a parser is about to get, and stops at its format's limits."""
+
+    def __init__(self, format: str | None, subject: str, *, demo: bool) -> None:
+        self._parser = parser = PARSERS.get(format or "", Parser(FILE_BYTES))
+        self._subject = subject
+        self._most_size = min(parser.size, DEMO_BYTES if demo else FILE_BYTES)
+        self._most_marks = DEMO_MARKS if demo else parser.marks
+        self._size = self._marks = 0
+
+    def add(self, chunk: bytes) -> bytes:
+        self._size += len(chunk)
+        self._marks += sum(map(chunk.count, self._parser.signs))
+        check(self._size, self._most_size, "bytes", self._subject)
+        check(self._marks, self._most_marks, self._parser.unit, self._subject)
+        return chunk
+
+    def gathered(self, chunks: Iterable[bytes]) -> bytes:
+        whole = io.BytesIO()
+        whole.writelines(map(self.add, chunks))
+        return whole.getvalue()

@@ -1,0 +1,51 @@
+"""How far seeing a proposal sways people: their work on assisted assignments against their work on blind ones."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from segformer.corpus.measures.bootstrap import Estimate, Floats, bootstrap, ratio
+
+
+class Response(NamedTuple):
+    """A finished annotation beside the proposal that its annotator saw, or that was kept from them."""
+
+    proposed: int
+    kept: int
+    """How many of the proposed boundaries the annotation has too."""
+    blind: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sway:
+    """`blind` and `assisted` are the shares of the proposed boundaries that people ended up with."""
+
+    blind: Estimate
+    assisted: Estimate
+    difference: Estimate
+    blind_annotations: int
+    assisted_annotations: int
+
+
+def sway(essays: Iterable[Sequence[Response]]) -> Sway | None:
+    """Takes each essay's responses. None unless boundaries were proposed both for blind and for assisted work."""
+    rows = []
+    for responses in filter(None, essays):
+        assisted, blind = [0, 0, 0], [0, 0, 0]
+        for response in responses:
+            counts = blind if response.blind else assisted
+            counts[0] += 1
+            counts[1] += response.proposed
+            counts[2] += response.kept
+        rows.append(assisted + blind)
+    if not rows or (estimates := bootstrap(rows, _figures))["difference"].value is None:
+        return None
+    totals = np.sum(rows, axis=0)
+    return Sway(**estimates, assisted_annotations=int(totals[0]), blind_annotations=int(totals[3]))
+
+
+def _figures(totals: Floats) -> dict[str, Floats]:
+    assisted, blind = (ratio(kept, proposed) for _, proposed, kept in np.split(totals, 2))
+    return {"blind": blind, "assisted": assisted, "difference": assisted - blind}

@@ -1,0 +1,189 @@
+"""Opens folders, ZIP archives and compressed files, within the limits. Nothing is unpacked to disk."""
+
+import gzip
+import io
+import lzma
+import os
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from segformer.corpus import limits
+from segformer.corpus.errors import InputError
+from segformer.corpus.formats import DATA_CARD, DATA_CARD_OPENING, LABELLING_CONFIG
+from segformer.corpus.reading.projects import Project, with_projects
+from segformer.corpus.source import ReadOptions, Source
+
+_DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ\0": lzma.open}
+# What systems and office programs leave in a folder, and what our own exports put beside the essays.
+_CLUTTER = ("__MACOSX", "Thumbs.db", "desktop.ini", LABELLING_CONFIG)
+_DAMAGE = (OSError, EOFError, zipfile.BadZipFile, lzma.LZMAError, zlib.error, NotImplementedError, UnicodeError)
+
+
+@dataclass
+class _Allowance:
+    """What has come out of one archive so far, through all the archives in it."""
+
+    most: int
+    files: int = 0
+    size: int = 0
+
+    def spend(self, files: int, size: int) -> None:
+        self.files += files
+        self.size += size
+        limits.check(self.files, limits.FILE_COUNT, "files", "The archive")
+        limits.check(self.size, self.most, "bytes", "Unpacked, the archive")
+
+
+def sources_of_path(path: Path, options: ReadOptions) -> Iterator[Source]:
+    """Every file at or under the path. One that cannot be opened is a source too, and fails when it is read."""
+    given = Source(
+        name=_printable(path), path=PurePosixPath(_printable(path.name)), open=_opener(path), options=options
+    )
+    try:
+        if path.is_dir():
+            inner = {file: PurePosixPath(_printable(file.relative_to(path).as_posix())) for file in _files_under(path)}
+            files = [replace(given, name=_printable(file), path=inner[file], open=_opener(file)) for file in inner]
+            yield from _contents(given, files, _unpacked)
+        elif path.exists() and not path.is_file():  # A pipe can be read only once.
+            yield from sources_of_bytes(given.name, given.data(), options)
+        else:
+            yield from _unpacked(given)
+    except (InputError, OSError) as error:
+        yield _failed(given, error)
+
+
+def sources_of_bytes(name: str, data: bytes, options: ReadOptions) -> Iterator[Source]:
+    path = PurePosixPath(PurePosixPath(name.replace("\\", "/")).name or "essay")
+    return _unpacked(Source(name=name, path=path, open=partial(io.BytesIO, data), options=options))
+
+
+def _opener(path: Path) -> Callable[[], IO[bytes]]:
+    return lambda: path.open("rb")
+
+
+def _printable(path: Path | str) -> str:
+    """A file's name need not be valid Unicode, but an essay's id must."""
+    return os.fsencode(path).decode(errors="replace")
+
+
+def _files_under(folder: Path) -> list[Path]:
+    files: list[Path] = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not _is_clutter(name)]
+        files += [file for name in names if not _is_clutter(name) and (file := Path(parent, name)).is_file()]
+        limits.check(len(files), limits.FILE_COUNT, "files", "The folder")
+    if not files:
+        raise InputError("The folder is empty.")
+    return sorted(files)
+
+
+def _is_clutter(name: str) -> bool:
+    return (name.startswith((".", "~$")) and name != "..") or name.endswith(_CLUTTER)
+
+
+def _is_companion(source: Source) -> bool:
+    """What exports put beside the essays. The content tells it from an essay of that name."""
+    if source.path.suffix.lower() == ".xml":
+        return b"<typeSystemDescription" in source.head()[:5000]
+    return source.path.name.endswith(DATA_CARD) and DATA_CARD_OPENING.encode() in source.head()
+
+
+def _contents(whole: Source, files: list[Source], unpack: Callable[[Source], Iterator[Source]]) -> Iterator[Source]:
+    for source in with_projects(whole, files, unpack):
+        yield from [source] if isinstance(source, Project) else unpack(source)
+
+
+def _unpacked(source: Source, allowance: _Allowance | None = None, depth: int = 0) -> Iterator[Source]:
+    allowance = allowance or _Allowance(limits.unpacked_bytes(demo=source.options.demo))
+    try:
+        with source.open() as stream:
+            magic = stream.read(6)
+        decompress = next((each for start, each in _DECOMPRESSORS.items() if magic.startswith(start)), None)
+        if not decompress and not magic.startswith((b"PK\3\4", b"PK\5\6")):
+            if not _is_companion(source):
+                yield source
+            return
+        if decompress:
+            limits.check(depth + 1, limits.ARCHIVE_DEPTH, "archives within one another", "The nesting")
+            path = source.path.with_suffix("") if source.path.suffix.lower() in (".gz", ".xz") else source.path
+            opened = partial(_Unpacking.of, source.open, decompress, allowance)
+            yield from _unpacked(replace(source, path=path, open=opened), allowance, depth + 1)
+        else:
+            yield from _members(source, allowance, depth)
+    except (InputError, *_DAMAGE) as error:
+        if isinstance(error, limits.LimitError) and depth:
+            raise
+        yield _failed(source, error)
+
+
+def _members(source: Source, allowance: _Allowance, depth: int) -> Iterator[Source]:
+    with source.open() if depth == 0 else io.BytesIO(source.data()) as stream, zipfile.ZipFile(stream) as archive:
+        if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):  # An office document.
+            yield source
+            return
+        limits.check(depth + 1, limits.ARCHIVE_DEPTH, "archives within one another", "The nesting")
+        # zipfile never gives more than a member declares, so the declared sizes can be trusted.
+        allowance.spend(len(archive.infolist()), sum(member.file_size for member in archive.infolist()))
+        paths = {member: PurePosixPath(member.filename.replace("\\", "/")) for member in archive.infolist()}
+        members = [each for each, path in paths.items() if not (each.is_dir() or any(map(_is_clutter, path.parts)))]
+        if not members:
+            raise InputError("The archive is empty.")
+        if any(member.flag_bits & 1 for member in members):
+            raise InputError("The archive is protected by a password: unpack it first.")
+        files = []
+        for member in sorted(members, key=lambda each: each.filename):
+            opened = partial(_Unpacking.of, partial(archive.open, member))
+            path = paths[member] if paths[member].name else PurePosixPath("essay")
+            files.append(replace(source, name=f"{source.name}/{path}", path=path, open=opened, in_archive=True))
+        yield from _contents(source, files, partial(_unpacked, allowance=allowance, depth=depth + 1))
+
+
+class _Unpacking(io.RawIOBase):
+    """Unpacks a stream up to the limit, and reports damage as a fault of the input."""
+
+    def __init__(self, packed: IO[bytes], unpacked: IO[bytes], allowance: _Allowance) -> None:
+        self._packed, self._unpacked, self._size, self._most = packed, unpacked, allowance.size, allowance.most
+
+    @classmethod
+    def of(
+        cls,
+        opener: Callable[[], IO[bytes]],
+        decompress: Callable[..., Any] | None = None,
+        allowance: _Allowance | None = None,
+    ) -> IO[bytes]:
+        packed = opener()
+        unpacked = decompress(packed) if decompress else packed
+        return io.BufferedReader(cls(packed, unpacked, allowance or _Allowance(limits.UNPACKED_BYTES)))
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            chunk = self._unpacked.read(len(buffer))
+        except _DAMAGE as error:
+            raise InputError("The compressed data is damaged or cut short.") from error
+        self._size += len(chunk)
+        limits.check(self._size, self._most, "bytes", "Unpacked, the file")
+        buffer[: len(chunk)] = chunk
+        return len(chunk)
+
+    def close(self) -> None:
+        self._unpacked.close()
+        self._packed.close()
+        super().close()
+
+
+def _failed(source: Source, error: Exception) -> Source:
+    def fail() -> IO[bytes]:
+        if isinstance(error, InputError):
+            raise error
+        cause = error.strerror if isinstance(error, OSError) else None
+        raise InputError(f"{cause or 'The archive is damaged or cut short'}.") from error
+
+    return replace(source, open=fail)

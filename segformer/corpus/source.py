@@ -1,0 +1,177 @@
+"""One file on its way in: its bytes, its text, the user's choices, and where its problems are reported."""
+
+import io
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import PurePosixPath
+from typing import IO, Literal
+
+import chardet
+
+from segformer.corpus import limits
+from segformer.corpus.errors import InputError, UserError
+from segformer.corpus.splitting import Passage, Warn, report_pictures, split_essay, split_passages
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.language import checked_language, detect_language, language_code
+
+OffsetUnit = Literal["code-points", "utf-16"]
+
+_HEAD = 1 << 20
+
+
+class NoEssaysError(InputError):
+    """A file or a sheet that was understood, but gave no essay."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """Whatever is None is found out from the file."""
+
+    format: str | None = None
+    language: str | None = None
+    text_column: str | None = None
+    encoding: str | None = None
+    offsets: OffsetUnit | None = None
+    demo: bool = False
+    """Whether the lower limits of the public demo apply."""
+
+    def __post_init__(self) -> None:
+        if self.language:
+            object.__setattr__(self, "language", checked_language(self.language))
+        try:
+            "".encode(self.encoding or "utf-8")
+        except (LookupError, ValueError):
+            raise InputError(f"{self.encoding!r} is not an encoding: try utf-8 or windows-1252.") from None
+
+
+def _raise(message: str) -> None:
+    raise InputError(message)
+
+
+@dataclass(kw_only=True)
+class Source:
+    name: str
+    """The path that messages show, through any archives."""
+    path: PurePosixPath
+    """The path within the folder or archive that the user gave, without `.gz` or `.xz`."""
+    open: Callable[[], IO[bytes]]
+    in_archive: bool = False
+    options: ReadOptions = field(default_factory=ReadOptions)
+    warn: Warn = lambda message: None
+    refuse: Callable[[str], None] = _raise
+    """Told of a line or row that cannot be read. Unless it raises, the others are read all the same."""
+    format: str | None = None
+    """What the file was taken for, once reading has begun."""
+    too_large: bool = False
+    """Whether it, or a part of it, was refused for its size."""
+    columns: tuple[str, ...] = ()
+    text_column: str | None = None
+    """For a table, once reading has begun: its columns, and the one that holds the essays."""
+
+    @property
+    def id(self) -> str:
+        """The id of the essay, when the file holds one."""
+        return str(self.path.with_suffix("") if self.path.suffix[1:2].isalpha() else self.path)
+
+    def head(self) -> bytes:
+        with self.open() as stream:
+            return stream.read(_HEAD)
+
+    def chunks(self) -> Iterator[bytes]:
+        with self.open() as stream:
+            yield from iter(partial(stream.read, _HEAD), b"")
+
+    def meter(self, subject: str = "The file") -> limits.Meter:
+        return limits.Meter(self.format, subject, demo=self.options.demo)
+
+    def data(self) -> bytes:
+        """The whole file, within the limits of its format."""
+        return self.meter().gathered(self.chunks())
+
+    def text(self) -> str:
+        data = self.data()
+        with _decoding():
+            return data.decode(self._encoding(data)).lstrip("\ufeff")
+
+    def start_of_text(self) -> str:
+        head = self.head()
+        return head.decode(self._encoding(head), "ignore").lstrip("\ufeff")
+
+    def lines(self) -> Iterator[str]:
+        """The lines with their ends, in flat memory."""
+        with io.TextIOWrapper(self.open(), self._encoding(self._sample()), newline="") as stream, _decoding():
+            for number, line in enumerate(iter(lambda: stream.readline(limits.LINE_CHARACTERS + 1), ""), 1):
+                limits.check(len(line), limits.LINE_CHARACTERS, "characters", f"Line {number}")
+                limits.check(number, limits.LINES, "lines", "The file")
+                yield line.lstrip("\ufeff")
+
+    def _sample(self) -> bytes:
+        """Of a file that is too long to be judged whole. A stretch of ASCII says nothing about the rest."""
+        with suppress(InputError):  # The lines before the damage are still read.
+            for chunk in self.chunks():
+                if not chunk.isascii():
+                    return chunk
+        return self.head()
+
+    def _encoding(self, data: bytes) -> str:
+        name = self.options.encoding or chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True)["encoding"]
+        if name is None:
+            raise InputError("This is binary data, not text.")
+        return name
+
+    @contextmanager
+    def part(self, where: str) -> Iterator[None]:
+        """Names the line or row in what is said about it, and lets the rest of the file outlive its failure."""
+        warn = self.warn
+        self.warn = lambda message: warn(f"{where}: {message}")
+        try:
+            yield
+        except InputError as error:
+            self.too_large |= isinstance(error, limits.LimitError)
+            self.refuse(f"{where}: {error}")
+        finally:
+            self.warn = warn
+
+    def language(self, stated: object, text: str) -> str:
+        """The user's choice, else what the file states, else what the text looks like."""
+        return self.options.language or language_code(str(stated or "")) or detect_language(text)
+
+    def essay(self, content: str | Iterable[Passage], title: str | None = None, *, pictures: int = 0) -> Essay:
+        """The one essay of this file. `pictures` is how many stand in it."""
+        language = self.options.language
+        if isinstance(content, str):
+            self.check_length(len(content))
+            return split_essay(content, id=self.id, language=language, title=title, warn=self.warn)
+        passages = list(content)
+        self.check_length(sum(len(passage.text) for passage in passages))
+        if pictures and not any(passage.text.strip() for passage in passages):
+            raise InputError("The file holds pictures but no text: run it through text recognition (OCR) first.")
+        report_pictures(pictures, self.warn)
+        return split_passages(passages, id=self.id, language=language, title=title, warn=self.warn)
+
+    def check_length(self, characters: int) -> None:
+        most = limits.DEMO_CHARACTERS if self.options.demo else limits.ESSAY_CHARACTERS
+        limits.check(characters, most, "characters", "The essay")
+
+
+@contextmanager
+def _decoding() -> Iterator[None]:
+    try:
+        yield
+    except UnicodeError as error:
+        raise InputError(
+            "The file is not in one encoding throughout: save it as UTF-8, or name its encoding."
+        ) from error
+
+
+@contextmanager
+def parsing(kind: str) -> Iterator[None]:
+    """Around a library that parses a user's file: these raise errors of every type for a damaged one."""
+    try:
+        yield
+    except (UserError, MemoryError, ImportError):
+        raise
+    except Exception as error:
+        raise InputError(f"This is not a readable {kind}: it is damaged, cut short or of another kind.") from error

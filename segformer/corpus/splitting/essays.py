@@ -1,0 +1,115 @@
+"""Builds an essay from plain text, or from the passages of a document."""
+
+import re
+from collections.abc import Callable, Iterable
+
+from segformer.corpus import limits
+from segformer.corpus.errors import InputError
+from segformer.corpus.splitting.habits import habits_of
+from segformer.corpus.splitting.heading_levels import heading_levels
+from segformer.corpus.splitting.headings import with_guessed_headings
+from segformer.corpus.splitting.layout import Block, Passage, blocks_of_passages, blocks_of_text
+from segformer.corpus.splitting.sentences import sentence_spans
+from segformer.corpus.splitting.units import usable_units
+from segformer.corpus.values.essay import Essay, Span, frozen_text
+from segformer.corpus.values.language import checked_language, detect_language
+
+Warn = Callable[[str], None]
+
+_NEVER_IN_TEXT = re.compile("[\x00\ud800-\udfff]")
+_RARE_IN_TEXT = re.compile("[\x01-\x08\x0e-\x1a\x7f\ufffd]")
+_VISIBLE = re.compile(r"[^\s\u200b-\u200f\ufeff]")
+
+
+def split_essay(
+    text: str,
+    *,
+    id: str,
+    language: str | None = None,
+    title: str | None = None,
+    markdown: bool = False,
+    warn: Warn | None = None,
+) -> Essay:
+    """The essay keeps the whole text. With `markdown` it holds the text as it reads, without the markup."""
+    check_text(text)
+    text = frozen_text(text)
+    language = checked_language(language) if language else None
+    if markdown:
+        from segformer.corpus.splitting.markdown import markdown_passages
+
+        passages, pictures = markdown_passages(text)
+        report_pictures(pictures, warn)
+        return split_passages(passages, id=id, language=language, title=title, warn=warn)
+    return _essay(text, blocks_of_text(text), id, language, title, warn)
+
+
+def split_passages(
+    passages: Iterable[Passage],
+    *,
+    id: str,
+    language: str | None = None,
+    title: str | None = None,
+    warn: Warn | None = None,
+) -> Essay:
+    """For a document that knows its own paragraphs, headings and list items."""
+    text, blocks = blocks_of_passages(passages)
+    check_text(text)
+    return _essay(text, blocks, id, language, title, warn)
+
+
+def report_pictures(count: int, warn: Warn | None) -> None:
+    if count and warn:
+        which = "1 picture was" if count == 1 else f"{count:,} pictures were"
+        warn(f"{which} left out: text within a picture is not read.")
+
+
+def check_text(text: str) -> None:
+    """Refuses what cannot be an essay."""
+    limits.check(len(text), limits.ESSAY_CHARACTERS, "characters", "The essay")
+    if not _VISIBLE.search(text):
+        raise InputError("The essay is empty.")
+    sample = text[:10_000]
+    if found := _NEVER_IN_TEXT.search(text):
+        raise InputError(f"This is binary data, not text: character {found.start() + 1:,} is U+{ord(found[0]):04X}.")
+    if len(_RARE_IN_TEXT.findall(sample)) > 3 + len(sample) / 20:
+        raise InputError("This is binary data, not text.")
+
+
+def _essay(
+    text: str, blocks: list[Block], id: str, language: str | None, title: str | None, warn: Warn | None
+) -> Essay:
+    language = language or detect_language(text)
+    blocks = with_guessed_headings(text, blocks, language)
+    habits = habits_of(text, language)
+    spans: list[Span] = []
+    firsts: list[int] = []
+    cut_by_length = 0
+    for block in blocks:
+        firsts.append(len(spans))
+        whole = (block.start, block.end)
+        for sentence in [whole] if block.kind == "heading" else sentence_spans(text, whole, language, habits):
+            units = usable_units(text, sentence, alone=sentence == whole)
+            cut_by_length += len(units) if len(units) > 1 else 0
+            spans += units
+            limits.check(len(spans), limits.ESSAY_SENTENCES, "sentences", "The essay")
+    if cut_by_length and warn:
+        warn(f"Text without sentence punctuation was cut by length into {cut_by_length} units.")
+    headings = tuple(first for first, block in zip(firsts, blocks, strict=True) if block.kind == "heading")
+    # Where nearly every line is one sentence, and blank lines occur too, only those part paragraphs.
+    by_line = len(spans) <= 1.1 * len(blocks) and sum(block.after_blank for block in blocks) > 1
+    paragraph_starts = {*headings, *(heading + 1 for heading in headings if heading + 1 < len(spans))}
+    paragraph_starts |= {
+        first
+        for first, block in zip(firsts, blocks, strict=True)
+        if block.after_blank or not (by_line or block.kind == "item")
+    }
+    return Essay(
+        id=id,
+        language=language,
+        text=text,
+        spans=tuple(spans),
+        paragraph_starts=tuple(sorted(paragraph_starts)),
+        headings=headings,
+        heading_levels=heading_levels(text, blocks),
+        title=title,
+    )

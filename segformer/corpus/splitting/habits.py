@@ -1,0 +1,37 @@
+"""How a text was typed, which decides the doubtful stops in it."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from segformer.corpus.splitting.abbreviations import abbreviations_of
+
+_SAMPLE = 20_000
+_WORD_AFTER_STOP = re.compile(r"[.?!](?:(?<=[^\W\d_]{4}.)|(?<=[^\W\d_] \.)) ([^\W\d_])")
+_SLIP = re.compile(r"[a-zß-ÿ]{2}(?:[.?!][\"”]?[A-ZÀ-Þ]|,[a-z]{2}| [,.](?![.\d])|  [a-z])")
+_WORD = re.compile(r"[^\W\d_]+")
+_QUOTATION = re.compile(r"[\"“„«][^\"“”«»]{0,1000}[\"“”»]")
+_CHARACTERS_A_SIGN = 190
+"""About the most at which the splitting benchmark loses under 0.1 F1 on `wiki-en.validation`."""
+
+
+@dataclass(frozen=True)
+class Habits:
+    capitals: Literal["always", "sometimes", "never"]
+    """Whether the writer begins sentences with one."""
+    unedited: bool
+    """Whether slips, or the words of a personal essay, are common. Then a space or a capital may well be missing."""
+
+
+def habits_of(text: str, language: str) -> Habits:
+    if text == text.lower():
+        return Habits("never", True)
+    sample = text[:_SAMPLE]
+    starts = _WORD_AFTER_STOP.findall(sample)
+    small = sum(map(str.islower, starts)) + text.lstrip()[0].islower()
+    if small >= max(2, len(starts) / 12):
+        return Habits("sometimes", True)
+    personal = abbreviations_of(language).personal
+    signs = small + len(_SLIP.findall(sample))
+    signs += sum(word.lower() in personal for word in _WORD.findall(_QUOTATION.sub(" ", sample)))
+    return Habits("always", max(1, signs) * _CHARACTERS_A_SIGN >= len(sample))

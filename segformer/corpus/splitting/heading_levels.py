@@ -1,0 +1,53 @@
+"""From the depths of a document's headings, which may start anywhere and skip some, to our three levels."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from segformer.corpus.splitting.layout import Block
+from segformer.corpus.splitting.marks import ends_sentence
+from segformer.corpus.values.segmentation import LEVELS
+
+_SECTION_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2})*(?=\.?\s)")
+_DEEPEST_STATED = 10
+_FEWEST_IN_CAPITALS = 3
+"""Fewer may be acronyms."""
+
+
+def nesting_levels(depths: Iterable[Any]) -> Iterator[int]:
+    """Each lies one level below the last before it that is less deep. What is deeper than our levels has the last."""
+    open_depths: list[Any] = []
+    for depth in depths:
+        while open_depths and open_depths[-1] >= depth:
+            open_depths.pop()
+        open_depths.append(depth)
+        yield min(len(open_depths), LEVELS[-1])
+
+
+def heading_levels(text: str, blocks: Sequence[Block]) -> tuple[int, ...]:
+    """One for each heading. A title opens the text and stands above all later headings, and those do not lie in it."""
+    headings = [block for block in blocks if block.kind == "heading"]
+    signs = ([each.depth for each in headings], _depths_by_number(text, headings), _depths_by_case(text, headings))
+    depths = list(zip(*signs, strict=True))
+    prose = (each.start for each in blocks if each.kind != "heading" and ends_sentence(text[each.start : each.end]))
+    prose_start = next(prose, 0)
+    opening = max(1, sum(each.start < prose_start for each in headings))
+    top = min(depths[opening:], default=None)
+    titles = max((place + 1 for place, depth in enumerate(depths[:opening]) if top is None or depth < top), default=0)
+    return (1,) * titles + tuple(nesting_levels(depths[titles:]))
+
+
+def _depths_by_number(text: str, headings: Sequence[Block]) -> Iterator[int]:
+    """Among headings that look alike, `2.1` lies within a `2` before it."""
+    depths: dict[str, int] = {}
+    for heading in headings:
+        if number := _SECTION_NUMBER.match(text, heading.start, heading.end):
+            depths[number[0]] = depths.get(number[0].rpartition(".")[0], 0) + 1
+        yield depths[number[0]] if number else 1
+
+
+def _depths_by_case(text: str, headings: Sequence[Block]) -> list[int]:
+    """Among those of no stated depth, the ones in capitals stand above the others."""
+    in_capitals = [each.depth > _DEEPEST_STATED and text[each.start : each.end].isupper() for each in headings]
+    is_a_habit = sum(in_capitals) >= _FEWEST_IN_CAPITALS
+    return [int(is_a_habit and not each) for each in in_capitals]

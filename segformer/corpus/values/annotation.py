@@ -1,0 +1,35 @@
+"""One person's segmentation of an essay."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from segformer.corpus.values.segmentation import Segmentation
+
+Role = Literal["annotator", "validator"]
+GoldState = Literal["outdated", "replaced"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Annotation:
+    """A validator's finished annotation is the essay's gold. Proposals are named by their index in the record."""
+
+    annotator: str
+    segmentation: Segmentation
+    role: Role = "annotator"
+    finished: bool = True
+    finished_at: str | None = None
+    """ISO 8601, in UTC."""
+    gold_state: GoldState | None = None
+    """Of a finished validation: an opinion behind it has changed since, or it is not the gold any more."""
+    is_copy: bool = False
+    """Begun from somebody else's work, and so left out of agreement."""
+    proposal: int | None = None
+    """The proposal that this person corrected; None when they saw none."""
+    suggestions: tuple[int, ...] = ()
+    """Other proposals that were shown to this person."""
+    moves: tuple[tuple[int, int], ...] = ()
+    """For each moved boundary, where it was proposed and where it stands."""
+    sources: tuple[tuple[int, int | None], ...] = ()
+    """Boundaries, each with the proposal that it was accepted from, or None when the person put it there."""
+    undecided: tuple[int, ...] = ()
+    """In unfinished work, the proposed boundaries that stand only because the person has not touched them."""

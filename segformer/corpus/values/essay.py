@@ -1,0 +1,138 @@
+"""An essay: a frozen text and where its sentences, paragraphs and headings lie."""
+
+import hashlib
+import unicodedata
+from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise, repeat
+from typing import Any, Self
+
+from segformer.corpus.errors import InputError
+from segformer.corpus.values.segmentation import LEVELS
+
+Span = tuple[int, int]
+"""Code points into an essay's text, the end excluded."""
+
+
+def frozen_text(text: str) -> str:
+    """The form in which every text is stored: NFC, with LF line ends."""
+    return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Essay:
+    """A text cut into sentences. `paragraph_starts`, `headings` and `excluded` are sentence numbers, from 0."""
+
+    id: str
+    language: str
+    text: str
+    spans: tuple[Span, ...]
+    paragraph_starts: tuple[int, ...] | None = None
+    headings: tuple[int, ...] = ()
+    heading_levels: tuple[int, ...] = ()
+    """One for each heading, or none when all are of level 1."""
+    excluded: tuple[int, ...] = ()
+    """Lines that are not the essay, such as a name or a reference list. They stay out of the model and the scores."""
+    title: str | None = None
+    metadata: Mapping[str, Any] = field(default_factory=dict, hash=False)
+
+    def __post_init__(self) -> None:
+        if not self.spans:
+            raise InputError("The essay is empty.")
+        position = 0
+        for number, (start, end) in enumerate(self.spans):
+            if not position <= start < end <= len(self.text):
+                raise InputError(
+                    f"Sentence {number} must be a non-empty part of the text after the sentence before it, "
+                    f"but spans {start} to {end} of {len(self.text)} characters."
+                )
+            position = end
+        lists = {"Paragraph starts": self.paragraph_starts or (), "Headings": self.headings}
+        for name, numbers in (lists | {"Excluded sentences": self.excluded}).items():
+            whole = all(type(number) is int for number in numbers)
+            if not whole or any(after <= before for before, after in pairwise((-1, *numbers, len(self.spans)))):
+                raise InputError(f"{name} must be rising sentence numbers from 0 to {len(self.spans) - 1}.")
+        levels = self.heading_levels
+        if len(levels) not in (0, len(self.headings)) or any(type(n) is not int or n not in LEVELS for n in levels):
+            raise InputError("Heading levels must be 1, 2 or 3, one for each heading.")
+        if set(levels) == {1}:
+            object.__setattr__(self, "heading_levels", ())
+
+    @classmethod
+    def from_sentences(
+        cls,
+        sentences: Iterable[str],
+        *,
+        id: str,
+        language: str,
+        paragraph_starts: Sequence[int] | None = None,
+        headings: Sequence[int] = (),
+        heading_levels: Sequence[int] = (),
+        excluded: Sequence[int] = (),
+        title: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
+    ) -> Self:
+        """An essay whose sentences are given, and so are never split again. Its text is made by joining them."""
+        between_sentences = "" if language in ("zh", "ja") else " "
+        breaks = {*(paragraph_starts or ()), *headings, *(heading + 1 for heading in headings)}
+        parts: list[str] = []
+        spans: list[Span] = []
+        position = 0
+        for number, sentence in enumerate(map(frozen_text, sentences)):
+            before = "" if number == 0 else "\n\n" if number in breaks else between_sentences
+            start = position + len(before)
+            position = start + len(sentence)
+            parts += (before, sentence)
+            spans.append((start, position))
+        return cls(
+            id=id,
+            language=language,
+            text="".join(parts),
+            spans=tuple(spans),
+            paragraph_starts=None if paragraph_starts is None else tuple(paragraph_starts),
+            headings=tuple(headings),
+            heading_levels=tuple(heading_levels),
+            excluded=tuple(excluded),
+            title=title,
+            metadata=dict(metadata or {}),
+        )
+
+    def __len__(self) -> int:
+        return len(self.spans)
+
+    @cached_property
+    def sentences(self) -> tuple[str, ...]:
+        return tuple(self.text[start:end] for start, end in self.spans)
+
+    @cached_property
+    def offsets(self) -> tuple[int, ...]:
+        """Where each sentence starts in the text. Boundaries are stored by offset, which outlives a change of split."""
+        return tuple(start for start, _ in self.spans)
+
+    @cached_property
+    def level_of_heading(self) -> Mapping[int, int]:
+        """By the heading's sentence number."""
+        return dict(zip(self.headings, self.heading_levels or repeat(1), strict=False))
+
+    @cached_property
+    def asides(self) -> frozenset[int]:
+        """The sentences that are not running text: headings and excluded lines."""
+        return frozenset((*self.headings, *self.excluded))
+
+    @cached_property
+    def hash(self) -> str:
+        return hashlib.sha256(self.text.encode()).hexdigest()
+
+    @cached_property
+    def unspaced_hash(self) -> str:
+        """Outlasts a format that lists sentences, and so loses the white space between them."""
+        return hashlib.sha256("".join(self.text.split()).encode()).hexdigest()
+
+    def is_among(self, hashes: Container[str]) -> bool:
+        return self.hash in hashes or self.unspaced_hash in hashes
+
+    @property
+    def name(self) -> str:
+        """What to call the essay in a list."""
+        return self.title or self.id

@@ -1,0 +1,55 @@
+"""What a segmenter proposed for an essay."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+from segformer.corpus.errors import InputError
+from segformer.corpus.values.segmentation import Segmentation
+
+IMPORTED = "imported"
+"""The `method` of boundaries that came in a file without the name of who made them."""
+EXTERNAL = "external"
+"""The `method` of a proposal that a file only says a model made. Somebody may have edited the file since."""
+PARAGRAPHS = "paragraphs"
+"""The `method` that cuts at every paragraph. Like any method's, its boundaries are nobody's work."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Proposal:
+    """A segmentation that no person has vouched for, with all that is needed to say where it came from."""
+
+    segmentation: Segmentation
+    method: str
+    model: str | None = None
+    model_hash: str | None = None
+    settings: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    threshold: float | None = None
+    """The threshold that the settings came to for this essay."""
+    probabilities: tuple[float | None, ...] | None = None
+    """By gap. A boundary keeps the probability of the step that added it; a barrier that was given has None."""
+    steps: tuple[tuple[int, ...], ...] = ()
+    """The boundaries that each step of inference added."""
+    tentative: tuple[int, ...] = ()
+    """The boundaries that are more likely wrong than right."""
+
+    def __post_init__(self) -> None:
+        gaps = self.segmentation.sentence_count - 1
+        if self.probabilities is not None and len(self.probabilities) != gaps:
+            raise InputError(f"A proposal needs a probability for each of {gaps} gaps, not {len(self.probabilities)}.")
+
+    @property
+    def is_imported(self) -> bool:
+        """Boundaries that came without a maker are somebody's work. All other proposals are a method's."""
+        return self.method == IMPORTED
+
+    def at(self, level: int) -> Self:
+        """Flat, and with nothing said of the boundaries of finer levels."""
+        finer = {start for start, each in self.segmentation.levels.items() if each > level}
+        steps = (tuple(start for start in step if start not in finer) for step in self.steps)
+        tentative = tuple(start for start in self.tentative if start not in finer)
+        flat = self.segmentation.at(level)
+        return replace(self, segmentation=flat, steps=tuple(filter(None, steps)), tentative=tentative)
+
+    def probability_of(self, boundary: int) -> float | None:
+        return None if self.probabilities is None else self.probabilities[boundary - 1]

@@ -1,0 +1,175 @@
+"""A division of an essay's sentences into segments.
+
+A boundary is named by the sentence that starts the next segment. Gap `i` lies between sentences `i` and `i + 1`,
+so a boundary at gap `i` is the boundary `i + 1`.
+
+A boundary has a level, and is a boundary at every finer level too. So segments stay one flat run, and whatever knows
+no levels sees every boundary.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import accumulate, pairwise, takewhile
+from typing import Self
+
+from segformer.corpus.errors import InputError
+
+LEVELS = (1, 2, 3)
+"""Topics, their sub-topics, and the parts of those."""
+PATH_SEPARATOR = " | "
+
+
+@dataclass(frozen=True)
+class Segment:
+    """A run of sentences on one topic, from sentence `start` to the next segment."""
+
+    start: int
+    heading: str | None = None
+    """After those of the sections that it lies in: `A | B`."""
+    label: str | None = None
+    """Of the coarsest unit that starts here."""
+    note: str | None = None
+    level: int = 1
+    sublabels: tuple[str | None, ...] = ()
+    """Of the finer units that start here too, from `level + 1` on."""
+
+    @property
+    def path(self) -> tuple[str, ...]:
+        return tuple(filter(None, (self.heading or "").split(PATH_SEPARATOR)))
+
+    def label_at(self, level: int) -> str | None:
+        """Of the unit of that level that starts here."""
+        return dict(enumerate((self.label, *self.sublabels), self.level)).get(level)
+
+
+@dataclass(frozen=True)
+class Unit:
+    """An entry of the outline: a topic, or a part of one."""
+
+    level: int
+    sentences: range
+    label: str | None
+
+
+@dataclass(frozen=True)
+class Segmentation:
+    """Segments that cover `sentence_count` sentences in order, none of them empty."""
+
+    sentence_count: int
+    segments: tuple[Segment, ...]
+
+    def __post_init__(self) -> None:
+        starts = self.starts
+        if self.sentence_count < 1:
+            raise InputError(f"A segmentation needs at least one sentence, but has {self.sentence_count}.")
+        for start in starts:
+            if type(start) is not int:
+                raise InputError(f"A segment's start must be a sentence number, but is {start!r}.")
+        for segment in self.segments:
+            if type(segment.level) is not int or segment.level not in LEVELS:
+                raise InputError(f"A segment's level must be 1, 2 or 3, but is {segment.level!r}.")
+            if segment.level + len(segment.sublabels) > LEVELS[-1]:
+                raise InputError(f"The segment at sentence {segment.start} has sublabels for more than three levels.")
+        if not starts or starts[0] != 0:
+            raise InputError("The first segment must start at sentence 0.")
+        if self.segments[0].level != 1:
+            raise InputError("The first segment must be of level 1.")
+        for before, after in pairwise(starts):
+            if after <= before:
+                raise InputError(f"Segment starts must rise, but {after} follows {before}.")
+        if starts[-1] >= self.sentence_count:
+            raise InputError(
+                f"A segment starts at sentence {starts[-1]}, but the last sentence is {self.sentence_count - 1}."
+            )
+
+    @classmethod
+    def of(cls, sentence_count: int, boundaries: Iterable[int] = ()) -> Self:
+        """Unlabelled segments from their starts, in any order, with or without 0."""
+        return cls(sentence_count, tuple(Segment(start) for start in sorted({0, *boundaries})))
+
+    @classmethod
+    def nested(cls, sentence_count: int, levels: Mapping[int, int]) -> Self:
+        """Unlabelled segments from the level of each boundary."""
+        segments = (Segment(start, level=level) for start, level in sorted({**levels, 0: 1}.items()))
+        return cls(sentence_count, tuple(segments))
+
+    @classmethod
+    def from_lengths(cls, lengths: Iterable[int]) -> Self:
+        """Unlabelled segments from the number of sentences in each."""
+        *starts, sentence_count = accumulate(lengths, initial=0)
+        return cls(sentence_count, tuple(Segment(start) for start in starts))
+
+    @cached_property
+    def starts(self) -> tuple[int, ...]:
+        """The first sentence of every segment, 0 included."""
+        return tuple(segment.start for segment in self.segments)
+
+    @property
+    def boundaries(self) -> tuple[int, ...]:
+        """The first sentence of every segment but the first."""
+        return self.starts[1:]
+
+    @property
+    def ranges(self) -> tuple[range, ...]:
+        """The sentences of every segment."""
+        return tuple(range(start, end) for start, end in pairwise((*self.starts, self.sentence_count)))
+
+    @property
+    def lengths(self) -> tuple[int, ...]:
+        """The number of sentences in every segment."""
+        return tuple(len(sentences) for sentences in self.ranges)
+
+    @property
+    def levels(self) -> dict[int, int]:
+        """The level of every boundary."""
+        return {segment.start: segment.level for segment in self.segments[1:]}
+
+    @property
+    def depth(self) -> int:
+        """The finest level that has a boundary or a label."""
+        return max(segment.level + len(segment.sublabels) for segment in self.segments)
+
+    def at(self, level: int) -> Self:
+        """The flat segmentation of that level. Without a label of that level, a segment has that of its topic."""
+        if self.depth == 1:
+            return self
+        segments = []
+        labels: list[str | None] = []
+        for segment in self.segments:
+            if segment.level <= level:
+                labels[segment.level - 1 :] = map(segment.label_at, range(segment.level, level + 1))
+                finest = next(filter(None, reversed(labels)), None)
+                segments.append(replace(segment, label=finest, level=1, sublabels=()))
+        return replace(self, segments=tuple(segments))
+
+    def units(self) -> tuple[Unit, ...]:
+        """The outline, each unit before its parts. One that is not divided has a part only if that has a label."""
+        units = []
+        ends = dict.fromkeys(LEVELS, self.sentence_count)
+        for segment in reversed(self.segments):
+            has_parts = False
+            for level in reversed(LEVELS[segment.level - 1 :]):
+                label = segment.label_at(level)
+                if has_parts or level == segment.level or label or ends[level] < ends[level - 1]:
+                    has_parts = True
+                    units.append(Unit(level, range(segment.start, ends[level]), label))
+                ends[level] = segment.start
+        return tuple(reversed(units))
+
+    def with_levels_from_paths(self) -> Self:
+        """A segment starts at the level where its `A | B` path first differs from the one before. Own levels stay."""
+        if self.depth > 1:
+            return self
+
+        def level_of(before: Segment, segment: Segment) -> int:
+            pairs = zip(before.path, segment.path[: min(len(segment.path), len(LEVELS)) - 1], strict=False)
+            return 1 + sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+
+        others = (replace(segment, level=level_of(before, segment)) for before, segment in pairwise(self.segments))
+        return replace(self, segments=(self.segments[0], *others))
+
+    def index_of(self, sentence: int) -> int:
+        """The index of the segment that holds `sentence`."""
+        return bisect_right(self.starts, sentence) - 1

@@ -1,0 +1,76 @@
+"""Which essays are exported, and whose segmentation of them, and at which level."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from segformer.corpus.errors import UserError
+from segformer.corpus.formats.parts.layers import Entry, Layer
+from segformer.corpus.values.annotation import Annotation
+from segformer.corpus.values.proposal import IMPORTED
+from segformer.corpus.values.record import Record
+from segformer.corpus.writing.options import Whose
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choice:
+    """`best` is what `Record.with_best_as_main` chooses. `everybody` falls back likewise."""
+
+    whose: Whose | Literal["annotator"] = "best"
+    annotator: str | None = None
+    finished_only: bool = False
+    """Only essays that a person has finished."""
+    languages: tuple[str, ...] = ()
+    essay_ids: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if (self.whose == "annotator") != bool(self.annotator):
+            raise UserError("To export one annotator's work, give the name and no other choice of whose work.")
+
+    def part_of(self, record: Record) -> Record | None:
+        """The record with the work that was asked for. None for an essay that is not chosen."""
+        essay = record.essay
+        if (
+            (self.languages and essay.language not in self.languages)
+            or (self.essay_ids and essay.id not in self.essay_ids)
+            or (self.finished_only and not (record.gold or record.opinions))
+        ):
+            return None
+        return self._narrowed(record).with_best_as_main()
+
+    def entry(self, record: Record) -> Entry | None:
+        """For what `part_of` gave. None if it lacks the chosen segmentation."""
+        people = [*record.opinions, *filter(None, [record.gold])] if self.whose == "everybody" else []
+        views = [record.with_annotation_as_main(each) for each in people] or [record]
+        layers = tuple(filter(None, map(Layer.main_of, views)))
+        return Entry(record, layers) if layers or self.whose in ("best", "everybody") else None
+
+    def _narrowed(self, record: Record) -> Record:
+        """An annotation keeps the proposals that its history names."""
+        if self.whose in ("best", "everybody"):
+            return record
+        if self.whose == "model":
+            return Record(essay=record.essay, proposals=tuple(p for p in record.proposals if p.method != IMPORTED))
+        own = tuple(each for each in record.opinions if each.annotator == self.annotator)
+        kept = own if self.whose == "annotator" else tuple(filter(None, [record.gold]))
+        return replace(record, annotations=kept) if kept else Record(essay=record.essay)
+
+
+def at_level(record: Record, level: int) -> Record:
+    """Every segmentation flat, and nothing said any more of the boundaries of finer levels."""
+
+    def annotation(given: Annotation) -> Annotation:
+        finer = {start for start, each in given.segmentation.levels.items() if each > level}
+        return replace(
+            given,
+            segmentation=given.segmentation.at(level),
+            moves=tuple((origin, start) for origin, start in given.moves if start not in finer),
+            sources=tuple((start, index) for start, index in given.sources if start not in finer),
+            undecided=tuple(start for start in given.undecided if start not in finer),
+        )
+
+    return replace(
+        record,
+        segmentation=record.segmentation and record.segmentation.at(level),
+        proposals=tuple(each.at(level) for each in record.proposals),
+        annotations=tuple(map(annotation, record.annotations)),
+    )

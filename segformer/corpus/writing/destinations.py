@@ -1,0 +1,108 @@
+"""Where an export goes. On disk it is written aside and moved into place, so a failure leaves nothing half-written."""
+
+import glob
+import gzip
+import lzma
+import os
+import time
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import IO, Any
+
+from segformer.corpus.errors import UserError
+from segformer.corpus.formats import DATA_CARD, LABELLING_CONFIG
+from segformer.corpus.outputs import check_output, written_aside
+from segformer.corpus.values.partition import SUBSETS
+from segformer.corpus.writing.export import Export, Opener
+
+_FILE_LIST = ".segformer-export"
+_COMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open}
+
+
+@contextmanager
+def into_stream(stream: IO[bytes], *, zipped: bool) -> Iterator[Opener]:
+    if not zipped:
+        yield lambda name: nullcontext(stream)
+        return
+    with zipfile.ZipFile(stream, "w") as archive:
+
+        def open_member(name: str) -> IO[bytes]:
+            member = zipfile.ZipInfo(name, time.localtime()[:6])
+            member.compress_type, member.external_attr = zipfile.ZIP_DEFLATED, 0o644 << 16
+            return archive.open(member, "w", force_zip64=True)
+
+        yield open_member
+
+
+@contextmanager
+def into_path(path: Path, export: Export, *, overwrite: bool = False) -> Iterator[Opener]:
+    """A ZIP if the path says so, else one file if the export has a main one, else a folder.
+
+    `overwrite` replaces the earlier export whole, and touches nothing else.
+    """
+    zipped = path.suffix.lower() == ".zip" and not path.is_dir()
+    is_folder = path.is_dir() or not (zipped or export.has_main_file)
+    try:
+        check_output(path, overwrite=overwrite)
+        if path.exists() and not (path.is_dir() if is_folder else path.is_file()):
+            raise UserError(f"{path} is not a {'folder' if is_folder else 'file'}: choose another path, or a .zip.")
+        into = _into_folder if is_folder else _into_zip if zipped else _into_file
+        with into(Path(os.path.realpath(path)), export, overwrite) as open_file:
+            yield open_file
+    except OSError as error:
+        raise UserError(f"{path} cannot be written ({error.strerror or error}).") from error
+
+
+@contextmanager
+def _into_zip(path: Path, _: Export, overwrite: bool) -> Iterator[Opener]:
+    with (
+        written_aside(path.parent, overwrite=overwrite) as draft,
+        (draft / path.name).open("wb") as stream,
+        into_stream(stream, zipped=True) as open_member,
+    ):
+        yield open_member
+
+
+@contextmanager
+def _into_file(path: Path, export: Export, overwrite: bool) -> Iterator[Opener]:
+    """What goes with the main file lies beside it, under its name."""
+    beside = {name: f"{path.stem}-{name}" for name in (DATA_CARD, LABELLING_CONFIG)}
+    # Beside both a.csv and a.jsonl, there is no telling whose a-DATA_CARD.md is.
+    is_sole_owner = list(path.parent.glob(f"{glob.escape(path.stem)}.*")) in ([], [path])
+    earlier = [path.parent / name for name in beside.values() if overwrite and path.exists() and is_sole_owner]
+    with written_aside(path.parent, overwrite=overwrite, earlier=earlier) as draft:
+        yield lambda name: _open(draft / (path.name if name == export.main_file else beside[name]))
+
+
+@contextmanager
+def _into_folder(folder: Path, export: Export, overwrite: bool) -> Iterator[Opener]:
+    """A hidden list of its files lets the next export tell them from the user's own."""
+    has_list = (folder / _FILE_LIST).is_file()
+    listed = (folder / _FILE_LIST).read_bytes().splitlines() if has_list else []
+    files = (folder / os.fsdecode(name) for name in listed)
+    # Only what lies in the folder can be deleted, whatever the list says.
+    earlier = [file for file in files if file.is_file() and file.resolve() == file and file.is_relative_to(folder)]
+    with written_aside(folder, overwrite=overwrite, earlier=earlier) as draft:
+        yield lambda name: _open(draft / name)
+        written = sorted(each.relative_to(draft).as_posix() for each in draft.rglob("*") if each.is_file())
+        if not has_list:
+            _refuse_mixing(folder, written, export.format.suffix)
+        (draft / _FILE_LIST).write_bytes(b"".join(os.fsencode(name) + b"\n" for name in written))
+
+
+def _refuse_mixing(folder: Path, written: Iterable[str], suffix: str) -> None:
+    """Files that stay in the place of a subset would be read as a part of it."""
+    places = (f"{subset}{part}{suffix}" for subset in SUBSETS for part in ("", "/*"))
+    found = {file.relative_to(folder).as_posix() for place in places for file in folder.glob(place)}
+    if mixing := sorted(found.difference(written)):
+        raise UserError(
+            f"{folder} holds {mixing[0]}, which would mix with this export and may be a file of yours: "
+            "empty the folder, or choose another."
+        )
+
+
+def _open(file: Path) -> IO[bytes]:
+    file.parent.mkdir(exist_ok=True)
+    return _COMPRESSORS.get(file.suffix.lower(), open)(file, "wb")

@@ -1,0 +1,76 @@
+"""What of a record may be published: finished work under pseudonyms, no notes, and the columns that were picked."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+
+from segformer.corpus.values.annotation import Annotation
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.proposal import Proposal
+from segformer.corpus.values.publication import Description
+from segformer.corpus.values.record import Record
+from segformer.corpus.values.segmentation import Segmentation
+
+Pseudonyms = Mapping[str, str]
+"""By the person's name."""
+_NAME_LEFT_OUT = "[name]"
+_IN_A_WORD = "[0-9A-Za-zÀ-ӿ]"
+"""Scripts that put no spaces between words have none around a name either."""
+
+
+def publishable(
+    record: Record, pseudonyms: Pseudonyms, columns: Collection[str] = (), *, own: str | None = None
+) -> Record:
+    """The work of the person named `own` stays as it is."""
+    work = [each for each in record.annotations if each.finished or each.annotator == own]
+    named = {index for each in work for index in (each.proposal, *each.suggestions)} | {len(record.proposals) - 1}
+    kept = [
+        index
+        for index, proposal in enumerate(record.proposals)
+        if index in named or not _repeats_work(proposal, record.essay)
+    ]
+
+    def renumbered(index: int | None) -> int | None:
+        return None if index is None else kept.index(index)
+
+    def annotation(given: Annotation) -> Annotation:
+        given = replace(
+            given,
+            proposal=renumbered(given.proposal),
+            suggestions=tuple(map(kept.index, given.suggestions)),
+            sources=tuple((start, renumbered(index)) for start, index in given.sources),
+        )
+        if given.annotator == own:
+            return given
+        return replace(given, annotator=pseudonyms[given.annotator], segmentation=without_notes(given.segmentation))
+
+    proposals = (record.proposals[index] for index in kept)
+    return Record(
+        essay=replace(record.essay, metadata={name: v for name, v in record.essay.metadata.items() if name in columns}),
+        proposals=tuple(replace(each, segmentation=without_notes(each.segmentation)) for each in proposals),
+        annotations=tuple(map(annotation, work)),
+    ).with_best_as_main()
+
+
+def _repeats_work(proposal: Proposal, essay: Essay) -> bool:
+    """A suggestion holds the boundaries that its person had set by then, without a probability, as headings are."""
+    starts = set(proposal.segmentation.boundaries).difference(essay.headings)
+    return proposal.probabilities is not None and any(proposal.probability_of(start) is None for start in starts)
+
+
+def without_notes(segmentation: Segmentation) -> Segmentation:
+    if not any(segment.note for segment in segmentation.segments):
+        return segmentation
+    return replace(segmentation, segments=tuple(replace(segment, note=None) for segment in segmentation.segments))
+
+
+def without_names(description: Description, people: Iterable[str]) -> Description:
+    """Guidelines are written for the team, and may name its people. A pseudonym there would tell whose it is."""
+    forms = {form for name in people for form in (name, name.title(), *filter(str.istitle, name.split()))}
+    # Shorter ones are words too, as `me` is.
+    told_apart = sorted((form for form in forms if len(form.encode()) > 2), key=len, reverse=True)
+    if not told_apart:
+        return description
+    names = re.compile(f"(?<!{_IN_A_WORD})(?:{'|'.join(map(re.escape, told_apart))})(?!{_IN_A_WORD})")
+    labels = {label: names.sub(_NAME_LEFT_OUT, words) for label, words in description.label_descriptions.items()}
+    return replace(description, guidelines=names.sub(_NAME_LEFT_OUT, description.guidelines), label_descriptions=labels)

@@ -1,0 +1,175 @@
+"""One export: the files that it consists of, written as the records stream past."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field, replace
+from itertools import chain
+from typing import IO, Any, Self
+
+from segformer.corpus.errors import UserError
+from segformer.corpus.formats import DATA_CARD
+from segformer.corpus.formats.parts.file_names import UniqueNames, maker_mark, safe_name
+from segformer.corpus.formats.parts.layers import Entry
+from segformer.corpus.source import OffsetUnit
+from segformer.corpus.values.language import checked_language
+from segformer.corpus.values.partition import SUBSETS, Shares, Subset, parsed_shares, subset_of
+from segformer.corpus.values.publication import Description
+from segformer.corpus.values.record import Record
+from segformer.corpus.values.segmentation import LEVELS
+from segformer.corpus.writing.choice import Choice, at_level
+from segformer.corpus.writing.contents import Contents, listed
+from segformer.corpus.writing.data_card import data_card
+from segformer.corpus.writing.disclosure import Pseudonyms, publishable, without_names
+from segformer.corpus.writing.formats import Format, format_named
+from segformer.corpus.writing.options import ExportOptions
+
+Opener = Callable[[str], AbstractContextManager[IO[bytes]]]
+"""Opens one file of an export by its name, for writing."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Export:
+    name: str
+    """What the corpus is called."""
+    format: Format
+    choice: Choice = field(default_factory=Choice)
+    shares: Shares | None = None
+    """With these, train, validation and test are written apart."""
+    data_card: bool = False
+    offsets: OffsetUnit | None = None
+    """None for the unit that the format's own tool uses."""
+    columns: tuple[str, ...] = ()
+    """The imported columns that were picked."""
+    complete: bool = False
+    """Whether the records go out as they are. Otherwise only what is `publishable` does."""
+    level: int | None = None
+    """The one that is written, flat. None for all."""
+    description: Description = field(default_factory=Description)
+
+    def __post_init__(self) -> None:
+        if self.level not in (None, *LEVELS):
+            raise UserError(f"The level must be 1, 2 or 3, but is {self.level}.")
+        if self.offsets and not self.format.counts_characters:
+            raise UserError(f"The format {self.format.name} has no offsets whose unit could be chosen.")
+
+    @classmethod
+    def of(cls, name: str, options: ExportOptions) -> Self:
+        choice = Choice(
+            whose="annotator" if options.annotator and options.whose == "best" else options.whose,
+            annotator=options.annotator,
+            finished_only=options.finished,
+            languages=tuple(map(checked_language, options.language)),
+            essay_ids=options.record_id,
+        )
+        return cls(
+            name=name,
+            format=format_named(options.format),
+            choice=choice,
+            shares=None if options.split is None else parsed_shares(options.split),
+            data_card=options.data_card,
+            offsets=options.offsets,
+            columns=options.metadata,
+            complete=options.complete,
+            level=options.level,
+        )
+
+    @property
+    def has_main_file(self) -> bool:
+        """Whether all essays go into one file."""
+        return not (self.format.file_an_essay or self.shares)
+
+    @property
+    def is_one_file(self) -> bool:
+        return self.has_main_file and not self.data_card and not self.format.companion
+
+    @property
+    def _is_described(self) -> bool:
+        return self.data_card or self.format.name == "tei"
+
+    @property
+    def main_file(self) -> str:
+        return safe_name(self.name) + self.format.suffix
+
+    def check_columns(self, known: Collection[str]) -> None:
+        if unknown := [name for name in self.columns if name not in known]:
+            raise UserError(f"There is no imported column {unknown[0]!r} (there are: {listed(known) or 'none'}).")
+
+    def survey(self, records: Iterable[Record], pseudonyms: Pseudonyms, only: Subset | None = None) -> Contents:
+        """What the export would hold."""
+        contents = self._no_contents(pseudonyms)
+        for _ in self._entries(records, pseudonyms, contents, only):
+            pass
+        return contents
+
+    def write(self, records: Callable[[], Iterable[Record]], open_file: Opener, pseudonyms: Pseudonyms) -> Contents:
+        """`records` is called once for each subset, so that only one file is open at a time. No file is left empty."""
+        contents, description = self._no_contents(pseudonyms), self._disclosed(pseudonyms)
+        settings: list[Any] = [self.offsets] if self.offsets else []
+        if self.format.name == "csv" and (self.columns or self.complete):
+            settings.append(list(self.survey(records(), pseudonyms).columns))
+        for subset in SUBSETS if self.shares else (None,):
+            if self.format.name == "tei":  # Its header comes first, and says what follows.
+                settings = [self.survey(records(), pseudonyms, subset).described(description)]
+            entries = self._entries(records(), pseudonyms, contents, subset)
+            if self.format.file_an_essay:
+                self._write_a_file_an_essay(entries, f"{subset}/" if subset else "", open_file)
+            elif first := next(entries, None):
+                with open_file(subset + self.format.suffix if subset else self.main_file) as stream:
+                    self.format.module.write(chain([first], entries), stream, *settings)
+        if not contents.essays:
+            raise UserError(f"There is nothing to export: {contents.why_empty(self.choice)}")
+        if self.format.companion:
+            with open_file(self.format.companion) as stream:
+                stream.write(self.format.module.companion(contents.labels).encode())
+        if self.data_card:
+            with open_file(DATA_CARD) as stream:
+                stream.write(data_card(self.name, self.format, contents, description).encode())
+        return contents
+
+    def _disclosed(self, pseudonyms: Pseudonyms) -> Description:
+        return self.description if self.complete else without_names(self.description, pseudonyms)
+
+    def _no_contents(self, pseudonyms: Pseudonyms) -> Contents:
+        hides_names = self._is_described and self._disclosed(pseudonyms) != self.description
+        return Contents(self.shares, self.complete, hides_names=hides_names)
+
+    def _entries(
+        self, records: Iterable[Record], pseudonyms: Pseudonyms, contents: Contents, only: Subset | None = None
+    ) -> Iterator[Entry]:
+        for record in records:
+            subset = subset_of(record.essay, self.shares) if self.shares else None
+            if only and subset != only:
+                continue
+            chosen = self.choice.part_of(record)
+            entry = chosen and self._entry(chosen if self.complete else publishable(chosen, pseudonyms, self.columns))
+            if chosen and entry and (entry.layers or not self.format.needs_boundaries):
+                if not self.format.nests and any(each.segmentation.depth > 1 for each in entry.layers):
+                    contents.flattened += 1
+                    flat = (replace(each, segmentation=each.segmentation.at(LEVELS[-1])) for each in entry.layers)
+                    entry = replace(entry, layers=tuple(flat))
+                contents.add(entry, chosen, subset, self.format)
+                if self._is_described:
+                    # The gold goes out alone, but its agreement is that of the opinions behind it.
+                    contents.add_opinions(self._at_level(record if self.choice.whose == "gold" else chosen))
+                yield entry
+            else:
+                contents.leave_out(record, unsegmented=entry is not None)
+
+    def _at_level(self, record: Record) -> Record:
+        return at_level(record, self.level) if self.level else record
+
+    def _entry(self, record: Record) -> Entry | None:
+        entry = self.choice.entry(self._at_level(record))
+        if entry and self.format.name == "segeval" and len(entry.layers) > 1:
+            # The gold is made from the annotators' work: as one more coder it would inflate their agreement.
+            return replace(entry, layers=tuple(each for each in entry.layers if each.maker.kind != "gold"))
+        return entry
+
+    def _write_a_file_an_essay(self, entries: Iterable[Entry], folder: str, open_file: Opener) -> None:
+        names, strict = UniqueNames(), self.format.strict_names
+        for entry in entries:
+            for layer in entry.layers or (None,):
+                ending = maker_mark(layer, name_people=self.choice.whose == "everybody", strict=strict)
+                name = names.claim(safe_name(entry.essay.id, strict=strict), ending + self.format.suffix)
+                with open_file(folder + name) as stream:
+                    stream.write(self.format.module.render(entry.essay, layer).encode())

@@ -1,0 +1,34 @@
+"""What a user can ask of an export, in the command, on the page and through the API. Quick to import."""
+
+from dataclasses import dataclass, fields
+from typing import Annotated, Literal, get_args
+
+from segformer.corpus.writing.formats import FORMATS
+
+Whose = Literal["best", "gold", "everybody", "model"]
+Offsets = Literal["code-points", "utf-16"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExportOptions:
+    """As they were typed, each with its meaning. `Export.of` checks them."""
+
+    format: Annotated[Literal[*FORMATS], f"{', '.join(FORMATS)}."] = "jsonl"  # type: ignore[valid-type]
+    whose: Annotated[Whose, "best is the gold, else finished work, else imported boundaries, else the proposal."] = (
+        "best"
+    )
+    annotator: Annotated[str | None, "Only this person's finished work."] = None
+    finished: Annotated[bool, "Only essays that a person has finished."] = False
+    language: Annotated[tuple[str, ...], "Only essays in this language. Can be repeated."] = ()
+    record_id: Annotated[tuple[str, ...], "Only the essay whose record has this id. Can be repeated."] = ()
+    level: Annotated[int | None, "Write this level (1, 2 or 3) flat. By default levels nest where the format can."] = (
+        None
+    )
+    metadata: Annotated[tuple[str, ...], "An imported column to include. Can be repeated."] = ()
+    complete: Annotated[bool, "Include real names, notes, unfinished work and every imported column."] = False
+    split: Annotated[str | None, "Write train, validation and test apart, in shares such as 80/10/10."] = None
+    data_card: Annotated[bool, "Add credits, counts, guidelines, who labelled what, and agreement."] = False
+    offsets: Annotated[Offsets | None, "What spans count. By default utf-16 for doccano, else code-points."] = None
+
+
+MEANINGS: dict[str, str] = {each.name: get_args(each.type)[1] for each in fields(ExportOptions)}

@@ -1,0 +1,94 @@
+"""`segformer.read`, `write` and `evaluate`."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Unpack
+
+from segformer.corpus.errors import UserError
+from segformer.corpus.reading import read_path
+from segformer.corpus.source import OffsetUnit, ReadOptions
+from segformer.corpus.values.record import Record
+from segformer.corpus.writing.destinations import into_path
+from segformer.corpus.writing.export import Export
+from segformer.corpus.writing.formats import FORMATS
+from segformer.corpus.writing.options import ExportOptions, Whose
+from segformer.interface.results import Result
+from segformer.interface.segmenting import SegmentOptions, request_for, warn
+from segformer.model.methods.evaluation import Evaluation, evaluation_of
+
+
+def read(
+    path: str | os.PathLike[str],
+    *,
+    format: str | None = None,
+    language: str | None = None,
+    text_column: str | None = None,
+    encoding: str | None = None,
+    offsets: OffsetUnit | None = None,
+) -> list[Record]:
+    """The essays of a file, a folder or an archive, with any boundaries. What is None is found out from the file."""
+    options = ReadOptions(format=format, language=language, text_column=text_column, encoding=encoding, offsets=offsets)
+    return list(read_path(Path(path), options, warn=warn))
+
+
+def write(
+    essays: Result | Record | Iterable[Result | Record],
+    path: str | os.PathLike[str],
+    *,
+    format: str | None = None,
+    whose: Whose = "best",
+    level: int | None = None,
+    metadata: str | Iterable[str] = (),
+    complete: bool = False,
+    split: str | None = None,
+    data_card: bool = False,
+    offsets: OffsetUnit | None = None,
+    overwrite: bool = False,
+) -> None:
+    """Writes a file, a folder or a .zip as `segformer export` does. Without `format`, the path's suffix chooses.
+
+    Unless it is `complete`, people go under pseudonyms, and notes, unfinished work and the imported columns that
+    `metadata` does not name are left out. Levels nest where the format can, unless one `level` is chosen.
+    """
+    target = Path(path)
+    given = [essays] if isinstance(essays, Result | Record) else essays
+    records = [each.record if isinstance(each, Result) else each.with_main_listed() for each in given]
+    if not records:
+        raise UserError("There is nothing to write: no essay was given.")
+    options = ExportOptions(
+        format=format or _format_of(target),
+        whose=whose,
+        level=level,
+        metadata=(metadata,) if isinstance(metadata, str) else tuple(metadata),
+        complete=complete,
+        split=split,
+        data_card=data_card,
+        offsets=offsets,
+    )
+    export = Export.of(target.stem, options)
+    export.check_columns(dict.fromkeys(name for record in records for name in record.essay.metadata))
+    people = dict.fromkeys(each.annotator for record in records for each in record.annotations)
+    pseudonyms = {name: f"person-{number}" for number, name in enumerate(people, 1)}
+    with into_path(target, export, overwrite=overwrite) as open_file:
+        contents = export.write(lambda: records, open_file, pseudonyms)
+    for caution in contents.cautions(proposals=False):
+        warn(caution)
+    if withheld := " ".join(contents.withheld()):
+        warn(f"{withheld} See metadata= and complete=.")
+
+
+def evaluate(corpus: str | os.PathLike[str] | Iterable[Record], **options: Unpack[SegmentOptions]) -> Evaluation:
+    """Scores a method against the true boundaries of a file or of records. The options are those of `segment`."""
+    request = request_for(options)
+    if isinstance(corpus, str | os.PathLike):
+        return evaluation_of(request, read(corpus, language=options.get("language")), os.fspath(corpus), warn)
+    return evaluation_of(request, corpus, "the corpus", warn)
+
+
+def _format_of(path: Path) -> str:
+    suffix = Path(path.name.lower().removesuffix(".gz").removesuffix(".xz")).suffix
+    fitting = [name for name, each in FORMATS.items() if each.suffix == suffix] or [ExportOptions.format]
+    if len(fitting) > 1 and ExportOptions.format not in fitting:
+        raise UserError(f"Several formats end in {suffix}: name one of {', '.join(fitting)} with format=.")
+    return fitting[0]

@@ -1,0 +1,154 @@
+"""What `segment` gives. Every offset counts code points into the string that was given, and excludes the end."""
+
+import os
+from dataclasses import dataclass, field
+from html import escape
+from itertools import cycle, pairwise
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from segformer.corpus.errors import UserError
+from segformer.corpus.formats.parts.offsets import to_given
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.proposal import Proposal
+from segformer.corpus.values.record import Record
+from segformer.corpus.values.segmentation import LEVELS
+from segformer.model.describing.figures.saving import save_figure
+from segformer.model.describing.figures.scene import MOST_SENTENCES, View
+from segformer.model.describing.phrases.key_phrases import key_phrases
+from segformer.model.methods.request import Request
+
+if TYPE_CHECKING:
+    from segformer.model.methods.segformer.trace import Attention
+
+_COLOURS = ("#6468e6", "#2a9d78", "#dd9226", "#c765a8", "#3aa0cf")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sentence:
+    text: str
+    start_char: int
+    end_char: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Segment:
+    """A run of sentences on one topic. Only white space lies between two segments."""
+
+    text: str
+    start_char: int
+    end_char: int
+    start: int
+    """The number of its first sentence, from 0."""
+    level: int
+    """Of the boundary before it: 1 opens a topic, 2 a sub-topic, and 3 a part of that."""
+    sentences: tuple[Sentence, ...] = field(repr=False)
+    key_phrases: tuple[str, ...]
+    label: str | None
+    """Its topic, if the model is sure of one."""
+    probability: float | None
+    """Of the boundary before it. None for the first segment, and where a heading made the boundary."""
+
+    def _repr_html_(self, colour: str = _COLOURS[0]) -> str:
+        about = ": ".join(filter(None, [self.label, ", ".join(self.key_phrases)]))
+        boundary = "" if self.probability is None else f" · boundary {self.probability:.0%}"
+        boundary += f" · level {self.level}" * (self.level > 1)
+        indent = 1.5 * (self.level - 1)
+        # The classes keep a notebook from reading "$5, not $10" as a formula.
+        return (
+            f'<div class="tex2jax_ignore mathjax_ignore" style="max-width: 46em; margin: 1em {indent}em; '
+            f'padding-left: 1em; border-left: 4px solid {colour}"><b>{escape(about)}</b> '
+            f'<small style="opacity: 0.7; white-space: nowrap">'
+            f"characters {self.start_char:,}–{self.end_char:,}{boundary}</small>"
+            f'<div dir="auto" style="white-space: pre-wrap; line-height: 1.5">{escape(self.text)}</div></div>'
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    text: str = field(repr=False)
+    language: str
+    segments: tuple[Segment, ...]
+    steps: tuple[tuple[int, ...], ...]
+    """The boundaries that each step added, each as the number of the sentence after it."""
+    probabilities: tuple[float | None, ...] = field(repr=False)
+    """By gap: the first is for a boundary before sentence 1."""
+    record: Record = field(repr=False)
+    """What `write` writes. Its text is in NFC, with LF line ends."""
+    _request: Request = field(repr=False)
+
+    @property
+    def sentences(self) -> tuple[Sentence, ...]:
+        return tuple(sentence for segment in self.segments for sentence in segment.sentences)
+
+    def at(self, level: int) -> "Result":
+        """With the segments of that level alone: `at(1)` has the whole topics."""
+        if level not in LEVELS:
+            raise UserError(f"A level must be 1, 2 or 3, but is {level!r}.")
+        (proposal,) = self.record.proposals
+        return result_of(self.text, self.record.essay, proposal.at(level), self._request)
+
+    def attention(self, step: int = 0, *, head: int | None = None, start: int = 0, size: int = 2000) -> "Attention":
+        """SegFormer's `forward` and `backward` weights in a step, among at most `size` sentences from `start`.
+
+        Row i holds what sentence `start + i` attends to. Without `head`, it is the mean of all heads.
+        """
+        return self._request.attention(self.record.essay, step, range(start, start + size), head)[1]
+
+    def save_figure(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        step: int | None = None,
+        head: int | None = None,
+        start: int = 0,
+        size: int = MOST_SENTENCES,
+        sentences: bool = False,
+        overwrite: bool = False,
+    ) -> None:
+        """Draws both heatmaps into an .svg, .pdf or .png file, with the `sentences` beneath if wanted.
+
+        `step`, `head` and `start` count from 0, as in `attention`; the figure prints them from 1.
+        Without `step`, the result's segments are outlined over the first pass.
+        """
+        view = View(step=step, head=head, start=start, size=size, sentences=sentences)
+        save_figure(self._request, self.record.essay, view, Path(path), overwrite=overwrite)
+
+    def _repr_html_(self) -> str:
+        return "".join(map(Segment._repr_html_, self.segments, cycle(_COLOURS)))
+
+
+def result_of(text: str, essay: Essay, proposal: Proposal, request: Request) -> Result:
+    """`text` is the essay's as it was given."""
+    at, segmentation = to_given(text), proposal.segmentation
+    spans = [(at(start), at(end)) for start, end in essay.spans]
+    sentences = [Sentence(text=text[start:end], start_char=start, end_char=end) for start, end in spans]
+    # The # before a heading lies in no sentence, and goes with its heading.
+    gaps = ((spans[first - 1][1], spans[first][0]) for first in segmentation.boundaries)
+    cuts = [0, *(start + len(text[start:end].rstrip("# \t")) for start, end in gaps), len(text)]
+    parts = zip(
+        segmentation.segments, segmentation.ranges, pairwise(cuts), key_phrases(essay, segmentation), strict=True
+    )
+    segments = (
+        Segment(
+            text=text[start:end].strip(),
+            start_char=end - len(text[start:end].lstrip()),
+            end_char=start + len(text[start:end].rstrip()),
+            start=segment.start,
+            level=segment.level,
+            sentences=tuple(sentences[numbers.start : numbers.stop]),
+            key_phrases=phrases,
+            label=segment.label,
+            probability=proposal.probability_of(segment.start) if segment.start else None,
+        )
+        for segment, numbers, (start, end), phrases in parts
+    )
+    return Result(
+        text=text,
+        language=essay.language,
+        segments=tuple(segments),
+        steps=proposal.steps,
+        probabilities=proposal.probabilities or (),
+        record=Record.proposed(essay, proposal),
+        _request=request,
+    )

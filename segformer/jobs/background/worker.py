@@ -1,0 +1,164 @@
+"""The worker: runs one job at a time in each lane, in threads, while the main thread reports on them every second."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+from segformer.annotations.errors import DatabaseError
+from segformer.annotations.identity.people import Person, local_person
+from segformer.annotations.jobs import ATTEMPTS, Job, JobProgress, Kind, State, abandon_job, claim_job, report_job
+from segformer.annotations.library.selection import delete_essays
+from segformer.annotations.storage.database import Database
+from segformer.corpus.errors import UserError
+from segformer.jobs import finetuning, proposals, uploads
+
+REPORT_SECONDS = 1.0
+"""An idle worker looks for a job four times as often."""
+LANES: tuple[tuple[Kind, ...], ...] = (("propose", "finetune"), ("import", "delete"))
+"""Importing and deleting have a lane of their own, so that they never wait for the model."""
+
+log = logging.getLogger("segformer.jobs.worker")
+
+
+class Cancelled(BaseException):
+    """Unwinds a job that is no longer wanted. Like KeyboardInterrupt, it passes handlers of ordinary errors."""
+
+
+@dataclass
+class Run:
+    """A job in a worker's hands. Telling it of progress costs little, and raises `Cancelled` when it is time."""
+
+    database: Database
+    job: Job
+    state: JobProgress = field(default_factory=JobProgress)
+    wanted: bool = True
+
+    @property
+    def actor(self) -> Person:
+        """The right to ask for the job was checked when it was asked for."""
+        return replace(local_person(self.database), id=self.job.person_id)
+
+    def progress(self, activity: str, done: int, total: int) -> None:
+        is_new = activity != self.state.activity
+        self.state = replace(self.state, activity=activity, done=done, total=total)
+        if is_new:  # Asks at once, so that a job that was cancelled a moment ago does not go on to store its model.
+            with suppress(DatabaseError):
+                self.report()
+        if not self.wanted:
+            raise Cancelled
+
+    def add_point(self, point: Mapping[str, Any]) -> None:
+        self.state = replace(self.state, curve=[*self.state.curve, dict(point)])
+
+    def keep_reports(self, reports: list[dict[str, Any]]) -> None:
+        self.state = replace(self.state, reports=reports)
+
+    def report(self, state: State = "running", error: str | None = None) -> None:
+        if not report_job(self.database, self.job, self.state, state, error):
+            self.wanted = False
+
+
+def _propose(run: Run) -> None:
+    proposals.propose_for_project(run.database, run.actor, run.job.project_id, run.progress, **run.job.settings)
+
+
+def _finetune(run: Run) -> None:
+    finetuning.finetune_project(
+        run.database,
+        run.actor,
+        run.job.project_id,
+        **run.job.settings,
+        progress=run.progress,
+        on_point=lambda point: run.add_point(asdict(point)),
+    )
+
+
+def _import(run: Run) -> None:
+    uploads.import_uploads(run.database, run.actor, run.job, run.progress, run.keep_reports)
+
+
+def _delete(run: Run) -> None:
+    delete_essays(run.database, run.actor, run.job.project_id, run.job.settings["essay_ids"], run.progress)
+
+
+TASKS: dict[Kind, Callable[[Run], None]] = {
+    "propose": _propose,
+    "finetune": _finetune,
+    "import": _import,
+    "delete": _delete,
+}
+
+
+class Worker:
+    def __init__(self, database: Database, tasks: Mapping[Kind, Callable[[Run], None]] = TASKS) -> None:
+        self._database = database
+        self._tasks = tasks
+        self._current: dict[tuple[Kind, ...], Run] = {}
+
+    def work(self, until: threading.Event) -> None:
+        """A job that is running at the end is given up, but its thread may linger."""
+        log.info("The worker has started.")
+        try:
+            self._tend()
+            while not until.wait(REPORT_SECONDS if self._current else REPORT_SECONDS / 4):
+                self._tend()
+        finally:
+            for run in list(self._current.values()):
+                run.wanted = False
+                log.warning("Job %d is given up, because the worker was told to stop.", run.job.id)
+                with suppress(DatabaseError):  # Then its silence will tell.
+                    abandon_job(self._database, run.job)
+            log.info("The worker has stopped.")
+
+    def _tend(self) -> None:
+        try:
+            for lane in LANES:
+                if run := self._current.get(lane):
+                    run.report()
+                elif job := claim_job(self._database, lane):
+                    self._current[lane] = run = Run(self._database, job)
+                    threading.Thread(target=self._run, args=[lane, run], name="job", daemon=True).start()
+        except Exception as error:
+            log.error("The worker cannot reach the database, and will try again: %s", error)
+
+    def _run(self, lane: tuple[Kind, ...], run: Run) -> None:
+        job = run.job
+        log.info("Job %d has begun: %s for project %d, attempt %d.", job.id, job.kind, job.project_id, job.attempt)
+        begun = time.monotonic()
+        try:
+            state, error = self._outcome(run)
+            _store_outcome(run, state, error)
+            log.info("Job %d has ended after %.0f s: %s.", job.id, time.monotonic() - begun, state)
+        finally:
+            del self._current[lane]
+
+    def _outcome(self, run: Run) -> tuple[State, str | None]:
+        job = run.job
+        try:
+            self._tasks[job.kind](run)
+        except Cancelled:
+            return "cancelled", None
+        except UserError as error:
+            log.warning("Job %d failed: %s", job.id, error)
+            goes_on_later = isinstance(error, DatabaseError) and job.attempt < ATTEMPTS[job.kind]
+            return ("waiting", None) if goes_on_later else ("failed", str(error))
+        except OSError as error:
+            log.warning("Job %d failed: %s", job.id, error)
+            return "failed", f"The worker could not read or write a file ({error.strerror or error})."
+        except Exception:
+            log.exception("Job %d failed.", job.id)
+            return "failed", "Something went wrong in the worker. Its log has the details."
+        return "done", None
+
+
+def _store_outcome(run: Run, state: State, error: str | None) -> None:
+    """Waits for a database that is away, since the job would otherwise pass for one whose worker died."""
+    while run.wanted:
+        with suppress(DatabaseError):
+            run.report(state, error)
+            return
+        time.sleep(REPORT_SECONDS)

@@ -1,0 +1,122 @@
+"""Fine-tuning on a project's corrections, which adds a version of its model."""
+
+import tempfile
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from segformer.annotations.identity.people import Person
+from segformer.annotations.jobs import Job
+from segformer.annotations.library.projects import get_project
+from segformer.annotations.library.streaming import stream_records
+from segformer.annotations.model_versions import Version, add_version, finished_essays, list_versions
+from segformer.annotations.storage.database import Database
+from segformer.corpus.errors import UserError
+from segformer.jobs.models import project_model, project_options, version_folder, version_in_use
+from segformer.jobs.queue import submit
+from segformer.model.checkpoints.archive import pack
+from segformer.model.checkpoints.checkpoint import Checkpoint
+from segformer.model.segmenting.progress import Progress
+from segformer.model.training.finetuning.material import FEWEST, Corrected, Material, is_held_out
+from segformer.model.training.finetuning.report import Point
+
+Source = Literal["gold", "finished"]
+"""Validated essays alone, or also the latest finished annotation of each essay without gold."""
+DEFAULT_SOURCE: Source = "finished"
+
+
+@dataclass(frozen=True)
+class Supply:
+    """The ids of the essays that a fine-tuning would learn from, and of those that would test it."""
+
+    learning: tuple[int, ...]
+    testing: tuple[int, ...]
+
+    @property
+    def is_enough(self) -> bool:
+        return len(self.learning) >= FEWEST
+
+    def __len__(self) -> int:
+        return len(self.learning) + len(self.testing)
+
+
+def supplies(database: Database, actor: Person, project_id: int) -> dict[Source, Supply]:
+    finished = finished_essays(database, actor, project_id)
+
+    def supply(essays: list[tuple[int, str, bool]]) -> Supply:
+        learning = tuple(essay_id for essay_id, text_hash, _ in essays if not is_held_out(text_hash))
+        return Supply(learning, tuple(essay_id for essay_id, text_hash, _ in essays if is_held_out(text_hash)))
+
+    return {"finished": supply(finished), "gold": supply([each for each in finished if each[2]])}
+
+
+def request_finetuning(
+    database: Database, actor: Person, project_id: int, source: Source, *, adapter: bool = False
+) -> Job:
+    """Has a worker run `finetune_project`."""
+    return submit(database, actor, project_id, "finetune", {"source": source, "adapter": adapter})
+
+
+def finetune_project(
+    database: Database,
+    actor: Person,
+    project_id: int,
+    source: Source,
+    *,
+    adapter: bool = False,
+    seed: int = 0,
+    model: str | None = None,
+    output: Path | None = None,
+    progress: Progress = lambda *_: None,
+    on_point: Callable[[Point], None] = lambda _: None,
+) -> Version:
+    """The new version is compared with the model in use, and is not activated. `output` gets a copy of it."""
+    progress("Gathering the corrections", 0, 0)
+    supply = supplies(database, actor, project_id)[source]
+    if not supply:
+        raise UserError(
+            f"This project has no {source} essays to learn from: finish some in the editor"
+            f"{' and validate them' if source == 'gold' else ', or import them with --annotator'}."
+        )
+    records = stream_records(database, actor, project_id, [*supply.learning, *supply.testing])
+    # Somebody may have reopened an essay since it was counted, and then its best segmentation is a model's.
+    trusted = (each for each in records if each.gold or (source == "finished" and each.opinions))
+    corrected = [Corrected(each.essay, each.segmentation) for each in trusted if each.segmentation]
+    base = None if model else _uploaded_base(database, actor, project_id)
+    start = str(version_folder(database, actor, project_id, base)) if base else model
+    material = Material.of(corrected, start, options=project_options(get_project(database, actor, project_id)))
+
+    progress("Loading the model", 0, 0)
+    from segformer.model.training.finetuning.run import finetune
+
+    with tempfile.TemporaryDirectory() as scratch:
+        folder, in_use = output or Path(scratch) / "model", partial(project_model, database, actor, project_id)
+        report = finetune(
+            material, folder, adapter=adapter, seed=seed, in_use=in_use, progress=progress, on_point=on_point
+        )
+        progress("Saving the model", 0, 0)
+        return add_version(
+            database,
+            actor,
+            project_id,
+            archive=pack(folder),
+            hash=Checkpoint.open(folder).hash,
+            languages=material.languages,
+            base_number=base.number if base else None,
+            report={**asdict(report), "source": source},
+        )
+
+
+def _uploaded_base(database: Database, actor: Person, project_id: int) -> Version | None:
+    """The upload that the model in use goes back to, if any.
+
+    A fine-tuning starts from there or from a shipped model, never from the last one, so that a corrected mistake in
+    the annotations is forgotten.
+    """
+    version = version_in_use(database, actor, project_id)
+    if version is None or version.report is None:
+        return version
+    kept = list_versions(database, actor, project_id)
+    return next((each for each in kept if each.number == version.base_number), None)

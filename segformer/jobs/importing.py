@@ -1,0 +1,221 @@
+"""Imports files into a project, with a report on each. One bad file, line or row does not stop the others."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from segformer.annotations.identity.people import Person, checked_name
+from segformer.annotations.jobs import Job
+from segformer.annotations.library.importing import Added, add_records
+from segformer.annotations.library.projects import get_project
+from segformer.annotations.library.twins import Likeness, count_known
+from segformer.annotations.storage.database import Database
+from segformer.corpus.counting import counted
+from segformer.corpus.errors import InputError
+from segformer.corpus.reading import read_source
+from segformer.corpus.source import NoEssaysError, Source
+from segformer.corpus.values.language import language_name
+from segformer.corpus.values.record import Record
+from segformer.jobs.queue import request_proposals
+from segformer.model.segmenting.progress import Progress
+
+Proposer = Callable[[Database, Person, int], Job | None]
+"""Sees to the proposals that a project lacks."""
+
+_MOST_MESSAGES = 50
+_MOST_REFUSALS = 1000
+
+
+@dataclass
+class FileReport:
+    """What was understood of one file and, after an import, what became of it."""
+
+    name: str
+    format: str | None = None
+    columns: tuple[str, ...] = ()
+    text_column: str | None = None
+    essays: int = 0
+    sentences: int = 0
+    segmented: int = 0
+    """Essays that came with boundaries."""
+    languages: Counter[str] = field(default_factory=Counter)
+    annotators: set[str] = field(default_factory=set)
+    new: int = 0
+    known: int = 0
+    """Essays that the project already had."""
+    annotations: int = 0
+    """Annotations that were added."""
+    errors: list[str] = field(default_factory=list)
+    """Why the file, or a part of it, was not read."""
+    too_large: bool = False
+    """Whether a limit is among those causes."""
+    warnings: list[str] = field(default_factory=list)
+    unlisted_warnings: int = 0
+    essay_ids: list[int] = field(default_factory=list)
+    likenesses: list[Likeness] = field(default_factory=list)
+    """Only a preview keeps these."""
+
+    def note(self, record: Record, added: Added) -> None:
+        self.essay_ids.append(added.essay_id)
+        self.new += added.is_new
+        self.known += not added.is_new
+        self.annotations += added.annotations
+        if added.gold_kept:
+            self.warn(f"{record.essay.name} has gold already, which was kept. The file's is in its history.")
+        for name in added.conflicts:
+            self.warn(f"{record.essay.name}: {name}'s stored work differs from the file's, and was kept.")
+
+    def note_refusal(self, record: Record, error: InputError) -> None:
+        self.errors.append(f"{record.essay.name}: {error}")
+
+    def warn(self, message: str) -> None:
+        if len(self.warnings) < _MOST_MESSAGES:
+            self.warnings.append(message)
+        else:
+            self.unlisted_warnings += 1
+
+    def refuse(self, message: str) -> None:
+        if len(self.errors) >= _MOST_REFUSALS:
+            raise InputError(f"After {_MOST_REFUSALS:,} faults the rest of the file was not read.")
+        self.errors.append(message)
+
+    def summary(self) -> str:
+        """Empty for a file that gave no essay."""
+        facts = {
+            str(self.format): True,
+            counted(self.essays, "essay"): True,
+            counted(self.sentences, "sentence"): True,
+            ", ".join(language_name(code) for code, _ in self.languages.most_common()): True,
+            f"text in column “{self.text_column}”": self.text_column,
+            f"{self.segmented:,} with boundaries": self.segmented,
+            f"by {', '.join(sorted(self.annotators))}": self.annotators,
+            f"{self.known:,} already there": self.known,
+        }
+        return " · ".join(fact for fact, holds in facts.items() if holds) if self.essays else ""
+
+    def all_warnings(self) -> list[str]:
+        return self.warnings + (
+            [f"There are {self.unlisted_warnings:,} more warnings."] if self.unlisted_warnings else []
+        )
+
+
+def outcome(reports: Sequence[FileReport]) -> str:
+    """One sentence on a whole import."""
+    parts = [f"{counted(sum(each.new for each in reports), 'essay')} added"]
+    if known := sum(each.known for each in reports):
+        parts.append(f"{known:,} already there")
+    if annotations := sum(each.annotations for each in reports):
+        parts.append(f"{counted(annotations, 'annotation')} added")
+    if failed := sum(bool(each.errors) for each in reports):
+        parts.append(f"{counted(failed, 'file')} not read in full")
+    return f"{', '.join(parts)}."
+
+
+def preview(sources: Iterable[Source], progress: Progress | None = None) -> Iterator[tuple[FileReport, Record | None]]:
+    """Reads everything and stores nothing. Each report comes with its file's first record."""
+    tally = _Tally(progress, "Reading essays")
+    for source in sources:
+        report = FileReport(source.name)
+        first = None
+        for record in _records(source, report, tally):
+            first = first or record
+            report.likenesses.append(Likeness.of(record))
+        yield report, first
+
+
+def with_duplicates(
+    database: Database, actor: Person, project_id: int, previewed: Sequence[FileReport]
+) -> list[FileReport]:
+    """The reports of a preview, with how many essays an import of these files would add and would find there."""
+    counts = count_known(database, actor, project_id, (report.likenesses for report in previewed))
+    return [replace(each, new=each.essays - known, known=known) for each, known in zip(previewed, counts, strict=True)]
+
+
+def import_and_propose(
+    database: Database,
+    actor: Person,
+    project_id: int,
+    sources: Iterable[Source],
+    *,
+    annotator: str | None = None,
+    propose: Proposer | None = request_proposals,
+    progress: Progress | None = None,
+    on_stored: Callable[[list[FileReport]], None] = lambda _: None,
+) -> tuple[list[FileReport], Job | None]:
+    """An import as the command, the page and the API make it: essays without boundaries then get proposals.
+
+    By default a worker makes those, and its job is returned.
+    """
+    reports = list(import_sources(database, actor, project_id, sources, annotator=annotator, progress=progress))
+    on_stored(reports)
+    has_bare_texts = any(report.segmented < report.essays for report in reports)
+    if propose and has_bare_texts and get_project(database, actor, project_id).proposal_defaults.start != "empty":
+        return reports, propose(database, actor, project_id)
+    return reports, None
+
+
+def import_sources(
+    database: Database,
+    actor: Person,
+    project_id: int,
+    sources: Iterable[Source],
+    *,
+    annotator: str | None = None,
+    progress: Progress | None = None,
+) -> Iterator[FileReport]:
+    """Stores each file as its report is asked for. `annotator` makes the files' boundaries that person's work."""
+    annotator = annotator if annotator is None else checked_name(annotator, "person")
+    tally = _Tally(progress, "Importing")
+    for source in sources:
+        report = FileReport(source.name)
+        records = _records(source, report, tally)
+        stored = add_records(
+            database,
+            actor,
+            project_id,
+            records,
+            annotator=annotator,
+            on_added=report.note,
+            on_refused=report.note_refusal,
+        )
+        if annotator and report.segmented < report.essays:
+            report.warn(f"Essays without boundaries ({report.essays - report.segmented:,}) are not {annotator}'s work.")
+        if by_method := sum(each.left_to_method for each in stored):
+            report.warn(f"Essays with a model's boundaries ({by_method:,}) are not {annotator}'s work, but proposals.")
+        if by_others := sum(each.left_to_author for each in stored):
+            report.warn(f"Essays whose boundaries name their author ({by_others:,}) stay that person's work.")
+        yield report
+
+
+@dataclass
+class _Tally:
+    progress: Progress | None
+    activity: str
+    essays: int = 0
+
+    def count(self) -> None:
+        self.essays += 1
+        if self.progress:
+            self.progress(self.activity, self.essays, 0)
+
+
+def _records(source: Source, report: FileReport, tally: _Tally) -> Iterator[Record]:
+    source.warn, source.refuse = report.warn, report.refuse
+    # A workbook's sheets, and the objects of a JSON file, may each have columns of their own.
+    columns: dict[str, None] = {}
+    try:
+        for record in read_source(source):
+            report.essays += 1
+            report.sentences += len(record.essay)
+            report.segmented += record.has_boundaries
+            report.languages[record.essay.language] += 1
+            report.annotators.update(each.annotator for each in record.annotations)
+            columns |= dict.fromkeys(source.columns)
+            report.text_column = report.text_column or source.text_column
+            tally.count()
+            yield record.with_best_as_main() if record.segmentation is None else record
+    except InputError as error:
+        if not (isinstance(error, NoEssaysError) and report.errors):
+            report.errors.append(str(error))
+    report.format, report.columns = source.format, tuple(columns) or source.columns
+    report.too_large = source.too_large

@@ -1,0 +1,122 @@
+"""Scores segmenters against a project's gold, beside its annotators and the baselines."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from segformer.corpus.errors import UserError
+from segformer.corpus.measures.agreement import Opinions, mutual_scores
+from segformer.corpus.measures.baselines import NO_BOUNDARY, baselines
+from segformer.corpus.measures.glossary import ALL_LEVELS, down_to
+from segformer.corpus.measures.metrics import estimate, paired_difference, score
+from segformer.corpus.measures.scored import all_as_scored, has_text
+from segformer.corpus.values.record import Record
+from segformer.corpus.values.segmentation import Segmentation
+from segformer.jobs.methods.contenders import Contender, Entry, learned_by
+from segformer.jobs.methods.report import Report, Row, Table, finding
+from segformer.model.segmenting.progress import Progress
+
+GOLD_MEASURES = (
+    *("pk", "window_diff", "boundary_similarity"),
+    *("precision", "recall", "f1"),
+    *("tolerant_precision", "tolerant_recall", "tolerant_f1"),
+)
+_BLIND = "Blind essays", "Nobody who worked on these saw a proposal, so they favour no segmenter."
+_ASSISTED = (
+    "Assisted essays",
+    "Someone who worked on these saw a proposal. People keep much of what is proposed, so these figures flatter "
+    "the segmenter that proposed it, and the annotators’ agreement too.",
+)
+
+
+@dataclass(frozen=True)
+class Case:
+    """An essay, and the segmentation that counts as right."""
+
+    record: Record
+    reference: Segmentation
+
+    @property
+    def blind(self) -> bool:
+        work = (each for each in self.record.annotations if each.finished)
+        return all(each.proposal is None and not each.suggestions for each in work)
+
+
+def cases_of(records: Iterable[Record], *, unvalidated: bool = False) -> list[Case]:
+    """The essays with gold. With `unvalidated`, an essay's latest finished annotation stands in for missing gold."""
+    cases = []
+    for record in records:
+        if has_text(record.essay) and (record.gold or (unvalidated and record.opinions)):
+            reference = record.with_best_as_main().segmentation
+            assert reference is not None
+            cases.append(Case(record, reference))
+    return cases
+
+
+def evaluate(
+    project: str, cases: Sequence[Case], contenders: Sequence[Contender], progress: Progress | None = None
+) -> Report:
+    """One table for the blind essays and one for the assisted ones, if there are any.
+
+    Where the segmenters propose levels, each has a table for every coarser level before it.
+    """
+    if not cases:
+        raise UserError("There is no essay with gold to score against: validate some first.")
+    learned = learned_by(contenders)
+    left_out = [case for case in cases if case.record.essay.is_among(learned)]
+    cases = [case for case in cases if not case.record.essay.is_among(learned)]
+    if not cases:
+        raise UserError("A chosen model was fine-tuned on all these essays, so they cannot test it: finish others.")
+    entries = [contender.run([case.record.essay for case in cases], progress) for contender in contenders]
+    levels = max((contender.options.levels for contender in contenders), default=1)
+    tables = []
+    for blind, (title, note) in ((True, _BLIND), (False, _ASSISTED)):
+        if chosen := [number for number, case in enumerate(cases) if case.blind == blind]:
+            if known := sum(case.blind == blind for case in left_out):
+                note += f" Left out for every segmenter: {known:,} that a chosen model was fine-tuned on."
+            own = [cases[number] for number in chosen], [each.only(chosen) for each in entries]
+            tables += [_table(f"{title}: {down_to(level).lower()}", note, *own, level) for level in range(1, levels)]
+            tables.append(_table(f"{title}: {ALL_LEVELS.lower()}" if levels > 1 else title, note, *own))
+    return Report(title="Evaluation against gold", project=project, tables=tuple(tables))
+
+
+def _table(title: str, note: str, cases: Sequence[Case], entries: Sequence[Entry], level: int | None = None) -> Table:
+    essays = [case.record.essay for case in cases]
+    references = all_as_scored(essays, (case.reference.with_levels_from_paths() for case in cases), level)
+    methods = {each.name: all_as_scored(essays, each.segmentations, level) for each in entries}
+    trivial = baselines(essays)
+    rows = [Row(each.name, estimate(references, methods[each.name]), detail=each.detail) for each in entries]
+    opinions = [Opinions.of(case.record).at(level) if level else Opinions.of(case.record) for case in cases]
+    if among_people := mutual_scores(opinions):
+        detail = f"against each other, on {sum(each.comparable for each in opinions):,} of these essays"
+        rows.append(Row("Annotators", among_people, "people", detail))
+    rows += [
+        Row(name.capitalize(), estimate(references, each), "baseline", "baseline") for name, each in trivial.items()
+    ]
+    if stand_ins := sum(case.record.gold is None for case in cases):
+        note += f" In {stand_ins:,} of them, the latest finished annotation stands in for the gold."
+    return Table(
+        title=title,
+        note=note,
+        essays=len(cases),
+        k=score(references, trivial[NO_BOUNDARY]).k,
+        measures=GOLD_MEASURES,
+        rows=tuple(rows),
+        findings=_findings(references, methods, trivial),
+    )
+
+
+def _findings(
+    references: Sequence[Segmentation],
+    methods: Mapping[str, Sequence[Segmentation]],
+    trivial: Mapping[str, Sequence[Segmentation]],
+) -> tuple[str, ...]:
+    """The best segmenter against the second best, and against the best baseline."""
+    everything = {**methods, **trivial}
+    ranked = sorted(everything, key=lambda name: score(references, everything[name]).pk)
+    if not (leaders := [name for name in ranked if name in methods]):
+        return ()
+    best, rivals = leaders[0], [*leaders[1:2], next(name for name in ranked if name in trivial)]
+    return tuple(
+        finding(best, rival, "pk", paired_difference(references, everything[best], everything[rival])["pk"])
+        for rival in rivals
+    )

@@ -1,0 +1,74 @@
+"""A comparison of segmenters as plain values, and as CSV."""
+
+import csv
+import io
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from segformer.corpus.formats.parts.spreadsheet import text_cell
+from segformer.corpus.measures.bootstrap import Estimate
+from segformer.corpus.measures.glossary import MEASURES
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    figures: Mapping[str, Estimate]
+    kind: Literal["method", "people", "baseline"] = "method"
+    detail: str = ""
+    """What exactly was measured, such as a checkpoint's hash and the settings."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table:
+    title: str
+    note: str
+    essays: int
+    measures: tuple[str, ...]
+    """Keys of `MEASURES`."""
+    rows: tuple[Row, ...]
+    findings: tuple[str, ...] = ()
+    k: float | None = None
+    """The mean window of Pk and WindowDiff."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    title: str
+    project: str
+    tables: tuple[Table, ...]
+
+    @property
+    def measures(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(name for table in self.tables for name in table.measures))
+
+
+def finding(first: str, second: str, measure: str, difference: Estimate) -> str:
+    """Says in words whether two rows differ. `difference` is the figure of `first` minus that of `second`."""
+    title = MEASURES[measure].title
+    if difference.value is None or difference.low is None or difference.high is None:
+        return f"One essay is too few to compare “{first}” with “{second}”."
+    if not difference.excludes_zero:
+        return f"These essays show no clear difference in {title} between “{first}” and “{second}”."
+    better, worse = (first, second) if (difference.value < 0) == MEASURES[measure].lower_is_better else (second, first)
+    points = Estimate(abs(difference.value), *sorted((abs(difference.low), abs(difference.high))))
+    return f"“{better}” beats “{worse}” on {title} by {points.text(1, 100)} points."
+
+
+def as_csv(report: Report) -> bytes:
+    """One line a figure, as fractions, in UTF-8 with the mark that Excel needs."""
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(("table", "essays", "k", "name", "kind", "detail", "measure", "value", "low", "high"))
+    for table in report.tables:
+        for row in table.rows:
+            about = (table.title, table.essays, _rounded(table.k), text_cell(row.name), row.kind, text_cell(row.detail))
+            for measure in table.measures:
+                figure = row.figures[measure]
+                writer.writerow((*about, measure, *map(_rounded, (figure.value, figure.low, figure.high))))
+    return text.getvalue().encode("utf-8-sig")
+
+
+def _rounded(value: float | None) -> float | None:
+    return None if value is None else round(value, 5)

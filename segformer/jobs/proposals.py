@@ -1,0 +1,161 @@
+"""Proposals for the essays of a project, as its defaults say and by the model that it uses."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+
+from segformer.annotations.editor.proposals import add_proposal, essays_lacking_proposal, withdraw_proposal
+from segformer.annotations.errors import NotFoundError
+from segformer.annotations.identity.people import Person
+from segformer.annotations.library.projects import Project, get_project, update_project
+from segformer.annotations.library.selection import open_to_proposals
+from segformer.annotations.library.streaming import stream_records_with_ids
+from segformer.annotations.model_versions import Unbegun, unbegun_essays
+from segformer.annotations.storage.database import Database
+from segformer.corpus.errors import UserError
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.proposal import PARAGRAPHS, Proposal
+from segformer.jobs.models import project_model, project_options
+from segformer.model.checkpoints.checkpoint import Checkpoint
+from segformer.model.methods.paragraphs import paragraph_proposal
+from segformer.model.methods.registry import check_method, default_model, segmenter_for
+from segformer.model.segmenting.options import Options
+from segformer.model.segmenting.progress import Progress
+
+PROPOSING = "Proposing boundaries"
+WITH_OWN_MODEL = ("segformer", "auto")
+"""The methods that run a project's own version of the model."""
+
+
+def set_proposal_defaults(database: Database, actor: Person, project_id: int, **changes: str) -> Project:
+    """`changes` are fields of `ProposalDefaults`. The proposals that essays have stay."""
+    project = get_project(database, actor, project_id)
+    defaults = replace(project.proposal_defaults, **changes)  # type: ignore[arg-type]
+    check_method(defaults.method)
+    project_options(replace(project, proposal_defaults=defaults))
+    return update_project(database, actor, project_id, proposal_defaults=defaults)
+
+
+def proposal_for(
+    database: Database,
+    actor: Person,
+    project_id: int,
+    essay: Essay,
+    progress: Progress | None = None,
+    *,
+    disk_cache: bool = False,
+    segformer: Callable[[Options], Proposal] | None = None,
+) -> Proposal | None:
+    """What an essay of this project starts from; None for nothing. `segformer` is a caller's own way to run that."""
+    project = get_project(database, actor, project_id)
+    defaults, options = project.proposal_defaults, project_options(project)
+    if defaults.start == "empty":
+        return None
+    if defaults.start == "paragraphs":
+        return paragraph_proposal(essay, project.levels)
+    if segformer and defaults.method == "segformer":
+        return segformer(options)
+    model = project_model(database, actor, project_id, essay.language) if defaults.method in WITH_OWN_MODEL else None
+    segmenter = segmenter_for(defaults.method, essay.language, model, progress, disk_cache=disk_cache)
+    return next(segmenter.propose([essay], options, progress))
+
+
+def propose_for_project(
+    database: Database,
+    actor: Person,
+    project_id: int,
+    progress: Progress | None = None,
+    *,
+    renew: bool = False,
+    essay_ids: Iterable[int] | None = None,
+) -> int:
+    """Gives a proposal to each essay that lacks one, or else to the `essay_ids` that are open to one. Says how many.
+
+    With `renew`, essays that nobody has begun also get one when theirs is another model's. No annotation changes.
+    Each is stored as it is made. A model that cannot be loaded is reported at the end, so that it does not hold up
+    the essays of another.
+    """
+    own = database, actor, project_id
+    wanted = set(essays_lacking_proposal(*own) if essay_ids is None else open_to_proposals(*own, essay_ids).essay_ids)
+    if renew:
+        wanted |= outdated_essays(database, actor, project_id)
+    report = progress or (lambda *_: None)
+    report(PROPOSING, 0, len(wanted))
+    faults: dict[str, UserError] = {}
+    for done, (essay_id, record) in enumerate(stream_records_with_ids(database, actor, project_id, wanted)):
+        essay, relay = record.essay, _counting_essays(report, done, len(wanted))
+        if essay.language in faults:
+            continue
+        try:
+            # Asked for each essay, because another model or other defaults may be chosen while this runs.
+            proposal = proposal_for(database, actor, project_id, essay, relay, disk_cache=not database.is_in_memory)
+        except UserError as error:
+            faults[essay.language] = error
+            continue
+        with suppress(NotFoundError):  # It was deleted meanwhile.
+            if proposal:
+                add_proposal(database, actor, essay_id, proposal, essay=essay)
+        report(PROPOSING, done + 1, len(wanted))
+    if faults:
+        raise next(iter(faults.values()))
+    return len(wanted)
+
+
+def outdated_essays(database: Database, actor: Person, project_id: int) -> set[int]:
+    """Those that nobody has begun, and whose proposal is by the project's method but not by the model in use."""
+    method = method_of(get_project(database, actor, project_id))
+
+    @cache
+    def hash_for(language: str) -> str:
+        return Checkpoint.open(project_model(database, actor, project_id, language) or default_model(language)).hash
+
+    own = (each for each in unbegun_essays(database, actor, project_id) if each.method == method)
+    by_model = (each for each in own if method == "segformer" or each.model_hash)
+    return {each.id for each in by_model if each.model_hash != hash_for(each.language)}
+
+
+def essays_off_defaults(database: Database, actor: Person, project_id: int) -> list[int]:
+    """Those that nobody has begun, and that start from something else than the project's defaults give."""
+    project = get_project(database, actor, project_id)
+    return [each.id for each in unbegun_essays(database, actor, project_id) if not _follows(each, project)]
+
+
+def start_empty(database: Database, actor: Person, project_id: int) -> None:
+    """Withdraws the proposals of the essays that nobody has begun."""
+    for essay in unbegun_essays(database, actor, project_id):
+        if essay.method:
+            with suppress(NotFoundError):
+                withdraw_proposal(database, actor, essay.id)
+
+
+def method_of(project: Project) -> str | None:
+    """The `method` of the proposals that its defaults give."""
+    defaults = project.proposal_defaults
+    return {"method": defaults.method, "paragraphs": PARAGRAPHS, "empty": None}[defaults.start]
+
+
+def _follows(essay: Unbegun, project: Project) -> bool:
+    if essay.method != method_of(project):
+        return False
+    if essay.settings is None:
+        return True
+    settings, defaults = essay.settings, project.proposal_defaults
+    # Left to itself, the method auto chooses a granularity and a threshold.
+    is_left = essay.method == "auto" and settings.get("threshold") is not None
+    granularity = "auto" if is_left else settings.get("granularity", "auto")
+    return settings.get("levels", 1) == project.levels and (
+        defaults.start == "paragraphs" or granularity == defaults.granularity
+    )
+
+
+def _counting_essays(report: Progress, essays_done: int, essays: int) -> Progress:
+    """Keeps one bar for all essays while the sentences of one are read."""
+
+    def relay(activity: str, done: int, total: int) -> None:
+        if activity == "Reading sentences":
+            report(PROPOSING, essays_done, essays)
+        else:
+            report(activity, done, total)
+
+    return relay
