@@ -48,13 +48,10 @@ def _run_missing_steps(connection: sa.Connection) -> Path | None:
         connection.execute(sa.select(sa.func.pg_advisory_xact_lock(POSTGRESQL_LOCK)))
     # Asked again: another process may have done the work while this one waited for the lock.
     revision = _revision(connection)
-    copy = make_safety_copy(connection, revision, run_steps) if revision and revision != revisions()[-1] else None
-    if revision is None and connection.dialect.name == "sqlite":
-        # Alembic would hold up the very first page, and every start of a demo, by half a second.
-        for statement in (FOLDER / "new_sqlite.sql").read_text(encoding="utf-8").split(";\n\n"):
-            connection.exec_driver_sql(statement)
-    if _revision(connection) != revisions()[-1]:
-        run_steps(connection, "head")
+    if revision == revisions()[-1]:
+        return None
+    copy = make_safety_copy(connection, revision, run_steps) if revision else None
+    run_steps(connection, "head")
     return copy
 
 

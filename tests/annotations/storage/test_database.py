@@ -34,22 +34,6 @@ def test_the_migrations_build_the_tables_that_a_backup_copies(database):
         assert compare_metadata(MigrationContext.configure(connection, opts=derived), declared) == []
 
 
-def test_a_new_sqlite_database_is_what_the_migrations_make():
-    def contents(connection):
-        made = connection.exec_driver_sql("SELECT type, name, sql FROM sqlite_master").all()
-        rows = {
-            name: connection.exec_driver_sql(f"SELECT * FROM {name}").all()
-            for kind, name, _ in made
-            if kind == "table" and not name.startswith((INDEX, "sqlite_"))
-        }
-        ((identity, person),) = rows.pop("installation")
-        return {name: (sql or "").split() for _, name, sql in made}, rows, len(identity), person
-
-    with sa.create_engine("sqlite://").begin() as migrated, Database.in_memory().reading() as new:
-        migrations.run_steps(migrated, "head")
-        assert contents(new) == contents(migrated)
-
-
 def test_the_migrations_form_one_chain_in_the_order_of_their_names():
     chain = list(ScriptDirectory(str(migrations.FOLDER)).walk_revisions())[::-1]
     assert [step.revision for step in chain] == migrations.revisions()
