@@ -1,1 +1,1 @@
-"""Programs that print the figures quoted in the docs. Run one with `python -m benchmarks.NAME`."""
+"""Prints the figures that the docs quote. See `python -m benchmarks.speed --help` and `benchmarks.experiments`."""

@@ -1,0 +1,1 @@
+"""What the benchmarks share: options, corpora, timing, tables, and starting a server or a browser."""
