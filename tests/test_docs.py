@@ -81,6 +81,7 @@ def test_the_walk_ends_in_a_corpus(tmp_path, monkeypatch):
 
 def test_help_loads_no_heavy_library():
     heavy = {"torch", "transformers", "spacy", "streamlit", "sqlalchemy", "pandas", "numpy"}
-    code = "import sys, cli.main; cli.main.app(['--help'], standalone_mode=False); print(*sys.modules, file=sys.stderr)"
+    code = "import sys; from segformer.cli.main import app; app(['--help'], standalone_mode=False)"
+    code += "; print(*sys.modules, file=sys.stderr)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stderr.split()
     assert heavy & set(loaded) == set()

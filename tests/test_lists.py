@@ -1,4 +1,4 @@
-"""No command, page or route is missing from its list."""
+"""No command, page, route or reader is missing from its list."""
 
 import ast
 import importlib
@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 from segformer import webapp
 from segformer.cli import commands
 from segformer.cli.main import app
+from segformer.corpus.reading import ReadOptions, readers, sources_of_bytes
 from segformer.webapp import routes, screens
 from segformer.webapp.api.mount import API
 from segformer.webapp.navigation import SCREENS
@@ -28,13 +29,17 @@ def test_every_command_is_listed():
 
 
 def test_every_page_is_listed():
-    found = {show.__module__ for show in declared(screens, "show")}
-    assert found == {f"segformer.webapp.screens.{screen.module}" for screen in SCREENS.values()}
+    assert set(declared(screens, "show")) == {screen.show for screen in SCREENS.values()}
 
 
 def test_every_route_is_listed():
     found = [API, *(route for some in declared(routes, "ROUTES") for route in some)]
     assert set(map(id, found)) == set(map(id, own_routes()))
+
+
+def test_every_readable_format_has_a_reader():
+    (source,) = sources_of_bytes("essay", b"Bees make honey.", ReadOptions())
+    assert all(callable(readers._reader_for(name, source)) for name in readers.FORMATS)
 
 
 def test_links_lead_to_pages():

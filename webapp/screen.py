@@ -11,7 +11,6 @@ from segformer.annotations.errors import ForbiddenError
 from segformer.annotations.identity.access import Right
 from segformer.corpus.errors import UserError
 from segformer.jobs.logs import log_fault
-from segformer.webapp.late_import import imported
 from segformer.webapp.parts.widgets import plain
 from segformer.webapp.visitor import Visitor, current_visitor
 
@@ -28,8 +27,8 @@ _AUDIENCES: dict[Right, str] = {
 class Screen:
     path: str
     """The page's address, without a slash; "" for the first screen."""
-    module: str
-    """Within `segformer.webapp.screens`. It is imported at the first visit."""
+    show: Callable[[Visitor], None]
+    """Draws the page."""
     _: KW_ONLY
     title: str
     icon: str
@@ -57,7 +56,7 @@ class Screen:
                 go_to("queue")
             if not visitor.may(self.right):
                 raise ForbiddenError(f"This page is for {_AUDIENCES[self.right]} only.")
-            imported(f"segformer.webapp.screens.{self.module}").show(visitor)
+            self.show(visitor)
         except UserError as error:
             log_fault(error)
             st.error(plain(str(error)), icon=":material/error:")

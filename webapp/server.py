@@ -21,11 +21,10 @@ from segformer.corpus.limits import MB
 from segformer.jobs.background.worker_process import worker_beside
 from segformer.webapp import demo
 from segformer.webapp.api.mount import API
-from segformer.webapp.late_import import imported
 from segformer.webapp.routes import assets, health, sign_in
 from segformer.webapp.serving.body_limit import BodyLimit
 from segformer.webapp.serving.errors import HANDLERS
-from segformer.webapp.serving.late import Late
+from segformer.webapp.serving.late import Late, import_lock
 from segformer.webapp.serving.proxy import BehindProxy, checked_base_path
 from segformer.webapp.serving.same_site import SameSiteOnly
 from segformer.webapp.serving.sign_in_gate import Gate
@@ -38,7 +37,7 @@ SWITCH_SECONDS = 0.0005
 """How long a busy thread keeps the others waiting. A save waits so after every call to the database, and a file after
 every chunk: at Python's own 5 ms that adds up to seconds."""
 
-_FIRST_ROUTES = [route for module in (assets, health, sign_in) for route in module.ROUTES]
+_FIRST_ROUTES = [*assets.ROUTES, *health.ROUTES, *sign_in.ROUTES]
 
 log = logging.getLogger(__name__)
 
@@ -63,22 +62,32 @@ def build_app(host: str, allowed_hosts: Sequence[str] = (), *, is_demo: bool = F
 
 
 def own_routes() -> list[BaseRoute]:
-    modules = [imported(f"segformer.webapp.routes.{name}") for name in ("downloads", "editing", "inference", "judging")]
-    return [API, *_FIRST_ROUTES, *(route for module in modules for route in module.ROUTES)]
+    with import_lock:
+        from segformer.webapp.routes import downloads, editing, inference, judging
+    return [API, *_FIRST_ROUTES, *downloads.ROUTES, *editing.ROUTES, *inference.ROUTES, *judging.ROUTES]
 
 
 def _show_app() -> None:
-    imported("segformer.webapp.shell").show_app()
+    with import_lock:
+        from segformer.webapp.shell import show_app
+    show_app()
 
 
 def _show_fault(error: Exception) -> bool:
-    return imported("segformer.webapp.shell").show_fault(error)
+    with import_lock:
+        from segformer.webapp.shell import show_fault
+    return show_fault(error)
+
+
+def _import_pages() -> None:
+    with import_lock:
+        import segformer.webapp.shell  # noqa: F401
 
 
 @asynccontextmanager
 async def _preparing(_: st.App) -> AsyncIterator[None]:
-    """The server answers before it has its first page, and imports that while the browser is busy with Streamlit."""
-    threading.Thread(target=imported, args=["webapp.screens.start"], name="prepare", daemon=True).start()
+    """Imports the pages while the browser is still loading Streamlit's JavaScript."""
+    threading.Thread(target=_import_pages, name="prepare", daemon=True).start()
     yield
 
 

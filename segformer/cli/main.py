@@ -22,7 +22,6 @@ from segformer.cli.commands import (
     users,
     worker,
 )
-from segformer.corpus import hidden_torch
 from segformer.corpus.errors import UserError
 
 COLLECTION_THRESHOLD = 100_000
@@ -71,7 +70,6 @@ def _options(
 
 def main() -> None:
     gc.set_threshold(COLLECTION_THRESHOLD)
-    hidden_torch.is_allowed = True
     try:
         app()
     except UserError as error:

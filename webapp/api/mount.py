@@ -4,13 +4,14 @@ from starlette.routing import Route
 from starlette.types import ASGIApp
 
 from segformer.webapp.api.lanes import quick_lane
-from segformer.webapp.late_import import imported
-from segformer.webapp.serving.late import Late
+from segformer.webapp.serving.late import Late, import_lock
 
 
 @quick_lane
 def _build() -> ASGIApp:
-    return imported("segformer.webapp.api.app").app
+    with import_lock:
+        from segformer.webapp.api.app import app
+    return app
 
 
 API = Route("/api/{rest:path}", Late(_build), name="api")

@@ -1,11 +1,17 @@
-"""Parts of the server that are built when they are first asked for, so that it starts without them."""
+"""Parts of the server that are imported after it has started, so that the browser can begin to load the page."""
 
+import threading
 from collections.abc import Awaitable, Callable
 
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+import_lock = threading.RLock()
+"""Hold this while importing such a part. If two threads import one package at once, each can find it half loaded."""
+
 
 class Late:
+    """An ASGI application that is built at its first request."""
+
     def __init__(self, build: Callable[[], Awaitable[ASGIApp]]) -> None:
         self._build = build
         self._app: ASGIApp | None = None

@@ -4,8 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from streamlit import config, env_util
-from streamlit.components.v2.component_manager import BidiComponentManager
+from streamlit import config
 from streamlit.web.bootstrap import load_config_options
 
 from segformer.jobs import logs
@@ -23,6 +22,8 @@ _OPTIONS: dict[str, Any] = {
     "logger.messageFormat": logs.FORMAT,
     # With torch imported, a collection after every run makes each one ten times slower.
     "runner.postScriptGC": False,
+    # Streamlit would copy the values in any secrets.toml into the environment, DATABASE_URL too.
+    "secrets.files": [],
     "server.fileWatcherType": "none",
     "server.headless": True,
     **THEME,
@@ -30,13 +31,11 @@ _OPTIONS: dict[str, Any] = {
 
 
 def set_up_streamlit(options: Mapping[str, Any]) -> None:
-    """What this machine has set for other Streamlit apps could move or break ours, and is not read."""
+    """Ignores the settings of other Streamlit apps on this machine."""
     for name in [name for name in os.environ if name.startswith("STREAMLIT_")]:
         del os.environ[name]
-    # Streamlit has a setting for none of these. It would read config.toml and secrets.toml (into the environment)
-    # from the working and home folders, spend half a second searching every installed package for components, and
-    # a tenth in the first page on finding out whether it runs in a terminal's prompt.
-    env_util.is_repl = lambda: False
+    # This is our only patch of Streamlit, which has no setting for it. A config.toml in the working or home folder
+    # could turn off the protection of uploads, or move Streamlit's routes away from the paths that we guard.
+    # tests/cli/test_serve.py fails if a new Streamlit finds those files another way.
     config.get_config_files = lambda file_name: []
-    BidiComponentManager.discover_and_register_components = lambda *_, **__: None  # type: ignore[method-assign]
     load_config_options({**_OPTIONS, **options})

@@ -1,11 +1,8 @@
 """`segformer serve`."""
 
-import gc
 import logging
 import os
 import signal
-import sys
-from importlib import import_module
 from typing import Annotated, NoReturn
 
 import typer
@@ -46,15 +43,10 @@ def serve(
     ] = True,
 ) -> None:
     """Start the web app."""
-    # What is imported lives as long as the process, so collecting among it would only hold up the first page.
-    gc.disable()
-    _import_streamlit()
     from segformer.jobs.logs import start_logging
     from segformer.webapp import server
     from segformer.webapp.visitor import is_loopback
 
-    gc.freeze()
-    gc.enable()
     if not is_loopback(host) and not public:
         warn(f"Other machines can reach {host}, and nothing is encrypted on the way without a proxy that adds TLS.")
     start_logging()
@@ -70,15 +62,6 @@ def serve(
         base_path=base_path,
         admin_link=admin_link,
     )
-
-
-def _import_streamlit() -> None:
-    """Where it finds Plotly, it builds a theme for a tenth of the whole start. No setting stops that, and our charts
-    bring their own template."""
-    is_hidden = sys.modules.setdefault("plotly", None) is None  # type: ignore[arg-type]
-    import_module("streamlit")
-    if is_hidden:
-        del sys.modules["plotly"]
 
 
 def _stop(*_: object) -> NoReturn:

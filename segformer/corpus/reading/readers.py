@@ -1,7 +1,6 @@
 """Which reader a file gets: the one that the user names, else the one that its content calls for."""
 
-import importlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from segformer.corpus.errors import InputError
 from segformer.corpus.limits import LimitError
@@ -10,39 +9,13 @@ from segformer.corpus.reading.recognition import is_our_page, recognised
 from segformer.corpus.source import NoEssaysError, Source, parsing
 from segformer.corpus.values.record import Record
 
-# Each is imported when it is needed, since most rest on a library of their own.
-_READERS = {
-    "text": "documents.plain",
-    "markdown": "documents.markdown",
-    "docx": "documents.office.word",
-    "odt": "documents.office.odt",
-    "rtf": "documents.office.rtf",
-    "pdf": "documents.pdf.reader",
-    "html": "documents.web_page",
-    "srt": "documents.subtitles",
-    "vtt": "documents.subtitles",
-    "conllu": "documents.conllu",
-    "csv": "documents.tables.delimited",
-    "tsv": "documents.tables.delimited",
-    "xlsx": "documents.tables.xlsx",
-    "json": "reading.json_files",
-    "jsonl": "reading.json_files",
-    "label-studio": "reading.json_files",
-    "uima-xmi": "formats.tools.uima.xmi",
-    "uima-json": "formats.tools.uima.cas_json",
-    "inception": "reading.inception",
-    "doccano": "reading.json_files",
-    "wikisection": "reading.json_files",
-    "ref": "formats.research.ref",
-    "wiki727": "formats.research.wiki727",
-    "spacy": "formats.tools.spacy_docbin",
-    "tei": "documents.tei",
-    "parquet": "formats.parquet",
-}
-_OUR_PAGES = {"markdown": "formats.marked_up.markdown_page", "html": "formats.marked_up.html_page"}
 _ALSO_CALLED = {"txt": "text", "md": "markdown"}
 
-FORMATS = tuple(_READERS)
+FORMATS = (
+    *("text", "markdown", "docx", "odt", "rtf", "pdf", "html", "srt", "vtt", "conllu", "csv", "tsv", "xlsx"),
+    *("json", "jsonl", "label-studio", "uima-xmi", "uima-json", "inception", "doccano", "wikisection", "ref"),
+    *("wiki727", "spacy", "tei", "parquet"),
+)
 SUFFIXES = (
     *(".txt", ".md", ".markdown", ".docx", ".odt", ".rtf", ".pdf", ".html", ".htm", ".srt", ".vtt", ".conllu"),
     *(".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".ref", ".spacy", ".xml", ".tei", ".xmi", ".parquet"),
@@ -52,7 +25,7 @@ SUFFIXES = (
 
 def checked_format(name: str) -> str:
     name = _ALSO_CALLED.get(name.lower(), name.lower())
-    if name not in _READERS:
+    if name not in FORMATS:
         raise InputError(f"{name!r} is not a format that can be read: choose from {', '.join(FORMATS)}.")
     return name
 
@@ -75,10 +48,61 @@ def _records(source: Source) -> Iterator[Record]:
     with parsing("file"):
         named = "inception" if isinstance(source, Project) else source.options.format
         name = source.format = checked_format(named or recognised(source))
-        module = _OUR_PAGES[name] if name in _OUR_PAGES and is_our_page(source) else _READERS[name]
-        records = importlib.import_module(f"segformer.corpus.{module}").read(source)
+        records = _reader_for(name, source)(source)
         first = next(records, None)
         if first is None:
             raise NoEssaysError("The file is empty: it holds no essay.")
         yield first
         yield from records
+
+
+def _reader_for(name: str, source: Source) -> Callable[[Source], Iterator[Record]]:
+    """Imports only the reader that is needed, because most of them load a large library."""
+    match name:
+        case "text":
+            from segformer.corpus.documents.plain import read
+        case "markdown" if is_our_page(source):
+            from segformer.corpus.formats.marked_up.markdown_page import read
+        case "markdown":
+            from segformer.corpus.documents.markdown import read
+        case "docx":
+            from segformer.corpus.documents.office.word import read
+        case "odt":
+            from segformer.corpus.documents.office.odt import read
+        case "rtf":
+            from segformer.corpus.documents.office.rtf import read
+        case "pdf":
+            from segformer.corpus.documents.pdf.reader import read
+        case "html" if is_our_page(source):
+            from segformer.corpus.formats.marked_up.html_page import read
+        case "html":
+            from segformer.corpus.documents.web_page import read
+        case "srt" | "vtt":
+            from segformer.corpus.documents.subtitles import read
+        case "conllu":
+            from segformer.corpus.documents.conllu import read
+        case "csv" | "tsv":
+            from segformer.corpus.documents.tables.delimited import read
+        case "xlsx":
+            from segformer.corpus.documents.tables.xlsx import read
+        case "json" | "jsonl" | "label-studio" | "doccano" | "wikisection":
+            from segformer.corpus.reading.json_files import read
+        case "uima-xmi":
+            from segformer.corpus.formats.tools.uima.xmi import read
+        case "uima-json":
+            from segformer.corpus.formats.tools.uima.cas_json import read
+        case "inception":
+            from segformer.corpus.reading.inception import read
+        case "ref":
+            from segformer.corpus.formats.research.ref import read
+        case "wiki727":
+            from segformer.corpus.formats.research.wiki727 import read
+        case "spacy":
+            from segformer.corpus.formats.tools.spacy_docbin import read
+        case "tei":
+            from segformer.corpus.documents.tei import read
+        case "parquet":
+            from segformer.corpus.formats.parquet import read
+        case _:
+            raise ValueError(f"The format {name!r} has no reader.")
+    return read

@@ -1,14 +1,11 @@
 """spaCy's part in splitting: a blank pipeline for each language, or a trained one that the user names."""
 
 import os
-import sys
 import threading
-from contextlib import nullcontext
 from functools import cache, lru_cache
 from typing import Any
 
 from segformer.corpus.errors import UserError
-from segformer.corpus.hidden_torch import hidden_torch
 
 SETTING = "SEGFORMER_SPACY"
 """Trained pipelines by language, such as `en=en_core_web_sm,de=de_core_news_sm`."""
@@ -42,7 +39,8 @@ def trained_starts(paragraph: str, language: str) -> list[int] | None:
 
 
 def new_blank_pipeline(language: str) -> Any:
-    spacy = import_spacy()
+    import spacy
+
     try:
         return spacy.blank(language)
     except ImportError:  # spaCy does not know the language, or needs another package for it.
@@ -56,13 +54,6 @@ def _sentencizer(language: str) -> Any:
     return pipeline
 
 
-def import_spacy() -> Any:
-    with _lock, nullcontext() if "spacy" in sys.modules or _trained_names() else hidden_torch():
-        import spacy
-
-    return spacy
-
-
 def _trained_names() -> dict[str, str]:
     pairs = [pair.partition("=") for pair in os.environ.get(SETTING, "").split(",") if pair.strip()]
     if not all(name for _, _, name in pairs):
@@ -72,8 +63,10 @@ def _trained_names() -> dict[str, str]:
 
 @cache
 def _trained_pipeline(name: str) -> Any:
+    import spacy
+
     try:
-        pipeline = import_spacy().load(name)
+        pipeline = spacy.load(name)
     except OSError as error:
         raise UserError(f"The spaCy pipeline {name}, which {SETTING} names, is not installed.") from error
     if not pipeline("One. Two.").has_annotation("SENT_START"):

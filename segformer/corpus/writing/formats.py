@@ -1,7 +1,7 @@
-"""The formats that can be written. Each one's module is imported only when it is used."""
+"""The formats that can be written."""
 
-import importlib
 from dataclasses import dataclass, replace
+from types import ModuleType
 from typing import Any
 
 from segformer.corpus.errors import UserError
@@ -13,7 +13,6 @@ class Format:
     name: str
     title: str
     suffix: str
-    module_name: str
     purpose: str
     file_an_essay: bool = False
     """Then the module has `render(essay, layer)`. Otherwise it has `write(entries, stream)`."""
@@ -30,96 +29,55 @@ class Format:
     """A file that sets the other tool up for the export. The module's `companion(labels)` gives its text."""
 
     @property
-    def module(self) -> Any:
-        return importlib.import_module(f"segformer.corpus.formats.{self.module_name}")
+    def module(self) -> ModuleType:
+        return _module_for(self.name)
 
 
-def _file_an_essay(name: str, title: str, suffix: str, module_name: str, purpose: str, **abilities: Any) -> Format:
-    return Format(name, title, suffix, module_name, purpose, file_an_essay=True, needs_boundaries=True, **abilities)
+def _file_an_essay(name: str, title: str, suffix: str, purpose: str, **abilities: Any) -> Format:
+    return Format(name, title, suffix, purpose, file_an_essay=True, needs_boundaries=True, **abilities)
 
 
-def _spans(name: str, title: str, suffix: str, module_name: str, purpose: str, *, nests: bool = True) -> Format:
-    return Format(name, title, suffix, module_name, purpose, counts_characters=True, nests=nests)
+def _spans(name: str, title: str, suffix: str, purpose: str, *, nests: bool = True) -> Format:
+    return Format(name, title, suffix, purpose, counts_characters=True, nests=nests)
 
 
-def _uima(name: str, title: str, suffix: str, module_name: str, purpose: str) -> Format:
-    return Format(
-        name, title, suffix, module_name, purpose, file_an_essay=True, strict_names=True, companion=TYPE_SYSTEM
-    )
+def _uima(name: str, title: str, suffix: str, purpose: str) -> Format:
+    return Format(name, title, suffix, purpose, file_an_essay=True, strict_names=True, companion=TYPE_SYSTEM)
 
 
 FORMATS = {
     each.name: each
     for each in (
-        Format("jsonl", "JSONL", ".jsonl", "jsonl", "Our own record, with all that is known of each boundary."),
-        Format("parquet", "Parquet", ".parquet", "parquet", "For Hugging Face datasets and pandas. A row an essay."),
-        Format("csv", "CSV", ".csv", "sentence_table", "For Excel and R. A row a sentence."),
+        Format("jsonl", "JSONL", ".jsonl", "Our own record, with all that is known of each boundary."),
+        Format("parquet", "Parquet", ".parquet", "For Hugging Face datasets and pandas. A row an essay."),
+        Format("csv", "CSV", ".csv", "For Excel and R. A row a sentence."),
         replace(
-            _spans(
-                "label-studio",
-                "Label Studio",
-                ".json",
-                "tools.label_studio.writing",
-                "Tasks, with their labelling config.",
-            ),
+            _spans("label-studio", "Label Studio", ".json", "Tasks, with their labelling config."),
             companion=LABELLING_CONFIG,
         ),
-        _spans("doccano", "doccano", ".jsonl", "tools.doccano", "For a sequence labelling project."),
-        _uima(
-            "uima-xmi",
-            "UIMA XMI",
-            ".xmi",
-            "tools.uima.xmi",
-            "For INCEpTION and DKPro. A CAS an essay, with the type system.",
-        ),
-        _uima(
-            "uima-json",
-            "UIMA JSON",
-            ".json",
-            "tools.uima.cas_json",
-            "For INCEpTION and dkpro-cassis. A CAS an essay, as JSON.",
-        ),
-        Format("spacy", "spaCy", ".spacy", "tools.spacy_docbin", "A DocBin with sentence starts and a span a segment."),
-        Format("tei", "TEI", ".xml", "marked_up.tei", "XML for corpus tools, with a div a topic."),
-        _spans(
-            "wikisection",
-            "WikiSection",
-            ".json",
-            "research.wikisection",
-            "For code written for the WikiSection data set.",
-            nests=False,
+        _spans("doccano", "doccano", ".jsonl", "For a sequence labelling project."),
+        _uima("uima-xmi", "UIMA XMI", ".xmi", "For INCEpTION and DKPro. A CAS an essay, with the type system."),
+        _uima("uima-json", "UIMA JSON", ".json", "For INCEpTION and dkpro-cassis. A CAS an essay, as JSON."),
+        Format("spacy", "spaCy", ".spacy", "A DocBin with sentence starts and a span a segment."),
+        Format("tei", "TEI", ".xml", "XML for corpus tools, with a div a topic."),
+        _spans("wikisection", "WikiSection", ".json", "For code written for the WikiSection data set.", nests=False),
+        _file_an_essay(
+            "ref", "REF", ".ref", "Choi's format. A file an essay, a sentence a line.", holds_columns=False, nests=False
         ),
         _file_an_essay(
-            "ref",
-            "REF",
-            ".ref",
-            "research.ref",
-            "Choi's format. A file an essay, a sentence a line.",
-            holds_columns=False,
-            nests=False,
-        ),
-        _file_an_essay(
-            "wiki727",
-            "Wiki-727K",
-            ".txt",
-            "research.wiki727",
-            "For code written for Wiki-727K. A file an essay.",
-            holds_columns=False,
+            "wiki727", "Wiki-727K", ".txt", "For code written for Wiki-727K. A file an essay.", holds_columns=False
         ),
         Format(
             "segeval",
             "segeval",
             ".json",
-            "research.segeval",
             "Segment lengths for metrics, without text.",
             needs_boundaries=True,
             holds_columns=False,
             nests=False,
         ),
-        _file_an_essay("markdown", "Markdown", ".md", "marked_up.markdown_page", "For reading. A heading a segment."),
-        _file_an_essay(
-            "html", "HTML", ".html", "marked_up.html_page", "For reading and printing. A heading a segment."
-        ),
+        _file_an_essay("markdown", "Markdown", ".md", "For reading. A heading a segment."),
+        _file_an_essay("html", "HTML", ".html", "For reading and printing. A heading a segment."),
     )
 }
 
@@ -128,3 +86,69 @@ def format_named(name: str) -> Format:
     if name.lower() not in FORMATS:
         raise UserError(f"{name!r} is not a format that can be written: choose from {', '.join(FORMATS)}.")
     return FORMATS[name.lower()]
+
+
+def _module_for(name: str) -> ModuleType:
+    """Imports only the module that is needed, because several of them load a large library."""
+    match name:
+        case "jsonl":
+            from segformer.corpus.formats import jsonl
+
+            return jsonl
+        case "parquet":
+            from segformer.corpus.formats import parquet
+
+            return parquet
+        case "csv":
+            from segformer.corpus.formats import sentence_table
+
+            return sentence_table
+        case "label-studio":
+            from segformer.corpus.formats.tools.label_studio import writing
+
+            return writing
+        case "doccano":
+            from segformer.corpus.formats.tools import doccano
+
+            return doccano
+        case "uima-xmi":
+            from segformer.corpus.formats.tools.uima import xmi
+
+            return xmi
+        case "uima-json":
+            from segformer.corpus.formats.tools.uima import cas_json
+
+            return cas_json
+        case "spacy":
+            from segformer.corpus.formats.tools import spacy_docbin
+
+            return spacy_docbin
+        case "tei":
+            from segformer.corpus.formats.marked_up import tei
+
+            return tei
+        case "wikisection":
+            from segformer.corpus.formats.research import wikisection
+
+            return wikisection
+        case "ref":
+            from segformer.corpus.formats.research import ref
+
+            return ref
+        case "wiki727":
+            from segformer.corpus.formats.research import wiki727
+
+            return wiki727
+        case "segeval":
+            from segformer.corpus.formats.research import segeval
+
+            return segeval
+        case "markdown":
+            from segformer.corpus.formats.marked_up import markdown_page
+
+            return markdown_page
+        case "html":
+            from segformer.corpus.formats.marked_up import html_page
+
+            return html_page
+    raise ValueError(f"The format {name!r} has no module.")

@@ -5,9 +5,9 @@ from dataclasses import replace
 from itertools import pairwise
 
 import pytest
+import spacy
 
 from segformer.corpus.errors import InputError
-from segformer.corpus.splitting.pipelines import import_spacy
 from segformer.corpus.values.record import Maker
 from segformer.corpus.values.segmentation import Segment, Segmentation
 from tests.corpus import campaign
@@ -194,7 +194,6 @@ def test_tei(body):
 
 
 def test_a_docbin_keeps_its_own_sentences():
-    spacy = import_spacy()
     doc = spacy.tokens.Doc(spacy.vocab.Vocab(), ["one", "two", "three"], sent_starts=[True, False, True])
     doc.spans["sc"] = [spacy.tokens.Span(doc, 0, 2, "a"), spacy.tokens.Span(doc, 2, 3, "b")]
     (record,) = read("a.spacy", spacy.tokens.DocBin(docs=[doc]).to_bytes())

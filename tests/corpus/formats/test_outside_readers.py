@@ -8,10 +8,10 @@ from xml.etree import ElementTree
 
 import pytest
 import segeval
+import spacy
 from markdown_it import MarkdownIt
 
 from segformer.corpus.formats.tools.uima.cas import SENTENCE
-from segformer.corpus.splitting.pipelines import import_spacy
 from segformer.corpus.values.record import Record
 from segformer.corpus.writing.choice import Choice
 from tests.corpus.campaign import CORRECTED, ESSAY, EVERYTHING, SENTENCES, record
@@ -30,7 +30,6 @@ TEI = "{http://www.tei-c.org/ns/1.0}"
 
 
 def test_spacy_opens_a_docbin_of_several_batches():
-    spacy = import_spacy()
     records = [replace(record(CORRECTED), essay=replace(ESSAY, id=str(number))) for number in range(205)]
     docbin = spacy.tokens.DocBin(store_user_data=True).from_bytes(exported(records, "spacy")["essays.spacy"])
     docs = list(docbin.get_docs(spacy.blank("en").vocab))

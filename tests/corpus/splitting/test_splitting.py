@@ -1,10 +1,9 @@
 import json
-import subprocess
-import sys
 import textwrap
 from pathlib import Path
 
 import pytest
+import spacy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -12,7 +11,6 @@ from segformer.corpus import limits
 from segformer.corpus.errors import InputError, UserError
 from segformer.corpus.reading import read_path
 from segformer.corpus.splitting import split_essay
-from segformer.corpus.splitting.pipelines import import_spacy
 from segformer.corpus.values.essay import frozen_text
 from segformer.corpus.values.language import checked_language, detect_language
 from tests.corpus.files import folded
@@ -196,22 +194,10 @@ def test_a_language_that_the_user_sets_is_checked():
 
 
 def test_a_trained_pipeline_can_take_over(tmp_path, monkeypatch):
-    pipeline = import_spacy().blank("en")
+    pipeline = spacy.blank("en")
     pipeline.add_pipe("sentencizer", config={"punct_chars": [";"]})
     pipeline.to_disk(tmp_path / "semicolons")
     monkeypatch.setenv("SEGFORMER_SPACY", f"en={tmp_path / 'semicolons'},de=absent")
     assert split("One; two.\n\nThree. Four.", language="en").sentences == ("One;", "two.", "Three. Four.")
     with pytest.raises(UserError, match=r"absent.*not installed"):
         split("Eins. Zwei.", language="de")
-
-
-@pytest.mark.parametrize("is_our_process", [True, False])
-def test_only_our_own_process_keeps_torch_from_spacy_and_can_still_find_it(is_our_process):
-    script = (
-        f"from segformer.corpus import hidden_torch; hidden_torch.is_allowed = {is_our_process};"
-        "from segformer.corpus.splitting import split_essay; split_essay('One. Two.', id='a');"
-        "import sys, importlib.util, thinc.compat;"
-        f"assert thinc.compat.has_torch == ('torch' in sys.modules) != {is_our_process};"
-        "assert importlib.util.find_spec('torch')"
-    )
-    subprocess.run([sys.executable, "-c", script], check=True)

@@ -20,7 +20,7 @@ from segformer.corpus.formats.parts.json_items import checked
 from segformer.corpus.formats.parts.layers import Entry, Layer, merged, rows_of
 from segformer.corpus.formats.parts.spans import Mark, Marking, record_from_marks, span_levels, with_levels
 from segformer.corpus.source import Source, parsing
-from segformer.corpus.splitting.pipelines import import_spacy, new_blank_pipeline
+from segformer.corpus.splitting.pipelines import new_blank_pipeline
 from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.record import Maker, Record
 
@@ -40,7 +40,9 @@ def read(source: Source) -> Iterator[Record]:
 
 
 def _records(source: Source) -> Iterator[Record]:
-    spacy, data = import_spacy(), source.data()
+    import spacy
+
+    data = source.data()
     with parsing("spaCy DocBin"):
         most = limits.unpacked_bytes(demo=source.options.demo) // 2
         limits.check(_inflated_size(data, most), most, "bytes", "Unpacked, the file")
@@ -84,7 +86,9 @@ def _with_sentences_of(doc: Any, essay: Essay) -> Essay:
 
 def write(entries: Iterable[Entry], stream: IO[bytes]) -> None:
     """spaCy builds a DocBin in memory. To stay flat, small ones are spooled field by field and joined."""
-    spacy, rows = import_spacy(), rows_of(entries)
+    import spacy
+
+    rows = rows_of(entries)
     with ExitStack() as stack:
         spools: dict[str, IO[bytes]] = {
             field: stack.enter_context(SpooledTemporaryFile(5 * limits.MB)) for field in (*_BYTES, *_LISTS)
