@@ -17,5 +17,11 @@ class UserError(Exception):
         return f"{str(self).removesuffix('.')} ({self.detail})." if self.detail else str(self)
 
 
+class MachineError(UserError):
+    """The machine failed, for example with a full disk. The user's file may be fine."""
+
+    status = 503
+
+
 class InputError(UserError):
     """A file or a text that cannot be read as what it should be."""

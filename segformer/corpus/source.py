@@ -1,6 +1,8 @@
 """One file on its way in: its bytes, its text, the user's choices, and where its problems are reported."""
 
+import errno
 import io
+import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -11,7 +13,7 @@ from typing import IO, Literal
 import chardet
 
 from segformer.corpus import limits
-from segformer.corpus.errors import InputError, UserError
+from segformer.corpus.errors import InputError, MachineError, UserError
 from segformer.corpus.splitting import Passage, Warn, report_pictures, split_essay, split_passages
 from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.language import checked_language, detect_language, language_code
@@ -174,4 +176,20 @@ def parsing(kind: str) -> Iterator[None]:
     except (UserError, MemoryError, ImportError):
         raise
     except Exception as error:
+        raise_if_machine_fault(error)
         raise InputError(f"This is not a readable {kind}: it is damaged, cut short or of another kind.") from error
+
+
+def raise_if_machine_fault(error: BaseException | None) -> None:
+    """Raises a MachineError if the error, or its cause, came from the operating system and not from a file's content.
+
+    Parsers raise OSError for damaged data too, but without a number, or with that of a seek to a false position.
+    """
+    while error:
+        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
+            # With a full disk, Python finds no usable temporary folder, and names all that it has tried.
+            no_room = "usable temporary directory" in str(error)
+            cause = "the temporary folder is full or cannot be written" if no_room else os.strerror(error.errno or 0)
+            message = f"The file could not be read because of a fault of this machine: {cause}."
+            raise MachineError(message, detail=str(error.filename or "")) from error
+        error = error.__cause__

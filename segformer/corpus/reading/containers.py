@@ -16,7 +16,7 @@ from segformer.corpus import limits
 from segformer.corpus.errors import InputError
 from segformer.corpus.formats import DATA_CARD, DATA_CARD_OPENING, LABELLING_CONFIG
 from segformer.corpus.reading.projects import Project, with_projects
-from segformer.corpus.source import ReadOptions, Source
+from segformer.corpus.source import ReadOptions, Source, raise_if_machine_fault
 
 _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ\0": lzma.open}
 # What systems and office programs leave in a folder, and what our own exports put beside the essays.
@@ -167,6 +167,7 @@ class _Unpacking(io.RawIOBase):
         try:
             chunk = self._unpacked.read(len(buffer))
         except _DAMAGE as error:
+            raise_if_machine_fault(error)
             raise InputError("The compressed data is damaged or cut short.") from error
         self._size += len(chunk)
         limits.check(self._size, self._most, "bytes", "Unpacked, the file")
