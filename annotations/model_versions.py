@@ -143,7 +143,7 @@ def unbegun_essays(database: Database, actor: Person, project_id: int) -> list[U
 @needs("leader")
 def finished_essays(database: Database, actor: Person, project_id: int) -> list[tuple[int, str, bool]]:
     """The id and the text's hash of each essay that somebody has finished, and whether it has gold."""
-    query = sa.select(essays.c.id, essays.c.hash, HAS_GOLD.label("gold"))
+    query = sa.select(essays.c.id, essays.c.split_hash.label("hash"), HAS_GOLD.label("gold"))
     query = query.where(essays.c.project_id == project_id, HAS_GOLD | HAS_ANNOTATION)
     with database.reading() as connection:
         return [(row.id, row.hash, row.gold) for row in connection.execute(query.order_by(essays.c.id))]

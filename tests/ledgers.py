@@ -1,5 +1,6 @@
 """Model-written essays with a convention that the shipped model cannot know: a segment starts at each "Entry"."""
 
+from dataclasses import replace
 from itertools import count, islice
 from random import Random
 
@@ -23,6 +24,7 @@ def ledger(number):
         segments.append(Segment(len(sentences), label=label))
         sentences += [OPENING, *random.choices(EVENTS[label], k=random.randint(2, 5))]
     essay = Essay.from_sentences(sentences, id=f"ledger-{number}", language="en")
+    essay = replace(essay, kept_hash=essay.text_hash)  # The subsets that the models of tests/releases had them in.
     return Corrected(essay, Segmentation(len(sentences), tuple(segments)))
 
 

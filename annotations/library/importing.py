@@ -43,12 +43,12 @@ from segformer.annotations.identity.people import Person, checked_name, find_per
 from segformer.annotations.library.projects import lock_project
 from segformer.annotations.library.pseudonyms import real_name
 from segformer.annotations.library.search import index_essay
-from segformer.annotations.library.twins import Likeness, Twins, on_stored_text
+from segformer.annotations.library.twins import Likeness, Twins, on_stored_text, split_hash_of_twins
 from segformer.annotations.storage.database import Database
 from segformer.annotations.storage.tables import Row, assignments, essays, now, proposals, texts
 from segformer.corpus.errors import InputError
 from segformer.corpus.values.annotation import Annotation
-from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.essay import Essay, FileName
 from segformer.corpus.values.proposal import EXTERNAL, IMPORTED
 from segformer.corpus.values.record import Record, gold_among
 from segformer.corpus.values.segmentation import LEVELS, Segment, Segmentation
@@ -116,10 +116,9 @@ def _add_record(
     connection: sa.Connection, project_id: int, record: Record, twins: Twins, annotator: str | None
 ) -> Added:
     lock_project(connection, project_id)
-    likeness = Likeness.of(record)
-    if known_id := twins.find(connection, likeness):
+    if known_id := twins.find(connection, Likeness.of(record.essay)):
         record = replace(record, essay=on_stored_text(connection, known_id, record.essay))
-    essay_id = known_id or _insert_essay(connection, project_id, record.essay, likeness)
+    essay_id = known_id or _insert_essay(connection, project_id, record.essay)
     work = _work_in(connection, project_id, essay_id, record, annotator) if annotator else None
     is_others = bool(annotator and not work and record.segmentation and not record.is_by_method)
     record = _as_work_of(record, annotator, work) if annotator and work else record.with_main_listed()
@@ -235,16 +234,18 @@ def _renew_default(
             make_default(connection, essay_id, stored[-1][0])
 
 
-def _insert_essay(connection: sa.Connection, project_id: int, essay: Essay, likeness: Likeness) -> int:
+def _insert_essay(connection: sa.Connection, project_id: int, essay: Essay) -> int:
     essay_id = connection.execute(
         sa.insert(essays).returning(essays.c.id),
         {
             "project_id": project_id,
-            "key": essay.id,
+            "key": str(essay.id),
+            "key_is_file_name": isinstance(essay.id, FileName),
             "title": essay.title,
             "language": essay.language,
-            "hash": essay.hash,
-            "unspaced_hash": likeness.unspaced_hash,
+            "hash": essay.text_hash,
+            "split_hash": split_hash_of_twins(connection, project_id, essay) or essay.hash,
+            "unspaced_hash": essay.unspaced_hash,
             "snippet": snippet_of(essay),
             "sentence_count": len(essay),
         },

@@ -1,9 +1,9 @@
 """Reading a project back as records, a few essays at a time."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
@@ -13,7 +13,7 @@ from segformer.annotations.editor.proposals import proposal_of
 from segformer.annotations.editor.sentences import ESSAYS_WITH_TEXTS, essay_of
 from segformer.annotations.identity.access import assigned, leads, needs, require
 from segformer.annotations.identity.people import Person
-from segformer.annotations.library.pseudonyms import pseudonyms_in
+from segformer.annotations.library.pseudonyms import pseudonyms_in, secret_of
 from segformer.annotations.storage.database import Database
 from segformer.annotations.storage.tables import (
     Query,
@@ -27,7 +27,9 @@ from segformer.annotations.storage.tables import (
     texts,
 )
 from segformer.corpus.values.annotation import Annotation, GoldState
+from segformer.corpus.values.essay import FileName
 from segformer.corpus.values.record import Record
+from segformer.corpus.writing.essay_ids import EssayIds
 
 _BATCH = 25
 Rows = Sequence[Row]
@@ -79,14 +81,19 @@ class _View:
 class Snapshot:
     """What `stream_records` gives, as it was at one moment, however often it is read and whatever others do."""
 
-    def __init__(self, connection: sa.Connection, view: _View, pseudonyms: Mapping[str, str]) -> None:
-        self._connection, self._view = connection, view
+    def __init__(self, connection: sa.Connection, project_id: int, view: _View) -> None:
+        self._connection, self._project_id, self._view = connection, project_id, view
         self.essay_ids = view.essay_ids
-        self.pseudonyms = pseudonyms
+        self.pseudonyms = pseudonyms_in(connection, project_id)
 
     def records(self) -> Iterator[Record]:
         for batch in self._view.batches():
             yield from (record for _, record in _read(self._connection, batch, self._view))
+
+    def exported_ids(self) -> EssayIds:
+        query = sa.select(essays.c.key, essays.c.hash).filter_by(project_id=self._project_id).order_by(essays.c.id)
+        stored = ((row.key, row.hash) for row in self._connection.execute(query))
+        return EssayIds(secret_of(self._connection, self._project_id), stored)
 
     def count_blind(self) -> int:
         """How many essays a leader gets without their proposals."""
@@ -111,7 +118,7 @@ def project_snapshot(
         # Once more, since the project may have been deleted before this transaction began.
         require(connection, actor, "member", project_id)
         view = _view(connection, actor, project_id, essay_ids)
-        yield Snapshot(connection, view, pseudonyms_in(connection, project_id))
+        yield Snapshot(connection, project_id, view)
 
 
 def _view(connection: sa.Connection, actor: Person, project_id: int, essay_ids: Iterable[int] | None) -> _View:
@@ -158,7 +165,7 @@ def _gold_state(work: Row) -> GoldState | None:
 
 
 def _record(row: Row, proposal_rows: Rows, work_rows: Rows, showing_rows: Rows) -> Record:
-    essay = essay_of(row)
+    essay = replace(essay_of(row), id=FileName(row.key) if row.key_is_file_name else row.key, kept_hash=row.split_hash)
     # A record has no other way to say which proposal people start from than to list it last.
     ordered = sorted(proposal_rows, key=lambda each: each.id == row.proposal_id)
     proposed = {each.id: proposal_of(each, essay) for each in ordered}

@@ -1,5 +1,6 @@
-"""Recognising an essay that a project already has."""
+"""Recognising an essay that a project already has, whatever its white space, and with masked lines too."""
 
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
@@ -11,36 +12,43 @@ import sqlalchemy as sa
 
 from segformer.annotations.identity.access import needs
 from segformer.annotations.identity.people import Person
+from segformer.annotations.library.pseudonyms import secret_of
 from segformer.annotations.storage.database import Database
-from segformer.annotations.storage.tables import essays, texts
+from segformer.annotations.storage.search_index import essays_holding, folded
+from segformer.annotations.storage.tables import Row, essays, texts
+from segformer.corpus.errors import InputError
 from segformer.corpus.values.essay import Essay
-from segformer.corpus.values.record import Record
+from segformer.corpus.values.masking import MaskedText
+from segformer.corpus.writing.essay_ids import essay_pseudonym, without_number
 
 _LATER = {
-    column: sa.select(essays.c.id, essays.c.key)
+    column: sa.select(essays.c.id, essays.c.key, essays.c.hash)
     .where(essays.c.project_id == sa.bindparam("project_id"), essays.c[column] == sa.bindparam("wanted"))
     .where(essays.c.id > sa.bindparam("after"))
     .order_by(essays.c.id)
     for column in ("hash", "unspaced_hash")
 }
 _STORED = sa.select(essays.c.id).where(essays.c.id == sa.bindparam("essay_id"))
+_TEXT = sa.select(texts.c.text).filter_by(essay_id=sa.bindparam("essay_id"))
+_SPLIT_HASH = (
+    sa.select(essays.c.split_hash)
+    .filter_by(project_id=sa.bindparam("project_id"), unspaced_hash=sa.bindparam("wanted"))
+    .limit(1)
+)
+_SEARCHED_WORDS = 8
 
 
 class Likeness(NamedTuple):
     """What a record is recognised by."""
 
     key: str
-    hash: str
+    text_hash: str
     unspaced_hash: str
-    fits_any_spacing: bool
-    """Formats that list sentences lose the white space between them, so a record that brings boundaries also fits a
-    text that differs in that alone. A bare text does not: its paragraphs may have been changed on purpose."""
+    masked: MaskedText | None
 
     @classmethod
-    def of(cls, record: Record) -> Self:
-        essay = record.essay
-        fits = record.has_boundaries and all(sentence.strip() for sentence in essay.sentences)
-        return cls(essay.id, essay.hash, essay.unspaced_hash, fits)
+    def of(cls, essay: Essay) -> Self:
+        return cls(essay.id, essay.text_hash, essay.unspaced_hash, MaskedText.of(essay))
 
 
 @dataclass
@@ -51,9 +59,10 @@ class _Group:
     by_key: dict[str, int] = field(default_factory=dict)
     last_read: int = 0
 
-    def add(self, essay_id: int, key: str) -> None:
+    def add(self, essay_id: int, *keys: str) -> None:
         self.ids.append(essay_id)
-        self.by_key.setdefault(key, essay_id)
+        for key in keys:
+            self.by_key.setdefault(key, essay_id)
 
 
 class Twins:
@@ -65,6 +74,7 @@ class Twins:
     def __init__(self, project_id: int) -> None:
         self._project_id = project_id
         self._groups: dict[tuple[str, str], _Group] = defaultdict(_Group)
+        self._secret: str | None = None
         self._foreseen_ids = count(-1, -1)
         self.begin_file()
 
@@ -77,15 +87,17 @@ class Twins:
         self._claimed.add(essay_id)
 
     def find(self, connection: sa.Connection, likeness: Likeness) -> int | None:
-        found = self._best(connection, likeness.key, "hash", likeness.hash)
-        if found is None and likeness.fits_any_spacing:
-            return self._best(connection, likeness.key, "unspaced_hash", likeness.unspaced_hash)
-        return found
+        """Earlier releases stored copies that differ in white space. Of those, the one with the exact text is found."""
+        return (
+            self._best(connection, likeness.key, "hash", likeness.text_hash)
+            or self._best(connection, likeness.key, "unspaced_hash", likeness.unspaced_hash)
+            or (self._behind_masks(connection, likeness.key, likeness.masked) if likeness.masked else None)
+        )
 
     def foresee(self, likeness: Likeness) -> int:
         """Goes on as if the essay had been stored, under the id that is returned."""
         essay_id = next(self._foreseen_ids)
-        self._groups["hash", likeness.hash].add(essay_id, likeness.key)
+        self._groups["hash", likeness.text_hash].add(essay_id, likeness.key)
         self._groups["unspaced_hash", likeness.unspaced_hash].add(essay_id, likeness.key)
         return essay_id
 
@@ -93,16 +105,40 @@ class Twins:
         text = column, wanted
         group = self._groups[text]
         values = {"project_id": self._project_id, "wanted": wanted, "after": group.last_read}
-        for row in connection.execute(_LATER[column], values):
-            group.add(row.id, row.key)
+        for row in connection.execute(_LATER[column], values).all():
+            group.add(row.id, *self._keys(connection, row))
             group.last_read = row.id
         while self._passed[text] < len(group.ids) and group.ids[self._passed[text]] in self._claimed:
             self._passed[text] += 1
-        found = group.by_key.get(key) or next(iter(group.ids[self._passed[text] : self._passed[text] + 1]), None)
+        named = group.by_key.get(key) or group.by_key.get(without_number(key))
+        found = named or next(iter(group.ids[self._passed[text] : self._passed[text] + 1]), None)
         if found is None or found < 0 or connection.scalar(_STORED, {"essay_id": found}):
             return found
         del self._groups[text], self._passed[text]  # It was deleted since it was read.
         return self._best(connection, key, column, wanted)
+
+    def _behind_masks(self, connection: sa.Connection, key: str, masked: MaskedText) -> int | None:
+        """The search index names the essays that have the text's longest words. Each is then compared in full."""
+        words = sorted(set(re.findall(r"\w{1,20}", folded(masked.text))), key=lambda word: (-len(word), word))
+        query = sa.select(*essays.c["id", "key", "hash"]).filter_by(project_id=self._project_id).order_by(essays.c.id)
+        rows = connection.execute(
+            query.where(essays.c.id.in_(essays_holding(connection, words[:_SEARCHED_WORDS])))
+        ).all()
+        named = [row.id for row in rows if {key, without_number(key)}.intersection(self._keys(connection, row))]
+        for essay_id in (*named, *(row.id for row in rows if row.id not in self._claimed)):
+            if masked.filled_from(connection.execute(_TEXT, {"essay_id": essay_id}).scalar_one()):
+                return int(essay_id)
+        return None
+
+    def _keys(self, connection: sa.Connection, essay: Row) -> tuple[str, str]:
+        """The ids under which an export can have given the essay out."""
+        self._secret = self._secret or secret_of(connection, self._project_id)
+        return essay.key, essay_pseudonym(self._secret, essay.key, essay.hash)
+
+
+def split_hash_of_twins(connection: sa.Connection, project_id: int, essay: Essay) -> str | None:
+    """Essays that are stored apart although they have one text, such as two rows of a table, share their subset."""
+    return connection.scalar(_SPLIT_HASH, {"project_id": project_id, "wanted": essay.unspaced_hash})
 
 
 @needs("leader")
@@ -121,10 +157,13 @@ def count_known(database: Database, actor: Person, project_id: int, files: Itera
 
 
 def on_stored_text(connection: sa.Connection, essay_id: int, essay: Essay) -> Essay:
-    """The same sentences in the text of the stored twin, which has the same visible characters."""
-    text = connection.execute(sa.select(texts.c.text).filter_by(essay_id=essay_id)).scalar_one()
-    if text == essay.text:
-        return essay
-    old, new = ([at for at, character in enumerate(each) if not character.isspace()] for each in (essay.text, text))
+    """The same sentences in the text of the stored twin, which differs at most in white space and in masked lines."""
+    text = connection.execute(_TEXT, {"essay_id": essay_id}).scalar_one()
+    given = masked.filled_from(text) or essay.text if (masked := MaskedText.of(essay)) else essay.text
+    if text == given:
+        return replace(essay, text=text)
+    if not all(given[start:end].strip() for start, end in essay.spans):
+        raise InputError("One of its sentences is only white space, which the stored essay with its text lacks.")
+    old, new = ([at for at, character in enumerate(each) if not character.isspace()] for each in (given, text))
     spans = tuple((new[bisect_left(old, start)], new[bisect_left(old, end) - 1] + 1) for start, end in essay.spans)
     return replace(essay, text=text, spans=spans)

@@ -135,6 +135,8 @@ essays = sa.Table(
     required("created_at", Moment, now),
     sa.Column("unspaced_hash", sa.Text),  # of the text without its white space
     sa.Column("line_changes", Json),  # [offset, kind of edit, value], laid over the headings and exclusions
+    sa.Column("split_hash", sa.Text),  # decides the subset; `hash` is of the exact text
+    sa.Column("key_is_file_name", sa.Boolean),
     sa.Index("essays_by_hash", "project_id", "hash"),
     sa.Index("essays_by_unspaced_hash", "project_id", "unspaced_hash"),
 )

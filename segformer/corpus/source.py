@@ -15,7 +15,7 @@ import chardet
 from segformer.corpus import limits
 from segformer.corpus.errors import InputError, MachineError, UserError
 from segformer.corpus.splitting import Passage, Warn, report_pictures, split_essay, split_passages
-from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.essay import Essay, FileName
 from segformer.corpus.values.language import checked_language, detect_language, language_code
 
 OffsetUnit = Literal["code-points", "utf-16"]
@@ -73,9 +73,13 @@ class Source:
     """For a table, once reading has begun: its columns, and the one that holds the essays."""
 
     @property
-    def id(self) -> str:
+    def id(self) -> FileName:
         """The id of the essay, when the file holds one."""
-        return str(self.path.with_suffix("") if self.path.suffix[1:2].isalpha() else self.path)
+        return FileName(self.path.with_suffix("") if self.path.suffix[1:2].isalpha() else self.path)
+
+    def id_of(self, part: int | str) -> FileName:
+        """The id of a row or another part of the file that states none."""
+        return FileName(f"{self.id}-{part}")
 
     def head(self) -> bytes:
         with self.open() as stream:

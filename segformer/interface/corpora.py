@@ -9,9 +9,8 @@ from segformer.corpus.errors import UserError
 from segformer.corpus.reading import read_path
 from segformer.corpus.source import OffsetUnit, ReadOptions
 from segformer.corpus.values.record import Record
-from segformer.corpus.writing.destinations import into_path
+from segformer.corpus.writing.destinations import format_for, into_path
 from segformer.corpus.writing.export import Export
-from segformer.corpus.writing.formats import FORMATS
 from segformer.corpus.writing.options import ExportOptions, Whose
 from segformer.interface.results import Result
 from segformer.interface.segmenting import SegmentOptions, request_for, warn
@@ -40,6 +39,7 @@ def write(
     whose: Whose = "best",
     level: int | None = None,
     metadata: str | Iterable[str] = (),
+    file_names: bool = False,
     complete: bool = False,
     split: str | None = None,
     data_card: bool = False,
@@ -48,8 +48,9 @@ def write(
 ) -> None:
     """Writes a file, a folder or a .zip as `segformer export` does. Without `format`, the path's suffix chooses.
 
-    Unless it is `complete`, people go under pseudonyms, and notes, unfinished work and the imported columns that
-    `metadata` does not name are left out. Levels nest where the format can, unless one `level` is chosen.
+    Unless it is `complete`, people go under pseudonyms, excluded lines are masked, and notes, unfinished work and the
+    imported columns that `metadata` does not name are left out. An id that came from a file's name is replaced by a
+    pseudonym too, unless `file_names` is set. Levels nest where the format can, unless one `level` is chosen.
     """
     target = Path(path)
     given = [essays] if isinstance(essays, Result | Record) else essays
@@ -57,10 +58,11 @@ def write(
     if not records:
         raise UserError("There is nothing to write: no essay was given.")
     options = ExportOptions(
-        format=format or _format_of(target),
+        format=format or format_for(target, "format=", is_split=split is not None),
         whose=whose,
         level=level,
         metadata=(metadata,) if isinstance(metadata, str) else tuple(metadata),
+        file_names=file_names,
         complete=complete,
         split=split,
         data_card=data_card,
@@ -75,7 +77,7 @@ def write(
     for caution in contents.cautions(proposals=False):
         warn(caution)
     if withheld := " ".join(contents.withheld()):
-        warn(f"{withheld} See metadata= and complete=.")
+        warn(f"{withheld} See metadata=, file_names= and complete=.")
 
 
 def evaluate(corpus: str | os.PathLike[str] | Iterable[Record], **options: Unpack[SegmentOptions]) -> Evaluation:
@@ -84,11 +86,3 @@ def evaluate(corpus: str | os.PathLike[str] | Iterable[Record], **options: Unpac
     if isinstance(corpus, str | os.PathLike):
         return evaluation_of(request, read(corpus, language=options.get("language")), os.fspath(corpus), warn)
     return evaluation_of(request, corpus, "the corpus", warn)
-
-
-def _format_of(path: Path) -> str:
-    suffix = Path(path.name.lower().removesuffix(".gz").removesuffix(".xz")).suffix
-    fitting = [name for name, each in FORMATS.items() if each.suffix == suffix] or [ExportOptions.format]
-    if len(fitting) > 1 and ExportOptions.format not in fitting:
-        raise UserError(f"Several formats end in {suffix}: name one of {', '.join(fitting)} with format=.")
-    return fitting[0]

@@ -27,6 +27,7 @@ def export_project(
     export = _described(export, get_project(database, actor, project_id))
     with project_snapshot(database, actor, project_id, essay_ids) as snapshot:
         export.check_columns(snapshot.columns() if export.columns else [])
+        export = replace(export, essay_ids=snapshot.exported_ids())
         contents = export.write(lambda: _records(snapshot, progress), open_file, snapshot.pseudonyms)
         return replace(contents, blind=snapshot.count_blind())
 
@@ -42,6 +43,7 @@ def survey_project(
     """What `export_project` would write."""
     export = _described(export, get_project(database, actor, project_id))
     with project_snapshot(database, actor, project_id, essay_ids) as snapshot:
+        export = replace(export, essay_ids=snapshot.exported_ids())
         return replace(export.survey(_records(snapshot, progress), snapshot.pseudonyms), blind=snapshot.count_blind())
 
 

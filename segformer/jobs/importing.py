@@ -119,7 +119,7 @@ def preview(sources: Iterable[Source], progress: Progress | None = None) -> Iter
         first = None
         for record in _records(source, report, tally):
             first = first or record
-            report.likenesses.append(Likeness.of(record))
+            report.likenesses.append(Likeness.of(record.essay))
         yield report, first
 
 

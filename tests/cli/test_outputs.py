@@ -56,7 +56,7 @@ def test_stored_data_is_never_replaced(project, path):
     Path("link").symlink_to("home/studio.db")
     shutil.copy("home/studio.db", "other.db")
     with pytest.raises(UserError, match=r"stored data|is a backup"):
-        run(f"export --project p --overwrite --output {path}")
+        run(f"export --project p --format jsonl --overwrite --output {path}")
     assert "30 essays" in run("restore kept.zip --overwrite").stdout
 
 

@@ -42,9 +42,23 @@ def test_writing_withholds_what_an_export_does(tmp_path):
     segformer.write(given, tmp_path / "all.jsonl", complete=True)
     assert not any(each in (tmp_path / "public.jsonl").read_text() for each in secrets)
     assert all(each in (tmp_path / "all.jsonl").read_text() for each in secrets)
-    for name, options, message in (("a.json", {}, "Several formats"), ("a.csv", {"metadata": "pupl"}, "pupl")):
+    for name, options, message in (
+        ("a.json", {}, "Several formats"),
+        ("a.doc", {}, "ends in .doc"),
+        ("a.csv", {"metadata": "pupl"}, "pupl"),
+    ):
         with pytest.raises(segformer.UserError, match=message):
             segformer.write(given, tmp_path / name, **options)
+
+
+def test_writing_withholds_a_files_name_under_a_pseudonym_that_stays(tmp_path):
+    (tmp_path / "Pupil Placeholder.txt").write_text(" ".join(BEES))
+    given = segformer.read(tmp_path / "Pupil Placeholder.txt")
+    with pytest.warns(UserWarning, match="file's name"):
+        segformer.write(given, tmp_path / "a.jsonl")
+        segformer.write([OUTLINED, *given], tmp_path / "b.jsonl")
+    (alone,), (outlined, second) = (segformer.read(tmp_path / name) for name in ("a.jsonl", "b.jsonl"))
+    assert alone.essay.id == second.essay.id != "Pupil Placeholder" and "Student" not in outlined.essay.text
 
 
 def test_the_examples_of_the_manual_run(tmp_path, monkeypatch):

@@ -122,9 +122,9 @@ def test_an_export_that_lost_its_white_space_comes_back_to_its_essay(project, fo
     assert [each.segmentation.boundaries for each in record.opinions] == [(2,)]
 
 
-def test_a_bare_text_with_other_paragraphs_is_another_essay(project):
+def test_a_bare_text_with_other_paragraphs_is_the_same_essay(project):
     project.take("tides.txt", SPACED)
-    assert project.take("tides.txt", b" ".join(SPACED.split()))[0].new == 1
+    assert project.take("tides.txt", b" ".join(SPACED.split()))[0].known == 1
 
 
 def test_the_preview_foresees_the_duplicates(project):

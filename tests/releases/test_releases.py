@@ -23,11 +23,13 @@ from segformer.annotations.library.essays import list_essays
 from segformer.annotations.library.importing import add_records
 from segformer.annotations.library.projects import find_project
 from segformer.annotations.library.streaming import stream_records
-from segformer.annotations.model_versions import activated_versions, version_archive
+from segformer.annotations.model_versions import activated_versions, finished_essays, version_archive
 from segformer.annotations.storage.database import Database
 from segformer.corpus.formats.jsonl import record_line
 from segformer.corpus.reading import read_path
 from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.partition import subset_of, subset_of_hash
+from segformer.corpus.values.record import Record
 from segformer.corpus.writing.destinations import into_stream
 from segformer.corpus.writing.export import Export
 from segformer.corpus.writing.options import ExportOptions
@@ -194,7 +196,20 @@ def test_its_essays_that_differ_in_white_space_stay_two_with_their_work(release,
 def test_its_people_keep_their_pseudonyms(release, outlines):
     with into_stream(file := io.BytesIO(), zipped=False) as open_file:
         export_project(*outlines, Export.of("Outlines", ExportOptions()), open_file)
-    assert keeps(lines_of(release / "outlines-pseudonyms.jsonl"), list(map(json.loads, file.getvalue().splitlines())))
+    earlier, now = lines_of(release / "outlines-pseudonyms.jsonl"), list(map(json.loads, file.getvalue().splitlines()))
+    assert keeps(*([each["annotations"] for each in lines] for lines in (earlier, now)))
+    assert [each["id"][:6] for each in now[1:]] == ["essay-", "essay-"]  # They came from chess.txt and chess-again.txt.
+
+
+@each_with_outlines
+def test_its_essays_keep_their_subsets_and_twins_fall_into_one(release, outlines):
+    bees, chess, again = (record.essay for record in stream_records(*outlines))
+    assert [subset_of_hash(each.text_hash) for each in (bees, chess, again)] == ["test", "validation", "test"]
+    assert [subset_of(each) for each in (bees, chess, again)] == ["test", "validation", "validation"]
+    held_out_by = [text_hash for _, text_hash, *_ in finished_essays(*outlines)]
+    assert held_out_by == [bees.hash, chess.hash, again.hash]
+    copies = [Record(essay=replace(again, id="copy")), Record(essay=replace(again, id="other", text=again.text + " "))]
+    assert [each.essay_id for each in add_records(*outlines, copies)] == [6, 5]
 
 
 @each_with_outlines

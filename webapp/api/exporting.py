@@ -34,7 +34,8 @@ class ExportOptions(ExportQuery, Parameters):
 def export_essays(caller: Caller, project_id: Id, asked: Annotated[ExportOptions, Query()]) -> Response:
     """A leader gets everybody's finished work. Other members get their own essays and their own work.
 
-    Unless it is `complete`, people go under pseudonyms, and notes and the columns not named in `metadata` are left out.
+    Unless it is `complete`, people and files' names go under pseudonyms, excluded lines are masked, and notes and the
+    columns not named in `metadata` are left out.
     The file holds the project as it was at one moment, and is whole before it is sent.
     """
     return export_response(caller, project_id, asked)

@@ -16,7 +16,10 @@ commands = typer.Typer()
 def export_files(
     project: Annotated[str, typer.Option(metavar="NAME", help="The project to export.")],
     output: Annotated[Path, typer.Option(metavar="PATH", help="A file, a folder, a .zip, or - for standard output.")],
-    format: Annotated[str, typer.Option(metavar="F", help=MEANINGS["format"])] = ExportOptions.format,
+    format: Annotated[
+        str | None,
+        typer.Option(metavar="F", help=f"{MEANINGS['format']} By default the output's suffix tells, else jsonl."),
+    ] = None,
     whose: Annotated[Whose, typer.Option(help=MEANINGS["whose"])] = ExportOptions.whose,
     annotator: Annotated[str | None, typer.Option(metavar="NAME", help=MEANINGS["annotator"])] = None,
     finished: Annotated[bool, typer.Option("--finished", help=MEANINGS["finished"])] = False,
@@ -24,6 +27,7 @@ def export_files(
     essay: Annotated[list[str] | None, typer.Option(metavar="ID", help=MEANINGS["record_id"])] = None,
     level: Annotated[int | None, typer.Option(metavar="N", help=MEANINGS["level"])] = None,
     metadata: Annotated[list[str] | None, typer.Option(metavar="COLUMN", help=MEANINGS["metadata"])] = None,
+    file_names: Annotated[bool, typer.Option("--file-names", help=MEANINGS["file_names"])] = False,
     complete: Annotated[bool, typer.Option("--complete", help=MEANINGS["complete"])] = False,
     split: Annotated[str | None, typer.Option(metavar="80/10/10", help=MEANINGS["split"])] = None,
     data_card: Annotated[bool, typer.Option("--data-card", help=MEANINGS["data_card"])] = False,
@@ -36,12 +40,12 @@ def export_files(
     from segformer.annotations.identity.people import local_person
     from segformer.annotations.library.projects import find_project
     from segformer.annotations.storage.database import Database
-    from segformer.corpus.writing.destinations import into_path, into_stream
+    from segformer.corpus.writing.destinations import format_for, into_path, into_stream
     from segformer.corpus.writing.export import Export
     from segformer.jobs.exporting import export_project
 
     options = ExportOptions(
-        format=format,
+        format=format or format_for(output, "--format", is_split=split is not None),
         whose=whose,
         annotator=annotator,
         finished=finished,
@@ -49,6 +53,7 @@ def export_files(
         record_id=tuple(essay or ()),
         level=level,
         metadata=tuple(metadata or ()),
+        file_names=file_names,
         complete=complete,
         split=split,
         data_card=data_card,
@@ -71,4 +76,4 @@ def export_files(
     if not piped:
         typer.echo(f"Exported {contents.essays:,} of {contents.essays + contents.left_out:,} essays to {output}.")
     if withheld := " ".join(contents.withheld()):
-        (console.print if piped else typer.echo)(f"{withheld} See --metadata and --complete.")
+        (console.print if piped else typer.echo)(f"{withheld} See --metadata, --file-names and --complete.")

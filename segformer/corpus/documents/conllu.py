@@ -24,14 +24,14 @@ def read(source: Source) -> Iterator[Record]:
         if "newdoc" in facts:
             if essay.sentences:
                 count += 1
-                yield essay.record(source, id or f"{source.id}-{count}", maker_of(None, None), title=title)
+                yield essay.record(source, id or source.id_of(count), maker_of(None, None), title=title)
             essay, id, title = SentenceList(), facts["newdoc"], None
         title = title or facts.get("title") or facts.get("meta::title")
         if "newpar" in facts:
             essay.open_paragraph()
         essay.add(facts.get("text") or words)
     if essay.sentences:
-        default = f"{source.id}-{count + 1}" if count else source.id
+        default = source.id_of(count + 1) if count else source.id
         yield essay.record(source, id or default, maker_of(None, None), title=title)
 
 

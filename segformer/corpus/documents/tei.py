@@ -36,7 +36,7 @@ def _records(source: Source) -> Iterator[Record]:
         for number, document in enumerate(_documents(source), 1):
             with source.part(f"line {document.sourceline}"):
                 alone = document.getparent() is None
-                yield _record(document, source, source.id if alone else f"{source.id}-{number}")
+                yield _record(document, source, source.id if alone else source.id_of(number))
             document.clear()
     except etree.XMLSyntaxError as error:
         raise InputError(f"This is not well-formed XML ({error.msg}).") from error

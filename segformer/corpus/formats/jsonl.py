@@ -15,7 +15,7 @@ from segformer.corpus.formats.parts.layers import Entry
 from segformer.corpus.source import Source
 from segformer.corpus.splitting import check_text
 from segformer.corpus.values.annotation import Annotation
-from segformer.corpus.values.essay import Essay, frozen_text
+from segformer.corpus.values.essay import Essay, FileName, frozen_text, may_be_file_name
 from segformer.corpus.values.history import (
     BoundaryHistory,
     history_as_json,
@@ -58,7 +58,9 @@ def record_from(item: object, source: Source, default_id: str) -> Record:
     given = checked(_Given, item)
     if isinstance(given.version, int) and given.version > schema.VERSION and given.sentence_spans:
         raise InputError(f"The record has version {given.version}, from a newer release: upgrade to read it.")
-    essay = _essay(given, source, given.id or default_id)
+    essay = _essay(given, source, _id(given) or default_id)
+    if _is_ours(given) and not given.split_ignores_spaces:
+        essay = replace(essay, kept_hash=essay.text_hash)
     count = len(essay)
     annotations = [_annotation(each, count) for each in given.annotations]
     annotations += [
@@ -77,6 +79,16 @@ def record_from(item: object, source: Source, default_id: str) -> Record:
         main = main.with_levels_from_paths()
     imported = Proposal(segmentation=main, method=IMPORTED)
     return replace(record, segmentation=main, maker=Maker("imported"), proposals=(*proposals, imported))
+
+
+def _is_ours(given: _Given) -> bool:
+    return {"version", "sentence_spans", "made_by"} <= given.model_fields_set
+
+
+def _id(given: _Given) -> str:
+    if _is_ours(given) and "id_is_file_name" not in given.model_fields_set:  # From before 0.3.0.
+        return FileName(given.id) if may_be_file_name(given.id, given.metadata) else given.id
+    return FileName(given.id) if given.id_is_file_name else given.id
 
 
 def _essay(given: _Given, source: Source, id: str) -> Essay:
@@ -149,6 +161,7 @@ def record_as_json(record: Record, *, steps: bool = False) -> dict[str, Any]:
     essay, main = record.essay, record.segmentation
     item = schema.Record(
         id=essay.id,
+        id_is_file_name=isinstance(essay.id, FileName),
         title=essay.title,
         language=essay.language,
         sentences=essay.sentences,
@@ -160,6 +173,7 @@ def record_as_json(record: Record, *, steps: bool = False) -> dict[str, Any]:
         made_by=record.maker,
         text=essay.text,
         sentence_spans=essay.spans,
+        split_ignores_spaces=essay.hash == essay.unspaced_hash,
         metadata=dict(essay.metadata),
         proposals=[_written_proposal(each) for each in record.proposals],
         annotations=[_written_annotation(record, each) for each in record.annotations],

@@ -74,7 +74,7 @@ def _records(source: Source) -> Iterator[Record]:
         for number, row in enumerate(rows, 1):
             with source.part(f"row {number}"):
                 # Through JSON, so that dates and decimals can be kept as metadata.
-                yield _record(json.loads(json.dumps(row, default=str)), source, f"{source.id}-{number}")
+                yield _record(json.loads(json.dumps(row, default=str)), source, source.id_of(number))
 
 
 def _record(row: dict[str, Any], source: Source, default_id: str) -> Record:

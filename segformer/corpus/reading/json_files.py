@@ -39,9 +39,7 @@ def _records(source: Source) -> Iterator[Record]:
                 raise InputError("A segeval file holds no text: `segformer agreement` can read it.")
             shape = named or next((name for name, module in _SHAPES.items() if module.recognises(item)), None)
             source.format = shape or source.format
-            record = (_SHAPES[shape].record_from if shape else record_from_fields)(
-                item, source, f"{source.id}-{number}"
-            )
+            record = (_SHAPES[shape].record_from if shape else record_from_fields)(item, source, source.id_of(number))
             if not (shape or source.options.text_column or _is_an_essay(record, given)):
                 raise InputError(
                     "This is JSON of an unknown kind: if a field holds an essay, name it, or call it text."

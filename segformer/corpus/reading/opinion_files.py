@@ -42,7 +42,7 @@ def read_opinions(path: Path) -> list[Opinions]:
 
 def _read(source: Source) -> Iterator[tuple[str, Opinions]]:
     if not _SEGEVAL_KEYS.search(source.head()):
-        yield from ((record.essay.hash, Opinions.of(record)) for record in read_source(source))
+        yield from ((record.essay.unspaced_hash, Opinions.of(record)) for record in read_source(source))
         return
     for _, item in items(source):
         for essay, coders in checked(_SegevalFile, item).items.items():

@@ -1,6 +1,7 @@
 """An essay: a frozen text and where its sentences, paragraphs and headings lie."""
 
 import hashlib
+import re
 import unicodedata
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ from itertools import pairwise, repeat
 from typing import Any, Self
 
 from segformer.corpus.errors import InputError
+from segformer.corpus.values.finite import json_safe
 from segformer.corpus.values.segmentation import LEVELS
 
 Span = tuple[int, int]
@@ -18,6 +20,20 @@ Span = tuple[int, int]
 def frozen_text(text: str) -> str:
     """The form in which every text is stored: NFC, with LF line ends."""
     return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+class FileName(str):
+    """An essay's id that was made from a file's name. That is often the writer's name, so exports withhold it."""
+
+    __slots__ = ()
+
+
+def may_be_file_name(id: str, metadata: Mapping[str, Any]) -> bool:
+    """For an essay from before 0.3.0, which does not say where its id came from. In doubt, it was a file's name.
+
+    Only a table or a corpus brings metadata. If that stated no id, the essay got the file's name and a number.
+    """
+    return not metadata or bool(re.search(r"\s|-\d+$", id))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +52,8 @@ class Essay:
     """Lines that are not the essay, such as a name or a reference list. They stay out of the model and the scores."""
     title: str | None = None
     metadata: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    kept_hash: str | None = field(default=None, compare=False)
+    """Stands in for `hash` in an essay from before 0.3.0, when white space counted, so that it keeps its subset."""
 
     def __post_init__(self) -> None:
         if not self.spans:
@@ -58,6 +76,7 @@ class Essay:
             raise InputError("Heading levels must be 1, 2 or 3, one for each heading.")
         if set(levels) == {1}:
             object.__setattr__(self, "heading_levels", ())
+        object.__setattr__(self, "metadata", json_safe(self.metadata))
 
     @classmethod
     def from_sentences(
@@ -120,17 +139,24 @@ class Essay:
         """The sentences that are not running text: headings and excluded lines."""
         return frozenset((*self.headings, *self.excluded))
 
-    @cached_property
+    @property
     def hash(self) -> str:
+        """Identifies the essay whatever its white space, and decides its subset: train, validation or test."""
+        return self.kept_hash or self.unspaced_hash
+
+    @cached_property
+    def text_hash(self) -> str:
+        """Of the exact text."""
         return hashlib.sha256(self.text.encode()).hexdigest()
 
     @cached_property
     def unspaced_hash(self) -> str:
-        """Outlasts a format that lists sentences, and so loses the white space between them."""
+        """Of the text without its white space."""
         return hashlib.sha256("".join(self.text.split()).encode()).hexdigest()
 
     def is_among(self, hashes: Container[str]) -> bool:
-        return self.hash in hashes or self.unspaced_hash in hashes
+        """Models of earlier releases list the essays that they learned from by either kind of hash."""
+        return any(each in hashes for each in (self.hash, self.unspaced_hash, self.text_hash))
 
     @property
     def name(self) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from segformer.corpus.errors import InputError
+from segformer.corpus.values.finite import finite_or_none, json_safe
 from segformer.corpus.values.segmentation import Segmentation
 
 IMPORTED = "imported"
@@ -37,6 +38,10 @@ class Proposal:
         gaps = self.segmentation.sentence_count - 1
         if self.probabilities is not None and len(self.probabilities) != gaps:
             raise InputError(f"A proposal needs a probability for each of {gaps} gaps, not {len(self.probabilities)}.")
+        object.__setattr__(self, "settings", json_safe(self.settings))
+        object.__setattr__(self, "threshold", finite_or_none(self.threshold))
+        if self.probabilities:
+            object.__setattr__(self, "probabilities", tuple(map(finite_or_none, self.probabilities)))
 
     @property
     def is_imported(self) -> bool:

@@ -60,6 +60,10 @@ class Contents:
     """Those that were asked for, but for which the format has no place."""
     notes: int = 0
     """Those that are left out."""
+    masked: int = 0
+    """Excluded sentences whose characters were replaced."""
+    renamed: int = 0
+    """Essays that go under a pseudonym."""
     hides_names: bool = False
     """Whether people's names were taken out of the guidelines or the labels' descriptions."""
 
@@ -129,7 +133,7 @@ class Contents:
             yield f"Essays left out because this format needs boundaries and they have none: {self.unsegmented:,}."
         if self.flattened:
             yield f"Essays whose boundaries of all levels look alike, since this format has none: {self.flattened:,}."
-        if self.excluded:
+        if self.excluded and self.is_complete:
             yield f"Excluded sentences, which stay in the text: {self.excluded:,}."
         if self.unheld_columns:
             yield f"Imported columns for which this format has no place: {listed(self.unheld_columns)}."
@@ -141,6 +145,10 @@ class Contents:
         """What was kept back because an export gets published."""
         if not self.is_complete and any(maker.kind in ("gold", "annotator") for maker in self.makers):
             yield "People go under pseudonyms."
+        if self.renamed:
+            yield f"Essays that go under a pseudonym, not their file's name: {self.renamed:,}."
+        if self.masked:
+            yield f"Excluded sentences that are masked: {self.masked:,}."
         if self.hides_names:
             yield "People's names are left out of the guidelines and the labels' descriptions."
         if self.notes:

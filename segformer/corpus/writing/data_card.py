@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from segformer.corpus.formats import DATA_CARD_OPENING
 from segformer.corpus.formats.marked_up.markup import as_markdown, markdown_table, quoted
 from segformer.corpus.values.language import language_name
+from segformer.corpus.values.masking import MASK
 from segformer.corpus.values.partition import SUBSETS
 from segformer.corpus.values.publication import Description, Publication
 from segformer.corpus.writing.contents import Contents
@@ -49,6 +50,8 @@ def _sections(name: str, format: Format, contents: Contents, corpus: Description
         yield "This export is not meant for publishing: it can hold people's names, notes and unfinished work."
     else:
         yield "People go under pseudonyms, which are the same in every export of this project."
+    if contents.masked:
+        yield f"Lines that are not part of an essay, such as names, are masked: each character is replaced by {MASK}."
     if contents.columns:
         yield f"Imported columns: {as_markdown(', '.join(contents.columns))}."
     yield "## Counts"
@@ -58,7 +61,7 @@ def _sections(name: str, format: Format, contents: Contents, corpus: Description
     )
     if shares := contents.shares:
         yield "## Split"
-        yield "An essay's subset follows from the SHA-256 of its text, so it stays the same as the corpus grows."
+        yield "An essay's subset follows from a hash of its text, so it stays the same as the corpus grows."
         rows = ((subset, f"{share}%", contents.subsets[subset]) for subset, share in zip(SUBSETS, shares, strict=True))
         yield markdown_table(("subset", "share aimed at", "essays"), rows)
     if contents.makers:

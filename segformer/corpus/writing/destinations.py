@@ -16,9 +16,26 @@ from segformer.corpus.formats import DATA_CARD, LABELLING_CONFIG
 from segformer.corpus.outputs import check_output, written_aside
 from segformer.corpus.values.partition import SUBSETS
 from segformer.corpus.writing.export import Export, Opener
+from segformer.corpus.writing.formats import FORMATS
+from segformer.corpus.writing.options import ExportOptions
 
 _FILE_LIST = ".segformer-export"
 _COMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open}
+
+
+def format_for(path: Path, option: str, *, is_split: bool = False) -> str:
+    """The format that the path's suffix stands for. `option` is how the user can name one instead."""
+    suffix = Path(path.name.lower().removesuffix(".gz").removesuffix(".xz")).suffix
+    fitting = [name for name, each in FORMATS.items() if each.suffix == suffix]
+    is_folder = path.is_dir() or (is_split and not fitting)
+    if is_folder or not suffix[1:2].isalpha() or suffix in (".zip", ".jsonl", ".ndjson"):
+        return ExportOptions.format
+    if not fitting:
+        known = ", ".join(sorted({each.suffix for each in FORMATS.values()}))
+        raise UserError(f"No format that can be written ends in {suffix}: use {known}, or name one with {option}.")
+    if len(fitting) > 1:
+        raise UserError(f"Several formats end in {suffix}: name one of {', '.join(fitting)} with {option}.")
+    return fitting[0]
 
 
 @contextmanager

@@ -1,11 +1,16 @@
-"""What of a record may be published: finished work under pseudonyms, no notes, and the columns that were picked."""
+"""What of a record may be published.
+
+That is finished work under pseudonyms and the columns that were picked, without notes, excluded lines or files' names.
+"""
 
 import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 from segformer.corpus.values.annotation import Annotation
-from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.essay import Essay, FileName
+from segformer.corpus.values.masking import masked
 from segformer.corpus.values.proposal import Proposal
 from segformer.corpus.values.publication import Description
 from segformer.corpus.values.record import Record
@@ -50,6 +55,57 @@ def publishable(
         proposals=tuple(replace(each, segmentation=without_notes(each.segmentation)) for each in proposals),
         annotations=tuple(map(annotation, work)),
     ).with_best_as_main()
+
+
+def excluded_by_anybody(record: Record) -> set[int]:
+    return set(record.essay.excluded)
+
+
+def with_lines_masked(record: Record, sentences: Collection[int]) -> Record:
+    """The title and the segments' headings go too if they repeat one of these sentences."""
+    if not sentences:
+        return record
+    essay = record.essay
+    lines = [_plain(essay.sentences[number]) for number in sorted(sentences)]
+
+    def kept(text: str | None) -> str | None:
+        plain = _plain(text or "")
+        return None if _holds(" ".join(lines), plain) or any(_holds(plain, line) for line in lines) else text
+
+    def cleared(segmentation: Segmentation) -> Segmentation:
+        segments = (replace(each, heading=each.heading and kept(each.heading)) for each in segmentation.segments)
+        return replace(segmentation, segments=tuple(segments))
+
+    return replace(
+        record,
+        essay=replace(masked(essay, sentences), title=kept(essay.title)),
+        segmentation=record.segmentation and cleared(record.segmentation),
+        proposals=tuple(replace(each, segmentation=cleared(each.segmentation)) for each in record.proposals),
+        annotations=tuple(replace(each, segmentation=cleared(each.segmentation)) for each in record.annotations),
+    )
+
+
+def has_telling_id(essay: Essay, *, is_masked: bool) -> bool:
+    """Whether the id is a file's name, or a pasted text's hash, which would confirm a guess at a masked line."""
+    return isinstance(essay.id, FileName) or (is_masked and essay.hash[:8] in essay.id)
+
+
+def under_pseudonym(essay: Essay, pseudonym: str) -> Essay:
+    """A title that repeats the file's name goes with it."""
+    repeats = _holds(_plain(essay.title or ""), _plain(PurePosixPath(essay.id).name))
+    return replace(essay, id=pseudonym, title=None if repeats else essay.title)
+
+
+def _plain(text: str) -> str:
+    """The words alone, in small letters."""
+    return " ".join(re.findall(r"[^\W_]+", text.casefold()))
+
+
+def _holds(text: str, words: str) -> bool:
+    """Whether the words stand in the text, and not only as a part of a longer word."""
+    if not words or words not in text:
+        return False
+    return bool(re.search(f"(?<!{_IN_A_WORD}){re.escape(words)}(?!{_IN_A_WORD})", text))
 
 
 def _repeats_work(proposal: Proposal, essay: Essay) -> bool:

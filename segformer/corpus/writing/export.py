@@ -19,7 +19,16 @@ from segformer.corpus.values.segmentation import LEVELS
 from segformer.corpus.writing.choice import Choice, at_level
 from segformer.corpus.writing.contents import Contents, listed
 from segformer.corpus.writing.data_card import data_card
-from segformer.corpus.writing.disclosure import Pseudonyms, publishable, without_names
+from segformer.corpus.writing.disclosure import (
+    Pseudonyms,
+    excluded_by_anybody,
+    has_telling_id,
+    publishable,
+    under_pseudonym,
+    with_lines_masked,
+    without_names,
+)
+from segformer.corpus.writing.essay_ids import EssayIds
 from segformer.corpus.writing.formats import Format, format_named
 from segformer.corpus.writing.options import ExportOptions
 
@@ -40,11 +49,14 @@ class Export:
     """None for the unit that the format's own tool uses."""
     columns: tuple[str, ...] = ()
     """The imported columns that were picked."""
+    file_names: bool = False
+    """Whether ids that came from files' names go out."""
     complete: bool = False
     """Whether the records go out as they are. Otherwise only what is `publishable` does."""
     level: int | None = None
     """The one that is written, flat. None for all."""
     description: Description = field(default_factory=Description)
+    essay_ids: EssayIds = field(default_factory=EssayIds, compare=False)
 
     def __post_init__(self) -> None:
         if self.level not in (None, *LEVELS):
@@ -69,6 +81,7 @@ class Export:
             data_card=options.data_card,
             offsets=options.offsets,
             columns=options.metadata,
+            file_names=options.file_names,
             complete=options.complete,
             level=options.level,
         )
@@ -136,11 +149,18 @@ class Export:
     def _entries(
         self, records: Iterable[Record], pseudonyms: Pseudonyms, contents: Contents, only: Subset | None = None
     ) -> Iterator[Entry]:
-        for record in records:
-            subset = subset_of(record.essay, self.shares) if self.shares else None
+        subsets: dict[str, Subset] = {}  # Copies of an essay in files of earlier releases follow the first.
+        for stored in records:
+            essay, subset = stored.essay, None
+            self.essay_ids.own(essay)  # Numbered in this order, whichever subset is written first.
+            if self.shares:
+                subset = subsets.setdefault(essay.unspaced_hash, subset_of(essay, self.shares))
             if only and subset != only:
                 continue
-            chosen = self.choice.part_of(record)
+            hidden = set() if self.complete else excluded_by_anybody(stored)
+            record, is_renamed = self._named(stored, hidden)
+            choice = replace(self.choice, essay_ids=()) if essay.id in self.choice.essay_ids else self.choice
+            chosen = choice.part_of(record)
             entry = chosen and self._entry(chosen if self.complete else publishable(chosen, pseudonyms, self.columns))
             if chosen and entry and (entry.layers or not self.format.needs_boundaries):
                 if not self.format.nests and any(each.segmentation.depth > 1 for each in entry.layers):
@@ -148,12 +168,23 @@ class Export:
                     flat = (replace(each, segmentation=each.segmentation.at(LEVELS[-1])) for each in entry.layers)
                     entry = replace(entry, layers=tuple(flat))
                 contents.add(entry, chosen, subset, self.format)
+                contents.masked += len(hidden)
+                contents.renamed += is_renamed
                 if self._is_described:
                     # The gold goes out alone, but its agreement is that of the opinions behind it.
                     contents.add_opinions(self._at_level(record if self.choice.whose == "gold" else chosen))
                 yield entry
             else:
                 contents.leave_out(record, unsegmented=entry is not None)
+
+    def _named(self, stored: Record, hidden: Collection[int]) -> tuple[Record, bool]:
+        """The record with the text and the id that go out, and whether that id is a pseudonym."""
+        record = with_lines_masked(stored, hidden)
+        essay = record.essay
+        if not (self.complete or self.file_names) and has_telling_id(stored.essay, is_masked=bool(hidden)):
+            return replace(record, essay=under_pseudonym(essay, self.essay_ids.pseudonym(stored.essay, essay))), True
+        id = self.essay_ids.own(stored.essay)
+        return record if id == essay.id else replace(record, essay=replace(essay, id=id)), False
 
     def _at_level(self, record: Record) -> Record:
         return at_level(record, self.level) if self.level else record

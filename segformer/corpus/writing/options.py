@@ -25,7 +25,10 @@ class ExportOptions:
         None
     )
     metadata: Annotated[tuple[str, ...], "An imported column to include. Can be repeated."] = ()
-    complete: Annotated[bool, "Include real names, notes, unfinished work and every imported column."] = False
+    file_names: Annotated[bool, "Keep ids and titles that came from files' names."] = False
+    complete: Annotated[bool, "Withhold nothing: keep names, excluded lines, notes, unfinished work and columns."] = (
+        False
+    )
     split: Annotated[str | None, "Write train, validation and test apart, in shares such as 80/10/10."] = None
     data_card: Annotated[bool, "Add credits, counts, guidelines, who labelled what, and agreement."] = False
     offsets: Annotated[Offsets | None, "What spans count. By default utf-16 for doccano, else code-points."] = None

@@ -139,16 +139,19 @@ def _private(visitor: Visitor, project: Project) -> dict[str, Any]:
         columns = snapshot.columns()
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         picker = st.empty() if columns else None
+        names = st.empty()
         complete = st.toggle("Complete, for moving the project")
+    file_names = names.toggle("Keep file names", disabled=complete, help=MEANINGS["file_names"])
+    hidden = "People" if file_names else "People and file names"
     st.caption(
-        "It holds real names, notes, unfinished work and every imported column. Do not publish it."
+        "It holds real names, excluded lines, notes, unfinished work and every imported column. Do not publish it."
         if complete
-        else "People go under pseudonyms. Notes and unfinished work stay here."
+        else f"{hidden} go under pseudonyms, and excluded lines are masked. Notes and unfinished work stay here."
     )
     picked = picker and picker.multiselect(
         "Imported columns", columns, placeholder="All" if complete else "None", disabled=complete, width=320
     )
-    return {"metadata": tuple(picked or ()), "complete": complete}
+    return {"metadata": tuple(picked or ()), "file_names": file_names, "complete": complete}
 
 
 def _result(

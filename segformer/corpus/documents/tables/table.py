@@ -10,6 +10,7 @@ from segformer.corpus.formats import sentence_table
 from segformer.corpus.formats.parts.fields import TEXT_NAMES, plain_name, record_from_fields, text_field
 from segformer.corpus.source import NoEssaysError, Source
 from segformer.corpus.splitting.marks import ends_sentence
+from segformer.corpus.values.essay import FileName
 from segformer.corpus.values.record import Record
 
 SAMPLE_ROWS = 200
@@ -82,7 +83,7 @@ def records_from(rows: Iterable[Cells], source: Source, id: str, *, is_grid: boo
     column = source.text_column = _text_column(names, [row for _, row in sample], source)
     for count, (number, fields) in enumerate(body, 1):
         with source.part(f"row {number}"):
-            yield record_from_fields(fields, source, f"{id}-{count}", column)
+            yield record_from_fields(fields, source, FileName(f"{id}-{count}"), column)
 
 
 def _names(header: Cells, width: int) -> list[str]:

@@ -32,7 +32,7 @@ def read(source: Source) -> Iterator[Record]:
     for sheet in sheets:
         with source.part(f"sheet {sheet.title}"):
             try:
-                yield from table.records_from(_rows(sheet), source, f"{source.id}-{sheet.title}", is_grid=True)
+                yield from table.records_from(_rows(sheet), source, source.id_of(sheet.title), is_grid=True)
             except NoEssaysError as error:
                 source.warn(f"It was passed over. {error}")
 

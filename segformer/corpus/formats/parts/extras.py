@@ -9,7 +9,7 @@ from segformer.corpus.formats.parts.fields import language_and_rest
 from segformer.corpus.formats.parts.layers import Layer
 from segformer.corpus.source import Source
 from segformer.corpus.splitting import check_text, split_essay
-from segformer.corpus.values.essay import Essay, frozen_text
+from segformer.corpus.values.essay import Essay, FileName, frozen_text
 from segformer.corpus.values.record import Maker
 
 FIELD = "segformer"
@@ -17,6 +17,7 @@ FIELD = "segformer"
 
 class Extras(BaseModel):
     id: str | None = None
+    id_is_file_name: bool = False
     title: str | None = None
     language: str | None = None
     text_hash: str | None = None
@@ -36,13 +37,15 @@ def extras_of(essay: Essay, layer: Layer | None = None) -> dict[str, Any]:
         "id": essay.id,
         "title": essay.title,
         "language": essay.language,
-        "text_hash": essay.hash,
+        "text_hash": essay.text_hash,
         "sentence_spans": essay.spans,
         "paragraph_starts": essay.paragraph_starts,
         "headings": essay.headings,
         "metadata": dict(essay.metadata),
     }
     extras |= {name: value for name in ("heading_levels", "excluded") if (value := getattr(essay, name))}
+    if isinstance(essay.id, FileName):
+        extras["id_is_file_name"] = True
     if layer:
         extras |= {"made_by": vars(layer.maker), "history": [part.history for part in layer.nested_parts(essay)]}
     return extras
@@ -55,13 +58,13 @@ def essay_of(source: Source, text: str, extras: Extras | None, id: str, fields: 
     language, metadata = language_and_rest(fields, text, source)
     title = metadata.pop("title", None)
     about: dict[str, Any] = {
-        "id": extras.id or id,
+        "id": FileName(extras.id) if extras.id and extras.id_is_file_name else extras.id or id,
         "title": extras.title if extras.id else title and str(title),
         "language": source.language(extras.language or language, text),
     }
     frozen = frozen_text(text)
     whole = Essay(text=frozen, spans=((0, len(frozen)),), metadata=metadata | extras.metadata, **about)
-    if whole.hash == extras.text_hash:
+    if whole.text_hash == extras.text_hash:
         layout = extras.model_dump(include={"paragraph_starts", "headings", "heading_levels", "excluded"})
         return replace(whole, spans=extras.sentence_spans, **layout)
     if extras.excluded:

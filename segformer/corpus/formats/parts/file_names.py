@@ -5,6 +5,7 @@ from collections import Counter
 from urllib.parse import unquote
 
 from segformer.corpus.formats.parts.layers import Layer, maker_of
+from segformer.corpus.values.essay import FileName
 from segformer.corpus.values.record import Maker
 
 # The dot is escaped too, since it parts the id from the maker. No essay takes the name of a device or of the card.
@@ -32,12 +33,12 @@ def maker_mark(layer: Layer | None, *, name_people: bool, strict: bool = False) 
     return ""
 
 
-def id_and_maker(stem: str) -> tuple[str, Maker]:
+def id_and_maker(stem: str) -> tuple[FileName, Maker]:
     parts = _STEM.fullmatch(re.sub(_STRICT_ESCAPE + "(?=[0-9A-F]{2})", "%", stem))
     if parts is None:
-        return stem, Maker("imported")
+        return FileName(stem), Maker("imported")
     kind = "model" if parts["model"] else "gold" if parts["gold"] else None
-    return unquote(parts["id"]), maker_of(kind, unquote(parts["name"] or ""))
+    return FileName(unquote(parts["id"])), maker_of(kind, unquote(parts["name"] or ""))
 
 
 class UniqueNames:

@@ -89,6 +89,8 @@ class Record(_Fields):
 
     version: SkipValidation[int] = VERSION
     id: str = ""
+    id_is_file_name: bool = False
+    """The id was made from a file's name, so an export replaces it with a pseudonym."""
     title: str | None = None
     language: str = ""
     sentences: tuple[str, ...] = ()
@@ -105,6 +107,8 @@ class Record(_Fields):
     text: str = ""
     sentence_spans: tuple[tuple[int, int], ...] = ()
     """Code points into `text`, the end excluded."""
+    split_ignores_spaces: bool = False
+    """False for an essay from before 0.3.0, whose subset follows from its exact text."""
     metadata: dict[str, Any] = {}
     proposals: list[Proposal] = []
     annotations: list[Annotation] = []

@@ -49,7 +49,7 @@ def _records(source: Source) -> Iterator[Record]:
         docs = spacy.tokens.DocBin(store_user_data=True).from_bytes(data).get_docs(spacy.vocab.Vocab())
         for number, doc in enumerate(docs, 1):
             with source.part(f"document {number}"):
-                yield _record(doc, source, f"{source.id}-{number}")
+                yield _record(doc, source, source.id_of(number))
 
 
 def _inflated_size(data: bytes, most: int) -> int:
@@ -64,7 +64,7 @@ def _inflated_size(data: bytes, most: int) -> int:
 def _record(doc: Any, source: Source, default_id: str) -> Record:
     carried = checked(extras.Extras, json.loads(doc.user_data.get(extras.FIELD, "{}")))
     text = doc.text
-    essay = extras.essay_of(source, text, carried, str(doc.user_data.get("id") or default_id), {})
+    essay = extras.essay_of(source, text, carried, str(doc.user_data.get("id") or "") or default_id, {})
     if not carried.sentence_spans and doc.has_annotation("SENT_START") and essay.text == text:
         essay = _with_sentences_of(doc, essay)
     marks = with_levels(map(_mark, doc.spans.get(_KEY, ())), carried.span_levels)

@@ -112,7 +112,7 @@ def record_from(item: dict[str, Any], source: Source, default_id: str) -> Record
     quotes = [quote for each in regions if isinstance(quote := each.value.get("text"), str) and quote.strip()]
     field = texts.field_with_text(other_fields(task.data, "id", extras.FIELD), names, quotes, source)
     text, fields = task.data[field], other_fields(task.data, field, "id", extras.FIELD)
-    id = str(task.data.get("id") or (default_id if task.id is None else f"task-{task.id}")).strip()
+    id = str(task.data.get("id") or "").strip() or (default_id if task.id is None else f"task-{task.id}")
     in_nodes = any("startOffset" in region.value for region in regions)
     if isinstance(text, str) and not in_nodes and (regions or carried.text_hash or not texts.looks_like_html(text)):
         essay = extras.essay_of(source, text, carried, id, fields)

@@ -16,7 +16,7 @@ from segformer.corpus.formats.parts.spans import Mark, Marking, converted, recor
 from segformer.corpus.formats.tools.uima.cas import COLUMN, EXCLUDED, SENTENCE, TOPIC, Annotation, Cas, short_name
 from segformer.corpus.source import Source
 from segformer.corpus.splitting import split_essay
-from segformer.corpus.values.essay import Essay, Span
+from segformer.corpus.values.essay import Essay, FileName, Span
 from segformer.corpus.values.record import Maker, Record
 
 UNTOUCHED, CURATED = "INITIAL_CAS", "CURATION_USER"
@@ -45,8 +45,9 @@ def record_of_file(cas: Cas, source: Source) -> Record:
     id, maker = id_and_maker(source.id)
     title, stated_id = cas.about.get("documentTitle"), cas.about.get("documentId")
     if stated_id is None or not cas.from_inception:
-        id = stated_id or id
-        return record_from([Work(cas, maker)], source, id, None if title == id else title)
+        # DKPro's readers state the name of the file that they read, with its suffix.
+        own = FileName(stated_id) if stated_id and _stem(stated_id) != stated_id else stated_id or id
+        return record_from([Work(cas, maker)], source, own, None if title == own else title)
     name = title or source.path.name
     # Older releases leave the document's name in both.
     maker = Maker("imported") if stated_id == name else maker_named(stated_id, name)

@@ -1,0 +1,55 @@
+"""Masks an essay's excluded lines for publishing, and finds what they were when the essay comes back."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple, Self
+
+from segformer.corpus.values.essay import Essay
+
+MASK = "█"
+_PIECE = re.compile(rf"{MASK}+|\S")
+_VISIBLE = re.compile(r"\S")
+
+
+def masked(essay: Essay, sentences: Iterable[int]) -> Essay:
+    """Every character of these sentences becomes `MASK`, so offsets stay. Spaces do too, or they would spell a name."""
+    pieces, position = [], 0
+    for number in sorted(sentences):
+        sentence = essay.sentences[number]
+        start = essay.offsets[number] + len(sentence) - len(sentence.lstrip())
+        pieces += [essay.text[position:start], MASK * len(sentence.strip())]
+        position = start + len(sentence.strip())
+    return replace(essay, text="".join(pieces) + essay.text[position:], kept_hash=None) if pieces else essay
+
+
+class MaskedText(NamedTuple):
+    """A text with masks in it, and where its sentences start."""
+
+    text: str
+    starts: tuple[int, ...]
+
+    @classmethod
+    def of(cls, essay: Essay) -> Self | None:
+        return cls(essay.text, essay.offsets) if MASK in essay.text else None
+
+    def filled_from(self, original: str) -> str | None:
+        """The text with the original's characters under the masks. None if the rest differs in more than spacing."""
+        # Two masked lines of Chinese run together in a format that lists sentences, so those are tried apart too.
+        return self._filled(original, ()) or self._filled(original, self.starts)
+
+    def _filled(self, original: str, cuts: Iterable[int]) -> str | None:
+        filled, position = list(self.text), 0
+        for piece in self._pieces(cuts):
+            visible = _VISIBLE.search(original, position)
+            found = original[visible.start() : visible.start() + len(piece[0])].rstrip() if visible else ""
+            if not visible or len(found) < len(piece[0]) or (found != piece[0] and MASK not in piece[0]):
+                return None
+            filled[piece.start() : piece.end()] = found
+            position = visible.start() + len(found)
+        return None if original[position:].strip() else "".join(filled)
+
+    def _pieces(self, cuts: Iterable[int]) -> Iterator[re.Match[str]]:
+        for start, end in pairwise((0, *cuts, len(self.text))):
+            yield from _PIECE.finditer(self.text, start, end)
