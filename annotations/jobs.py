@@ -4,6 +4,7 @@ The table is also the queue. A worker claims the next job, and holds it for as l
 falls silent is taken for dead.
 """
 
+import secrets
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import datetime, timedelta
@@ -56,6 +57,7 @@ class Job:
     error: str | None
     created_at: datetime
     seen_at: datetime
+    claim: str | None
 
     @property
     def is_open(self) -> bool:
@@ -168,10 +170,10 @@ def claim_job(database: Database, kinds: Collection[Kind] = tuple(ATTEMPTS)) -> 
         if not connection.scalar(sa.select(sa.exists().where(is_waiting | _silent()))):
             return None
     first = sa.select(jobs.c.id).where(is_waiting).order_by(jobs.c.kind.in_(WATCHED).desc(), jobs.c.id).limit(1)
-    claim = sa.update(jobs).values(state="running", attempt=jobs.c.attempt + 1).returning(jobs)
+    claim = sa.update(jobs).values(state="running", attempt=jobs.c.attempt + 1, claim=secrets.token_hex(8))
     with database.writing() as connection:
         _release(connection, _silent())
-        claimed = _jobs(connection, claim.filter_by(id=connection.scalar(first)).values(seen_at=now()))
+        claimed = _jobs(connection, claim.filter_by(id=connection.scalar(first)).values(seen_at=now()).returning(jobs))
     return next(iter(claimed), None)
 
 
@@ -194,7 +196,8 @@ def abandon_job(database: Database, job: Job) -> None:
 
 
 def _held(job: Job) -> sa.ColumnElement[bool]:
-    return (jobs.c.id == job.id) & (jobs.c.attempt == job.attempt) & (jobs.c.state == "running")
+    """The id and the number of the attempt would not do: after a restore, another worker's job can have both."""
+    return (jobs.c.id == job.id) & (jobs.c.claim == job.claim) & (jobs.c.state == "running")
 
 
 def _silent() -> sa.ColumnElement[bool]:

@@ -56,6 +56,7 @@ people = sa.Table(
     sa.Column("password_hash", sa.Text),  # null without an account
     required("is_admin", sa.Boolean, False),
     required("is_disabled", sa.Boolean, False),
+    sa.Column("access_changed_at", Moment),  # the last change of their account, roles, links or API tokens
     sa.UniqueConstraint("name"),
 )
 
@@ -87,6 +88,7 @@ installation = sa.Table(
     metadata,
     sa.Column("identity", sa.Text, primary_key=True),
     sa.Column("local_person_id", sa.Integer, sa.ForeignKey("people.id"), nullable=False),
+    sa.Column("checked_at", Moment),  # /health writes this to find out whether writing works
 )
 
 projects = sa.Table(
@@ -333,6 +335,7 @@ jobs = sa.Table(
     sa.Column("error", sa.Text),
     required("created_at", Moment, now),
     required("seen_at", Moment, now),  # when its worker last reported
+    sa.Column("claim", sa.Text),  # random, and new each time a worker takes the job
     sa.Index("jobs_by_state", "state"),
 )
 
