@@ -7,10 +7,18 @@ from typing import Literal, get_args
 
 import sqlalchemy as sa
 
+from segformer.annotations.editor.validation import cancel_sending_back
 from segformer.annotations.errors import ForbiddenError, NotFoundError
 from segformer.annotations.identity import tokens
-from segformer.annotations.identity.access import leads, needs, release_essays
-from segformer.annotations.identity.accounts import Account, account_of, accounts_query, any_account, new_invitation
+from segformer.annotations.identity.access import has_finished, leads, needs
+from segformer.annotations.identity.accounts import (
+    Account,
+    account_of,
+    accounts_query,
+    any_account,
+    new_invitation,
+    store_disabled,
+)
 from segformer.annotations.identity.people import Person, checked_name, person_id_for
 from segformer.annotations.storage import tables
 from segformer.annotations.storage.database import Database
@@ -77,9 +85,30 @@ def set_roles(
         if not leads(connection, actor, project_id):
             raise InputError("You cannot give up leading yourself: ask another leader or an admin.")
         in_project = assignments.c.essay_id.in_(sa.select(essays.c.id).filter_by(project_id=project_id))
-        release_essays(connection, person_id, in_project, assignments.c.role.not_in(roles))
+        _release_essays(connection, person_id, in_project, assignments.c.role.not_in(roles))
         if not connection.execute(sa.select(memberships).filter_by(person_id=person_id)).first():
             _end_invitation(connection, person_id)
+
+
+@needs("admin")
+def set_disabled(database: Database, actor: Person, person_id: int, disabled: bool) -> None:
+    """A disabled person is signed out at once. Their work stays, and their unfinished essays can be assigned anew."""
+    with database.writing() as connection:
+        store_disabled(connection, person_id, disabled)
+        if disabled:
+            _release_essays(connection, person_id)
+
+
+def _release_essays(connection: sa.Connection, person_id: int, *conditions: sa.ColumnElement[bool]) -> None:
+    """Returns the person's unfinished essays to the pool. What they have done on them is kept.
+
+    Work that was sent back to them is finished again, or the validator and the export would lose it for good.
+    """
+    unfinished = (assignments.c.person_id == person_id, ~has_finished(), *conditions)
+    returned = sa.select(assignments.c.essay_id).where(*unfinished, assignments.c.returned_note.is_not(None))
+    for essay_id in connection.scalars(returned).all():
+        cancel_sending_back(connection, essay_id, person_id)
+    connection.execute(sa.delete(assignments).where(*unfinished))
 
 
 def _grant(connection: sa.Connection, project_id: int, person_id: int, roles: Iterable[str]) -> None:

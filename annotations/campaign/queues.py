@@ -38,6 +38,11 @@ class Task:
     blind: bool
     returned_note: str | None
 
+    @property
+    def is_due(self) -> bool:
+        """Whether there is something to do on it now."""
+        return self.ready and not self.finished
+
 
 @needs("member")
 def list_queue(database: Database, actor: Person, project_id: int, role: Role = "annotator") -> tuple[Task, ...]:
@@ -70,6 +75,8 @@ def list_queue(database: Database, actor: Person, project_id: int, role: Role = 
     )
     with database.reading() as connection:
         mine: sa.ColumnElement[bool] = assigned(actor, assignments.c.role == role)
+        if validates:
+            mine &= ~involved(actor, "annotator")
         if leads(connection, actor, project_id):
             mine |= _left_to_leader(connection, actor, project_id, role)
         if load_project(connection, project_id).queue_order == "least_certain":
@@ -85,11 +92,7 @@ def next_essay(
     """The next essay to do in the actor's queue, going round to the first; returned ones first. Never `after`."""
     tasks = list_queue(database, actor, project_id, role)
     position = next((index for index, task in enumerate(tasks) if task.essay_id == after), 0)
-    to_do = (
-        task
-        for task in (*tasks[position:], *tasks[:position])
-        if task.ready and not task.finished and task.essay_id != after
-    )
+    to_do = (task for task in (*tasks[position:], *tasks[:position]) if task.is_due and task.essay_id != after)
     chosen = min(to_do, key=lambda task: task.returned_note is None, default=None)
     return None if chosen is None else chosen.essay_id
 

@@ -62,12 +62,24 @@ IS_BEGUN = sa.exists().where(_WORK, annotations.c.revision > 0).correlate(essays
 HAS_ANNOTATION = sa.exists().where(_WORK, IS_FINISHED_ANNOTATION).correlate(essays)
 
 _holder = people.alias("holder")
+_own = annotations.alias("own_work")
+# An import can give a validator an annotation of the essay, and nobody validates their own work.
+_HAS_ANNOTATED = (
+    sa.exists()
+    .where(
+        _own.c.essay_id == assignments.c.essay_id,
+        _own.c.person_id == assignments.c.person_id,
+        _own.c.role == "annotator",
+        _own.c.revision > 0,
+    )
+    .correlate(assignments)
+)
 IS_HELD = (
     sa.exists()
     .where(memberships.c.project_id == essays.c.project_id, memberships.c.person_id == assignments.c.person_id)
     .where(memberships.c.role == assignments.c.role, _holder.c.id == memberships.c.person_id, ~_holder.c.is_disabled)
     .correlate(essays, assignments)
-)
+) & ((assignments.c.role == "annotator") | ~_HAS_ANNOTATED)
 """About a row of `assignments` too: its person can still work on it."""
 IS_DONE = sa.case((assignments.c.role == "validator", IS_SETTLED), else_=has_finished())
 """About a row of `assignments` too. A validation is done while the essay's gold holds, whoever made it."""
@@ -92,6 +104,20 @@ STAGE = sa.case(
     (_OPINIONS >= _NEEDED, "to_validate"),
     else_="annotated",
 )
+
+
+def is_stalled(leader: Person) -> Condition:
+    """The essay is in a campaign and lacks gold, and neither the team nor this leader can work on it next.
+
+    It waits for the leader to give it an annotator or a validator.
+    """
+    other = essays.alias("other")
+    has_assignments = essays.c.project_id.in_(
+        sa.select(other.c.project_id).join_from(assignments, other).correlate(None)
+    )
+    can_be_validated = IS_READY & (HAS_VALIDATOR | ~involved(leader, "annotator"))
+    return (_IN_CAMPAIGN | has_assignments) & ~IS_SETTLED & ~_AWAITS_ANNOTATOR & ~can_be_validated
+
 
 # Blindness
 

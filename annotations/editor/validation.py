@@ -18,7 +18,16 @@ from segformer.annotations.errors import ConflictError, NotFoundError
 from segformer.annotations.identity.access import leads, needs, require
 from segformer.annotations.identity.people import Person, find_person
 from segformer.annotations.storage.database import Database
-from segformer.annotations.storage.tables import Row, annotations, assignments, essays, golds, memberships, people
+from segformer.annotations.storage.tables import (
+    Row,
+    annotations,
+    assignments,
+    edits,
+    essays,
+    golds,
+    memberships,
+    people,
+)
 from segformer.corpus.errors import InputError
 from segformer.corpus.values.segmentation import Segmentation
 
@@ -95,6 +104,23 @@ def send_back(
         if not connection.execute(sa.update(assignments).filter_by(**task).values(returned)).rowcount:
             blind = standing_of(connection, Person(person.id, person.name), essay_id).blind
             connection.execute(sa.insert(assignments), {**task, **returned, "blind": blind})
+
+
+def cancel_sending_back(connection: sa.Connection, essay_id: int, person_id: int) -> None:
+    """Finishes work that was sent back to somebody who is leaving. It keeps what they have changed since."""
+    work = find_work(connection, essay_id, person_id, "annotator")
+    if work is None:
+        return
+    log = connection.execute(sa.select(edits).filter_by(annotation_id=work.id).order_by(edits.c.id.desc())).all()
+    finishing = [edit for edit in log if edit.kind == "finished"]
+    if not finishing or finishing[0].client != CLIENT:  # They had finished again, and then reopened it themselves.
+        return
+    # Finishing would accept the boundaries of a proposal that they took since, and have not judged.
+    earlier = next((edit.value for edit in log if edit.kind == "proposal" and edit.id < finishing[0].id), None)
+    marks = {"proposal": {} if earlier is None else {0: earlier}, "finished": {0: True}}
+    set_marks(Draft(connection, work, essay_row(connection, essay_id)), marks)
+    # With today's date it would become the essay's latest finished annotation.
+    update_work(connection, work.id, finished_at=finishing[1].made_at.isoformat(timespec="milliseconds"))
 
 
 @needs("leader")

@@ -144,11 +144,6 @@ def has_finished() -> sa.Exists:
     return sa.exists().where(*same, own.c.finished).correlate(assignments)
 
 
-def release_essays(connection: sa.Connection, person_id: int, *conditions: sa.ColumnElement[bool]) -> None:
-    """Returns the person's unfinished essays to the pool. What they have done on them is kept."""
-    connection.execute(sa.delete(assignments).where(assignments.c.person_id == person_id, ~has_finished(), *conditions))
-
-
 def _rights(roles: set[str]) -> frozenset[Right]:
     held: dict[Right, bool] = {
         "person": True,

@@ -8,7 +8,7 @@ from sqlalchemy.exc import IntegrityError
 
 from segformer.annotations.errors import NotFoundError
 from segformer.annotations.identity import tokens
-from segformer.annotations.identity.access import needs, release_essays
+from segformer.annotations.identity.access import needs
 from segformer.annotations.identity.passwords import count_attempt, forget_attempts, hash_password, is_password
 from segformer.annotations.identity.people import Person, checked_name, find_person, person_id_for
 from segformer.annotations.storage import tables
@@ -107,17 +107,6 @@ def change_password(database: Database, actor: Person, current: str, new: str) -
 
 
 @needs("admin")
-def set_disabled(database: Database, actor: Person, person_id: int, disabled: bool) -> None:
-    """A disabled person is signed out at once. Their work stays, and their unfinished essays can be assigned anew."""
-    with database.writing() as connection:
-        _update(connection, person_id, is_disabled=disabled)
-        if disabled:
-            _keep_an_admin(connection)
-            tokens.revoke(connection, person_id)
-            release_essays(connection, person_id)
-
-
-@needs("admin")
 def set_admin(database: Database, actor: Person, person_id: int, admin: bool) -> None:
     with database.writing() as connection:
         _update(connection, person_id, is_admin=admin)
@@ -138,6 +127,14 @@ def new_invitation(connection: sa.Connection, person_id: int) -> str:
         raise InputError(f"{person.name}'s account is disabled: enable it first.")
     tokens.revoke(connection, person_id, tables.tokens.c.purpose == "invitation")
     return tokens.issue(connection, person_id, "invitation")
+
+
+def store_disabled(connection: sa.Connection, person_id: int, disabled: bool) -> None:
+    """The account's part of `campaign.members.set_disabled`."""
+    _update(connection, person_id, is_disabled=disabled)
+    if disabled:
+        _keep_an_admin(connection)
+        tokens.revoke(connection, person_id)
 
 
 def store_password(

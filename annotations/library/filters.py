@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 from urllib.parse import parse_qsl, urlencode
 
 import sqlalchemy as sa
@@ -15,6 +15,7 @@ from segformer.annotations.editor.lifecycle import (
     IS_BEGUN,
     STAGE,
     Condition,
+    is_stalled,
     opening_work,
     oversees,
 )
@@ -30,15 +31,19 @@ from segformer.annotations.storage.tables import Query, Row, annotations, assign
 from segformer.corpus.errors import InputError
 from segformer.corpus.invalid import first_fault
 
-LeadersState = Literal["to_validate", "annotated", "unassigned"]
+LeadersState = Literal["to_validate", "annotated", "unassigned", "stalled"]
 ListedState = Literal[State, "gold", "outdated", LeadersState]
 _Id = Annotated[int, Field(gt=0, lt=2**31)]
 
 _FOR_ALL: dict[str, Condition] = {"gold": HAS_GOLD, "outdated": HAS_OUTDATED_GOLD}
-_FOR_LEADERS: dict[str, Condition] = {
-    **{stage: STAGE.in_([stage]) for stage in ("to_validate", "annotated")},
-    "unassigned": ~sa.exists().where(assignments.c.essay_id == essays.c.id).correlate(essays),
-}
+
+
+def _for_leaders(actor: Person) -> dict[str, Condition]:
+    return {
+        **{stage: STAGE.in_([stage]) for stage in ("to_validate", "annotated")},
+        "unassigned": ~sa.exists().where(assignments.c.essay_id == essays.c.id).correlate(essays),
+        "stalled": is_stalled(actor),
+    }
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -138,11 +143,11 @@ class Shelf:
         )
 
     def _conditions(self, wanted: EssayFilter) -> Iterator[Condition]:
-        if not self.is_leader and (wanted.person or wanted.state in _FOR_LEADERS):
+        if not self.is_leader and (wanted.person or wanted.state in get_args(LeadersState)):
             raise ForbiddenError("Only this project's leaders may filter by other people's work.")
         if words := words_of(wanted.search):
             yield essays.c.id.in_(essays_holding(self._connection, words))
-        if wanted.state in (stages := _FOR_ALL | _FOR_LEADERS):
+        if wanted.state and wanted.state in (stages := _FOR_ALL | _for_leaders(self._actor)):
             yield stages[wanted.state]
         elif wanted.state:
             in_state = self.with_opening_work(sa.select(essays.c.id)).where(self.holds, self.state == wanted.state)

@@ -6,9 +6,9 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from segformer.annotations.campaign.judgements import create_round
-from segformer.annotations.campaign.members import add_members
+from segformer.annotations.campaign.members import add_members, set_disabled
 from segformer.annotations.editor.editing import open_essay
-from segformer.annotations.identity.accounts import add_account, set_disabled
+from segformer.annotations.identity.accounts import add_account
 from segformer.annotations.identity.api_tokens import add_api_token, revoke_api_token
 from segformer.annotations.identity.people import Person, local_person
 from segformer.annotations.identity.sessions import sign_in, sign_out, signed_in_person

@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from segformer.annotations.identity.accounts import Account, add_account, invite, list_accounts, set_admin, set_disabled
+from segformer.annotations.campaign.members import set_disabled
+from segformer.annotations.identity.accounts import Account, add_account, invite, list_accounts, set_admin
 from segformer.webapp.parts.team_widgets import account_label, attempt, offer_first_account, show_invitations
 from segformer.webapp.parts.widgets import header
 from segformer.webapp.visitor import Visitor

@@ -105,7 +105,8 @@ def enable(name: Name) -> None:
 
 
 def _set_disabled(name: str, disabled: bool) -> None:
-    from segformer.annotations.identity.accounts import find_account, set_disabled
+    from segformer.annotations.campaign.members import set_disabled
+    from segformer.annotations.identity.accounts import find_account
 
     database, me = _open()
     person = find_account(database, me, name).person

@@ -14,13 +14,12 @@ from segformer.annotations.campaign.assignments import (
     withdraw_unopened,
 )
 from segformer.annotations.campaign.balancing import Balance, Staff
-from segformer.annotations.campaign.members import set_roles
+from segformer.annotations.campaign.members import set_disabled, set_roles
 from segformer.annotations.campaign.queues import list_queue, next_essay, role_for
 from segformer.annotations.editor.editing import open_essay
 from segformer.annotations.editor.proposals import add_proposal
 from segformer.annotations.editor.validation import send_back
 from segformer.annotations.errors import ForbiddenError, NotFoundError
-from segformer.annotations.identity.accounts import set_disabled
 from segformer.annotations.library.essays import list_essays
 from segformer.annotations.library.importing import add_records
 from segformer.annotations.library.projects import update_project

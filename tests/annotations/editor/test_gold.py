@@ -7,15 +7,16 @@ from dataclasses import replace
 import pytest
 
 from segformer.annotations.campaign.assignments import assign_essays, list_progress
-from segformer.annotations.campaign.members import add_members, set_roles
+from segformer.annotations.campaign.members import add_members, set_disabled, set_roles
 from segformer.annotations.campaign.overview import overview, project_opinions
 from segformer.annotations.campaign.queues import list_queue, next_essay
 from segformer.annotations.editor.editing import begin_from, open_essay
+from segformer.annotations.editor.proposals import add_proposal
 from segformer.annotations.editor.validation import gold_history, make_gold, restore_gold, send_back
 from segformer.annotations.errors import ConflictError, NotFoundError
-from segformer.annotations.identity.accounts import set_disabled
 from segformer.annotations.identity.sessions import read_invitation
 from segformer.annotations.library.essays import list_essays
+from segformer.annotations.library.filters import EssayFilter, selected_essays
 from segformer.annotations.library.importing import add_records
 from segformer.annotations.library.projects import create_project, update_project
 from segformer.annotations.library.streaming import stream_records
@@ -200,10 +201,7 @@ def test_outdated_gold_goes_to_the_leader_when_its_validator_is_gone(settled):
 def test_an_essay_that_loses_an_annotator_waits_for_another(team, disabled):
     team.mark(team.a, 1, FINISH, role="annotator")
     team.mark(team.b, 2, role="annotator")
-    if disabled:
-        set_disabled(team.database, team.admin, team.b.id, True)
-    else:
-        set_roles(*team.leading, team.b.id, [])
+    leave(team, team.b, disabled)
     assert (team.validation.ready, overview(*team.leading).stages[team.id]) == (False, "annotated")
     assert "needs 2" in team.mark(team.v, 1, FINISH).refused[0]
     for person, from_fewer in ((team.v, True), (team.admin, False)):
@@ -266,3 +264,54 @@ def test_the_data_card_of_the_gold_reports_the_agreement_behind_it(settled):
     with into_stream(io.BytesIO(), zipped=True) as open_file:
         contents = export_project(*settled.leading, export, open_file)
     assert "on the essays that two or more finished (1)" in data_card("p", export.format, contents, export.description)
+
+
+def leave(team, person, disabled):
+    if disabled:
+        set_disabled(team.database, team.admin, person.id, True)
+    else:
+        set_roles(*team.leading, person.id, [])
+
+
+@pytest.mark.parametrize("disabled", [False, True])
+def test_work_that_was_sent_back_counts_again_when_its_annotator_leaves(team, disabled):
+    team.annotate()
+    send_back(team.database, team.v, team.id, "a", "Look again.")
+    unjudged = add_proposal(team.database, team.a, team.id, proposal(6), personal=True)
+    assert not team.mark(team.a, 7, ("proposal", 0, unjudged), role="annotator").refused
+    leave(team, team.a, disabled)
+    seen = {each.annotator: each.segmentation.boundaries for each in team.open(team.v).opinions}
+    assert seen == {"a": (1, 7), "b": (2,)}
+    assert (len(team.record.opinions), team.record.maker.name, team.validation.ready) == (2, "b", True)
+
+
+def test_work_that_its_annotator_reopened_stays_unfinished_when_they_leave(team):
+    team.annotate()
+    send_back(team.database, team.v, team.id, "a", "Look again.")
+    save(team.database, team.a, team.id, FINISH, ("finished", 0, None))
+    leave(team, team.a, disabled=False)
+    assert [each.annotator for each in team.record.opinions] == ["b"]
+
+
+def test_an_essay_that_is_in_nobodys_queue_waits_for_the_leader(team):
+    def stalled():
+        return selected_essays(*team.leading, EssayFilter(state="stalled"))
+
+    team.mark(team.a, 1, FINISH, role="annotator")
+    assert stalled() == []
+    leave(team, team.b, disabled=False)
+    late = store(*team.leading, essay("late"))
+    assert stalled() == [team.id, late]
+
+    # With the leader's opinion the essay is ready, but the leader cannot stand in for its validator.
+    team.mark(team.admin, 2, FINISH, role="annotator")
+    assert stalled() == [late]
+    leave(team, team.v, disabled=False)
+    assert stalled() == [team.id, late]
+
+
+def test_a_validator_whose_own_annotation_is_imported_makes_way_for_the_leader(team):
+    team.annotate()
+    add_records(*team.leading, [Record(essay=essay(), annotations=(work("v", 4),))])
+    assert list_queue(team.database, team.v, team.leading[2], "validator") == ()
+    assert next_essay(*team.leading, role="validator") == team.id

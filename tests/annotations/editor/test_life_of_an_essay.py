@@ -15,14 +15,13 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
 from segformer.annotations.campaign.assignments import assign_essays
-from segformer.annotations.campaign.members import add_members, set_roles
+from segformer.annotations.campaign.members import add_members, set_disabled, set_roles
 from segformer.annotations.campaign.overview import overview
 from segformer.annotations.campaign.queues import list_queue, role_for
 from segformer.annotations.editor.editing import begin_from, open_essay
 from segformer.annotations.editor.proposals import add_proposal
 from segformer.annotations.editor.validation import gold_history, make_gold, restore_gold, send_back
 from segformer.annotations.errors import ConflictError, ForbiddenError
-from segformer.annotations.identity.accounts import set_disabled
 from segformer.annotations.library.essays import admit_to_methods, list_essays
 from segformer.annotations.library.importing import add_records
 from segformer.annotations.library.projects import create_project, delete_project, update_project

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 import sqlalchemy as sa
 
-from segformer.annotations.campaign.members import add_members, invite_member, list_members, set_roles
+from segformer.annotations.campaign.members import add_members, invite_member, list_members, set_disabled, set_roles
 from segformer.annotations.errors import ForbiddenError, NotFoundError, SignedOutError, ThrottledError
 from segformer.annotations.identity import passwords
 from segformer.annotations.identity.accounts import (
@@ -13,7 +13,6 @@ from segformer.annotations.identity.accounts import (
     invite,
     list_accounts,
     set_admin,
-    set_disabled,
     set_password,
 )
 from segformer.annotations.identity.sessions import (

@@ -6,8 +6,9 @@ from streamlit.runtime.context import ContextProxy
 from streamlit.testing.v1 import AppTest
 from typer.testing import CliRunner
 
+from segformer.annotations.campaign.members import set_disabled
 from segformer.annotations.errors import ForbiddenError, NotFoundError
-from segformer.annotations.identity.accounts import add_account, change_password, set_disabled, set_password
+from segformer.annotations.identity.accounts import add_account, change_password, set_password
 from segformer.annotations.identity.api_tokens import (
     add_api_token,
     list_api_tokens,

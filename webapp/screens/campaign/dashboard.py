@@ -36,7 +36,7 @@ _STAGES: dict[Stage, tuple[str, str, str]] = {
     "not_started": ("Not started", "Nobody has begun.", figures.FAINT),
 }
 _RARE_STAGES = ("outdated", "annotated")
-_DISPUTES_SHOWN = 8
+_DISPUTES_A_PAGE = 8
 _CONFUSIONS_SHOWN = 5
 _ALL_BOUNDARIES = "Every boundary counts, whatever its level."
 _COARSER_BOUNDARIES = "Finer boundaries are left out, so one that is finer for one annotator is disputed here."
@@ -151,7 +151,9 @@ def _disputes(campaign: Overview, found: Agreement, key: str) -> None:
         disputed = unsettled
     if not disputed:
         listing.caption("The annotators agree on every boundary.")
-    for essay in disputed[:_DISPUTES_SHOWN]:
+    pages = -(-len(disputed) // _DISPUTES_A_PAGE)
+    page = st.pagination(pages, key=f"page-{key}-{pages}") if pages > 1 else 1
+    for essay in disputed[(page - 1) * _DISPUTES_A_PAGE : page * _DISPUTES_A_PAGE]:
         essay_id = int(essay.essay)
         name, figure = listing.columns(2, vertical_alignment="center")
         with name:

@@ -6,6 +6,7 @@ import streamlit as st
 
 from segformer.annotations.campaign.queues import Task, list_queue
 from segformer.annotations.editor.marks import STATE_NAMES
+from segformer.annotations.library.filters import EssayFilter, selected_essays
 from segformer.annotations.library.projects import Project, list_projects
 from segformer.corpus.counting import counted
 from segformer.corpus.values.annotation import Role
@@ -24,11 +25,21 @@ def show(visitor: Visitor) -> None:
         empty_state("You are in no project yet", "Your essays appear here once a project's leader has added you.")
         return
     project = project_header(visitor, "My work", "Your essays, next one first. Every edit is saved at once.")
-    queues = {
-        role: tasks for role in _VERBS if (tasks := list_queue(visitor.database, visitor.person, project.id, role))
+    queues, stalled = _queues(visitor, project), len(_stalled(visitor, project))
+    elsewhere = {
+        each: count for each in visitor.projects() if each.id != project.id and (count := _count_due(visitor, each))
     }
+    if elsewhere:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown("Waiting in your other projects:", width="content")
+            for other, count in elsewhere.items():
+                link_to("queue", f"{other.name}: {counted(count, 'essay')}", icon="arrow_forward", project=other.id)
+    if stalled:
+        _show_stalled(project, stalled)
     if not queues:
-        empty_state("Nothing is assigned to you yet", "Your essays appear here once the leader has given them out.")
+        if not stalled:
+            title = "Nothing is assigned to you in this project" if elsewhere else "Nothing is assigned to you yet"
+            empty_state(title, "Your essays appear here once the leader has given them out.")
         return
     if project.guidelines:
         is_new = all(task.state == "not_looked_at" for tasks in queues.values() for task in tasks)
@@ -37,6 +48,29 @@ def show(visitor: Visitor) -> None:
     for place, (role, tasks) in zip(places, queues.items(), strict=True):
         with place:
             _queue(project, role, sorted(tasks, key=_urgency))
+
+
+def _queues(visitor: Visitor, project: Project) -> dict[Role, tuple[Task, ...]]:
+    return {role: tasks for role in _VERBS if (tasks := list_queue(visitor.database, visitor.person, project.id, role))}
+
+
+def _stalled(visitor: Visitor, project: Project) -> list[int]:
+    """The essays that wait for a leader to give them to somebody."""
+    if not visitor.may("leader", project.id):
+        return []
+    return selected_essays(visitor.database, visitor.person, project.id, EssayFilter(state="stalled"))
+
+
+def _count_due(visitor: Visitor, project: Project) -> int:
+    due = {task.essay_id for tasks in _queues(visitor, project).values() for task in tasks if task.is_due}
+    return len(due.union(_stalled(visitor, project)))
+
+
+def _show_stalled(project: Project, count: int) -> None:
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        st.markdown(f"Waiting for you to assign an annotator or a validator: **{counted(count, 'essay')}**.")
+        link_to("library", "Show in the library", icon="library_books", project=project.id, state="stalled")
+        link_to("project", "Assign in Set-up", icon="assignment_ind", project=project.id)
 
 
 def _urgency(task: Task) -> tuple[bool, ...]:
@@ -50,7 +84,7 @@ def _queue(project: Project, role: Role, tasks: list[Task]) -> None:
             f'<div class="sf-tally"><strong>{finished:,}</strong> of {counted(len(tasks), "essay")} {_VERBS[role]}d '
             f"in {escape(project.name)}{meter(finished, len(tasks))}</div>"
         )
-        if first.finished or not first.ready:
+        if not first.is_due:
             st.markdown("All done." if first.finished else "Waiting for the annotators.", width="content")
         elif st.button(f"{_VERBS[role].title()} the next essay", type="primary", icon=":material/arrow_forward:"):
             go_to("essay", id=first.essay_id, role=role)

@@ -72,7 +72,10 @@ def _member_row(visitor: Visitor, project: Project, member: Member, links: dict[
             args=(change_roles,),
         )
         with st.popover("Remove", type="tertiary", key=f"leave-{person.id}"):
-            st.markdown("Their work stays. Their unfinished essays wait until you assign them to the others.")
+            st.markdown(
+                "Their work stays, and what was sent back to them counts as finished again. "
+                "Their unfinished essays wait until you assign them to the others."
+            )
             st.button(
                 "Remove from the project", key=f"remove-{person.id}", on_click=attempt, args=(set_roles, *acting, [])
             )

@@ -21,7 +21,12 @@ _STATES = {
     "gold": "Has gold",
     "outdated": "Gold, outdated",
 }
-_LEADERS_STATES = {"to_validate": "Ready to validate", "annotated": "Short of opinions", "unassigned": "Not assigned"}
+_LEADERS_STATES = {
+    "to_validate": "Ready to validate",
+    "annotated": "Short of opinions",
+    "unassigned": "Not assigned",
+    "stalled": "In nobody’s queue",
+}
 _ORDERS = {
     "imported": "Oldest first",
     "newest": "Newest first",
