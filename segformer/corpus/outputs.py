@@ -1,18 +1,24 @@
 """The rule for every path that a user names for us to write to: nothing is destroyed unasked."""
 
+import errno
 import os
+import shutil
+import sys
+import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from segformer.corpus.errors import UserError
+from segformer.corpus.errors import MachineError, UserError
 from segformer.corpus.home import cache_path, home_path
+from segformer.corpus.limits import MB
+from segformer.corpus.scratch import remove_leftovers, scratch_folder
 
 SQLITE_HEADER = b"SQLite format 3\0"
 BACKUP_MANIFEST = "backup.json"
 _BESIDE_A_DATABASE = ("-wal", "-shm", "-journal")
+_ROOM_FOR_A_DRAFT = 2000 * MB
 
 
 def check_output(path: Path, *, overwrite: bool, is_backup: bool = False) -> None:
@@ -27,6 +33,8 @@ def check_output(path: Path, *, overwrite: bool, is_backup: bool = False) -> Non
         raise UserError(f"{path} is a backup, which only another backup may overwrite: choose another path.")
     if overwrite or not real.exists():
         return
+    if real.is_dir():
+        _remove_old_drafts(real)
     if real.is_dir() and any(each.name != ".DS_Store" for each in real.iterdir()):
         raise UserError(f"{path} is not empty: choose another folder, or add --overwrite.")
     if real.is_file() and real.stat().st_size:
@@ -37,31 +45,108 @@ def check_output(path: Path, *, overwrite: bool, is_backup: bool = False) -> Non
 def written_aside(folder: Path, *, overwrite: bool, earlier: Iterable[Path] = ()) -> Iterator[Path]:
     """An empty folder of the same name, whose files move into `folder` only when the block ends well.
 
-    The `earlier` files, which the new ones succeed, are then deleted. Nothing else in `folder` is touched.
+    The `earlier` files, which the new ones replace, are then deleted. No other file of the user's is touched.
+    The draft lies outside `folder`, so that a killed process leaves nothing in a folder that is to be published.
     """
     folder = _real(folder)
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".unfinished-", dir=folder if folder.is_dir() else folder.parent) as aside:
-        draft = Path(aside, folder.name or "files")
+    _remove_old_drafts(folder)
+    destination = folder if folder.is_dir() else folder.parent
+    place = _private_place(destination) or _place_near(folder)
+    can_rename = _can_rename(place, destination)
+    with ExitStack() as scratch:
+        draft = scratch.enter_context(scratch_folder(place)) / (folder.name or "files")
         draft.mkdir()
-        yield draft
-        if not folder.exists():
-            draft.rename(folder)
-            return
-        moves = {folder / each.relative_to(draft): each for each in draft.rglob("*") if each.is_file()}
-        outdated = [each for each in earlier if each.is_file() and each not in moves]
-        for target in (*moves, *outdated):
-            if target.is_dir() or target.parent.is_file():
-                raise UserError(f"{target if target.is_dir() else target.parent} is in the way: choose another path.")
-            check_output(target, overwrite=overwrite)
-        for file in outdated:
-            file.unlink()
-        for target, file in moves.items():
-            target.parent.mkdir(parents=True, exist_ok=True)
-            file.replace(target)
-        for emptied in {file.parent for file in outdated} - {folder}:
-            if not any(emptied.iterdir()):
-                emptied.rmdir()
+        try:
+            yield draft
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT) or can_rename:
+                raise
+            raise MachineError(f"The output is prepared in {place}, which is full: make room there.") from error
+        if not can_rename:
+            # The copy is complete before anything is replaced, in case the disk is too full for it.
+            copy = scratch.enter_context(scratch_folder(_place_near(folder))) / draft.name
+            _copy_files(draft, copy)
+            draft = copy
+        _move_files(draft, folder, overwrite, earlier)
+
+
+def _remove_old_drafts(folder: Path) -> None:
+    for place in (folder, folder.parent):
+        remove_leftovers(place)
+        # Earlier releases left drafts without a lock, as .unfinished-XXXXXXXX/<the folder's name>/.
+        for old in place.glob(f".unfinished-{'[a-z0-9_]' * 8}"):
+            with suppress(OSError):
+                if [each.name for each in old.iterdir()] == [folder.name]:
+                    shutil.rmtree(old)
+
+
+def _private_place(destination: Path) -> Path | None:
+    """The data folder or the system's temporary one. None if both are nearly full, and the output's disk is another."""
+    for find in (home_path, tempfile.gettempdir):
+        with suppress(OSError):
+            place = Path(find())
+            is_same_disk = place.stat().st_dev == destination.stat().st_dev
+            if (is_same_disk or shutil.disk_usage(place).free >= _ROOM_FOR_A_DRAFT) and os.access(place, os.W_OK):
+                return place
+    return None
+
+
+def _place_near(folder: Path) -> Path:
+    """Where a draft can be renamed into `folder` from. That is inside it only if it cannot be beside it."""
+    if not folder.is_dir() or (os.access(folder.parent, os.W_OK) and _can_rename(folder.parent, folder)):
+        return folder.parent
+    return folder
+
+
+def _can_rename(source: Path, target: Path) -> bool:
+    """Tries it with an empty file. It must also have the group and rights that a new file in `target` would have."""
+    with scratch_folder(source) as here, scratch_folder(target) as there:
+        if _rights_of_a_new_file(here / "trial") != _rights_of_a_new_file(there / "trial"):
+            return False
+        try:
+            (here / "trial").replace(there / "trial")
+        except OSError:
+            return False
+        return True
+
+
+def _rights_of_a_new_file(file: Path) -> object:
+    file.touch()
+    attributes = {}
+    if sys.platform == "linux":  # Access control lists and SELinux labels.
+        with suppress(OSError):
+            attributes = {name: os.getxattr(file, name) for name in os.listxattr(file)}
+    return file.stat().st_gid, file.stat().st_mode, attributes
+
+
+def _copy_files(source: Path, target: Path) -> None:
+    """Unlike `shutil.copytree`, this gives the copies the rights of new files, and raises the system's own error."""
+    target.mkdir()
+    for each in source.iterdir():
+        (_copy_files if each.is_dir() else shutil.copyfile)(each, target / each.name)
+
+
+def _move_files(draft: Path, folder: Path, overwrite: bool, earlier: Iterable[Path]) -> None:
+    if not folder.exists():
+        draft.rename(folder)
+        return
+    # An export's hidden list of its files goes first. If the process is killed now, the next export can replace them.
+    files = sorted(filter(Path.is_file, draft.rglob("*")), key=lambda file: not file.name.startswith("."))
+    moves = {folder / file.relative_to(draft): file for file in files}
+    outdated = [each for each in earlier if each.is_file() and each not in moves]
+    for target in (*moves, *outdated):
+        if target.is_dir() or target.parent.is_file():
+            raise UserError(f"{target if target.is_dir() else target.parent} is in the way: choose another path.")
+        check_output(target, overwrite=overwrite)
+    for file in outdated:
+        file.unlink()
+    for target, file in moves.items():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        file.replace(target)
+    for emptied in {file.parent for file in outdated} - {folder}:
+        if not any(emptied.iterdir()):
+            emptied.rmdir()
 
 
 def _real(path: Path) -> Path:

@@ -5,13 +5,13 @@ import sqlite3
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import sqlalchemy as sa
 
 from segformer.annotations.errors import DatabaseError
 from segformer.annotations.storage.search_index import INDEX
 from segformer.corpus.home import home_folder
+from segformer.corpus.scratch import scratch_folder
 
 Builder = Callable[[sa.Connection, str], None]
 """Brings a database to the schema of a revision."""
@@ -24,8 +24,8 @@ def make_safety_copy(connection: sa.Connection, revision: str, build: Builder) -
     stem = url.database if is_file else home_folder() / re.sub(r"[^\w.]", "-", f"postgresql-{url.host}-{url.database}")
     path = Path(f"{stem}.{revision}.backup")
     try:
-        with TemporaryDirectory(prefix=".unfinished-backup-", dir=path.parent) as folder:
-            (draft := Path(folder, path.name)).touch(0o600)
+        with scratch_folder(path.parent) as folder:
+            (draft := folder / path.name).touch(0o600)
             if is_file:
                 with closing(sqlite3.connect(str(url.database))) as source, closing(sqlite3.connect(draft)) as copy:
                     source.backup(copy)
