@@ -13,6 +13,10 @@ class NoDatabaseError(DatabaseError):
     """None has been set up where a command that creates none was told to look."""
 
 
+class NoSpaceError(DatabaseError):
+    """The database's disk is full."""
+
+
 class NotFoundError(UserError):
     """A project, an essay or a person that does not exist, or no longer."""
 

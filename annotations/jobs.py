@@ -183,16 +183,27 @@ def report_job(
     """For the worker that claimed `job`. False, and nothing is stored, when the job is no longer that worker's."""
     report = sa.update(jobs).where(_held(job)).values(progress=asdict(progress), state=state, error=error)
     with database.writing() as connection:
-        is_held = connection.execute(report.values(seen_at=now())).rowcount == 1
+        is_stored = connection.execute(report.values(seen_at=now())).rowcount == 1
         if state != "running":
             _drop_spent_files(connection)
-        return is_held
+        return is_stored
 
 
 def abandon_job(database: Database, job: Job) -> None:
     """For a worker that is told to stop, so that nobody has to wait for its silence."""
     with database.writing() as connection:
         _release(connection, _held(job))
+
+
+def has_claim(connection: sa.Connection, job: Job) -> bool:
+    """False after a restore, or once another worker has the job. A cancelled job keeps its claim, to clean up."""
+    return bool(connection.scalar(sa.select(sa.exists().where(jobs.c.id == job.id, jobs.c.claim == job.claim))))
+
+
+def end_claims(connection: sa.Connection) -> None:
+    """Takes every job from its worker. A fine-tuning fails, and the other jobs wait to be started again."""
+    _release(connection, jobs.c.state == "running")
+    connection.execute(sa.update(jobs).values(claim=None))
 
 
 def _held(job: Job) -> sa.ColumnElement[bool]:

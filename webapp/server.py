@@ -16,6 +16,7 @@ from starlette.routing import BaseRoute, Route, Router
 from segformer.annotations.identity.accounts import invite
 from segformer.annotations.identity.people import local_person
 from segformer.annotations.identity.sessions import has_accounts
+from segformer.annotations.storage.database import check_sqlite_version
 from segformer.corpus.errors import UserError
 from segformer.corpus.limits import MB
 from segformer.jobs.background.worker_process import worker_beside
@@ -117,6 +118,7 @@ def serve(
     app = build_app(host, allowed_hosts, is_demo=is_demo, base_path=base_path)
     config = uvicorn.Config(app, log_config=None, log_level="warning", timeout_graceful_shutdown=3, ws="auto")
     if site.demo is not None:
+        check_sqlite_version()  # The demo opens its first database only for its first visitor.
         config.ws_max_size = 2 * demo.UPLOAD_MEGABYTES * MB
         threading.Thread(target=site.demo.keep_forgetting, name="demo", daemon=True).start()
     lacks_admin = not is_demo and not has_accounts(shared_database()) and site.is_exposed

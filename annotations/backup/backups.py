@@ -5,15 +5,17 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import IO
 
 import sqlalchemy as sa
 
 from segformer.annotations.backup import backup_file
 from segformer.annotations.backup.copying import open_file, replace_rows, rows_of, take_snapshot
+from segformer.annotations.backup.keeping_access import keep_access, read_access
 from segformer.annotations.identity.access import needs
+from segformer.annotations.identity.accounts import any_account
 from segformer.annotations.identity.people import Person
+from segformer.annotations.jobs import end_claims
 from segformer.annotations.library.projects import DEFAULT_NAME
 from segformer.annotations.storage.database import Database
 from segformer.annotations.storage.tables import edits, essays, model_archives, now, people, projects
@@ -21,6 +23,12 @@ from segformer.corpus.counting import counted
 from segformer.corpus.errors import UserError
 from segformer.corpus.home import home_folder
 from segformer.corpus.outputs import check_output
+from segformer.corpus.scratch import scratch_folder
+
+ACCESS_FROM_BACKUP = (
+    "Passwords, roles, links and tokens are those of the backup, because this database did not hold the same "
+    "installation. If you have ended anybody's access since the backup was made, end it again."
+)
 
 
 @dataclass(frozen=True)
@@ -46,6 +54,8 @@ class Restored:
     holdings: Holdings
     safety_copy: Path | None
     """A backup of what was overwritten."""
+    notes: tuple[str, ...]
+    """What an admin must know about people's access now."""
 
 
 def backup_name(label: str = "segformer-backup") -> str:
@@ -84,7 +94,10 @@ def save_backup(database: Database, actor: Person, path: Path, *, overwrite: boo
 
 @needs("admin")
 def restore_backup(database: Database, actor: Person, path: Path, *, overwrite: bool = False) -> Restored:
-    """One transaction, so a failure changes nothing, and a running server sees either all the old or all the new."""
+    """One transaction, so a failure changes nothing, and a running server sees either all the old or all the new.
+
+    Accounts, roles, links and tokens stay as they are if the backup is of this same installation.
+    """
     with _scratch(home_folder()) as folder:
         backup_file.unpack(path, file := folder / backup_file.DATABASE)
         with closing(open_file(file)) as snapshot, database.writing() as connection:
@@ -97,12 +110,24 @@ def restore_backup(database: Database, actor: Person, path: Path, *, overwrite: 
             if connection.dialect.name == "postgresql":
                 connection.execute(sa.text("SET LOCAL idle_in_transaction_session_timeout = 0"))
             # Made while the writers wait, so that it lacks no edit.
-            safety_copy = None if before.is_empty else home_folder() / backup_name("before-restore")
-            if safety_copy:
-                _save(database, safety_copy)
-            with closing(rows_of(snapshot)) as batches:
-                replace_rows(connection, batches)
-            return Restored(_holdings(connection), safety_copy)
+            draft = None if before.is_empty else folder / backup_name("before-restore")
+            if draft:
+                _save(database, draft)
+            notes = _replace_contents(connection, snapshot)
+            # Moved last, so that a restore that fails or is killed leaves no copy of the database.
+            safety_copy = draft.replace(home_folder() / draft.name) if draft else None
+            return Restored(_holdings(connection), safety_copy, tuple(notes))
+
+
+def _replace_contents(connection: sa.Connection, snapshot: Database) -> list[str]:
+    access = read_access(connection)
+    with closing(rows_of(snapshot)) as batches:
+        replace_rows(connection, batches)
+    # A worker that went on with such a job would skip the essays that it had finished before the restore.
+    end_claims(connection)
+    if snapshot.identity == access.identity:
+        return keep_access(connection, access)
+    return [ACCESS_FROM_BACKUP] if any_account(connection) else []
 
 
 def _save(source: Database, path: Path) -> Holdings:
@@ -130,8 +155,8 @@ def _scratch(parent: Path) -> Iterator[Path]:
     """A private folder. Not the system's, which is often small or in memory."""
     try:
         parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".unfinished-backup-", dir=parent) as folder:
-            yield Path(folder)
+        with scratch_folder(parent) as folder:
+            yield folder
     except OSError as error:
         raise UserError(f"Nothing was changed, since {parent} cannot be written to ({error.strerror}).") from error
 

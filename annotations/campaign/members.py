@@ -19,7 +19,7 @@ from segformer.annotations.identity.accounts import (
     new_invitation,
     store_disabled,
 )
-from segformer.annotations.identity.people import Person, checked_name, person_id_for
+from segformer.annotations.identity.people import Person, checked_name, note_access_change, person_id_for
 from segformer.annotations.storage import tables
 from segformer.annotations.storage.database import Database
 from segformer.annotations.storage.tables import assignments, essays, memberships, people
@@ -85,7 +85,7 @@ def set_roles(
         if not leads(connection, actor, project_id):
             raise InputError("You cannot give up leading yourself: ask another leader or an admin.")
         in_project = assignments.c.essay_id.in_(sa.select(essays.c.id).filter_by(project_id=project_id))
-        _release_essays(connection, person_id, in_project, assignments.c.role.not_in(roles))
+        release_essays(connection, person_id, in_project, assignments.c.role.not_in(roles))
         if not connection.execute(sa.select(memberships).filter_by(person_id=person_id)).first():
             _end_invitation(connection, person_id)
 
@@ -96,10 +96,10 @@ def set_disabled(database: Database, actor: Person, person_id: int, disabled: bo
     with database.writing() as connection:
         store_disabled(connection, person_id, disabled)
         if disabled:
-            _release_essays(connection, person_id)
+            release_essays(connection, person_id)
 
 
-def _release_essays(connection: sa.Connection, person_id: int, *conditions: sa.ColumnElement[bool]) -> None:
+def release_essays(connection: sa.Connection, person_id: int, *conditions: sa.ColumnElement[bool]) -> None:
     """Returns the person's unfinished essays to the pool. What they have done on them is kept.
 
     Work that was sent back to them is finished again, or the validator and the export would lose it for good.
@@ -112,6 +112,7 @@ def _release_essays(connection: sa.Connection, person_id: int, *conditions: sa.C
 
 
 def _grant(connection: sa.Connection, project_id: int, person_id: int, roles: Iterable[str]) -> None:
+    note_access_change(connection, person_id)
     for role in roles:
         if role not in ROLES:
             raise InputError(f"{role!r} is not one of the roles {', '.join(ROLES)}.")

@@ -10,7 +10,7 @@ from segformer.annotations.errors import NotFoundError
 from segformer.annotations.identity import tokens
 from segformer.annotations.identity.access import needs
 from segformer.annotations.identity.passwords import count_attempt, forget_attempts, hash_password, is_password
-from segformer.annotations.identity.people import Person, checked_name, find_person, person_id_for
+from segformer.annotations.identity.people import Person, checked_name, find_person, note_access_change, person_id_for
 from segformer.annotations.storage import tables
 from segformer.annotations.storage.database import Database
 from segformer.annotations.storage.tables import Query, Row, annotations, installation, now, people
@@ -179,3 +179,4 @@ def _person(connection: sa.Connection, person_id: int) -> Row:
 
 def _update(connection: sa.Connection, person_id: int, **values: Any) -> None:
     connection.execute(sa.update(people).filter_by(id=_person(connection, person_id).id).values(**values))
+    note_access_change(connection, person_id)

@@ -68,7 +68,7 @@ def list_api_tokens(database: Database, actor: Person) -> tuple[ApiToken, ...]:
 def revoke_api_token(database: Database, actor: Person, name: str) -> None:
     name = checked_name(name, "token")
     with database.writing() as connection:
-        if not connection.execute(sa.delete(tokens).filter_by(person_id=actor.id, name=name).where(_IS_API)).rowcount:
+        if not revoke(connection, actor.id, tokens.c.name == name, _IS_API):
             raise NotFoundError(f"There is no token named {name!r}.")
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import sqlalchemy as sa
 
 from segformer.annotations.storage.database import Database
-from segformer.annotations.storage.tables import Row, installation, people
+from segformer.annotations.storage.tables import Row, installation, now, people
 from segformer.corpus.errors import InputError
 
 MAX_NAME_LENGTH = 100
@@ -36,6 +36,11 @@ def person_id_for(connection: sa.Connection, name: str) -> int:
     if known := find_person(connection, name):
         return known.id
     return connection.execute(sa.insert(people).values(name=name).returning(people.c.id)).scalar_one()
+
+
+def note_access_change(connection: sa.Connection, person_id: int) -> None:
+    """Call this when a person's account, roles, links or API tokens change. A restore keeps the latest change."""
+    connection.execute(sa.update(people).filter_by(id=person_id).values(access_changed_at=now()))
 
 
 def find_person(connection: sa.Connection, name: str) -> Row | None:

@@ -7,6 +7,7 @@ from typing import Literal
 
 import sqlalchemy as sa
 
+from segformer.annotations.identity.people import note_access_change
 from segformer.annotations.storage.tables import Row, now, people, tokens
 
 Purpose = Literal["session", "invitation", "api"]
@@ -36,5 +37,7 @@ def holder(connection: sa.Connection, token: str, purpose: Purpose) -> Row | Non
     return connection.execute(_HOLDER, {"hash": hashed(token), "purpose": purpose, "now": now()}).first()
 
 
-def revoke(connection: sa.Connection, person_id: int, *conditions: sa.ColumnElement[bool]) -> None:
-    connection.execute(sa.delete(tokens).where(tokens.c.person_id == person_id, *conditions))
+def revoke(connection: sa.Connection, person_id: int, *conditions: sa.ColumnElement[bool]) -> int:
+    """Returns how many tokens were revoked."""
+    note_access_change(connection, person_id)
+    return connection.execute(sa.delete(tokens).where(tokens.c.person_id == person_id, *conditions)).rowcount

@@ -1,5 +1,6 @@
 """Opening the database, and its two kinds of transaction."""
 
+import copy
 import glob
 import os
 import sqlite3
@@ -15,18 +16,27 @@ import sqlalchemy as sa
 from sqlalchemy.exc import ArgumentError, DataError, DBAPIError, IntegrityError
 from sqlalchemy.util import LRUCache
 
-from segformer.annotations.errors import DatabaseError, NoDatabaseError
+from segformer.annotations.errors import DatabaseError, NoDatabaseError, NoSpaceError
 from segformer.annotations.storage import migrations
-from segformer.annotations.storage.tables import installation, new_identity
+from segformer.annotations.storage.tables import installation, new_identity, now
 from segformer.corpus.errors import InputError
 from segformer.corpus.home import home_folder, home_path, make_private
+from segformer.corpus.scratch import remove_leftovers
 from segformer.corpus.values.essay import Essay
 
 Admission = Callable[[Essay], None]
+Connection = sa.Connection
+OLDEST_SQLITE = (3, 35)
+"""The first with RETURNING."""
 BUSY_SECONDS = 30
+TRIAL_WRITE_SECONDS = 1
+"""How long a successful trial write is trusted. Anybody can call /health, and must not keep the disk busy that way."""
+NO_SPACE_SECONDS = 30
+"""How long a write that found the disk full is remembered, unless an edit is saved after it."""
 IDENTITY_SECONDS = 2
 """How long a running server takes to notice that a backup of another installation was restored under it."""
 _compiled: LRUCache[Any, Any] = LRUCache(500)
+_copying_empty_database = threading.Lock()
 _SQLITE_FAULTS = {
     sqlite3.SQLITE_BUSY: "is locked by another program",
     sqlite3.SQLITE_LOCKED: "is locked by another program",
@@ -37,6 +47,7 @@ _SQLITE_FAULTS = {
     sqlite3.SQLITE_READONLY: "is read-only",
     sqlite3.SQLITE_IOERR: "cannot be read or written: the disk is full or faulty",
 }
+_NO_SPACE = (_SQLITE_FAULTS[sqlite3.SQLITE_FULL], _SQLITE_FAULTS[sqlite3.SQLITE_IOERR])
 _POSTGRESQL_FAULTS = {
     "55P03": _SQLITE_FAULTS[sqlite3.SQLITE_BUSY],
     "53100": _SQLITE_FAULTS[sqlite3.SQLITE_FULL],
@@ -58,6 +69,9 @@ class Database:
         """What it held before it was migrated, if opening it did that."""
         self._file: os.stat_result | None = None
         self._identity = ("", float("-inf"))
+        self._write_check: Callable[[Connection], None] | None = None
+        self._trial_written_at = float("-inf")
+        self._no_space = ("", float("-inf"))
         # A writer that waits for SQLite's lock has to poll. Those of one process take turns here instead.
         self._write_lock: AbstractContextManager[object] = threading.RLock() if is_sqlite else nullcontext()
         self._read_lock = self._write_lock if self.is_in_memory else nullcontext()
@@ -72,7 +86,9 @@ class Database:
         Without `create`, it must have been set up already.
         """
         database = cls(_engine(url or os.environ.get("DATABASE_URL"), home_folder if create else home_path))
+        remove_leftovers(home_path())
         if database.path:
+            remove_leftovers(database.path.parent)
             _protect_stray_log(database.path)
         try:
             with database._naming_faults():
@@ -94,7 +110,8 @@ class Database:
         `admit` is called with each essay before it is added, and raises to refuse it.
         """
         connection = sqlite3.connect(":memory:", check_same_thread=False)
-        connection.deserialize(_empty_database())
+        with _copying_empty_database:
+            _empty_database().backup(connection)
         connection.execute("PRAGMA temp_store = MEMORY")
         if max_bytes is not None:
             (page_size,) = connection.execute("PRAGMA page_size").fetchone()
@@ -131,6 +148,7 @@ class Database:
         """
         self._check_file()
         with (
+            self._remembering_a_full_disk(),
             self._naming_faults(),
             self._write_lock,
             self.engine.connect() as connection,
@@ -140,7 +158,29 @@ class Database:
                 from segformer.annotations.storage.postgresql import take_turn
 
                 take_turn(connection, BUSY_SECONDS, shared=one_essay)
+            if self._write_check:
+                self._write_check(connection)
             yield connection
+        if one_essay:
+            self._no_space = ("", float("-inf"))
+
+    def with_write_check(self, check: Callable[[Connection], None]) -> Self:
+        """The same database, in which `check` runs at the start of each write transaction and raises to refuse it."""
+        checked = copy.copy(self)
+        checked._write_check = check
+        return checked
+
+    def check_writable(self) -> None:
+        """Raises the error that saving an edit would meet now."""
+        # On a nearly full disk, the small trial write can succeed while edits fail.
+        message, failed_at = self._no_space
+        if time.monotonic() - failed_at < NO_SPACE_SECONDS:
+            raise NoSpaceError(message, detail=self.name)
+        if time.monotonic() - self._trial_written_at >= TRIAL_WRITE_SECONDS:
+            # Through a copy, so that a failed trial is not remembered, and the next can find that there is room again.
+            with copy.copy(self).writing(one_essay=True) as connection:
+                connection.execute(sa.update(installation).values(checked_at=now()))
+            self._trial_written_at = time.monotonic()
 
     def close(self) -> None:
         self.engine.dispose()
@@ -166,6 +206,14 @@ class Database:
             raise DatabaseError("The database was replaced by another file while in use: restart.", detail=self.name)
 
     @contextmanager
+    def _remembering_a_full_disk(self) -> Iterator[None]:
+        try:
+            yield
+        except NoSpaceError as error:
+            self._no_space = (str(error), time.monotonic())
+            raise
+
+    @contextmanager
     def _naming_faults(self) -> Iterator[None]:
         try:
             yield
@@ -174,7 +222,17 @@ class Database:
         except (DataError, UnicodeEncodeError, OverflowError) as error:
             raise InputError("A character or a number in this input cannot be stored.") from error
         except (DBAPIError, sqlite3.Error, sa.exc.TimeoutError) as error:
-            raise DatabaseError(f"The database {_fault(error)}.", detail=f"{self.name}: {_reason(error)}") from error
+            fault = _fault(error)
+            kind = NoSpaceError if fault in _NO_SPACE else DatabaseError
+            raise kind(f"The database {fault}.", detail=f"{self.name}: {_reason(error)}") from error
+
+
+def check_sqlite_version() -> None:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise DatabaseError(
+            f"SegFormer Studio needs SQLite {'.'.join(map(str, OLDEST_SQLITE))} or later, but this Python has SQLite "
+            f"{sqlite3.sqlite_version}: install it with a Python that has a newer one, such as conda-forge's or uv's."
+        )
 
 
 def _fault(error: Exception) -> str:
@@ -236,6 +294,7 @@ def _engine_on(connection: sqlite3.Connection) -> sa.Engine:
 
 def _sqlite_engine(url: str | sa.URL, **options: Any) -> sa.Engine:
     """All share their compiled statements, or each of a demo's visitors would wait for them anew."""
+    check_sqlite_version()
     engine = sa.create_engine(url, hide_parameters=True, execution_options={"compiled_cache": _compiled}, **options)
     engine.dialect = _sqlite_dialect()  # This very object is part of a statement's key in the cache.
     return engine
@@ -274,11 +333,11 @@ def _begin_sqlite(connection: sa.Connection) -> None:
 
 
 @cache
-def _empty_database() -> bytes:
+def _empty_database() -> sqlite3.Connection:
     """Set up once a process, so that each further database in memory costs a copy."""
     connection = sqlite3.connect(":memory:")
     database = Database(_engine_on(connection))
     migrations.upgrade(database.engine)
-    image = connection.serialize()
+    connection.backup(image := sqlite3.connect(":memory:", check_same_thread=False))
     database.close()
     return image

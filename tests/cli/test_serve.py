@@ -1,6 +1,7 @@
 """`segformer serve` on a machine that others use too, and that has other Streamlit apps."""
 
 import socket
+import subprocess
 import sys
 from contextlib import closing
 
@@ -77,3 +78,13 @@ def test_the_command_names_the_database_that_visitors_are_not_told_of(home, monk
     monkeypatch.setattr(sys, "argv", ["segformer", "migrate"])
     with pytest.raises(SystemExit, match=f"is damaged.*{home / 'studio.db'}"):
         main()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("command", ["migrate", "serve --port 0 --demo"])
+def test_an_sqlite_that_is_too_old_is_named_at_the_start(command, home):
+    old = "import sqlite3; sqlite3.sqlite_version, sqlite3.sqlite_version_info = '3.34.1', (3, 34, 1)"
+    code = f"{old}; from segformer.cli.main import main; main()"
+    done = subprocess.run([sys.executable, "-c", code, *command.split()], capture_output=True, text=True, timeout=120)
+    assert "Error: SegFormer Studio needs SQLite 3.35 or later, but this Python has SQLite 3.34.1" in done.stderr
+    assert (done.returncode, done.stdout, list(home.glob("*"))) == (1, "", [])

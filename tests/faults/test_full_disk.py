@@ -40,10 +40,19 @@ def test_an_edit_waits_for_room_while_the_work_can_still_be_read():
             while (response := editor.edit()).status_code == 200:
                 pass
             exported = editor.client.get("/ui/editor/download", params={"essay": editor.essay_id})
+            check_it_is_to_be_sent_again(editor.client.get("/health"), "disk is full")
         check_it_is_to_be_sent_again(response, "disk is full")
         assert len(exported.json()["annotations"][0]["segments"]) == editor.saved + 1
-        assert editor.edit().status_code == 200
+        assert editor.edit().status_code == editor.client.get("/health").status_code == 200
     editor.check_the_next_start_has_every_saved_edit()
+
+
+def test_health_sees_a_full_disk_before_anybody_saves_and_sees_room_again():
+    with editing() as editor:
+        with no_file_beyond(Path(f"{editor.database.path}-wal").stat().st_size):
+            answer = editor.client.get("/health")
+        assert (answer.status_code, answer.json()["status"]) == (503, "unavailable")
+        assert editor.client.get("/health").status_code == 200
 
 
 def test_an_edit_waits_for_room_on_postgresql(postgres_url, monkeypatch):
@@ -56,6 +65,7 @@ def test_an_edit_waits_for_room_on_postgresql(postgres_url, monkeypatch):
         with editor.database.writing() as connection:
             connection.execute(sa.text(full))
         check_it_is_to_be_sent_again(editor.edit(), "is full")
+        check_it_is_to_be_sent_again(editor.client.get("/health"), "is full")
         with editor.database.writing() as connection:
             connection.execute(sa.text("DROP FUNCTION refuse CASCADE"))
         assert editor.edit().status_code == 200

@@ -79,9 +79,11 @@ def test_an_import_keeps_whole_essays_and_can_be_run_again(database_url, tmp_pat
     editor.check_the_next_start_has_every_saved_edit()
 
 
-def test_a_restore_changes_nothing(database_url):
+def test_a_restore_changes_nothing_and_the_next_start_deletes_its_copies(database_url, home):
     with editing() as editor:
         editor.edit()
         kill_after("INSERT INTO judgements", 1, "restore", CAMPAIGN, "--overwrite")
         assert editor.edit().status_code == 200
+    assert list(home.glob(".unfinished-*"))
     editor.check_the_next_start_has_every_saved_edit()
+    assert [each.name for each in home.iterdir() if not each.name.startswith("studio.db")] == []

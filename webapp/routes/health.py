@@ -1,4 +1,4 @@
-"""`/health`, for a load balancer or a monitor: whether the database answers, and whether jobs lack a worker."""
+"""`/health`, for a load balancer or a monitor: whether edits can be saved, and whether jobs lack a worker."""
 
 import asyncio
 import threading
@@ -39,6 +39,7 @@ class _Probe:
     def _ask(answer: "Future[int]") -> None:
         try:
             database = shared_database()
+            database.check_writable()
             answer.set_result(count_unattended_jobs(database, local_person(database)))
         except Exception as error:
             answer.set_exception(error)

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from segformer.cli.console import warn
+
 commands = typer.Typer()
 
 
@@ -41,3 +43,5 @@ def restore(
     typer.echo(f"Restored {restored.holdings} to {database.name}.")
     if restored.safety_copy:
         typer.echo(f"What it held before is in {restored.safety_copy}.")
+    for note in restored.notes:
+        warn(note)

@@ -10,14 +10,28 @@ from typing import Any
 
 from segformer.annotations.errors import DatabaseError
 from segformer.annotations.identity.people import Person, local_person
-from segformer.annotations.jobs import ATTEMPTS, Job, JobProgress, Kind, State, abandon_job, claim_job, report_job
+from segformer.annotations.jobs import (
+    ATTEMPTS,
+    Job,
+    JobProgress,
+    Kind,
+    State,
+    abandon_job,
+    claim_job,
+    has_claim,
+    report_job,
+)
 from segformer.annotations.library.selection import delete_essays
-from segformer.annotations.storage.database import Database
+from segformer.annotations.storage.database import Connection, Database
 from segformer.corpus.errors import UserError
+from segformer.corpus.home import home_path
+from segformer.corpus.scratch import remove_leftovers
 from segformer.jobs import finetuning, proposals, uploads
 
 REPORT_SECONDS = 1.0
 """An idle worker looks for a job four times as often."""
+CLEANING_SECONDS = 60
+"""How often the worker deletes what a killed backup, restore or export has left in the data folder."""
 LANES: tuple[tuple[Kind, ...], ...] = (("propose", "finetune"), ("import", "delete"))
 """Importing and deleting have a lane of their own, so that they never wait for the model."""
 
@@ -32,10 +46,24 @@ class Cancelled(BaseException):
 class Run:
     """A job in a worker's hands. Telling it of progress costs little, and raises `Cancelled` when it is time."""
 
-    database: Database
+    _database: Database
     job: Job
     state: JobProgress = field(default_factory=JobProgress)
     wanted: bool = True
+
+    @property
+    def database(self) -> Database:
+        """Refuses to store anything once the job is no longer this worker's.
+
+        The next report would be too late: after a restore, a deletion would go on to delete the restored essays.
+        """
+
+        def check(connection: Connection) -> None:
+            if not has_claim(connection, self.job):
+                self.wanted = False
+                raise Cancelled
+
+        return self._database.with_write_check(check)
 
     @property
     def actor(self) -> Person:
@@ -58,7 +86,7 @@ class Run:
         self.state = replace(self.state, reports=reports)
 
     def report(self, state: State = "running", error: str | None = None) -> None:
-        if not report_job(self.database, self.job, self.state, state, error):
+        if not report_job(self._database, self.job, self.state, state, error):
             self.wanted = False
 
 
@@ -98,6 +126,7 @@ class Worker:
         self._database = database
         self._tasks = tasks
         self._current: dict[tuple[Kind, ...], Run] = {}
+        self._cleaned_at = float("-inf")
 
     def work(self, until: threading.Event) -> None:
         """A job that is running at the end is given up, but its thread may linger."""
@@ -115,6 +144,9 @@ class Worker:
             log.info("The worker has stopped.")
 
     def _tend(self) -> None:
+        if time.monotonic() - self._cleaned_at >= CLEANING_SECONDS:
+            self._cleaned_at = time.monotonic()
+            remove_leftovers(home_path())
         try:
             for lane in LANES:
                 if run := self._current.get(lane):
@@ -132,7 +164,8 @@ class Worker:
         try:
             state, error = self._outcome(run)
             _store_outcome(run, state, error)
-            log.info("Job %d has ended after %.0f s: %s.", job.id, time.monotonic() - begun, state)
+            outcome = state if run.wanted else "cancelled, or taken from this worker"
+            log.info("Job %d has ended after %.0f s: %s.", job.id, time.monotonic() - begun, outcome)
         finally:
             del self._current[lane]
 

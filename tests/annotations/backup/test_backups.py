@@ -5,8 +5,7 @@ import stat
 import tracemalloc
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
-from itertools import count
+from contextlib import closing
 from pathlib import Path
 from random import Random
 
@@ -36,29 +35,6 @@ from tests.webapp.client import client_for
 
 CAMPAIGN = Path(__file__).parents[2] / "releases" / "schema-0006" / "backup.zip"
 both = pytest.mark.parametrize("back_end", ["sqlite", "postgresql"])
-
-
-@pytest.fixture
-def new_studio(request, tmp_path):
-    """Gives a new database on a back end, and the person who holds it."""
-    numbers = count()
-
-    def new(back_end="sqlite"):
-        url = f"sqlite:///{tmp_path}/{next(numbers)}.db"
-        if back_end == "postgresql":
-            server = request.getfixturevalue("postgres")
-            url = server.new_database()
-            opened.callback(server.drop, url)
-        database = opened.enter_context(closing(Database.open(url)))
-        return database, local_person(database)
-
-    with ExitStack() as opened:
-        yield new
-
-
-@pytest.fixture
-def file(tmp_path):
-    return tmp_path / "backups" / "what? 100%.zip"
 
 
 def contents(studio):

@@ -99,6 +99,16 @@ def test_health_and_pages_say_that_the_database_is_gone_and_health_sees_it_back(
     assert client.get("/health").status_code == 200
 
 
+def test_health_says_that_a_database_is_read_only(postgres_url, monkeypatch):
+    monkeypatch.setenv("DATABASE_URL", postgres_url)
+    name = (database := shared_database()).engine.url.database
+    with database.writing() as connection:
+        connection.exec_driver_sql(f'ALTER DATABASE "{name}" SET default_transaction_read_only = on')
+    database.close()
+    answer = client_for().get("/health")
+    assert (answer.status_code, answer.json()["error"]) == (503, "The database is read-only.")
+
+
 def test_health_does_not_wait_for_a_database_that_hangs_or_pile_up_questions(monkeypatch):
     database, answers, questions = shared_database(), threading.Event(), []
 
@@ -162,9 +172,9 @@ def test_the_log_says_what_failed_and_where_but_quotes_nothing():
     for line in (
         "ERROR streamlit.error_util: Uncaught app execution",
         "WARNING library: Cannot use '…' at 7",
-        "WARNING jobs.background.worker: Job 3 failed: InputError",
-        "ERROR jobs.logs: The database is locked.",
-        "WARNING jobs.logs: UserWarning at",
-        "CRITICAL jobs.logs: The process failed.",
+        "WARNING segformer.jobs.background.worker: Job 3 failed: InputError",
+        "ERROR segformer.jobs.logs: The database is locked.",
+        "WARNING segformer.jobs.logs: UserWarning at",
+        "CRITICAL segformer.jobs.logs: The process failed.",
     ):
         assert log.count(line) == 1, line
