@@ -10,7 +10,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from segformer.annotations.editor.lifecycle import HAS_ANNOTATION, HAS_GOLD, IS_BEGUN
+from segformer.annotations.editor.lifecycle import HAS_ANNOTATION, HAS_OUTDATED_GOLD, IS_BEGUN, IS_SETTLED
 from segformer.annotations.errors import NotFoundError
 from segformer.annotations.identity.access import needs
 from segformer.annotations.identity.people import Person
@@ -142,11 +142,18 @@ def unbegun_essays(database: Database, actor: Person, project_id: int) -> list[U
 
 @needs("leader")
 def finished_essays(database: Database, actor: Person, project_id: int) -> list[tuple[int, str, bool]]:
-    """The id and the text's hash of each essay that somebody has finished, and whether it has gold."""
-    query = sa.select(essays.c.id, essays.c.split_hash.label("hash"), HAS_GOLD.label("gold"))
-    query = query.where(essays.c.project_id == project_id, HAS_GOLD | HAS_ANNOTATION)
+    """The id and the text's hash of each essay that somebody has finished, and whether it has current gold."""
+    query = sa.select(essays.c.id, essays.c.split_hash.label("hash"), IS_SETTLED.label("gold"))
+    query = query.where(essays.c.project_id == project_id, IS_SETTLED | HAS_ANNOTATION)
     with database.reading() as connection:
         return [(row.id, row.hash, row.gold) for row in connection.execute(query.order_by(essays.c.id))]
+
+
+@needs("leader")
+def count_outdated_gold(database: Database, actor: Person, project_id: int) -> int:
+    query = sa.select(sa.func.count()).select_from(essays).where(essays.c.project_id == project_id, HAS_OUTDATED_GOLD)
+    with database.reading() as connection:
+        return connection.execute(query).scalar_one()
 
 
 def _kept(project_id: int) -> sa.Select[Any]:

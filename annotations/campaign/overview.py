@@ -8,7 +8,7 @@ from functools import cache
 import sqlalchemy as sa
 from pydantic_core import from_json
 
-from segformer.annotations.editor.lifecycle import IS_DONE, IS_HELD, IS_OPINION, STAGE, Stage
+from segformer.annotations.editor.lifecycle import IS_DONE, IS_HELD, IS_OPINION, SAW_METHOD_FIRST, STAGE, Stage
 from segformer.annotations.editor.marks import marks_from_json, segmentation_of
 from segformer.annotations.editor.proposals import proposed_segmentation
 from segformer.annotations.editor.sentences import ESSAYS_WITH_TEXTS, changed_starts, essay_of
@@ -75,7 +75,13 @@ def overview(database: Database, actor: Person, project_id: int) -> Overview:
         given = connection.execute(tasks(assignments).add_columns(IS_HELD & ~IS_DONE)).all()
         assigned = {row[:3]: row[3] for row in given}
         work = {row[:3]: row for row in connection.execute(begun.where(annotations.c.revision > 0)).all()}
-    finished = {task: row for task, row in work.items() if row.finished}
+    stages = {essay_id: stage for essay_id, _, stage in listed}
+    # As in the queue, a validation is finished only while the essay's gold holds.
+    finished = {
+        task: row
+        for task, row in work.items()
+        if row.finished and (row.role == "annotator" or stages[task[0]] == "gold")
+    }
     # Work that was left unfinished and then given to someone else is no longer awaited.
     staffed = {task[:2] for task in assigned}
     in_progress = {task for task in work.keys() - finished.keys() if assigned.get(task) or task[:2] not in staffed}
@@ -83,7 +89,7 @@ def overview(database: Database, actor: Person, project_id: int) -> Overview:
     corrections = (row.corrections for (_, role, _), row in finished.items() if role == "annotator")
     return Overview(
         names={essay_id: name for essay_id, name, _ in listed},
-        stages={essay_id: stage for essay_id, _, stage in listed},
+        stages=stages,
         efforts=_efforts(finished, in_progress, waiting),
         corrections=Counter(count for count in corrections if count is not None),
     )
@@ -160,7 +166,7 @@ def project_responses(database: Database, actor: Person, project_id: int) -> lis
     """
     own = (assignments.c.essay_id == annotations.c.essay_id, assignments.c.person_id == annotations.c.person_id)
     unshown = ~sa.exists().where(showings.c.annotation_id == annotations.c.id)
-    blind = unshown & sa.exists().where(*own, assignments.c.blind)
+    blind = unshown & ~SAW_METHOD_FIRST & sa.exists().where(*own, assignments.c.blind)
     proposal_id = sa.case((blind, essays.c.proposal_id), else_=annotations.c.proposal_id)
     work = (
         sa.select(essays.c.id, essays.c.sentence_count, proposal_id, blind, _unparsed(annotations.c.boundaries))
@@ -179,6 +185,14 @@ def project_responses(database: Database, actor: Person, project_id: int) -> lis
                 )
             by_essay[essay_id].append(Response(len(offered), len(offered.intersection(made)), bool(was_blind)))
     return [by_essay[essay_id] for essay_id in sorted(by_essay)]
+
+
+@needs("leader")
+def essays_seen_segmented(database: Database, actor: Person, project_id: int) -> set[int]:
+    """The essays on which somebody finished work after seeing a method's boundaries in judging or in Compare."""
+    query = sa.select(essays.c.id).join_from(annotations, essays).where(annotations.c.finished, SAW_METHOD_FIRST)
+    with database.reading() as connection:
+        return set(connection.scalars(query.where(essays.c.project_id == project_id)))
 
 
 def _proposed_boundaries(connection: sa.Connection, ids: sa.Select[int]) -> dict[int, set[int]]:

@@ -10,13 +10,24 @@ from typing import Any, Literal
 import sqlalchemy as sa
 
 from segformer.annotations.editor.lifecycle import Gold, gold_of, life_of
-from segformer.annotations.editor.marks import ESSAY_KINDS
-from segformer.annotations.editor.work import PAUSE_SECONDS
-from segformer.annotations.storage.tables import Row, annotations, gold_sources, golds, now
+from segformer.annotations.editor.marks import (
+    ESSAY_KINDS,
+    LABEL_KINDS,
+    Marks,
+    marks_from_json,
+    segmentation_of,
+    texts_of,
+)
+from segformer.annotations.editor.proposals import load_proposal
+from segformer.annotations.editor.sentences import ESSAYS_WITH_TEXTS, essay_of, essay_row
+from segformer.annotations.editor.work import PAUSE_SECONDS, work_row
+from segformer.annotations.storage.tables import Row, annotations, edits, gold_sources, golds, now, projects
 
 Act = Literal["validated", "corrected", "imported", "restored", "set aside"]
 """What was "set aside" was never gold: it is a draft that had to make way for a restored one."""
 Sources = Iterable[tuple[int, int]]
+# Every save of an annotator's runs this.
+_SOURCE_REVISIONS = sa.select(gold_sources.c.revision).filter_by(annotation_id=sa.bindparam("annotation_id"))
 
 
 def objection(gold: Gold | None, person_id: int, named: int | None) -> str | None:
@@ -76,6 +87,46 @@ def follow_edits(connection: sa.Connection, essay_id: int, annotation_id: int, *
     else:
         sources = sources_of(connection, gold.id)
         make_standing(connection, annotation_id, "corrected", sources, came_outdated=row.came_outdated)
+
+
+def follow_opinion(connection: sa.Connection, annotation_id: int) -> None:
+    """After an annotator's work changed. A gold made from it stays current if it says what it said then.
+
+    Only boundaries, levels and labels count, so adding a boundary and removing it again outdates nothing.
+    """
+    if not (revisions := set(connection.scalars(_SOURCE_REVISIONS, {"annotation_id": annotation_id}))):
+        return
+    work = work_row(connection, annotation_id)
+    row = essay_row(connection, work.essay_id, ESSAYS_WITH_TEXTS)
+    essay = essay_of(row)
+    renamed = connection.scalar(sa.select(projects.c.renamed_labels).filter_by(id=row.project_id)) or {}
+
+    def opinion(marks: Marks) -> list[object]:
+        proposal = load_proposal(connection, marks["proposal"].get(0, work.first_proposal_id), essay)
+        return [
+            (each.start, each.level, [renamed.get(label, label) for label in map(texts_of(each).get, LABEL_KINDS)])
+            for each in segmentation_of(essay.offsets, marks, proposal).segments
+        ]
+
+    today = opinion(marks_from_json(work.marks))
+    for revision in revisions:
+        if opinion(_marks_at(connection, annotation_id, revision)) == today:
+            source = sa.update(gold_sources).filter_by(annotation_id=annotation_id, revision=revision)
+            connection.execute(source, {"revision": work.revision})
+
+
+def _marks_at(connection: sa.Connection, annotation_id: int, revision: int) -> Marks:
+    """Replays the log. A refused edit is there under a kind of its own, and made no revision."""
+    marks = marks_from_json({})
+    log = sa.select(*edits.c["kind", "offset", "value"]).filter_by(annotation_id=annotation_id)
+    for kind, offset, value in connection.execute(
+        log.where(edits.c.kind.in_(marks)).order_by(edits.c.id).limit(revision)
+    ):
+        if value is None:
+            marks[kind].pop(offset, None)
+        else:
+            marks[kind][offset] = value
+    return marks
 
 
 def sources_of(connection: sa.Connection, gold_id: int) -> tuple[tuple[int, int], ...]:

@@ -34,7 +34,6 @@ from segformer.corpus.values.annotation import Role
 
 Stage = Literal["not_started", "annotating", "annotated", "to_validate", "gold", "outdated"]
 """An "annotated" essay has too few opinions, and nobody is left on it to give one."""
-WITH_GOLD: tuple[Stage, ...] = ("gold", "outdated")
 Condition = sa.ColumnElement[bool]
 
 # Gold
@@ -46,7 +45,7 @@ GOLD_IS_OUTDATED = golds.c.came_outdated | sa.exists().where(
     gold_sources.c.annotation_id == _source.c.id,
     gold_sources.c.revision != _source.c.revision,
 ).correlate(golds)
-"""About a row of `golds`: an opinion behind it has been edited or reopened since."""
+"""About a row of `golds`: an opinion behind it has other boundaries, levels or labels now. See `follow_opinion`."""
 HAS_GOLD = sa.exists().where(*_GOLD).correlate(essays)
 HAS_OUTDATED_GOLD = sa.exists().where(*_GOLD, GOLD_IS_OUTDATED).correlate(essays)
 IS_SETTLED = sa.exists().where(*_GOLD, ~GOLD_IS_OUTDATED).correlate(essays)
@@ -128,6 +127,19 @@ SEEN = sa.union(
     sa.select(annotations.c.essay_id, annotations.c.person_id).join(showings),
 ).subquery("seen")
 """Who has been shown a method's boundaries for which essay."""
+_was_assigned_blind = sa.exists().where(
+    assignments.c.essay_id == sightings.c.essay_id,
+    assignments.c.person_id == sightings.c.person_id,
+    assignments.c.blind,
+)
+SAW_METHOD_FIRST = (
+    sa.exists()
+    .where(sightings.c.essay_id == annotations.c.essay_id, sightings.c.person_id == annotations.c.person_id)
+    # Where the time is unknown: somebody who was assigned the essay blind was shown nothing until it had gold.
+    .where(sa.func.coalesce(sightings.c.seen_at <= annotations.c.changed_at, ~_was_assigned_blind.correlate(sightings)))
+    .correlate(annotations)
+)
+"""About a row of `annotations`: before their last edit, its author saw a method's boundaries, as in judging."""
 
 
 def blind_for(person: Person) -> Condition:

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from segformer.annotations.editor.checks import RefusedError, check
 from segformer.annotations.editor.draft import Draft
-from segformer.annotations.editor.gold import follow_edits, validate
+from segformer.annotations.editor.gold import follow_edits, follow_opinion, validate
 from segformer.annotations.editor.lifecycle import standing_of
 from segformer.annotations.editor.marks import ESSAY_KINDS, Edit, Marks, marks_from_json
 from segformer.annotations.editor.renaming import under_todays_name
@@ -104,6 +104,8 @@ def apply_edits(draft: Draft, edits: Iterable[Edit], **columns: Any) -> list[str
             follow_edits(draft.connection, draft.work.essay_id, draft.work.id, finished=draft.finished)
             if draft.finished and any(each.kind == "finished" for each in log):
                 validate(draft.connection, draft.work.essay_id, draft.work.id)
+        else:
+            follow_opinion(draft.connection, draft.work.id)
     return [str(each.value) for each in log if each.kind == _REFUSED]
 
 
@@ -118,6 +120,7 @@ def set_marks(draft: Draft, marks: Marks) -> None:
     if log:
         append_edits(draft.connection, draft.work.id, log)
         draft.store()
+        follow_opinion(draft.connection, draft.work.id)
 
 
 def require_role(connection: sa.Connection, actor: Person, essay_id: int, role: Role) -> None:

@@ -242,7 +242,7 @@ golds = sa.Table(
     sa.Index("golds_by_annotation", "annotation_id"),
 )
 
-# The opinions that a gold was made from, each as of its revision then.
+# The opinions that a gold was made from, each with the last revision at which it said what it said then.
 gold_sources = sa.Table(
     "gold_sources",
     metadata,
@@ -258,6 +258,7 @@ sightings = sa.Table(
     metadata,
     part_of("essay_id", "essays", primary_key=True),
     part_of("person_id", "people", primary_key=True),
+    sa.Column("seen_at", Moment, default=now),  # the first time; null if an earlier release stored the row
 )
 
 showings = sa.Table(

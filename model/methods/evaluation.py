@@ -66,8 +66,10 @@ def evaluation_of(
 ) -> Evaluation:
     """`corpus` is what messages call the records. Essays that the model was fine-tuned on are left out."""
     model = request.model
-    checkpoint = Checkpoint.open(model) if request.method == "segformer" and model is not None else None
-    known = true_boundaries(records, corpus, warn, classes=bool(checkpoint and checkpoint.config.task == "classes"))
+    # Whatever the method: `auto` runs the model too, and Transeg reads its vectors.
+    checkpoint = None if model is None else Checkpoint.open(model)
+    classes = request.method == "segformer" and checkpoint is not None and checkpoint.config.task == "classes"
+    known = true_boundaries(records, corpus, warn, classes=classes)
     learned = essays_learned(checkpoint.folder) if checkpoint else frozenset()
     unseen = [(essay, truth) for essay, truth in known if not essay.is_among(learned)]
     if not unseen:

@@ -11,9 +11,16 @@ from segformer.annotations.identity.people import Person
 from segformer.annotations.jobs import Job
 from segformer.annotations.library.projects import get_project
 from segformer.annotations.library.streaming import stream_records
-from segformer.annotations.model_versions import Version, add_version, finished_essays, list_versions
+from segformer.annotations.model_versions import (
+    Version,
+    add_version,
+    count_outdated_gold,
+    finished_essays,
+    list_versions,
+)
 from segformer.annotations.storage.database import Database
 from segformer.corpus.errors import UserError
+from segformer.corpus.measures.truth import outdated_gold_note
 from segformer.jobs.models import project_model, project_options, version_folder, version_in_use
 from segformer.jobs.queue import submit
 from segformer.model.checkpoints.archive import pack
@@ -23,7 +30,7 @@ from segformer.model.training.finetuning.material import FEWEST, Corrected, Mate
 from segformer.model.training.finetuning.report import Point
 
 Source = Literal["gold", "finished"]
-"""Validated essays alone, or also the latest finished annotation of each essay without gold."""
+"""Validated essays alone, or also the latest finished annotation of each essay without current gold."""
 DEFAULT_SOURCE: Source = "finished"
 
 
@@ -33,6 +40,12 @@ class Supply:
 
     learning: tuple[int, ...]
     testing: tuple[int, ...]
+    outdated: int
+    """How many essays have gold that is left out, because it is outdated."""
+
+    @property
+    def note(self) -> str:
+        return outdated_gold_note(self.outdated) if self.outdated else ""
 
     @property
     def is_enough(self) -> bool:
@@ -44,10 +57,12 @@ class Supply:
 
 def supplies(database: Database, actor: Person, project_id: int) -> dict[Source, Supply]:
     finished = finished_essays(database, actor, project_id)
+    outdated = count_outdated_gold(database, actor, project_id)
 
     def supply(essays: list[tuple[int, str, bool]]) -> Supply:
         learning = tuple(essay_id for essay_id, text_hash, _ in essays if not is_held_out(text_hash))
-        return Supply(learning, tuple(essay_id for essay_id, text_hash, _ in essays if is_held_out(text_hash)))
+        testing = tuple(essay_id for essay_id, text_hash, _ in essays if is_held_out(text_hash))
+        return Supply(learning, testing, outdated)
 
     return {"finished": supply(finished), "gold": supply([each for each in finished if each[2]])}
 
@@ -76,10 +91,9 @@ def finetune_project(
     progress("Gathering the corrections", 0, 0)
     supply = supplies(database, actor, project_id)[source]
     if not supply:
-        raise UserError(
-            f"This project has no {source} essays to learn from: finish some in the editor"
-            f"{' and validate them' if source == 'gold' else ', or import them with --annotator'}."
-        )
+        advice = " and validate them" if source == "gold" else ", or import them with --annotator"
+        lack = f"This project has no {source} essays to learn from: finish some in the editor{advice}."
+        raise UserError(f"{lack} {supply.note}".strip())
     records = stream_records(database, actor, project_id, [*supply.learning, *supply.testing])
     # Somebody may have reopened an essay since it was counted, and then its best segmentation is a model's.
     trusted = (each for each in records if each.gold or (source == "finished" and each.opinions))

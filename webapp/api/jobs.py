@@ -126,5 +126,6 @@ def _finetune(caller: Visitor, project_id: int, asked: FinetuneJob) -> jobs.Job:
     source = asked.source or DEFAULT_SOURCE
     if not available[source].is_enough:
         count = len(available[source].learning)
-        raise ConflictError(f"Fine-tuning needs {FEWEST} {source} essays to learn from, and this project has {count}.")
+        lack = f"Fine-tuning needs {FEWEST} {source} essays to learn from, and this project has {count}."
+        raise ConflictError(f"{lack} {available[source].note}".strip())
     return request_finetuning(caller.database, caller.person, project_id, source, adapter=asked.adapter)

@@ -111,7 +111,7 @@ def _from_project(
     from segformer.annotations.model_versions import activate_version
     from segformer.annotations.storage.database import Database
     from segformer.cli.finetune_view import print_report
-    from segformer.jobs.finetuning import DEFAULT_SOURCE, finetune_project
+    from segformer.jobs.finetuning import DEFAULT_SOURCE, finetune_project, supplies
     from segformer.jobs.proposals import propose_for_project
     from segformer.model.training.finetuning.report import Report
 
@@ -119,6 +119,8 @@ def _from_project(
     me = local_person(database)
     own = (database, me, find_project(database, me, name).id)
     chosen = source or DEFAULT_SOURCE
+    if (supply := supplies(*own)[chosen]) and supply.note:  # Without any essays, the error says so.
+        console.print(supply.note)
     with _model_folder(output, overwrite=overwrite) if output else nullcontext() as draft, progress_bars() as progress:
         version = finetune_project(
             *own, chosen, adapter=adapter, seed=seed, model=model, output=draft, progress=progress

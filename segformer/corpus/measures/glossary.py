@@ -11,9 +11,14 @@ INTERVALS = (
 )
 
 
+FEWEST_ESSAYS = 10
+"""Resampling fewer essays gives intervals that are too narrow."""
+
+
 def caution(essays: int) -> str:
-    """Resampling a handful of essays gives intervals that are too narrow."""
-    return "With fewer than ten essays, take the figures and their ranges as hints only." if essays < 10 else ""
+    return (
+        "With fewer than ten essays, take the figures and their ranges as hints only." if essays < FEWEST_ESSAYS else ""
+    )
 
 
 ALL_LEVELS = "All levels"

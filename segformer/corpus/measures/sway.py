@@ -1,12 +1,13 @@
 """How far seeing a proposal sways people: their work on assisted assignments against their work on blind ones."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from segformer.corpus.measures.bootstrap import Estimate, Floats, bootstrap, ratio
+from segformer.corpus.measures.glossary import FEWEST_ESSAYS
 
 
 class Response(NamedTuple):
@@ -27,6 +28,14 @@ class Sway:
     difference: Estimate
     blind_annotations: int
     assisted_annotations: int
+    blind_essays: int
+    """Those with a proposed boundary, like `assisted_essays`. Others tell nothing of sway."""
+    assisted_essays: int
+
+    @property
+    def has_enough_essays(self) -> bool:
+        """Otherwise the figures have no intervals."""
+        return min(self.blind_essays, self.assisted_essays) >= FEWEST_ESSAYS
 
 
 def sway(essays: Iterable[Sequence[Response]]) -> Sway | None:
@@ -42,8 +51,21 @@ def sway(essays: Iterable[Sequence[Response]]) -> Sway | None:
         rows.append(assisted + blind)
     if not rows or (estimates := bootstrap(rows, _figures))["difference"].value is None:
         return None
-    totals = np.sum(rows, axis=0)
-    return Sway(**estimates, assisted_annotations=int(totals[0]), blind_annotations=int(totals[3]))
+    totals, with_any = np.sum(rows, axis=0), np.count_nonzero(rows, axis=0)
+    found = Sway(
+        **estimates,
+        assisted_annotations=int(totals[0]),
+        blind_annotations=int(totals[3]),
+        assisted_essays=int(with_any[1]),
+        blind_essays=int(with_any[4]),
+    )
+    if found.has_enough_essays:
+        return found
+    # One blind essay is the same in every resample, so its share would look certain.
+    of_blind, of_assisted, difference = (
+        Estimate(each.value) for each in (found.blind, found.assisted, found.difference)
+    )
+    return replace(found, blind=of_blind, assisted=of_assisted, difference=difference)
 
 
 def _figures(totals: Floats) -> dict[str, Floats]:

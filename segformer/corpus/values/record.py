@@ -52,7 +52,13 @@ class Record:
 
     @property
     def gold(self) -> Annotation | None:
-        return gold_among(self.annotations)
+        """None while the gold is outdated: it is no truth until its validator confirms it."""
+        return None if self.outdated_gold else gold_among(self.annotations)
+
+    @property
+    def outdated_gold(self) -> Annotation | None:
+        gold = gold_among(self.annotations)
+        return gold if gold and gold.gold_state == "outdated" else None
 
     @property
     def opinions(self) -> tuple[Annotation, ...]:
@@ -80,15 +86,23 @@ class Record:
     def truth(self) -> Segmentation | None:
         """What a model may learn from or be scored against: the main segmentation, else the best.
 
-        Never a method's, nor work in progress, which still holds a method's boundaries that nobody has judged.
+        Never a method's, nor outdated gold, nor work in progress, which may hold boundaries that nobody judged.
         """
-        candidates = (each for each in (self, self.with_best_as_main()) if not each._is_in_progress)
+        both = (self, self.with_best_as_main())
+        candidates = (each for each in both if not (each._is_in_progress or each._is_outdated_gold))
         return next((each.segmentation for each in candidates if each.segmentation and not each.is_by_method), None)
 
     @property
     def _is_in_progress(self) -> bool:
         made = (self.maker and self.maker.name, self.segmentation)
         return {each.finished for each in self.annotations if (each.annotator, each.segmentation) == made} == {False}
+
+    @property
+    def _is_outdated_gold(self) -> bool:
+        """Whether the main segmentation is, as in an earlier release's export and in the editor's download."""
+        outdated = self.outdated_gold
+        is_named_gold = self.maker is None or self.maker.kind == "gold"
+        return outdated is not None and is_named_gold and outdated.segmentation == self.segmentation
 
     def with_main_listed(self) -> Self:
         """With the main segmentation among the annotations or the proposals, whichever its maker calls for."""
@@ -121,15 +135,17 @@ class Record:
     def with_best_as_main(self) -> Self:
         """The gold, else the latest finished annotation, else imported boundaries, else the latest proposal.
 
-        Unfinished work is never chosen.
+        Unfinished work and outdated gold are never chosen.
         """
         if annotation := self.gold or _latest(list(self.opinions)):
             return self.with_annotation_as_main(annotation)
-        return self.with_proposal_as_main(self.imported or self.proposals[-1]) if self.proposals else self
+        if self.proposals:
+            return self.with_proposal_as_main(self.imported or self.proposals[-1])
+        return replace(self, segmentation=None, maker=None) if self._is_outdated_gold else self
 
 
 def gold_among(annotations: Iterable[Annotation]) -> Annotation | None:
-    """The finished validation that has not been replaced. In a file that does not say so, the latest."""
+    """The finished validation that has not been replaced, even if outdated. Where a file does not say, the latest."""
     validations = (each for each in annotations if each.finished and each.role == "validator")
     return _latest([each for each in validations if each.gold_state != "replaced"])
 

@@ -6,6 +6,7 @@ from typing import Literal
 from segformer.corpus.errors import UserError
 from segformer.corpus.formats.parts.layers import Entry, Layer
 from segformer.corpus.values.annotation import Annotation
+from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.proposal import IMPORTED
 from segformer.corpus.values.record import Record
 from segformer.corpus.writing.options import Whose
@@ -28,21 +29,31 @@ class Choice:
 
     def part_of(self, record: Record) -> Record | None:
         """The record with the work that was asked for. None for an essay that is not chosen."""
-        essay = record.essay
-        if (
-            (self.languages and essay.language not in self.languages)
-            or (self.essay_ids and essay.id not in self.essay_ids)
-            or (self.finished_only and not (record.gold or record.opinions))
-        ):
+        if not self._takes(record.essay) or (self.finished_only and not (record.gold or record.opinions)):
             return None
         return self._narrowed(record).with_best_as_main()
 
     def entry(self, record: Record) -> Entry | None:
         """For what `part_of` gave. None if it lacks the chosen segmentation."""
-        people = [*record.opinions, *filter(None, [record.gold])] if self.whose == "everybody" else []
+        independent = [each for each in record.opinions if each not in self.copies_left_out(record)]
+        people = [*independent, *filter(None, [record.gold])] if self.whose == "everybody" else []
         views = [record.with_annotation_as_main(each) for each in people] or [record]
         layers = tuple(filter(None, map(Layer.main_of, views)))
         return Entry(record, layers) if layers or self.whose in ("best", "everybody") else None
+
+    def leaves_out_gold(self, record: Record) -> bool:
+        """Whether the essay's gold would be exported, if it were not outdated."""
+        return bool(record.outdated_gold) and self.whose in ("best", "gold", "everybody") and self._takes(record.essay)
+
+    def copies_left_out(self, record: Record) -> list[Annotation]:
+        """Beside other annotations, one that began as a copy would pass for an independent opinion."""
+        copies = [each for each in record.opinions if each.is_copy and self.whose == "everybody"]
+        return copies if record.gold or len(copies) < len(record.opinions) else copies[:-1]
+
+    def _takes(self, essay: Essay) -> bool:
+        return (not self.languages or essay.language in self.languages) and (
+            not self.essay_ids or essay.id in self.essay_ids
+        )
 
     def _narrowed(self, record: Record) -> Record:
         """An annotation keeps the proposals that its history names."""

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
+from segformer.corpus.counting import counted
 from segformer.corpus.formats.parts.layers import Entry
 from segformer.corpus.measures.agreement import Opinions, agreement, agreement_by_level
 from segformer.corpus.measures.bootstrap import Estimate
@@ -38,7 +39,9 @@ class Contents:
     unfinished: int = 0
     """Essays that somebody has begun and nobody has finished."""
     outdated: int = 0
-    """Essays whose gold was made from an opinion that has changed since."""
+    """Essays whose gold is left out, because an opinion behind it has changed."""
+    copies: int = 0
+    """Annotations that are left out, because they began as a copy of somebody else's work."""
     blind: int = 0
     """Essays that the person who exports them works on blind."""
     left_out: int = 0
@@ -87,7 +90,8 @@ class Contents:
         self.sentences += len(entry.essay)
         self.excluded += len(entry.essay.excluded)
         self.bare += not entry.layers
-        self.unfinished += bool(stored.annotations) and not any(layer.by_person for layer in entry.layers)
+        is_begun = any(not each.finished for each in stored.annotations)
+        self.unfinished += is_begun and not any(layer.by_person for layer in entry.layers)
         self.languages[entry.essay.language] += 1
         self.subsets.update(filter(None, [subset]))
         self.annotators.update(each.annotator for each in stored.opinions)
@@ -99,7 +103,6 @@ class Contents:
             self.actions.update(each.action for each in layer.history)
             proposals = (each.proposal for each in layer.history if each.proposal and not each.proposal.is_imported)
             self.proposers.update((each.model or each.method, each.model_hash or "") for each in proposals)
-        self.outdated += bool(stored.gold and stored.gold.gold_state == "outdated")
 
     def add_opinions(self, record: Record) -> None:
         if len((opinions := Opinions.of(record)).by_annotator) > 1:
@@ -110,7 +113,7 @@ class Contents:
         counts = {"essays": self.essays, "sentences": self.sentences, "excluded sentences": self.excluded}
         counts |= {"segmentations": self.makers.total(), "segments": self.segments}
         counts |= {f"segments at level {level}": count for level, count in self.segments_by_level.items()}
-        counts |= {"essays without boundaries": self.bare, "essays whose gold is outdated": self.outdated}
+        counts |= {"essays without boundaries": self.bare, "essays whose gold is outdated and left out": self.outdated}
         counts["essays that two or more annotators finished"] = sum(each.comparable for each in self.opinions)
         return replace(
             given,
@@ -124,7 +127,9 @@ class Contents:
         if proposals and (unchecked := sum(count for maker, count in self.makers.items() if maker.kind == "model")):
             yield f"Essays with the model's proposal, which is marked as the model's: {unchecked:,}."
         if self.outdated:
-            yield f"Essays whose gold is outdated, because an opinion behind it has changed: {self.outdated:,}."
+            yield f"Essays whose gold is outdated, and left out until a validator confirms it: {self.outdated:,}."
+        if self.copies:
+            yield f"Annotations left out because they began as a copy of somebody else's: {self.copies:,}."
         if self.blind:
             yield f"Essays without their proposals, because you work on them blind: {self.blind:,}."
         if self.unfinished:
@@ -169,6 +174,8 @@ class Contents:
             return f"{choice.annotator} has finished no essay (those who have: {others})."
         if self.unsegmented:
             return "this format needs boundaries, and the chosen essays have none yet."
+        if self.outdated:
+            return f"outdated gold is left out until a validator confirms it ({counted(self.outdated, 'essay')})."
         lacking = {"gold": " and has a gold segmentation", "model": " and has a model's proposal"}
         return f"no essay fits the choice{lacking.get(choice.whose, '')}."
 

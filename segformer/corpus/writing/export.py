@@ -161,6 +161,7 @@ class Export:
             record, is_renamed = self._named(stored, hidden)
             choice = replace(self.choice, essay_ids=()) if essay.id in self.choice.essay_ids else self.choice
             chosen = choice.part_of(record)
+            contents.outdated += choice.leaves_out_gold(record)
             entry = chosen and self._entry(chosen if self.complete else publishable(chosen, pseudonyms, self.columns))
             if chosen and entry and (entry.layers or not self.format.needs_boundaries):
                 if not self.format.nests and any(each.segmentation.depth > 1 for each in entry.layers):
@@ -168,6 +169,8 @@ class Export:
                     flat = (replace(each, segmentation=each.segmentation.at(LEVELS[-1])) for each in entry.layers)
                     entry = replace(entry, layers=tuple(flat))
                 contents.add(entry, chosen, subset, self.format)
+                # JSONL holds the whole record, in which a copy is marked as one.
+                contents.copies += len(choice.copies_left_out(chosen)) if self.format.name != "jsonl" else 0
                 contents.masked += len(hidden)
                 contents.renamed += is_renamed
                 if self._is_described:

@@ -1,14 +1,21 @@
 """Scores segmenters against a project's gold, beside its annotators and the baselines."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from segformer.annotations.campaign.overview import essays_seen_segmented
+from segformer.annotations.identity.people import Person
+from segformer.annotations.library.projects import get_project
+from segformer.annotations.library.streaming import stream_records_with_ids
+from segformer.annotations.model_versions import count_outdated_gold, finished_essays
+from segformer.annotations.storage.database import Database
 from segformer.corpus.errors import UserError
 from segformer.corpus.measures.agreement import Opinions, mutual_scores
 from segformer.corpus.measures.baselines import NO_BOUNDARY, baselines
 from segformer.corpus.measures.glossary import ALL_LEVELS, down_to
 from segformer.corpus.measures.metrics import estimate, paired_difference, score
 from segformer.corpus.measures.scored import all_as_scored, has_text
+from segformer.corpus.measures.truth import outdated_gold_note
 from segformer.corpus.values.record import Record
 from segformer.corpus.values.segmentation import Segmentation
 from segformer.jobs.methods.contenders import Contender, Entry, learned_by
@@ -20,11 +27,11 @@ GOLD_MEASURES = (
     *("precision", "recall", "f1"),
     *("tolerant_precision", "tolerant_recall", "tolerant_f1"),
 )
-_BLIND = "Blind essays", "Nobody who worked on these saw a proposal, so they favour no segmenter."
+_BLIND = "Blind essays", "Nobody saw a proposal before working on these, so they favour no segmenter."
 _ASSISTED = (
     "Assisted essays",
-    "Someone who worked on these saw a proposal. People keep much of what is proposed, so these figures flatter "
-    "the segmenter that proposed it, and the annotators’ agreement too.",
+    "Someone who worked on these saw a proposal, in the editor, in judging or in Compare. People keep much of what is "
+    "proposed, so these figures flatter the segmenter that proposed it, and the annotators’ agreement too.",
 )
 
 
@@ -34,11 +41,13 @@ class Case:
 
     record: Record
     reference: Segmentation
+    seen_segmented: bool = False
+    """Somebody who worked on it had seen a method's boundaries outside the editor, as in judging."""
 
     @property
     def blind(self) -> bool:
         work = (each for each in self.record.annotations if each.finished)
-        return all(each.proposal is None and not each.suggestions for each in work)
+        return not self.seen_segmented and all(each.proposal is None and not each.suggestions for each in work)
 
 
 def cases_of(records: Iterable[Record], *, unvalidated: bool = False) -> list[Case]:
@@ -52,15 +61,42 @@ def cases_of(records: Iterable[Record], *, unvalidated: bool = False) -> list[Ca
     return cases
 
 
+def evaluate_project(
+    database: Database,
+    actor: Person,
+    project_id: int,
+    contenders: Sequence[Contender],
+    progress: Progress | None = None,
+    *,
+    unvalidated: bool = False,
+) -> Report:
+    own = database, actor, project_id
+    wanted = [essay_id for essay_id, _, has_gold in finished_essays(*own) if has_gold or unvalidated]
+    seen = essays_seen_segmented(*own)
+    cases = [
+        replace(case, seen_segmented=essay_id in seen)
+        for essay_id, record in stream_records_with_ids(*own, wanted)
+        for case in cases_of([record], unvalidated=unvalidated)
+    ]
+    return evaluate(get_project(*own).name, cases, contenders, progress, outdated=count_outdated_gold(*own))
+
+
 def evaluate(
-    project: str, cases: Sequence[Case], contenders: Sequence[Contender], progress: Progress | None = None
+    project: str,
+    cases: Sequence[Case],
+    contenders: Sequence[Contender],
+    progress: Progress | None = None,
+    *,
+    outdated: int = 0,
 ) -> Report:
     """One table for the blind essays and one for the assisted ones, if there are any.
 
-    Where the segmenters propose levels, each has a table for every coarser level before it.
+    Where the segmenters propose levels, each has a table for every coarser level before it. `outdated` is the number of
+    essays whose gold was left out.
     """
+    on_outdated = f" {outdated_gold_note(outdated)}" if outdated else ""
     if not cases:
-        raise UserError("There is no essay with gold to score against: validate some first.")
+        raise UserError(f"There is no essay with gold to score against: validate some first.{on_outdated}")
     learned = learned_by(contenders)
     left_out = [case for case in cases if case.record.essay.is_among(learned)]
     cases = [case for case in cases if not case.record.essay.is_among(learned)]
@@ -71,6 +107,7 @@ def evaluate(
     tables = []
     for blind, (title, note) in ((True, _BLIND), (False, _ASSISTED)):
         if chosen := [number for number, case in enumerate(cases) if case.blind == blind]:
+            note += on_outdated
             if known := sum(case.blind == blind for case in left_out):
                 note += f" Left out for every segmenter: {known:,} that a chosen model was fine-tuned on."
             own = [cases[number] for number in chosen], [each.only(chosen) for each in entries]

@@ -18,9 +18,12 @@ from segformer.annotations.identity.sessions import read_invitation
 from segformer.annotations.library.essays import list_essays
 from segformer.annotations.library.filters import EssayFilter, selected_essays
 from segformer.annotations.library.importing import add_records
+from segformer.annotations.library.labels import rename_labels
 from segformer.annotations.library.projects import create_project, update_project
 from segformer.annotations.library.streaming import stream_records
+from segformer.corpus.errors import UserError
 from segformer.corpus.formats.jsonl import record_line
+from segformer.corpus.measures.truth import true_boundaries
 from segformer.corpus.reading import ReadOptions, read_bytes
 from segformer.corpus.values.record import Maker, Record
 from segformer.corpus.values.segmentation import Segmentation
@@ -30,6 +33,8 @@ from segformer.corpus.writing.destinations import into_stream
 from segformer.corpus.writing.export import Export
 from segformer.corpus.writing.formats import format_named
 from segformer.jobs.exporting import export_project
+from segformer.jobs.finetuning import finetune_project
+from segformer.jobs.methods.evaluation import evaluate_project
 from tests.annotations.examples import FINISH, essay, join, proposal, save, store, work
 
 AT = essay().offsets
@@ -175,10 +180,10 @@ def test_an_edit_after_gold_outdates_it_everywhere_until_it_is_confirmed(settled
     assert (team.validation.outdated, team.validation.finished) == (True, False)
     assert next_essay(database, team.v, team.leading[2], role="validator") == team.id
     assert (overview(*team.leading).stages[team.id], list_progress(*team.leading)[2].finished) == ("outdated", 0)
-    export = Export(name="p", format=format_named("jsonl"), choice=Choice(whose="gold"))
+    export = Export(name="p", format=format_named("jsonl"), choice=Choice(whose="best"))
     with into_stream(file := io.BytesIO(), zipped=False) as open_file:
         assert "gold is outdated" in next(export_project(*team.leading, export, open_file).cautions())
-    assert json.loads(file.getvalue())["annotations"][0]["gold_state"] == "outdated"
+    assert json.loads(file.getvalue())["annotations"][-1]["gold_state"] == "outdated"
 
     elsewhere = create_project(database, admin, "Elsewhere").id
     add_records(database, admin, elsewhere, read_bytes("p.jsonl", file.getvalue(), ReadOptions()))
@@ -188,6 +193,71 @@ def test_an_edit_after_gold_outdates_it_everywhere_until_it_is_confirmed(settled
         make_gold(database, team.v, team.id, before)
     team.finish(team.v)
     assert (team.record.gold.gold_state, team.validation.finished) == (None, True)
+
+
+def test_only_a_change_of_content_outdates_gold_whatever_the_label_is_called_by_then(team):
+    def is_outdated(*edits):
+        assert not save(team.database, team.a, team.id, *edits).refused
+        return team.validation.outdated
+
+    team.mark(team.a, 1, ("label", AT[1], "floods"), ("label", 10**6, "refused"), role="annotator")
+    team.annotate()
+    team.finish(team.v)
+    assert not is_outdated(("finished", 0, None), ("note", AT[1], "Sure."))
+    for kind, gap, other, first in (("boundary", 7, True, False), ("level", 1, 2, None), ("label", 1, "x", "floods")):
+        assert is_outdated((kind, AT[gap], other))
+        assert not is_outdated((kind, AT[gap], first))
+    assert is_outdated(("label", AT[1], "x"))
+    rename_labels(*team.leading, ["floods"], "flooding")
+    assert not is_outdated(("label", AT[1], "flooding"), FINISH)
+
+
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
+@pytest.mark.parametrize("format", ["csv", "parquet", "doccano", "label-studio", "wikisection"])
+def test_no_export_passes_outdated_gold_on(settled, format):
+    def exported(whose):
+        export = Export(name="p", format=format_named(format), choice=Choice(whose=whose))
+        with into_stream(io.BytesIO(), zipped=True) as open_file:
+            return export_project(*settled.leading, export, open_file)
+
+    settled.mark(settled.a, 7, role="annotator")
+    for contents in map(exported, ("best", "everybody")):
+        assert {maker.kind for maker in contents.makers} == {"annotator"}
+        assert "Essays whose gold is outdated, and left out until a validator confirms it: 1." in contents.cautions()
+    with pytest.raises(UserError, match=r"outdated gold is left out .*\(1 essay\)"):
+        exported("gold")
+
+
+def test_outdated_gold_is_neither_learned_from_nor_scored_against(settled):
+    settled.mark(settled.a, 7, role="annotator")
+    with pytest.raises(UserError, match=r"no gold essays .* The gold of 1 essay is outdated"):
+        finetune_project(*settled.leading, "gold")
+    with pytest.raises(UserError, match=r"no essay with gold .* The gold of 1 essay is outdated"):
+        evaluate_project(*settled.leading, [])
+
+    as_once_exported = settled.record.with_annotation_as_main(settled.record.outdated_gold)
+    alone = replace(as_once_exported, proposals=(), annotations=(settled.record.outdated_gold,))
+    warnings = []
+    ((_, truth),) = true_boundaries([as_once_exported, alone], "old.jsonl", warnings.append)
+    assert truth.boundaries == (2,)
+    assert "The gold of 2 essays is outdated" in warnings[0]
+
+
+def test_everybodys_work_has_no_copy_as_one_more_coder(database, me, project):
+    copy = work("copier", 2, is_copy=True)
+    records = [
+        Record(essay=essay("both"), annotations=(work("a", 2), copy)),
+        Record(essay=essay("one"), annotations=(copy,)),
+    ]
+    add_records(database, me, project, records)
+    export = Export(name="p", format=format_named("segeval"), choice=Choice(whose="everybody"), complete=True)
+    with into_stream(file := io.BytesIO(), zipped=False) as open_file:
+        contents = export_project(database, me, project, export, open_file)
+    assert {id: list(coders) for id, coders in json.loads(file.getvalue())["items"].items()} == {
+        "both": ["a"],
+        "one": ["copier"],
+    }
+    assert "Annotations left out because they began as a copy of somebody else's: 1." in contents.cautions()
 
 
 def test_outdated_gold_goes_to_the_leader_when_its_validator_is_gone(settled):

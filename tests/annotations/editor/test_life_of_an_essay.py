@@ -23,14 +23,15 @@ from segformer.annotations.editor.proposals import add_proposal
 from segformer.annotations.editor.validation import gold_history, make_gold, restore_gold, send_back
 from segformer.annotations.errors import ConflictError, ForbiddenError
 from segformer.annotations.library.essays import admit_to_methods, list_essays
+from segformer.annotations.library.filters import EssayFilter, selected_essays
 from segformer.annotations.library.importing import add_records
 from segformer.annotations.library.projects import create_project, delete_project, update_project
 from segformer.annotations.library.streaming import stream_records, stream_records_with_ids
-from segformer.annotations.model_versions import finished_essays
 from segformer.corpus.errors import UserError
 from segformer.corpus.values.annotation import Annotation
-from segformer.corpus.values.record import Record
+from segformer.corpus.values.record import Maker, Record, gold_among
 from segformer.corpus.values.segmentation import Segmentation
+from segformer.jobs.finetuning import supplies
 from segformer.webapp.editor.download import as_shown
 from tests.annotations.examples import FINISH, essay, join, proposal, save
 
@@ -46,12 +47,15 @@ class Expected:
     author: str | None = None
     boundaries: tuple = ()
     sources: dict = field(default_factory=dict)
-    """Each opinion behind the gold, with how often it had been changed then."""
+    """Each opinion behind the gold, with the boundaries that it had then."""
     history: int = 0
-    changes: Counter = field(default_factory=Counter)
+    opinions: dict = field(default_factory=dict)
+    """Each annotator's boundaries now."""
     decisions: dict = field(default_factory=dict)
     """By name, role and gap: whether that person set a boundary or ruled one out."""
     seen: set = field(default_factory=set)
+    returned: set = field(default_factory=set)
+    """The annotators to whom it was sent back, until they finish again."""
     imported: tuple = ()
 
     def forget(self, name):
@@ -60,7 +64,7 @@ class Expected:
 
     @property
     def outdated(self):
-        return bool(self.author) and any(self.changes[name] != then for name, then in self.sources.items())
+        return bool(self.author) and any(self.opinions[name] != then for name, then in self.sources.items())
 
 
 class Campaign(RuleBasedStateMachine):
@@ -118,22 +122,25 @@ class Campaign(RuleBasedStateMachine):
         if save(self.database, self.people[name], workspace.essay_id, *edits, role=role).refused:
             return False
         if role == "annotator":
-            expected.changes[name] += 1
+            if FINISH in edits:
+                expected.returned.discard(name)
+            expected.opinions[name] = self.opened(name, workspace.essay_id, role).segmentation.boundaries
         elif expected.author == name:
             now = self.opened(name, workspace.essay_id, role)
             expected.author, expected.boundaries = name if now.finished else None, now.segmentation.boundaries
         return True
 
-    @initialize(kind=st.sampled_from(["bare", "opinion", "gold"]))
-    def set_up(self, kind):
+    @initialize(kind=st.sampled_from(["bare", "opinion", "gold"]), gap=gaps)
+    def set_up(self, kind, gap):
         """One essay is blind and untouched. The other has gold, which chance alone would take many steps to reach."""
         for each in ("bare", kind):
             self.import_(each)
             self.assign()
-        for name, gap, names_it in (("v", 5, True), ("admin", 6, False), ("admin", 7, True)):
-            self.validate(name, 1, gap, names_it, from_fewer=False, hurry=False)
+        for name, added, names_it in (("v", 5, True), ("admin", 6, False), ("admin", 7, True)):
+            self.validate(name, 1, added, names_it, from_fewer=False, hurry=False)
             self.every_rule_holds()
         self.restore(1, 0)
+        self.think_again(gap, takes_it_back=True)
 
     @rule(kind=st.sampled_from(["bare", "opinion", "gold"]))
     def import_(self, kind):
@@ -145,8 +152,9 @@ class Campaign(RuleBasedStateMachine):
         gold = Annotation(annotator="judge", role="validator", segmentation=Segmentation.of(8, [4]), finished_at=DATE)
         work += [gold] * (kind == "gold")
         record = Record(essay=essay(str(len(self.essays))), proposals=(proposal(3),), annotations=tuple(work))
-        expected = Expected("judge", (4,), {"guest": 0}, 1) if kind == "gold" else Expected()
+        expected = Expected("judge", (4,), {"guest": (2,)}, 1) if kind == "gold" else Expected()
         expected.imported = tuple(each for each in work if each.role == "annotator")
+        expected.opinions = {each.annotator: each.segmentation.boundaries for each in expected.imported}
         self.essays[add_records(*self.leading, [record])[0].essay_id] = expected
 
     @rule()
@@ -165,13 +173,14 @@ class Campaign(RuleBasedStateMachine):
             assert (self.record(essay_id), self.tasks()) == before
             acting, lent = (self.database, self.people[name], self.project), workspace.situation.lent
             (row,) = (each for each in list_essays(*acting).essays if each.id == essay_id)
-            is_gold = lent.role == "validator" if lent else workspace.role == "validator" and before[0].gold
-            assert row.opens_gold == bool(is_gold and (lent or before[0].gold.annotator == name))
+            gold = gold_among(before[0].annotations)
+            is_gold = lent.role == "validator" if lent else workspace.role == "validator" and gold
+            assert row.opens_gold == bool(is_gold and (lent or gold.annotator == name))
             if lent or workspace.revision:
                 assert row.segment_count == len(workspace.segmentation.segments)
                 assert (row.state != "in_progress") == workspace.finished
             if row.opens_gold:
-                assert workspace.segmentation == before[0].gold.segmentation
+                assert workspace.segmentation == gold.segmentation
             same = {each: each for each in (*self.people, "guest", "judge")}
             shown = as_shown(next(stream_records(*acting, [essay_id])), workspace, name, same).segmentation
             assert (shown.boundaries if shown else ()) == workspace.segmentation.boundaries
@@ -190,6 +199,17 @@ class Campaign(RuleBasedStateMachine):
             workspace = self.own(name, essay_id)
             assert self.change(name, workspace, ("boundary", AT[gap], value))
             expected.decisions[name, workspace.role, gap] = value
+
+    @rule(gap=gaps, takes_it_back=st.booleans())
+    def think_again(self, gap, takes_it_back):
+        """An annotator changes an opinion behind the gold of the essay that begins with one."""
+        expected = self.pick(1)[1]
+        if names := sorted(expected.sources.keys() & ROLES.keys() - self.gone):
+            had = gap in expected.opinions[names[0]]
+            for value in (not had, had)[: 1 + takes_it_back]:
+                self.edit(names[0], 1, gap, value)
+                self.every_rule_holds()
+            self.reached["taken back"] += takes_it_back
 
     @rule(number=picks, names=st.sampled_from(["abc", "a", "b", "c"]))
     def finish(self, number, names):
@@ -224,7 +244,7 @@ class Campaign(RuleBasedStateMachine):
                 make_gold(self.database, self.people[name], essay_id, workspace.situation.life.basis, **naming)
                 self.reached["replaced" if expected.author not in (None, name) else "validated"] += 1
                 expected.author, expected.boundaries = name, workspace.segmentation.boundaries
-                expected.sources = {each: expected.changes[each] for each in opinions}
+                expected.sources = {each: expected.opinions[each] for each in opinions}
             self.reached["refused"] += not allowed
 
     @rule(name=judges, number=picks, which=picks)
@@ -238,8 +258,8 @@ class Campaign(RuleBasedStateMachine):
                     workspace.situation.gold,
                 )
                 send_back(self.database, self.people[name], essay_id, annotator, "Again.", withdraws=gold and gold.id)
-                expected.changes[annotator] += 1
                 expected.author = None
+                expected.returned.add(annotator)
                 assert self.tasks()[annotator, essay_id].returned_note == "Again."
 
     @rule(number=picks, which=picks)
@@ -264,13 +284,20 @@ class Campaign(RuleBasedStateMachine):
             self.gone.remove(name)
             assert all(task.state != "in_progress" for (who, _), task in self.tasks().items() if who == name)
             return
-        before = list(stream_records(*self.leading))
+        before = list(stream_records_with_ids(*self.leading))
+        returned = [essay_id for essay_id, expected in self.essays.items() if name in expected.returned]
         if disable:
             set_disabled(database, admin, self.people[name].id, True)
         else:
             set_roles(*self.leading, self.people[name].id, [])
         self.gone.add(name)
-        assert list(stream_records(*self.leading)) == before
+        assert all(self.record(essay_id) == record for essay_id, record in before if essay_id not in returned)
+        for essay_id in returned:
+            assert name in self.opinions(essay_id)
+            self.essays[essay_id].returned.remove(name)
+            self.essays[essay_id].opinions[name] = next(
+                each for each in self.record(essay_id).opinions if each.annotator == name
+            ).segmentation.boundaries
 
     @rule(name=anybody, number=picks, boundaries=st.sets(gaps, max_size=3))
     def propose_again(self, name, number, boundaries):
@@ -288,14 +315,20 @@ class Campaign(RuleBasedStateMachine):
     def every_rule_holds(self):
         records, tasks = dict(stream_records_with_ids(*self.leading)), self.tasks()
         rows = {each.id: each for each in list_essays(*self.leading).essays}
-        stages = overview(*self.leading).stages
-        to_learn = {essay_id for essay_id, _, is_gold in finished_essays(*self.leading) if is_gold}
+        campaign, supply = overview(*self.leading), supplies(*self.leading)["gold"]
+        stages, to_learn = campaign.stages, {*supply.learning, *supply.testing}
+        validated = sum(each.finished for each in campaign.efforts if (each.name, each.role) == ("v", "validator"))
+        assert "v" in self.gone or validated <= sum(task.finished for (name, _), task in tasks.items() if name == "v")
+        queued = {*selected_essays(*self.leading, EssayFilter(state="stalled"))}
+        queued |= {task.essay_id for task in (*tasks.values(), *list_queue(*self.leading, "validator")) if task.is_due}
         for essay_id, expected in self.essays.items():
             record, row, stage = records[essay_id], rows[essay_id], stages[essay_id]
             has_gold = expected.author is not None
-            assert has_gold == bool(record.gold) == row.is_gold == (essay_id in to_learn)
+            assert has_gold == bool(gold_among(record.annotations)) == row.is_gold
+            assert (has_gold and not expected.outdated) == (essay_id in to_learn)
             assert has_gold == (stage in ("gold", "outdated"))
             assert expected.outdated == row.is_outdated == (stage == "outdated")
+            assert stage == "gold" or essay_id in queued
             self.check_gold(essay_id, expected, record)
             opinions = sum(not each.is_copy for each in record.opinions)
             assert stage != "to_validate" or opinions >= 2
@@ -319,9 +352,11 @@ class Campaign(RuleBasedStateMachine):
         standing = [each for each in history if each.stands]
         assert len(standing) == bool(expected.author)
         for each in standing:
-            assert (record.maker.name, record.segmentation.boundaries) == (expected.author, expected.boundaries)
-            assert (each.author, each.segmentation) == (expected.author, record.segmentation)
-            assert record.gold.gold_state == ("outdated" if expected.outdated else None)
+            gold = gold_among(record.annotations)
+            assert (each.author, each.segmentation.boundaries) == (expected.author, expected.boundaries)
+            assert (each.author, each.segmentation) == (gold.annotator, gold.segmentation)
+            assert (record.maker == Maker("gold", expected.author)) != expected.outdated
+            assert gold.gold_state == ("outdated" if expected.outdated else None)
             self.golds[each.id] = (expected.author, expected.boundaries, expected.sources)
 
     def check_blind(self, name, essay_id):
@@ -348,7 +383,9 @@ def test_every_rule_holds_whatever_the_team_does(database, admin, monkeypatch):
         "segformer.annotations.campaign.assignments.random", SimpleNamespace(Random=lambda _: Random(1))
     )
     reached = Counter()
-    quick = settings(max_examples=7, stateful_step_count=20, phases=[Phase.generate])
+    # PostgreSQL is slower, and has only to show that it answers the same queries.
+    examples = 8 if database.is_in_memory else 4
+    quick = settings(max_examples=examples, stateful_step_count=20, phases=[Phase.generate])
     run_state_machine_as_test(seed(1)(lambda: Campaign(database, admin, reached)), settings=quick)
     # Steps that are not allowed are passed over, so make sure that not all were.
-    assert set(+reached) >= {"blind", "copy", "replaced", "refused", "restored", "annotating"}
+    assert set(+reached) >= {"blind", "copy", "replaced", "refused", "restored", "annotating", "outdated", "taken back"}

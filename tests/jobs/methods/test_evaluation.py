@@ -16,7 +16,7 @@ from segformer.corpus.values.annotation import Annotation
 from segformer.corpus.values.record import Record
 from segformer.corpus.values.segmentation import Segmentation
 from segformer.jobs.methods.contenders import Contender, contender_named
-from segformer.jobs.methods.evaluation import cases_of, evaluate
+from segformer.jobs.methods.evaluation import cases_of, evaluate, evaluate_project
 from segformer.jobs.methods.judging import judging_report, start_round
 from segformer.jobs.methods.report import as_csv, finding
 from segformer.model.checkpoints.archive import REPORT
@@ -24,7 +24,7 @@ from segformer.model.checkpoints.checkpoint import SHIPPED
 from segformer.model.methods.registry import METHODS
 from segformer.model.segmenting.options import Options
 from segformer.webapp.screens.methods.report_view import as_html
-from tests.annotations.examples import essay, proposal, store
+from tests.annotations.examples import FINISH, essay, proposal, save, store
 
 HOSTILE = "=<script>alert(1)</script>"
 CONTENDERS = [Contender(HOSTILE, "at four"), Contender("Early", "at two")]
@@ -86,6 +86,18 @@ def test_essays_that_a_model_learned_from_neither_test_it_nor_are_judged(tmp_pat
         evaluate("Rivers", cases[:2], contenders)
     made = start_round(*where, "Round 1", contenders, 2)
     assert [open_sheet(*where, made.id, each).essay.id for each in judging_queue(*where, made.id)] == ["c"]
+
+
+def test_an_essay_is_not_blind_if_its_annotator_had_judged_methods_on_it(where):
+    database, me, project = where
+    before, after = (store(*where, essay(name)) for name in ("judged before", "judged after"))
+    made = start_round(*where, "Round 1", CONTENDERS, 100)
+    open_sheet(*where, made.id, before)
+    for essay_id in (before, after):
+        save(database, me, essay_id, FINISH)
+    open_sheet(*where, made.id, after)
+    tables = evaluate_project(database, me, project, CONTENDERS, unvalidated=True).tables
+    assert [(table.title, table.essays) for table in tables] == [("Blind essays", 1), ("Assisted essays", 1)]
 
 
 def test_only_someone_at_the_server_may_name_a_folder(where, monkeypatch):

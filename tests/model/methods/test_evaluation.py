@@ -1,9 +1,14 @@
+import json
+import shutil
+
 import pytest
 
 from segformer.corpus.errors import UserError
 from segformer.corpus.values.proposal import Proposal
 from segformer.corpus.values.record import Record
 from segformer.corpus.values.segmentation import Segment, Segmentation
+from segformer.model.checkpoints.archive import REPORT
+from segformer.model.checkpoints.checkpoint import SHIPPED
 from segformer.model.methods.evaluation import evaluation_of
 from segformer.model.methods.registry import METHODS
 from segformer.model.methods.request import Request
@@ -51,3 +56,15 @@ def test_excluded_lines_count_for_no_method_and_no_baseline():
     assert (found.scores["f1"].value, found.baselines["every paragraph"]["f1"].value) == (1, 1)
     with pytest.raises(UserError, match="Every sentence in the corpus is excluded"):
         evaluated(PATHS, 1, excluded=range(8))
+
+
+@pytest.mark.parametrize("method", ["segformer", "auto", "transeg"])
+def test_no_method_is_scored_on_what_its_model_was_fine_tuned_on(method, monkeypatch, tmp_path):
+    monkeypatch.setitem(METHODS, method, lambda *_, **__: Outlines())
+    folder = shutil.copytree(SHIPPED / "multilingual", tmp_path / "tuned")
+    (folder / REPORT).write_text(json.dumps({"learned": [essay("a").hash]}))
+    records, warnings = [Record(essay=essay(name), segmentation=PATHS) for name in "abc"], []
+    assert (
+        evaluation_of(Request.of(method=method, model=str(folder)), records, "the corpus", warnings.append).essays == 2
+    )
+    assert "fine-tuned on 1 of the 3 essays" in warnings[0]

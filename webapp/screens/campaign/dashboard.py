@@ -12,6 +12,7 @@ from segformer.corpus.measures.campaign_agreement import CampaignAgreement, camp
 from segformer.corpus.measures.glossary import (
     AGREEMENT_MEASURES,
     ALL_LEVELS,
+    FEWEST_ESSAYS,
     INTERVALS,
     LABEL_MEASURES,
     MEASURES,
@@ -191,6 +192,11 @@ def _sway_in_words(found: Sway | None) -> str:
         f"People who saw a proposal kept {found.assisted.value:.0%} of its boundaries. "
         f"Working blind, people chose {found.blind.value:.0%} of them by themselves."
     )
+    if not found.has_enough_essays:
+        return (
+            f"{shares} With {counted(found.blind_essays, 'blind essay')} and {found.assisted_essays:,} assisted, it is "
+            f"too early to tell whether proposals sway people. That takes {FEWEST_ESSAYS} of each."
+        )
     if not found.difference.excludes_zero:
         return f"{shares} So far the difference could be chance."
     return f"{shares} So proposals sway people by {found.difference.text(0, 100)} percentage points."

@@ -88,7 +88,7 @@ def sway_chart(sway: Sway) -> None:
         [f"{name}, {counted(count, 'annotation')}" for name, count in counts.items()],
         [sway.assisted, sway.blind],
         [figures.ACCENT, figures.NEUTRAL],
-        title="Proposed boundaries kept, with the 95% interval",
+        title="Proposed boundaries kept" + (", with the 95% interval" if sway.has_enough_essays else ""),
         range=[0, 1],
     )
     figures.show(chart.update_layout(height=180), key="sway")

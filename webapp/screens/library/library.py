@@ -103,7 +103,7 @@ def _row(essay: EssaySummary) -> dict[str, Any]:
     if essay.opens_gold:
         state = _OUTDATED if essay.is_outdated else _GOLD
     elif essay.is_gold:
-        sizes.append("has gold")
+        sizes.append("has outdated gold" if essay.is_outdated else "has gold")
     return {
         "id": essay.id,
         "name": essay.name,

@@ -8,11 +8,9 @@ import streamlit as st
 
 from segformer.annotations.campaign.judgements import Round, delete_round, judgeable_essays, list_rounds, round_results
 from segformer.annotations.campaign.overview import overview
-from segformer.annotations.editor.lifecycle import WITH_GOLD
 from segformer.annotations.library.projects import Project
-from segformer.annotations.library.streaming import stream_records
 from segformer.corpus.counting import counted
-from segformer.jobs.methods.evaluation import cases_of, evaluate
+from segformer.jobs.methods.evaluation import evaluate_project
 from segformer.jobs.methods.judging import essays_by_judge, judging_report, start_round
 from segformer.model.segmenting.progress import Progress
 from segformer.webapp.parts import panels
@@ -40,24 +38,24 @@ def show(visitor: Visitor) -> None:
     if way == "judgement":
         _by_judgement(visitor, project)
     else:
-        _against_gold(visitor, project, [essay_id for essay_id, stage in stages.items() if stage in WITH_GOLD])
+        _against_gold(visitor, project, sum(stage == "gold" for stage in stages.values()))
 
 
-def _against_gold(visitor: Visitor, project: Project, gold: list[int]) -> None:
+def _against_gold(visitor: Visitor, project: Project, gold: int) -> None:
     kept = f"evaluation-{project.id}"
     with st.container(border=True):
         contenders = choose_contenders(visitor, project, at_least=1)
         with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
             started = st.button("Evaluate", type="primary", disabled=not contenders)
             unvalidated = st.checkbox(
-                f"Where there is no gold, use the latest finished annotation :gray[({len(gold):,} have gold)]",
+                f"Where there is no gold, use the latest finished annotation :gray[({gold:,} have gold)]",
                 value=not gold,
             )
         if started:
             with _progress_bar() as progress:
-                records = stream_records(visitor.database, visitor.person, project.id, None if unvalidated else gold)
-                cases = cases_of(records, unvalidated=unvalidated)
-                st.session_state[kept] = evaluate(project.name, cases, contenders, progress)
+                st.session_state[kept] = evaluate_project(
+                    visitor.database, visitor.person, project.id, contenders, progress, unvalidated=unvalidated
+                )
     if kept in st.session_state:
         show_report(st.session_state[kept], "evaluation-against-gold", charted=("pk", "f1"))
 

@@ -72,7 +72,7 @@ def _teach(visitor: Visitor, project: Project, *, is_busy: bool) -> None:
     elif not supply.testing:
         advice = "None of them is held out for testing yet, so nothing will show whether the new model is better."
     title = counted(len(supply), "essay with gold", "essays with gold") if source == "gold" else None
-    tile.html(_tile("To learn from", title or counted(len(supply), "finished essay"), advice))
+    tile.html(_tile("To learn from", title or counted(len(supply), "finished essay"), f"{advice} {supply.note}"))
     is_off = is_busy or not supply.is_enough
     if button.button("Fine-tune", type="primary", icon=":material/school:", disabled=is_off):
         request_finetuning(visitor.database, visitor.person, project.id, source, adapter=adapter)
