@@ -1,13 +1,14 @@
 """Measures how good the segmentations are. docs/experiments.md and the model cards have the results."""
 
-from benchmarks.experiments import finetuning, model_scores
-from benchmarks.harness.commands import run_command_line
+from benchmarks.experiments import ablations, advertisements, finetuning, methods, model_scores, splitting
+from benchmarks.harness.commands import command_line, run
 
-run_command_line(
+app = command_line(
     __doc__,
-    model_scores.scores,
-    model_scores.short_essays,
-    model_scores.outlines,
-    finetuning.finetuning,
-    finetuning.learning_curve,
+    *(model_scores.scores, model_scores.outlines, finetuning.finetuning, finetuning.learning_curve),
+    *(methods.methods, methods.texts_and_topics, ablations.ablations, advertisements.advertisements),
+    splitting.splitting,
 )
+
+if __name__ == "__main__":
+    run(app)

@@ -8,6 +8,11 @@ from typing import Annotated
 import typer
 
 from segformer.corpus.errors import UserError
+from segformer.model.checkpoints.checkpoint import SHIPPED_NAMES
+
+ENGLISH_MODELS = sorted(name for name in SHIPPED_NAMES if name.startswith("english"))
+FAST_MODEL = ENGLISH_MODELS[-1]
+"""The English model that encodes each sentence alone, as the paper's does."""
 
 Corpora = Annotated[
     Path, typer.Argument(exists=True, file_okay=False, help="The folder of corpora that docs/benchmarks.md describes.")
@@ -15,15 +20,18 @@ Corpora = Annotated[
 CorpusNames = Annotated[
     list[str] | None, typer.Option("--corpus", metavar="NAME", help="Only this corpus. May be repeated.")
 ]
-First = Annotated[int | None, typer.Option(min=1, metavar="N", help="Test on only the first N essays of a corpus.")]
+First = Annotated[int | None, typer.Option(min=1, metavar="N", help="Use only the first N essays of a corpus.")]
 Model = Annotated[str, typer.Option(metavar="NAME|DIR", help="A shipped model, or a model's folder.")]
 OtherModel = Annotated[
     str | None, typer.Option(metavar="NAME|DIR", help="Use this model in place of the language's default.")
 ]
+Seeds = Annotated[int, typer.Option(min=1, help="How often each network is trained, from another seed.")]
+Split = Annotated[str, typer.Option(help="test or validation.")]
+Steps = Annotated[int, typer.Option(min=1, help="The length of each training run.")]
 Size = Annotated[float, typer.Option(min=0.01, help="Multiplies the size of every input.")]
 
 
-def run_command_line(description: str | None, *commands: Callable[..., None]) -> None:
+def command_line(description: str | None, *commands: Callable[..., None]) -> typer.Typer:
     """Each function becomes a command with the same name, and its docstring becomes the help."""
     app = typer.Typer(
         help=description,
@@ -35,7 +43,11 @@ def run_command_line(description: str | None, *commands: Callable[..., None]) ->
     )
     for command in commands:
         app.command()(command)
+    return app
+
+
+def run(app: typer.Typer) -> None:
     try:
         app()
-    except (UserError, FileNotFoundError) as error:
+    except UserError as error:
         sys.exit(f"Error: {error}")

@@ -5,6 +5,7 @@ from itertools import islice
 from pathlib import Path
 
 from segformer.cli.true_boundaries import segmented_essays
+from segformer.corpus.errors import UserError
 from segformer.corpus.formats.jsonl import record_line
 from segformer.corpus.reading import read_path
 from segformer.corpus.values.essay import Essay
@@ -16,13 +17,20 @@ from segformer.model.segmenting.options import Options
 from segformer.model.training.examples import Example
 
 
-def records(corpora: Path, name: str, first: int | None = None) -> Iterator[Record]:
+def corpus_file(corpora: Path, name: str) -> Path:
     """`name` includes the split, as in `wiki-en.test`."""
-    return islice(read_path(corpora / f"{name}.jsonl.xz"), first)
+    file = corpora / f"{name}.jsonl.xz"
+    if not file.is_file():
+        raise UserError(f"{corpora} has no {file.name}: see Corpora in docs/benchmarks.md.")
+    return file
+
+
+def records(corpora: Path, name: str, first: int | None = None) -> Iterator[Record]:
+    return islice(read_path(corpus_file(corpora, name)), first)
 
 
 def essays_and_truth(corpora: Path, name: str, first: int | None = None) -> tuple[list[Essay], list[Segmentation]]:
-    pairs = segmented_essays(corpora / f"{name}.jsonl.xz", first=first)
+    pairs = segmented_essays(corpus_file(corpora, name), first=first)
     return [essay for essay, _ in pairs], [truth for _, truth in pairs]
 
 

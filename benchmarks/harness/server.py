@@ -23,7 +23,7 @@ from segformer.corpus.values.record import Record
 from segformer.model.checkpoints.archive import pack
 from segformer.model.checkpoints.checkpoint import Checkpoint
 
-TIMEOUT_SECONDS = 300
+TIMEOUT_SECONDS = 900
 
 
 class Server:

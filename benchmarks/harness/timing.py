@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from resource import struct_rusage
 from time import perf_counter
 
 import numpy as np
@@ -15,9 +16,9 @@ from benchmarks.harness.tables import Row, print_table
 SEGFORMER = ("-m", "segformer")
 
 
-def seconds(work: Callable[..., object], *arguments: object) -> float:
+def seconds(work: Callable[..., object], *arguments: object, **keywords: object) -> float:
     began = perf_counter()
-    work(*arguments)
+    work(*arguments, **keywords)
     return perf_counter() - began
 
 
@@ -51,5 +52,8 @@ def run_python(home: Path, *arguments: object, **variables: str) -> Cost:
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"Error: {' '.join(command)} failed.")
-    peak_mb = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    return Cost(perf_counter() - began, usage.ru_utime + usage.ru_stime, peak_mb)
+    return Cost(perf_counter() - began, usage.ru_utime + usage.ru_stime, peak_mb(usage))
+
+
+def peak_mb(usage: struct_rusage) -> float:
+    return usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)

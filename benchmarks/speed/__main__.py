@@ -1,6 +1,14 @@
 """Measures time and memory. docs/benchmarks.md has the results."""
 
-from benchmarks.harness.commands import run_command_line
-from benchmarks.speed import rivals, visit
+from benchmarks.harness.commands import command_line, run
+from benchmarks.speed import campaign, editing, growth, memory, rivals, segmenting, visit
 
-run_command_line(__doc__, rivals.rivals, visit.start, visit.click)
+app = command_line(
+    __doc__,
+    *(rivals.rivals, segmenting.interfaces, segmenting.bare_encoder, segmenting.long_essay),
+    *(visit.start, visit.click, editing.editor, editing.busy_server, campaign.pages, campaign.saves),
+    *(growth.growth, growth.awkward_inputs, memory.server_memory, memory.import_export, memory.oversized_files),
+)
+
+if __name__ == "__main__":
+    run(app)

@@ -6,19 +6,20 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from functools import cache
+from importlib.util import find_spec
 from itertools import accumulate
 from time import perf_counter
 from typing import Annotated
 
 import typer
 
-from benchmarks.harness.commands import Corpora, First
+from benchmarks.harness.commands import ENGLISH_MODELS, Corpora, First
 from benchmarks.harness.corpora import examples
 from benchmarks.harness.tables import Row, print_table
+from segformer.corpus.errors import UserError
 from segformer.corpus.measures.metrics import estimate
 from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.segmentation import Segmentation
-from segformer.model.checkpoints.checkpoint import SHIPPED_NAMES
 from segformer.model.methods.registry import segformer_for
 from segformer.model.segmenting.options import Options
 from segformer.model.segmenting.stop_words import stop_words
@@ -26,7 +27,8 @@ from segformer.model.segmenting.stop_words import stop_words
 Tool = Callable[[Sequence[Essay]], list[Segmentation]]
 CHUNKER = "semantic-chunker"
 CHUNKER_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-DEFAULT_ROWS = [*(name for name in SHIPPED_NAMES if name.startswith("english")), CHUNKER, "texttiling"]
+DEFAULT_ROWS = [*ENGLISH_MODELS, CHUNKER, "texttiling"]
+PACKAGES = {CHUNKER: "langchain_experimental", "texttiling": "nltk"}
 ESSAYS_PER_TURN = 10
 
 
@@ -48,7 +50,9 @@ def rivals(
     none finds another's vectors in a cache. Loading is not timed. They take turns, so that a machine whose speed
     drifts favours none. The ratio is to SemanticChunker, or to the first row if that is left out.
     """
-    names = rows or DEFAULT_ROWS
+    names = list(dict.fromkeys(rows or DEFAULT_ROWS))
+    if missing := [name for name in names if name in PACKAGES and not find_spec(PACKAGES[name])]:
+        raise UserError(f'{missing[0]} is not installed: run `pip install -e ".[rivals]"`.')
     tests = examples(corpora, f"{corpus}.test", first)
     essays = [example.as_essay(str(number)) for number, example in enumerate(tests)]
     warm_up = examples(corpora, "wiki-en.validation", 1)[0].as_essay()

@@ -3,7 +3,6 @@ from dataclasses import replace
 
 from playwright.sync_api import expect
 
-from benchmarks.simulated_campaign import PROJECT, made_up_essays, simulate
 from segformer.annotations.identity.people import local_person
 from segformer.annotations.library.importing import add_records
 from segformer.annotations.storage.database import Database
@@ -11,6 +10,7 @@ from segformer.corpus.values.annotation import Annotation
 from segformer.corpus.values.record import Record
 from segformer.corpus.values.segmentation import Segmentation
 from tests.annotations.examples import essay
+from tests.annotations.simulated_campaign import PROJECT, made_up_essays, simulate
 
 NAME = "<b>$5$ %{x}</b> & co"
 TITLE = "**Costs** $5, not $10 <i>"

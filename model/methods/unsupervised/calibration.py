@@ -1,4 +1,4 @@
-"""The settings that validation chose. `python -m benchmarks.calibrate_methods` writes them."""
+"""Reads the settings in calibration.json, which the command in `calibrate/` chose on validation essays."""
 
 from dataclasses import dataclass
 from functools import cache

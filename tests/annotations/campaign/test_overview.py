@@ -1,7 +1,6 @@
 import pytest
 import sqlalchemy as sa
 
-from benchmarks.simulated_campaign import made_up_essays, simulate
 from segformer.annotations.campaign.overview import overview, project_opinions, project_responses
 from segformer.annotations.identity.people import person_id_for
 from segformer.annotations.library.importing import add_records
@@ -15,6 +14,7 @@ from segformer.corpus.values.proposal import IMPORTED, Proposal
 from segformer.corpus.values.record import Record
 from segformer.corpus.values.segmentation import Segment, Segmentation
 from tests.annotations.examples import essay, proposal, save, work
+from tests.annotations.simulated_campaign import made_up_essays, simulate
 
 
 def add(database, me, project, name, *annotations, assigned=()):

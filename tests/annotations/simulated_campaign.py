@@ -1,4 +1,4 @@
-"""A campaign of simulated annotators, half-way through, for timing the dashboard and for looking at it."""
+"""A campaign of simulated annotators, half-way through, for the tests of the dashboard."""
 
 import random
 from collections.abc import Iterator, Sequence

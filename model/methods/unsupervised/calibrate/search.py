@@ -1,36 +1,18 @@
-"""Chooses the windows and thresholds of the unsupervised methods, and what `auto` does, on validation essays alone.
-
-python -m benchmarks.calibrate_methods CORPORA [--only english|multilingual]
-
-It writes the methods' calibration.json. `fine` has the lowest Pk on 3 to 6 sections cut to 2 to 5 sentences,
-`medium` on whole essays and joined passages, and `coarse` on top-level sections. `auto` gives each kind of text the
-method with the lowest Pk on it.
-"""
+"""Tries each method's windows and thresholds on validation essays, and keeps those with the lowest Pk."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 from random import Random
 from statistics import fmean
 
 import numpy as np
 import torch
-import typer
 
-from benchmarks.assembled import passages, read, whole_texts
-from benchmarks.markdown import print_table
 from segformer.corpus.measures.metrics import score, window_errors
 from segformer.corpus.values.segmentation import Segmentation
-from segformer.model.methods.registry import propose_for_all, segformer_for
-from segformer.model.methods.unsupervised.calibration import (
-    FILE,
-    FORMAT,
-    Calibration,
-    Choice,
-    Kind,
-    Setting,
-    calibrations,
-)
+from segformer.model.methods.registry import default_model, propose_for_all, segformer_for
+from segformer.model.methods.unsupervised.calibrate.joined_texts import passages, whole_texts
+from segformer.model.methods.unsupervised.calibration import Calibration, Choice, Kind, Setting
 from segformer.model.methods.unsupervised.curve import Curve
 from segformer.model.methods.unsupervised.kinds import SHORTEST, cohesion_profile
 from segformer.model.methods.unsupervised.segmenter import ON_VECTORS, UnsupervisedSegmenter
@@ -44,12 +26,8 @@ from segformer.model.training.recipe import Recipe
 from segformer.model.training.trials import Trial
 from segformer.model.training.validation import validate
 
-VALIDATION = {
-    "english": {"essays-en": 43, "blogs-en": 150, "textbook-en": 50, "wiki-en": 150},
-    "multilingual": {"essays-en": 43, "blogs-en": 100, "wiki-de": 40, "wiki-zh": 100},
-}
-"""How many essays are taken of each corpus. Prose must be among them: two essays lie closer than two articles, and a
-threshold for those finds nothing between these. The only prose at hand for validation is English."""
+MOST_PASSAGES = 15
+"""In one joined text. Each comes from another essay, so a corpus needs at least as many essays."""
 WINDOWS = {
     "transeg": (2, 4, 6, 10),
     "transeg-angular": (2, 4, 6, 10),
@@ -57,38 +35,32 @@ WINDOWS = {
     "c99-lsa": (5,),
     "texttiling": (2, 4, 6, 10),
 }
-"""C99 keeps its author's mask."""
+"""The windows to try. C99 keeps the size of mask that its author chose."""
 KINDS: tuple[Kind, ...] = ("single text", "joined passages", "joined texts")
-PURPOSES = {
+PURPOSES: dict[str, tuple[str, ...]] = {
     "fine": ("short essays",),
     "medium": ("single text", "joined passages"),
     "coarse": ("top-level sections",),
     **{kind: (kind,) for kind in KINDS},
 }
-"""For each setting, the sets whose mean Pk it should make lowest. Medium has to serve both tasks."""
+"""What a setting is chosen for, with the validation sets whose mean Pk decides."""
 
 Sets = dict[str, list[Example]]
 Scored = tuple[float, Choice]
+"""A Pk, and the choice that gave it."""
 
 
-def main(corpora: Path, only: str | None = None) -> None:
-    chosen = dict(calibrations()) if only and FILE.exists() else {}
-    for model, sizes in VALIDATION.items():
-        if only in (None, model):
-            chosen[model] = calibrate(model, [read(corpora, f"{name}.validation")[:n] for name, n in sizes.items()])
-    FILE.write_bytes(FORMAT.dump_json(chosen, indent=1) + b"\n")
+def calibrate(
+    model: str, language: str, corpora: Sequence[Sequence[Example]]
+) -> tuple[Calibration, dict[str, dict[str, Scored]]]:
+    """Returns the calibration, and the best result of each method for each purpose.
 
-
-def calibrate(model: str, corpora: Sequence[Sequence[Example]]) -> Calibration:
+    `model` gives the sentence vectors. SegFormer competes with the default model of `language`, which auto would run.
+    """
     sets = validation_sets(corpora)
     best = {method: best_settings(method, model, sets) for method in WINDOWS}
-    best["segformer"] = best_for_segformer(model, sets)
-    rows = (
-        [method, *(_described(found[purpose]) if purpose in found else "" for purpose in PURPOSES)]
-        for method, found in best.items()
-    )
-    print_table([f"{model}: Pk (window, threshold)", *PURPOSES], rows)
-    return Calibration(
+    best["segformer"] = best_for_segformer(default_model(language), sets)
+    calibration = Calibration(
         settings={
             method: {
                 purpose: choice.setting
@@ -102,12 +74,13 @@ def calibrate(model: str, corpora: Sequence[Sequence[Example]]) -> Calibration:
         kind_weights=kind_weights(sets),
         choices={kind: min((found[kind] for found in best.values()), key=lambda pair: pair[0])[1] for kind in KINDS},
     )
+    return calibration, best
 
 
 def validation_sets(corpora: Sequence[Sequence[Example]]) -> Sets:
     """Texts are joined within each corpus, so that some are as closely related as the chapters of a textbook.
 
-    Some are brief, since C99's scores rise with the length of the whole.
+    Some joined texts are short, because C99's scores rise with the length of the text.
     """
     random = Random(0)
     examples = [example for corpus in corpora for example in corpus]
@@ -118,7 +91,7 @@ def validation_sets(corpora: Sequence[Sequence[Example]]) -> Sets:
 
     return {
         "single text": examples,
-        "joined passages": [each for some in corpora for each in passages(some, 75, (5, 15))],
+        "joined passages": [each for some in corpora for each in passages(some, 75, (5, MOST_PASSAGES))],
         "joined texts": [each for some in corpora for each in joined(some)],
         "short essays": [shapes.shortened(example, random) for example in examples if len(example.sections) >= 3],
         "top-level sections": [shapes.top_level(example) for example in examples if shapes.has_levels(example)],
@@ -141,7 +114,7 @@ def best_settings(method: str, model: str, sets: Sets) -> dict[str, Scored]:
 
 
 def best_for_segformer(model: str, sets: Sets) -> dict[str, Scored]:
-    """A single text gets its defaults, which were chosen for just that. Joined ones get a threshold of their own."""
+    """SegFormer's defaults were chosen for single texts, so only joined texts get a threshold of their own."""
     single = sets["single text"]
     proposals = propose_for_all([each.as_essay() for each in single], Options(), model=model, disk_cache=True)
     error = score([each.segmentation for each in single], [each.segmentation for each in proposals]).pk
@@ -183,13 +156,3 @@ def _settings_to_try(window: int, curves: Sequence[Curve]) -> Iterator[Setting]:
 def _pk(examples: Sequence[Example], curves: Sequence[Curve], threshold: float) -> float:
     found = [Segmentation.of(len(curve.scores) + 1, curve.above(threshold)) for curve in curves]
     return float(window_errors([example.segmentation for example in examples], found)[:, 0].mean())
-
-
-def _described(scored: Scored) -> str:
-    error, choice = scored
-    how = f"{choice.setting.window}, {choice.setting.threshold}" if choice.setting else choice.threshold or "defaults"
-    return f"{100 * error:.1f} ({how})"
-
-
-if __name__ == "__main__":
-    typer.run(main)

@@ -5,25 +5,13 @@ from itertools import pairwise
 
 import pytest
 
-from benchmarks.assembled import passages, whole_texts, with_insertions, with_interference
+from benchmarks.experiments.assembled import with_insertions, with_interference
 from segformer.model.training.examples import Example, Section
 
 EXAMPLES = [
     Example(tuple(Section(sentences=(f"{essay} {topic} a", f"{essay} {topic} b"), label=topic) for topic in "uvwxyz"))
     for essay in range(12)
 ]
-
-
-def essays_in(section):
-    return {sentence.split()[0] for sentence in section.sentences}
-
-
-def test_each_passage_and_each_whole_text_comes_from_another_essay():
-    for joined in passages(EXAMPLES, 5):
-        assert all(3 <= len(section.sentences) <= 11 for section in joined.sections)
-        assert len({essay for section in joined.sections for essay in essays_in(section)}) == 10
-    texts = [section.sentences for joined in whole_texts(EXAMPLES) for section in joined.sections]
-    assert sorted(texts) == sorted(tuple(example.sentences) for example in EXAMPLES)
 
 
 @pytest.mark.parametrize("alike", [0, 2, 3])

@@ -1,0 +1,1 @@
+"""Tests of the benchmarks. They stand apart from tests/, so that neither folder imports the other."""
