@@ -7,7 +7,7 @@ INSTALLED_NODE := node_modules/.package-lock.json
 # Packages are installed uncompiled, so without bytecode every start would compile torch and Streamlit anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run install test lint docs
+.PHONY: run install test quick lint docs
 
 run: $(INSTALLED)
 	$(BIN)/segformer serve
@@ -18,6 +18,10 @@ install: $(INSTALLED)
 test: $(INSTALLED_DEV) $(INSTALLED_NODE)
 	npm test
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+
+# Leaves out the tests that start a browser or another process, or train a model.
+quick: $(INSTALLED_DEV)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow"
 
 lint: $(INSTALLED_DEV) $(INSTALLED_NODE)
 	$(BIN)/ruff check .
