@@ -10,8 +10,9 @@ from pydantic_core import from_json
 
 from segformer.annotations.editor.lifecycle import IS_DONE, IS_HELD, IS_OPINION, SAW_METHOD_FIRST, STAGE, Stage
 from segformer.annotations.editor.marks import marks_from_json, segmentation_of
+from segformer.annotations.editor.own_essay import MAY_HAVE_EXCLUSIONS, annotated_essays
 from segformer.annotations.editor.proposals import proposed_segmentation
-from segformer.annotations.editor.sentences import ESSAYS_WITH_TEXTS, changed_starts, essay_of
+from segformer.annotations.editor.sentences import changed_starts
 from segformer.annotations.identity.access import needs
 from segformer.annotations.identity.people import Person
 from segformer.annotations.library.projects import load_project
@@ -152,10 +153,9 @@ def _offsets(imported: str, changed: str) -> list[int]:
 
 def _exclusions(connection: sa.Connection, project_id: int) -> dict[int, tuple[int, ...]]:
     """Of the essays that have an opinion. Only those with lines that were excluded or changed are read."""
-    has_opinion = sa.exists().where(annotations.c.essay_id == essays.c.id, IS_OPINION)
-    may_have = texts.c.excluded.is_not(None) | essays.c.line_changes.is_not(None)
-    rows = connection.execute(ESSAYS_WITH_TEXTS.where(essays.c.project_id == project_id, may_have, has_opinion))
-    return {row.id: excluded for row in rows if (excluded := essay_of(row).excluded)}
+    has_opinion = sa.exists().where(annotations.c.essay_id == essays.c.id, IS_OPINION).correlate(essays)
+    found = annotated_essays(connection, essays.c.project_id == project_id, MAY_HAVE_EXCLUSIONS, has_opinion)
+    return {essay_id: essay.excluded for essay_id, essay in found.items() if essay.excluded}
 
 
 @needs("leader")

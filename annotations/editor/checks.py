@@ -2,13 +2,17 @@
 
 from typing import Any
 
+import sqlalchemy as sa
+
 from segformer.annotations.editor.draft import Draft
 from segformer.annotations.editor.gold import objection
-from segformer.annotations.editor.lifecycle import life_of, standing_of
+from segformer.annotations.editor.lifecycle import IS_OPINION, life_of, standing_of
 from segformer.annotations.editor.lines import NO_HEADING
 from segformer.annotations.editor.marks import BY_HAND, LABEL_KINDS, VALUE_TYPES, Edit
 from segformer.annotations.editor.sentences import can_split
+from segformer.annotations.editor.work import boundaries_in
 from segformer.annotations.identity.people import Person
+from segformer.annotations.storage.tables import annotations
 from segformer.corpus.errors import UserError
 from segformer.corpus.values.segmentation import LEVELS
 
@@ -58,7 +62,10 @@ def _check_form(edit: Edit) -> None:
 def _check_place(draft: Draft, edit: Edit) -> None:
     if not draft.is_imported_start(edit.offset) and edit.offset not in draft.split_changes:
         raise RefusedError(f"No sentence starts at character {edit.offset}.")
-    if edit.kind in ("boundary", "level", "moved_from", "taken_from") and edit.offset == draft.first_offset:
+    if (
+        edit.kind in ("boundary", "level", "moved_from", "taken_from", "undecided")
+        and edit.offset == draft.first_offset
+    ):
         raise RefusedError("There can be no boundary before the first sentence.")
 
 
@@ -69,6 +76,8 @@ def _check_label(draft: Draft, label: Any) -> None:
 
 
 def _check_proposal(draft: Draft, proposal_id: Any) -> None:
+    if proposal_id is not None and proposal_id == draft.proposal_id:
+        return
     if draft.finished:
         raise RefusedError("This essay is done. Reopen it to ask for another proposal.")
     if proposal_id is None:
@@ -105,5 +114,8 @@ def _check_join(draft: Draft, offset: int) -> None:
         raise RefusedError("The first sentence has none before it to be joined with.")
     if draft.marks["boundary"].get(offset, offset in draft.proposed):
         raise RefusedError("These sentences cannot be joined while you have a boundary between them.")
-    if offset in draft.boundaries_of_others:
-        raise RefusedError("These sentences cannot be joined: somebody else's work needs them apart.")
+    # The one refusal that depends on other people's work. It tells nothing: the validator has that work on screen.
+    if draft.work.role == "validator":
+        opinions = sa.select(annotations).filter_by(essay_id=draft.work.essay_id).where(IS_OPINION)
+        if offset in boundaries_in(draft.connection, draft.connection.execute(opinions).all()):
+            raise RefusedError("These sentences cannot be joined: an annotator has a boundary between them.")

@@ -1,37 +1,41 @@
 """What an edit does to an annotation and to its essay's sentences. The browser's annotation.js does the same."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
 import sqlalchemy as sa
 
 from segformer.annotations.editor.brief import ProjectBrief, brief_of
-from segformer.annotations.editor.lines import LINE_KINDS, line_changes_from_json, with_splits_settled
+from segformer.annotations.editor.lifecycle import life_of
+from segformer.annotations.editor.lines import LINE_KINDS, line_changes_from_json
 from segformer.annotations.editor.marks import (
     BY_HAND,
+    ESSAY_KINDS,
     WRITTEN_KINDS,
     Edit,
     Mark,
-    boundary_offsets,
+    joins_in,
     marks_from_json,
     texts_of,
 )
+from segformer.annotations.editor.own_essay import SharedEssay, annotated_essays, annotators_marks
 from segformer.annotations.editor.sentences import (
     ESSAYS_WITH_TEXTS,
     changed_starts,
     essay_row,
     imported_essay_of,
-    with_changes,
 )
 from segformer.annotations.editor.work import (
     begun_work,
+    boundaries_in,
+    is_alone_with,
     labels_ever_set,
-    proposed_levels,
     proposed_segments,
     record_showing,
     shown_proposals,
     store_lines,
+    store_snippet,
     store_split,
     summary,
     update_work,
@@ -55,53 +59,67 @@ class Draft:
         self.split_revision: int = self.essay.split_revision
         self.split_changes: dict[int, bool] = dict(self.essay.split_changes)
         self.line_changes = line_changes_from_json(self.essay.line_changes)
-        self._splits_are_settled = False
+        self._edited_kinds: set[str] = set()
+        self._undone_splits: set[int] = set()
         self._proposed: dict[int | None, dict[int, Segment]] = {None: {}}
 
     def implied_by(self, edit: Edit) -> list[Mark]:
-        """What must be set before this edit, so that no other proposal can take a person's decision away."""
-        if edit.kind in (*WRITTEN_KINDS, "level") and edit.value:
-            return list(self._keeping(edit.offset))
+        """What must be set before this edit, so that later changes neither undo nor add to the person's decisions."""
+        kind, offset, value = edit.kind, edit.offset, edit.value
+        if kind in (*WRITTEN_KINDS, "level"):
+            return list(self._accepting(offset)) if value or self._is_held(offset) else []
+        if kind == "boundary":
+            is_joined = value and self.marks["sentence"].get(offset) is False
+            return [*self._deciding(offset), *[("sentence", offset, True)] * bool(is_joined)]
+        if kind == "sentence" and value:
+            return list(self._ruling_out_joined(self.proposed.keys() & {offset}))
+        if kind == "excluded":
+            return list(self._keeping_split_parts())
+        if kind == "finished" and value:
+            return list(self._ruling_out_joined(self.proposed))
         # False takes Done back, as undo does. None reopens, and what Done accepted stays accepted.
-        if edit.kind == "finished" and edit.value is None and self.finished:
-            return [mark for offset in self._standing() for mark in self._keeping(offset)]
-        if edit.kind == "proposal":
-            return [mark for offset in self._standing() for mark in self._keeping_texts(offset)]
+        if kind == "finished" and value is None and self.finished:
+            return [mark for start in self._standing() for mark in self._accepting(start)]
+        if kind == "proposal" and value != self.proposal_id:
+            following = self._segments_of(value if isinstance(value, int) else self.work.first_proposal_id)
+            return [
+                *self._dropping_texts(),
+                *(mark for start in self._standing() for mark in self._holding_texts(start)),
+                *self._ruling_out_joined({*self.proposed, *following}),
+            ]
         return []
 
     def fold(self, edit: Edit) -> None:
         """The latest edit of a kind at an offset wins."""
         kind, offset, value = edit.kind, edit.offset, edit.value
+        if kind == "sentence" and value is None:
+            value = self.is_imported_start(offset)
+        if kind == "sentence" and not value and self.marks[kind].get(offset) and not self.is_imported_start(offset):
+            self._undone_splits.add(offset)
         if value is None:
             self.marks[kind].pop(offset, None)
         else:
             self.marks[kind][offset] = value
         self.revision += 1
-        if kind == "sentence":
-            self._set_sentence(offset, self.is_imported_start(offset) if value is None else bool(value))
-        elif kind in LINE_KINDS:
-            self._set_line(offset, kind, value)
-        elif kind == "boundary" and value:
-            # Somebody may have joined these sentences while the edit was on its way. The boundary wins.
-            self._set_sentence(offset, True)
+        self._edited_kinds.add(kind)
+        if kind in ("sentence", "boundary") and value:
+            # For a boundary too, since the sentences may have been joined while the edit was on its way.
+            self._share_sentence(offset, True)
+        elif kind in LINE_KINDS and self._is_alone:
+            self._share_line(offset, kind, value)
         elif kind == "proposal" and isinstance(value, int):
             record_showing(self.connection, self.work.id, value)
             self.shown.add(value)
 
     def store(self, **values: Any) -> None:
         starts = changed_starts(self._imported_starts, self.split_changes)
-        if self.split_changes != dict(self.essay.split_changes):
-            store_split(self.connection, self.work.essay_id, self.split_changes, starts)
-            self.split_revision += 1
-        if self.line_changes != line_changes_from_json(self.essay.line_changes):
-            store_lines(self.connection, self.work.essay_id, self.line_changes)
-            self.split_revision += 1
         levels = {offset: segment.level for offset, segment in self.proposed.items()}
         columns = summary(starts, self.marks, None if self.proposal_id is None else levels)
         if columns["finished"] != self.work.finished:
             columns["finished_at"] = now().isoformat(timespec="milliseconds") if columns["finished"] else None
         columns |= {"marks": self.marks, "revision": self.revision, "proposal_id": self.proposal_id}
         update_work(self.connection, self.work.id, **columns | values, changed_at=now())
+        self._store_essay()
 
     @property
     def finished(self) -> bool:
@@ -114,7 +132,10 @@ class Draft:
     @property
     def proposed(self) -> dict[int, Segment]:
         """Where each segment of the proposal starts, and what it hands on."""
-        if (proposal_id := self.proposal_id) is not None and proposal_id not in self._proposed:
+        return self._segments_of(self.proposal_id)
+
+    def _segments_of(self, proposal_id: int | None) -> dict[int, Segment]:
+        if proposal_id is not None and proposal_id not in self._proposed:
             self._proposed[proposal_id] = proposed_segments(self.connection, proposal_id)
         return self._proposed[proposal_id]
 
@@ -133,15 +154,6 @@ class Draft:
         return labels_ever_set(self.connection, self.work.id).union(filter(None, inherited))
 
     @cached_property
-    def boundaries_of_others(self) -> set[int]:
-        found: set[int] = set()
-        for other in begun_work(self.connection, self.work.essay_id):
-            if other.id != self.work.id:
-                proposed = proposed_levels(self.connection, other.proposal_id) or ()
-                found |= boundary_offsets(marks_from_json(other.marks), proposed)
-        return found
-
-    @cached_property
     def first_offset(self) -> int:
         return min(self._imported_starts)
 
@@ -153,41 +165,119 @@ class Draft:
         return offset in self._imported_starts
 
     def is_start(self, offset: int) -> bool:
-        return self.split_changes.get(offset, offset in self._imported_starts)
+        """Whether a sentence starts here for this person."""
+        return bool(self.marks["boundary"].get(offset) or self.marks["sentence"].get(offset, self._is_shared(offset)))
 
     @cached_property
     def _imported_starts(self) -> set[int]:
         return set(essay_row(self.connection, self.work.essay_id, _STARTS).starts)
 
-    def _set_sentence(self, offset: int, starts_here: bool) -> None:
-        if starts_here != self.is_start(offset):
-            self.split_changes[offset] = starts_here
-            self._splits_are_settled = False
+    # Changes to the essay itself
 
-    def _set_line(self, offset: int, kind: str, value: Any) -> None:
-        if kind == "excluded" and self.split_changes and not self._splits_are_settled:
-            today = with_changes(self.imported_essay, self.split_changes, self.line_changes)
-            self.line_changes = with_splits_settled(self.imported_essay, today, self.line_changes)
-            self._splits_are_settled = True
+    @cached_property
+    def _is_alone(self) -> bool:
+        """Somebody who works alone, or a leader who prepares an essay for others, changes it for everybody."""
+        return is_alone_with(self.connection, self.work.essay_id, self.work.person_id)
+
+    def _is_shared(self, offset: int) -> bool:
+        return self.split_changes.get(offset, offset in self._imported_starts)
+
+    def _share_sentence(self, offset: int, starts_here: bool) -> None:
+        if starts_here != self._is_shared(offset):
+            self.split_changes[offset] = starts_here
+
+    def _share_line(self, offset: int, kind: str, value: Any) -> None:
         if value is None:
             self.line_changes.pop((offset, kind), None)
         else:
             self.line_changes[offset, kind] = value
 
-    def _standing(self) -> list[int]:
-        return [each for each in self.proposed if self.is_start(each) and self.marks["boundary"].get(each, True)]
+    def _store_essay(self) -> None:
+        """Joins become the essay's once no annotator is at work on it, and an undone split at once.
 
-    def _keeping(self, offset: int) -> Iterator[Mark]:
-        if offset != self.first_offset and offset not in self.marks["boundary"]:
+        The library's snippet follows the exclusions from the same moment.
+        """
+        essay_id = self.work.essay_id
+        if self._edited_kinds & {*ESSAY_KINDS, "finished"}:
+            work = begun_work(self.connection, essay_id)
+            if any(each.marks.get(kind) for each in work for kind in ESSAY_KINDS):
+                is_over = self.finished and not life_of(self.connection, essay_id).awaited
+                self._share_joins(work, None if is_over or self._is_alone else self._undone_splits)
+                if is_over:
+                    essay = annotated_essays(self.connection, essays.c.id == essay_id)[essay_id]
+                    store_snippet(self.connection, essay_id, essay)
+        if self.line_changes != line_changes_from_json(self.essay.line_changes):
+            store_lines(self.connection, essay_id, self.line_changes)
+            self.split_revision += 1
+        # Changes that are not shared raise the revision too, since the person's open editors must fetch the essay.
+        is_untold = self._edited_kinds.intersection(ESSAY_KINDS) and self.split_revision == self.essay.split_revision
+        if is_untold or self.split_changes != dict(self.essay.split_changes):
+            starts = changed_starts(self._imported_starts, self.split_changes)
+            store_split(self.connection, essay_id, self.split_changes, starts)
+            self.split_revision += 1
+
+    def _share_joins(self, work: Sequence[Row], only: set[int] | None) -> None:
+        """Not where somebody has a boundary, or has split the sentence themselves."""
+        marks = [marks_from_json(each.marks) for each in work]
+        joins = set().union(*map(joins_in, marks))
+        needed = boundaries_in(self.connection, work)
+        needed.update(offset for each in marks for offset, starts_here in each["sentence"].items() if starts_here)
+        for offset in (joins if only is None else joins & only) - needed:
+            self._share_sentence(offset, False)
+
+    # What edits imply
+
+    def _standing(self) -> list[int]:
+        """The starts that a proposal gave, this one or an earlier, and that are not ruled out."""
+        offered = sorted({*self.proposed, *self.marks["undecided"]})
+        return [each for each in offered if self.is_start(each) and self.marks["boundary"].get(each, True)]
+
+    def _is_held(self, offset: int) -> bool:
+        return bool(self.marks["undecided"].get(offset) and self.marks["boundary"].get(offset))
+
+    def _deciding(self, offset: int) -> Iterator[Mark]:
+        if offset in self.marks["undecided"]:
+            yield "undecided", offset, None
+
+    def _accepting(self, offset: int) -> Iterator[Mark]:
+        if self._is_held(offset):
+            yield from self._deciding(offset)
+        elif offset != self.first_offset and offset not in self.marks["boundary"]:
             yield "boundary", offset, True
             yield "taken_from", offset, self.proposal_id if offset in self.proposed else BY_HAND
             level = self.proposed[offset].level if offset in self.proposed else 1
             if level != self.marks["level"].get(offset, 1):
                 yield "level", offset, level if level > 1 else None
 
-    def _keeping_texts(self, offset: int) -> Iterator[Mark]:
-        texts = texts_of(self.proposed[offset])
+    def _holding_texts(self, offset: int) -> Iterator[Mark]:
+        """An imported label or note outlasts its proposal, with its boundary. That does not accept the boundary."""
+        texts = texts_of(self.proposed[offset]) if offset in self.proposed else {}
         inherited = {kind: texts[kind] for kind in WRITTEN_KINDS if kind in texts and offset not in self.marks[kind]}
-        if inherited or any(self.marks[kind].get(offset) for kind in WRITTEN_KINDS):
-            yield from self._keeping(offset)
-            yield from ((kind, offset, text) for kind, text in inherited.items())
+        yield from ((kind, offset, text) for kind, text in inherited.items())
+        has_text = inherited or any(self.marks[kind].get(offset) for kind in WRITTEN_KINDS)
+        if has_text and offset != self.first_offset and offset not in self.marks["boundary"]:
+            yield from self._accepting(offset)
+            yield "undecided", offset, True
+
+    def _dropping_texts(self) -> Iterator[Mark]:
+        """A label that was left at an open gap must not turn up on a boundary that the next proposal puts there."""
+        for kind in WRITTEN_KINDS:
+            open_gaps = self.marks[kind].keys() - self.marks["boundary"].keys() - self.proposed.keys()
+            yield from ((kind, offset, None) for offset in sorted(open_gaps - {self.first_offset}))
+
+    def _ruling_out_joined(self, proposed: Iterable[int]) -> Iterator[Mark]:
+        """The editor cannot show a proposed boundary inside joined sentences, so Done must never accept it."""
+        for offset in sorted(proposed):
+            if not self.is_start(offset) and offset not in self.marks["boundary"]:
+                yield "boundary", offset, False
+                yield "undecided", offset, True
+
+    def _keeping_split_parts(self) -> Iterator[Mark]:
+        """Excluding the first part of a split sentence must not exclude the second, which would follow it."""
+        split_off = (each for each in self.split_changes if self.is_start(each) and not self.is_imported_start(each))
+        if unmarked := [offset for offset in split_off if offset not in self.marks["excluded"]]:
+            inherited = annotators_marks(self.connection, self.work.essay_id) if self.work.role == "validator" else ()
+            shared = SharedEssay(self.imported_essay, self.split_changes, self.line_changes)
+            seen = shared.seen_with(self.marks, inherited)
+            excluded = {seen.offsets[number] for number in seen.excluded}
+            yield from (("excluded", offset, offset in excluded) for offset in unmarked)

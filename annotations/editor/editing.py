@@ -1,5 +1,6 @@
 """Opening an essay for one person, and beginning their work from somebody else's."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import sqlalchemy as sa
@@ -18,11 +19,13 @@ from segformer.annotations.editor.lifecycle import (
     standing_of,
 )
 from segformer.annotations.editor.marks import Marks, marks_from_json, segmentation_of
+from segformer.annotations.editor.own_essay import SharedEssay, annotators_marks
 from segformer.annotations.editor.proposals import load_proposal, starts_empty
 from segformer.annotations.editor.saving import require_role, set_marks
-from segformer.annotations.editor.sentences import ESSAYS_WITH_TEXTS, essay_of, essay_row
+from segformer.annotations.editor.sentences import ESSAYS_WITH_TEXTS, essay_row
 from segformer.annotations.editor.work import (
     PAUSE_SECONDS,
+    boundaries_in,
     ensure_work,
     find_work,
     lock_essay,
@@ -84,6 +87,7 @@ class Workspace:
 
     essay_id: int
     essay: Essay
+    """With this person's own exclusions, headings and joins."""
     role: Role
     situation: Situation
     proposal_id: int | None
@@ -181,6 +185,11 @@ def begin_from(database: Database, actor: Person, essay_id: int, annotation_id: 
             update_work(connection, work.id, first_proposal_id=original.proposal_id)
         rests_on = {} if original.proposal_id is None else {0: original.proposal_id}
         marks = {**marks_from_json(original.marks), "proposal": rests_on, "finished": {0: False}}
+        if (original.role, role) == ("validator", "annotator"):
+            # A gold shows the exclusions and headings of the annotators too, which an annotation does not.
+            shared = SharedEssay.of(essay_row(connection, essay_id, ESSAYS_WITH_TEXTS))
+            for (offset, kind), value in shared.pooled_lines(annotators_marks(connection, essay_id)).items():
+                marks[kind].setdefault(offset, value)
         set_marks(Draft(connection, work_row(connection, work.id), essay), marks)
 
 
@@ -217,7 +226,10 @@ def _lent(connection: sa.Connection, actor: Person, standing: Standing, role: Ro
 def _workspace(connection: sa.Connection, actor: Person, essay_id: int, role: Role, situation: Situation) -> Workspace:
     row, lent = essay_row(connection, essay_id, ESSAYS_WITH_TEXTS), situation.lent
     work = work_row(connection, lent.annotation_id) if lent else find_work(connection, essay_id, actor.id, role)
-    essay, proposal_id = essay_of(row), work.proposal_id if work else None
+    marks, proposal_id = marks_from_json(work.marks if work else {}), work.proposal_id if work else None
+    opinions = _opinion_rows(connection, essay_id) if role == "validator" else ()
+    inherited = annotators_marks(connection, essay_id) if "validator" in (role, lent and lent.role) else ()
+    essay = SharedEssay.of(row).seen_with(marks, inherited, boundaries_in(connection, opinions))
     return Workspace(
         essay_id=essay_id,
         essay=essay,
@@ -227,10 +239,10 @@ def _workspace(connection: sa.Connection, actor: Person, essay_id: int, role: Ro
         proposal=load_proposal(connection, proposal_id, essay),
         awaits_proposal=proposal_id is None
         and not (starts_empty(connection, row.project_id) or (work and _was_whole(connection, work.id))),
-        marks=marks_from_json(work.marks if work else {}),
+        marks=marks,
         revision=work.revision if work and not lent else 0,
         split_revision=row.split_revision,
-        opinions=_opinions(connection, essay_id, essay) if role == "validator" else (),
+        opinions=_opinions(connection, opinions, essay),
     )
 
 
@@ -240,9 +252,13 @@ def _was_whole(connection: sa.Connection, annotation_id: int) -> bool:
     )
 
 
-def _opinions(connection: sa.Connection, essay_id: int, essay: Essay) -> tuple[Annotation, ...]:
-    """The finished annotations by name, with their labels and notes but no trace of the proposals behind them."""
+def _opinion_rows(connection: sa.Connection, essay_id: int) -> Sequence[Row]:
     query = sa.select(annotations, people.c.name).filter_by(essay_id=essay_id).where(IS_OPINION)
+    return connection.execute(query.join(people).order_by(people.c.name)).all()
+
+
+def _opinions(connection: sa.Connection, rows: Sequence[Row], essay: Essay) -> tuple[Annotation, ...]:
+    """The finished annotations by name, with their labels and notes but no trace of the proposals behind them."""
     return tuple(
         Annotation(
             annotator=work.name,
@@ -251,5 +267,5 @@ def _opinions(connection: sa.Connection, essay_id: int, essay: Essay) -> tuple[A
             ),
             finished_at=work.finished_at,
         )
-        for work in connection.execute(query.join(people).order_by(people.c.name)).all()
+        for work in rows
     )

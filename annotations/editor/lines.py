@@ -1,7 +1,7 @@
 """Which sentences are headings, and which are not the essay: what was imported, and what people changed since."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
@@ -23,12 +23,20 @@ def line_changes_as_json(changes: LineChanges) -> list[list[Any]]:
     return [[*place, value] for place, value in sorted(changes.items())]
 
 
-def excluded_among(starts: Iterable[int], imported: Essay, changes: LineChanges) -> list[int]:
-    """Of the rising `starts`. What was split off a sentence is like that sentence, until somebody says otherwise."""
+def excluded_among(
+    starts: Iterable[int], imported: Essay, changes: LineChanges, joined: Container[int] = ()
+) -> list[int]:
+    """Which of the sorted `starts` are excluded.
+
+    A part that was split off a sentence is excluded with that sentence, until somebody says otherwise. A sentence
+    that is `joined` to the one before always is.
+    """
     as_imported = dict.fromkeys(imported.offsets, False) | {imported.offsets[each]: True for each in imported.excluded}
     found, is_excluded = [], False
     for start in starts:
-        if is_excluded := changes.get((start, "excluded"), as_imported.get(start, is_excluded)):
+        if start not in joined:
+            is_excluded = changes.get((start, "excluded"), as_imported.get(start, is_excluded))
+        if is_excluded:
             found.append(start)
     return found
 

@@ -29,6 +29,7 @@ VALUE_TYPES: Mapping[str, type] = {
     "boundary": bool,
     "moved_from": int,
     "taken_from": int,
+    "undecided": bool,
     "level": int,
     "label": str,
     "label_2": str,
@@ -41,6 +42,8 @@ VALUE_TYPES: Mapping[str, type] = {
     "proposal": int,
     "finished": bool,
 }
+"""`undecided` says that the editor set the `boundary` mark there, and not the person. It holds an imported boundary for
+the sake of its label when the proposal changes, and it hides a proposed one beside excluded sentences."""
 BY_HAND = 0
 """The value of `taken_from` for a boundary that came from no proposal. Otherwise it is the proposal's id."""
 SUBLABEL_KINDS = {2: "label_2", 3: "label_3"}
@@ -48,7 +51,7 @@ SUBLABEL_KINDS = {2: "label_2", 3: "label_3"}
 LABEL_KINDS = ("label", *SUBLABEL_KINDS.values())
 WRITTEN_KINDS = (*LABEL_KINDS, "note")
 ESSAY_KINDS = ("sentence", *LINE_KINDS)
-"""They change the essay for everybody, and are no part of an annotation."""
+"""They change the essay's sentences, and not its segments. See `own_essay.py`."""
 
 
 @dataclass(frozen=True)
@@ -68,9 +71,16 @@ def marks_from_json(stored: Mapping[str, Mapping[str, Any]]) -> dict[str, dict[i
 
 
 def boundary_offsets(marks: Marks, proposed: Iterable[int]) -> set[int]:
-    """The proposed ones, plus those set, minus those ruled out."""
-    own = marks["boundary"]
-    return {offset for offset in proposed if offset not in own}.union(compress(own, own.values()))
+    """The proposed ones, plus those set, minus those ruled out or inside sentences that the person has joined."""
+    own, starts = marks["boundary"], marks["sentence"]
+    untouched = {offset for offset in proposed if offset not in own and starts.get(offset, True)}
+    return untouched.union(compress(own, own.values()))
+
+
+def joins_in(marks: Marks) -> set[int]:
+    """The offsets at which the person has joined two sentences. A boundary of theirs splits them again."""
+    joined = (offset for offset, starts_here in marks["sentence"].items() if not starts_here)
+    return {offset for offset in joined if not marks["boundary"].get(offset)}
 
 
 def level_at(offset: int, marks: Marks, proposed: int) -> int:
@@ -136,7 +146,8 @@ def undecided_of(offsets: Sequence[int], marks: Marks, segmentation: Segmentatio
     """The proposed boundaries that the person has not accepted, one by one or by finishing."""
     if marks["finished"].get(0):
         return ()
-    return tuple(start for start in segmentation.boundaries if offsets[start] not in marks["boundary"])
+    decided = marks["boundary"].keys() - marks["undecided"].keys()
+    return tuple(start for start in segmentation.boundaries if offsets[start] not in decided)
 
 
 def marks_for(
@@ -159,6 +170,7 @@ def marks_for(
     for offset, segment in own.items():
         cleared = dict.fromkeys(texts_of(inherited[offset]) if offset in inherited else (), "")
         marks += [(kind, offset, text) for kind, text in (cleared | texts_of(segment)).items()]
+    marks += [("undecided", offsets[at], True) for at in annotation.undecided if offsets[at] not in undecided]
     return marks
 
 

@@ -10,7 +10,7 @@ from segformer.annotations.editor.checks import RefusedError, check
 from segformer.annotations.editor.draft import Draft
 from segformer.annotations.editor.gold import follow_edits, follow_opinion, validate
 from segformer.annotations.editor.lifecycle import standing_of
-from segformer.annotations.editor.marks import ESSAY_KINDS, Edit, Marks, marks_from_json
+from segformer.annotations.editor.marks import Edit, Marks, marks_from_json
 from segformer.annotations.editor.renaming import under_todays_name
 from segformer.annotations.editor.sentences import essay_row
 from segformer.annotations.editor.work import (
@@ -112,7 +112,8 @@ def apply_edits(draft: Draft, edits: Iterable[Edit], **columns: Any) -> list[str
 def set_marks(draft: Draft, marks: Marks) -> None:
     """Appends the edits that make the annotation have these marks, unchecked. The gold is the caller's business."""
     log = []
-    for kind in (each for each in marks if each not in ESSAY_KINDS):
+    # Sentences stay as they are: those of a copy's original, or of an earlier gold, may be out of date.
+    for kind in (each for each in marks if each != "sentence"):
         for offset in sorted({*marks[kind], *draft.marks[kind]}):
             if (value := marks[kind].get(offset)) != draft.marks[kind].get(offset):
                 log.append(Edit(_IMPLIED, draft.revision + 1, kind, offset, value))

@@ -19,8 +19,9 @@ from segformer.annotations.editor.marks import (
     segment_from_json,
 )
 from segformer.annotations.editor.sentences import load_essay
-from segformer.annotations.storage.tables import Row, annotations, edits, essays, now, proposals, showings
+from segformer.annotations.storage.tables import Row, annotations, assignments, edits, essays, now, proposals, showings
 from segformer.corpus.values.annotation import Role
+from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.segmentation import Segment
 
 PAUSE_SECONDS = 300
@@ -129,12 +130,30 @@ def begun_work(connection: sa.Connection, essay_id: int) -> Sequence[Row]:
     return connection.execute(query).all()
 
 
+def boundaries_in(connection: sa.Connection, work: Iterable[Row]) -> set[int]:
+    """The offsets at which any of these annotations has a boundary."""
+    found: set[int] = set()
+    for each in work:
+        found |= boundary_offsets(marks_from_json(each.marks), proposed_levels(connection, each.proposal_id) or ())
+    return found
+
+
+def is_alone_with(connection: sa.Connection, essay_id: int, person_id: int) -> bool:
+    """Whether the essay is assigned to nobody, and no other person has opened it or has work on it."""
+    is_assigned = sa.exists().where(assignments.c.essay_id == essay_id)
+    has_others = sa.exists().where(annotations.c.essay_id == essay_id, annotations.c.person_id != person_id)
+    return not connection.scalar(sa.select(is_assigned | has_others))
+
+
 def store_lines(connection: sa.Connection, essay_id: int, changes: LineChanges) -> None:
-    """Open editors learn of it as they do of a changed split."""
+    """Changes headings and exclusions for everybody. Open editors learn of it as they do of a changed split."""
     values = {"line_changes": line_changes_as_json(changes), "split_revision": essays.c.split_revision + 1}
-    update = sa.update(essays).where(essays.c.id == essay_id)
-    connection.execute(update.values(values))
-    connection.execute(update.values(snippet=snippet_of(load_essay(connection, essay_id))))
+    connection.execute(sa.update(essays).where(essays.c.id == essay_id).values(values))
+    store_snippet(connection, essay_id, load_essay(connection, essay_id))
+
+
+def store_snippet(connection: sa.Connection, essay_id: int, essay: Essay) -> None:
+    connection.execute(sa.update(essays).where(essays.c.id == essay_id).values(snippet=snippet_of(essay)))
 
 
 def store_split(connection: sa.Connection, essay_id: int, changes: Mapping[int, bool], starts: set[int]) -> None:

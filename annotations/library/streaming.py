@@ -9,8 +9,9 @@ import sqlalchemy as sa
 
 from segformer.annotations.editor.lifecycle import GOLD_IS_OUTDATED, works_blind
 from segformer.annotations.editor.marks import marks_from_json, moves_of, segmentation_of, sources_of, undecided_of
+from segformer.annotations.editor.own_essay import SharedEssay
 from segformer.annotations.editor.proposals import proposal_of
-from segformer.annotations.editor.sentences import ESSAYS_WITH_TEXTS, essay_of
+from segformer.annotations.editor.sentences import ESSAYS_WITH_TEXTS
 from segformer.annotations.identity.access import assigned, leads, needs, require
 from segformer.annotations.identity.people import Person
 from segformer.annotations.library.pseudonyms import pseudonyms_in, secret_of
@@ -165,7 +166,8 @@ def _gold_state(work: Row) -> GoldState | None:
 
 
 def _record(row: Row, proposal_rows: Rows, work_rows: Rows, showing_rows: Rows) -> Record:
-    essay = replace(essay_of(row), id=FileName(row.key) if row.key_is_file_name else row.key, kept_hash=row.split_hash)
+    key = FileName(row.key) if row.key_is_file_name else row.key
+    essay = replace(SharedEssay.of(row).annotated_by(work_rows), id=key, kept_hash=row.split_hash)
     # A record has no other way to say which proposal people start from than to list it last.
     ordered = sorted(proposal_rows, key=lambda each: each.id == row.proposal_id)
     proposed = {each.id: proposal_of(each, essay) for each in ordered}

@@ -59,13 +59,15 @@ def test_two_people_correct_an_outline_and_a_third_validates_it(home, new_page, 
         assert 12 not in first.levels()
         first.press("Home", "e", "j", "j", "j", "j", "Shift+H", "j", "Shift+H", "z", "Shift+Enter")
         first.saved()
-        expect(second.page.locator("[data-excluded]")).to_have_count(3)
-        expect(second.page.locator("h3.sf-block")).to_have_count(0)
+        second.page.reload()
+        assert second.shown().page.locator("[data-excluded]").count() == 0
+        assert second.page.locator("h3.sf-block").count() == 1
         second.press("1", "n", "2", "End", "k", "x", "Shift+Enter")
         second.saved()
 
         validating = Editor(signed_in(new_page(), server, "validator", address)).shown()
         decisions = validating.page.locator(".sf-decisions")
+        assert validating.page.locator("[data-excluded]").count() == 3
         validating.press("Shift+A")
         assert decisions.locator("[data-state=open] b").all_inner_texts() == [
             "Sub-topic's label from 4",

@@ -20,6 +20,7 @@ function opened(proposal, { levels = 2 } = {}) {
     sentences: AT.map(String),
     offsets: AT,
     headings: [],
+    excluded: [],
     opinions: [],
     levels,
   };
@@ -47,10 +48,11 @@ for (const { name, proposal, other, edits, ...outcome } of CASES) {
   test(name, () => {
     const { annotation, saved } = opened(proposal);
     const [before, after] = [shown(annotation), { ...NOTHING, ...outcome }];
-    const proposals = { proposal: annotation.proposal, other: proposalOf(IDS.other, other) };
+    const first = annotation.proposal;
+    annotation.remember(proposalOf(IDS.other, other));
     for (const [kind, sentence, value] of edits) {
       const stored = { moved_from: AT, taken_from: IDS }[kind]?.[value] ?? value;
-      if (kind === "proposal") annotation.restOn(proposals[value]);
+      if (kind === "proposal") annotation.restOn(IDS[value]);
       else annotation.act([annotation.edit(kind, sentence, stored)], sentence);
     }
     assert.deepEqual(shown(annotation), after);
@@ -59,7 +61,7 @@ for (const { name, proposal, other, edits, ...outcome } of CASES) {
     const restsOn = annotation.proposal;
     while (annotation.canUndo) annotation.undo();
     assert.equal(annotation.proposal, restsOn, "undo takes no proposal back");
-    if (restsOn !== proposals.proposal) return;
+    if (restsOn !== first) return;
     assert.deepEqual(shown(annotation), before, "undone");
     while (annotation.canRedo) annotation.redo();
     assert.deepEqual(shown(annotation), after, "redone");

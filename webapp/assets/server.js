@@ -1,6 +1,10 @@
 // Calls to the routes under /ui.
 
 const ROOT = new URL("../", import.meta.url);
+export const CONFLICT = 409;
+const WATCH_MS = 1500;
+/** No answer at all, or a proxy's word that it got none. */
+const AWAY = [0, 502, 504];
 
 export const routeUrl = (path) => new URL(path, ROOT);
 
@@ -11,6 +15,27 @@ export class CallFailed extends Error {
     this.timedOut = timedOut;
     this.status = status;
   }
+}
+
+/** @type {Promise<void> | null} */
+let watching = null;
+
+async function watch() {
+  const isUp = () => fetch(routeUrl("../_stcore/health")).then((response) => response.ok);
+  do await new Promise((resolve) => setTimeout(resolve, WATCH_MS));
+  while (!(await isUp().catch(() => false)));
+  watching = null;
+}
+
+/**
+ * If a call failed because the server was away, runs `then` once it answers again.
+ * @param {CallFailed} failure
+ * @param {() => unknown} then
+ */
+export function whenBack(failure, then) {
+  if (!AWAY.includes(failure.status)) return;
+  watching ??= watch();
+  watching.then(then);
 }
 
 /**

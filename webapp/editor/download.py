@@ -4,7 +4,9 @@ from dataclasses import replace
 
 from segformer.annotations.editor.editing import Workspace
 from segformer.annotations.editor.marks import undecided_of
+from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.record import Maker, Record
+from segformer.corpus.values.segmentation import Segmentation
 from segformer.corpus.writing.disclosure import Pseudonyms, without_notes
 
 
@@ -14,12 +16,13 @@ def as_shown(record: Record, workspace: Workspace, person: str, pseudonyms: Pseu
     if lent and lent.role == "validator":
         # A validator's record lacks the gold if it is somebody else's.
         author = person if lent.author == person else pseudonyms[lent.author]
-        bare = replace(record, segmentation=without_notes(workspace.segmentation), maker=Maker("gold", author))
+        gold = without_notes(_in_sentences_of(record.essay, workspace))
+        bare = replace(record, segmentation=gold, maker=Maker("gold", author))
         return record.with_annotation_as_main(record.gold) if record.gold else bare
     whose = (pseudonyms[lent.author], lent.role) if lent else (person, workspace.role)
     for own in record.annotations:
         if (own.annotator, own.role) == whose:
-            shown = replace(own, undecided=undecided_of(workspace.essay.offsets, workspace.marks, own.segmentation))
+            shown = replace(own, undecided=undecided_of(record.essay.offsets, workspace.marks, own.segmentation))
             annotations = tuple(shown if each is own else each for each in record.annotations)
             return replace(record, annotations=annotations).with_annotation_as_main(shown)
     if workspace.proposal:
@@ -27,3 +30,11 @@ def as_shown(record: Record, workspace: Workspace, person: str, pseudonyms: Pseu
     return (
         replace(record, segmentation=None, maker=None) if workspace.role == "validator" or workspace.blind else record
     )
+
+
+def _in_sentences_of(essay: Essay, workspace: Workspace) -> Segmentation:
+    """The record's essay lacks the joins that only this work has."""
+    numbers = {offset: number for number, offset in enumerate(essay.offsets)}
+    starts = workspace.essay.offsets
+    segments = (replace(each, start=numbers[starts[each.start]]) for each in workspace.segmentation.segments)
+    return Segmentation(len(essay), tuple(segments))

@@ -12,6 +12,7 @@ from starlette.responses import Response
 
 from segformer.annotations.editor.editing import Workspace, read_essay
 from segformer.annotations.editor.proposals import add_proposal
+from segformer.annotations.errors import ConflictError
 from segformer.annotations.library.projects import get_project
 from segformer.corpus.errors import InputError
 from segformer.corpus.values.essay import Essay
@@ -247,7 +248,7 @@ def _progress_for(ticket: str) -> Progress:
 def _workspace(visitor: Visitor, request: Inference) -> Workspace:
     workspace = read_essay(visitor.database, visitor.person, request.essay)
     if workspace.split_revision != request.split_revision:
-        raise InputError("The essay's sentences have just changed: try again.")
+        raise ConflictError("The essay's sentences have just changed: try again.")
     return workspace
 
 

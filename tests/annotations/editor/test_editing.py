@@ -138,12 +138,14 @@ def test_joining_a_heading_to_text_and_undoing_it(database, me, essay_id):
     assert open_essay(database, me, essay_id).essay == ESSAY
 
 
-def test_a_join_across_anyones_boundary_is_refused(database, me, project, essay_id):
+def test_a_join_is_refused_at_ones_own_boundary_and_takes_away_nobody_elses(database, me, project, essay_id):
     other = Annotation(annotator="annotator-1", segmentation=Segmentation.of(8, [5]))
     add_records(database, me, project, [Record(essay=ESSAY, annotations=(other,))])
-    saved = save(database, me, essay_id, ("sentence", AT[3], False), ("sentence", AT[5], False))
-    assert (len(saved.refused), saved.split_revision) == (2, 0)
-    assert not save(database, me, essay_id, ("boundary", AT[3], False), ("sentence", AT[3], False)).refused
+    saved = save(database, me, essay_id, ("sentence", AT[3], False))
+    assert (len(saved.refused), saved.split_revision) == (1, 0)
+    joins = ("boundary", AT[3], False), ("sentence", AT[3], False), ("sentence", AT[5], False)
+    assert not save(database, me, essay_id, *joins, FINISH).refused
+    assert open_essay(database, me, essay_id).essay.offsets == (*AT[:3], AT[4], *AT[6:])
     (record,) = stream_records(database, me, project)
     assert [each.segmentation.boundaries for each in record.annotations] == [(5,), (4,)]
 

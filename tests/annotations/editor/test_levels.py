@@ -66,7 +66,7 @@ def test_a_changed_level_alone_is_a_correction(database, me, project, essay_id):
     assert list_essays(database, me, project).essays[0].state == "corrected"
 
 
-def test_headings_and_exclusions_are_changed_for_everybody(database, me, project, essay_id):
+def test_headings_and_exclusions_reach_the_record(database, me, project, essay_id):
     lines = ("heading_level", AT[0], 0), ("heading_level", AT[5], 3), ("excluded", AT[7], False)
     saved = save(database, me, essay_id, *lines, ("excluded", AT[0], True), ("excluded", AT[1], True))
     assert (saved.refused, saved.split_revision) == ((), 1)

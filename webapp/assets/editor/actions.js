@@ -65,12 +65,19 @@ export const toBestGap = (direction) => (editor) => {
   editor.choose(gap);
 };
 
-/** @param {Editor} editor */
-export function decide(editor, boundary) {
+/**
+ * Sets a boundary at the cursor, or clears it. With `forGood`, a gap that is cleared is always ruled out.
+ * @param {Editor} editor
+ */
+export function decide(editor, boundary, forGood = false) {
   const { annotation, validation, cursor } = editor;
   if (cursor === 0)
     return editor.say("The first sentence always starts a segment. Choose a gap between two sentences.");
-  const own = boundary ? annotation.setting(cursor) : annotation.clearing(cursor);
+  const own = boundary
+    ? annotation.setting(cursor)
+    : forGood
+      ? annotation.removing(cursor)
+      : annotation.clearing(cursor);
   editor.act(validation?.settling(cursor, boundary) ?? own);
 }
 
@@ -82,7 +89,7 @@ export function decide(editor, boundary) {
 export const review = (boundary) => (editor, byKey) => {
   const { validation, cursor } = editor;
   if (editor.isNearMiss(cursor)) return decide(editor, boundary);
-  if (cursor > 0 && editor.prose.dividers.has(cursor)) decide(editor, boundary);
+  if (cursor > 0 && editor.prose.dividers.has(cursor)) decide(editor, boundary, true);
   else if (!boundary) return editor.say("There is no boundary here.");
   if (!byKey || !(boundary || validation)) return;
   const question = validation?.questionAt(cursor);
@@ -162,7 +169,7 @@ export async function split(editor) {
   const offset = annotation.offsets[cursor];
   const place = await askSplit(editor.element, annotation.sentences[cursor]);
   if (place === undefined) editor.say("A single word cannot be split.");
-  else if (place) editor.act([{ kind: "sentence", offset: offset + place, value: true }]);
+  else if (place) editor.act(annotation.splitting(offset + place));
 }
 
 /** @param {Editor} editor */
@@ -170,6 +177,7 @@ export function join(editor) {
   const { annotation, cursor } = editor;
   if (cursor === 0) editor.say("There is no sentence before this one.");
   else if (annotation.has(cursor)) editor.say("Remove this boundary before you join the sentences on its two sides.");
+  else if (annotation.voted.has(cursor)) editor.say("An annotator has a boundary here, so the sentences stay apart.");
   else editor.act([annotation.edit("sentence", cursor, false)]);
 }
 
@@ -188,7 +196,7 @@ export async function done(editor) {
   if (editor.annotation.isOthers && !(await editor.makeOwn())) return false;
   if (editor.validation) return makeGold(editor);
   editor.proposing.cancel();
-  editor.act([{ kind: "finished", offset: 0, value: true }]);
+  editor.act(editor.annotation.finishing);
   return true;
 }
 

@@ -4,6 +4,7 @@
 // everything that this class offers is in sentence numbers. A boundary is named by the sentence that it comes before.
 // The server's half is annotations/editor/draft.py.
 
+import { ESSAY_KINDS, onSentences, withMarks } from "./sentences.js";
 import { unitsAt } from "./units.js";
 
 /** @import { Outbox } from "../outbox.js" */
@@ -23,20 +24,54 @@ const TEXT_KINDS = /** @type {Kind[]} */ (Object.keys(TEXTS));
 
 const name = (kind, offset) => `${kind}:${offset}`;
 
+/** @type {(mark: string, value: Value) => Edit} */
+function named(mark, value) {
+  const [kind, offset] = mark.split(":");
+  return { kind: /** @type {Kind} */ (kind), offset: Number(offset), value };
+}
+
+/** The actions of a stack that come after its last Done or Reopen. */
+const sinceFinishing = (actions) =>
+  actions.slice(actions.findLastIndex(({ changes }) => changes.some(({ kind }) => kind === "finished")) + 1);
+
 export class Annotation {
   #marks = new Map();
   #units = null;
   #olderAnswers = 0;
   #undone = [];
   #done = [];
-  /** Ruled-out gaps that a boundary was moved onto. They are ruled out again when it moves on. */
+  /** The offsets of ruled-out gaps that a boundary was moved onto. They are ruled out again when it moves on. */
   #crossed = new Set();
+  /**
+   * The essay as the server last sent it.
+   * @type {Workspace}
+   */
+  #served;
+  #servedStarts = new Set();
+  /** The marks from which `workspace` was made, as a string. */
+  #essayMarks = null;
+  /**
+   * Each proposal as it came, with the offsets of the sentences that it counts.
+   * @type {Map<number, {proposal: Proposal, offsets: number[]}>}
+   */
+  #received = new Map();
+  /** @type {Map<number, Proposal>} */
+  #proposals = new Map();
+  /** Changes with the sentences, the exclusions and the headings, which are what the model reads. */
+  layout = "";
+  /** @type {string[]} */
+  sentences = [];
+  /** @type {number[]} */
+  offsets = [];
   /**
    * Boundaries that "Suggest again" offered.
    * @type {Map<number, Proposal>}
    */
   suggestions = new Map();
-  /** @type {Workspace} */
+  /**
+   * The essay with the person's edits of it, also those on their way. It is replaced whenever it changes.
+   * @type {Workspace}
+   */
   workspace;
   /** @type {Saved} */
   saved;
@@ -59,30 +94,28 @@ export class Annotation {
    * @param {Workspace} workspace
    */
   load(workspace) {
-    if (workspace.split_revision !== this.workspace?.split_revision) {
-      this.proposals = new Map();
-      this.suggestions = new Map();
-    }
-    this.workspace = workspace;
+    this.#served = workspace;
+    this.#servedStarts = new Set(workspace.offsets);
+    this.#essayMarks = null;
     this.target = { essay: workspace.id, role: workspace.role };
     if (workspace.situation.lent) this.forgetActions();
-    this.sentences = workspace.sentences;
-    this.offsets = workspace.offsets;
-    this.sentenceAt = new Map(this.offsets.map((offset, sentence) => [offset, sentence]));
-    this.headings = new Set(workspace.headings);
-    this.headingLevels = new Map(
-      workspace.headings.map((sentence, index) => [sentence, workspace.heading_levels[index]]),
-    );
-    this.excluded = new Set(workspace.excluded);
-    for (const edit of this.outbox.pending(this.target)) this.#setLine(edit);
-    this.voted = new Set(workspace.opinions.flatMap((opinion) => opinion.boundaries));
-    if (workspace.proposal) this.remember(workspace.proposal);
+    const { proposal, offsets } = workspace;
+    if (proposal) this.#received.set(proposal.id, { proposal, offsets });
     this.receive(workspace);
   }
 
-  /** @param {Proposal} proposal */
+  /** @param {Proposal} proposal It counts the sentences as they are now. */
   remember(proposal) {
-    this.proposals.set(proposal.id, proposal);
+    this.#received.set(proposal.id, { proposal, offsets: this.offsets });
+    if (proposal.id !== this.proposal?.id) this.#proposals.set(proposal.id, proposal);
+  }
+
+  /** A proposal that has come here, in the sentences as they are now. */
+  proposalWith(id) {
+    const received = this.#received.get(id);
+    if (received && !this.#proposals.has(id))
+      this.#proposals.set(id, onSentences(received.proposal, received.offsets, this.offsets));
+    return this.#proposals.get(id) ?? null;
   }
 
   /**
@@ -92,7 +125,7 @@ export class Annotation {
   receive(saved) {
     const [before, proposal] = [this.#marks, this.proposal];
     // While somebody else's work is shown, the server's answers are about the person's own, which is empty.
-    if (this.workspace.situation.lent) this.saved = { ...this.workspace, split_revision: saved.split_revision };
+    if (this.#served.situation.lent) this.saved = { ...this.#served, split_revision: saved.split_revision };
     else if (!(saved.revision < this.saved?.revision)) this.saved = saved;
     this.#marks = new Map(this.saved.marks.map(([kind, offset, value]) => [name(kind, offset), value]));
     for (const { kind, offset, value } of this.outbox.pending(this.target)) this.#marks.set(name(kind, offset), value);
@@ -114,7 +147,17 @@ export class Annotation {
   /** Whether the server has sentences or a proposal that have not come here yet. */
   get isStale() {
     const id = this.#proposalId;
-    return this.saved.split_revision > this.workspace.split_revision || (id !== null && !this.proposals.has(id));
+    return this.saved.split_revision > this.#served.split_revision || (id !== null && !this.#received.has(id));
+  }
+
+  /** Whether a split, a join, an exclusion or a heading has yet to reach the server. */
+  get isAhead() {
+    return this.outbox.pending(this.target).some(({ kind }) => ESSAY_KINDS.includes(kind));
+  }
+
+  /** The sentence that holds the character at this offset. */
+  sentenceAround(offset) {
+    return this.sentenceAt.get(offset) ?? this.offsets.findLastIndex((start, sentence) => !sentence || start < offset);
   }
 
   get length() {
@@ -172,7 +215,7 @@ export class Annotation {
    * @param {number} sentence
    */
   mark(kind, sentence) {
-    return this.#marks.get(name(kind, kind === "finished" ? 0 : this.offsets[sentence])) ?? null;
+    return this.#marks.get(name(kind, this.#offsetOf(kind, sentence))) ?? null;
   }
 
   has(boundary) {
@@ -224,12 +267,13 @@ export class Annotation {
   kindOf(gap) {
     const decision = this.mark("boundary", gap);
     if (!this.has(gap)) {
+      if (this.isHidden(gap)) return null;
       if (decision === null) return this.suggestions.has(gap) ? "suggested" : null;
       return this.proposed.has(gap) ? "removed" : "ruled out";
     }
     if (!this.#isAsOffered(gap)) return this.originOf(gap) === null ? "added" : "moved";
     if (this.headings.has(gap)) return "heading";
-    if (decision || this.finished) return "accepted";
+    if (this.#isAccepted(gap) || this.finished) return "accepted";
     return this.tentative.has(gap) ? "tentative" : "proposed";
   }
 
@@ -262,6 +306,22 @@ export class Annotation {
     return [...this.offsets.keys()].filter((gap) => gap && this.mark("boundary", gap) === false);
   }
 
+  /** The boundaries that no other proposal may take away: the person's, and those with an imported label or note. */
+  get fixedBoundaries() {
+    return this.boundaries.filter((gap) => this.mark("boundary", gap) || this.#hasText(gap));
+  }
+
+  /** What the model is told of the person's decisions: these boundaries as barriers, and the gaps ruled out. */
+  givenToModel(barriers) {
+    const levels = barriers.map((gap) => [gap, this.shownLevelOf(gap)]).filter(([, level]) => level > 1);
+    return { barriers, levels: Object.fromEntries(levels), ruled_out: this.ruledOut };
+  }
+
+  /** Whether the person has done more than change the model's settings. */
+  get hasDecisions() {
+    return [...this.#marks].some(([mark, value]) => value !== null && !mark.startsWith("proposal:"));
+  }
+
   get isBegun() {
     return this.canUndo || this.canRedo || this.saved.revision > 0 || this.outbox.pending(this.target).length > 0;
   }
@@ -271,10 +331,29 @@ export class Annotation {
    * @param {Proposal} [proposal]
    */
   offer(proposal) {
+    if (proposal) this.remember(proposal);
     const found = proposal?.boundaries.filter((gap) => this.isOpen(gap)) ?? [];
     this.suggestions = new Map([...this.suggestions].filter(([gap]) => this.mark("boundary", gap) !== null));
     for (const gap of found) this.suggestions.set(gap, proposal);
     return found;
+  }
+
+  #isAccepted(gap) {
+    return Boolean(this.mark("boundary", gap)) && !this.mark("undecided", gap);
+  }
+
+  /** Whether the editor keeps a boundary here for the sake of its imported label or note. */
+  #isHeld(gap) {
+    return Boolean(this.mark("boundary", gap) && this.mark("undecided", gap));
+  }
+
+  /** Whether the editor has taken away a proposed boundary here, since the sentences beside it were excluded. */
+  isHidden(gap) {
+    return this.mark("boundary", gap) === false && Boolean(this.mark("undecided", gap));
+  }
+
+  #hasText(start) {
+    return TEXT_KINDS.some((kind) => this.textOf(kind, start));
   }
 
   /** The proposal that offers a boundary at this gap. */
@@ -303,7 +382,11 @@ export class Annotation {
    * @returns {Edit}
    */
   edit(kind, sentence, value) {
-    return { kind, offset: this.offsets[sentence], value };
+    return { kind, offset: this.#offsetOf(kind, sentence), value };
+  }
+
+  #offsetOf(kind, sentence) {
+    return kind === "finished" || kind === "proposal" ? 0 : this.offsets[sentence];
   }
 
   /**
@@ -312,19 +395,19 @@ export class Annotation {
    * @param {number} cursor
    */
   act(edits, cursor) {
+    const offset = this.offsets[cursor];
     const { changes, reverse } = this.#take(edits);
     if (!changes.length) return;
-    this.#done.push({ changes, reverse, offset: this.offsets[cursor] });
+    this.#done.push({ changes, reverse, offset });
     this.#undone = [];
   }
 
   /**
-   * Rests the annotation on another proposal. That is no action of the person's, so undo passes it by.
-   * @param {Proposal} proposal
+   * Rests the annotation on another proposal that it remembers. That is no action of the person's, so undo passes it by.
+   * @param {number} id
    */
-  restOn(proposal) {
-    this.remember(proposal);
-    if (proposal.id !== this.#proposalId) this.#take([{ kind: "proposal", offset: 0, value: proposal.id }]);
+  restOn(id) {
+    if (id !== this.#proposalId) this.#take([this.edit("proposal", 0, id)]);
   }
 
   /** For when the work was written over or became the gold: undo must not reach back past that. */
@@ -351,6 +434,7 @@ export class Annotation {
 
   /** The edits that accept the boundary at a gap, or set one there. None if it is the person's already. */
   setting(gap, level = this.levelOf(gap)) {
+    if (this.#isHeld(gap)) return [this.edit("undecided", gap, null)];
     if (gap === 0 || this.mark("boundary", gap)) return [];
     const source = this.edit("taken_from", gap, this.#offerAt(gap));
     return [this.edit("boundary", gap, true), source, this.#level(gap, level)];
@@ -365,16 +449,62 @@ export class Annotation {
     return this.edit("level", gap, level > 1 ? level : null);
   }
 
-  /** The edits that rule a gap out, or, where the person had put a boundary themselves, only take that back. */
+  /** The edits that rule a gap out, so that no proposal returns to it. Its labels and its note go with the boundary. */
+  removing(gap) {
+    return this.#vacating(gap, true);
+  }
+
+  /** Like `removing`, but a bare boundary that the person had put there themselves is only taken back. */
   clearing(gap) {
-    const onlyTheirs = this.has(gap) && !this.#isAsOffered(gap) && !this.proposed.has(gap);
+    const isBare = this.mark("moved_from", gap) === null && !this.#hasText(gap);
+    return this.#vacating(gap, !(isBare && this.#isOnlyTheirs(gap)));
+  }
+
+  #isOnlyTheirs(gap) {
+    return this.has(gap) && !this.#isAsOffered(gap) && !this.proposed.has(gap);
+  }
+
+  #vacating(gap, isRuledOut) {
+    // Undo goes through these backwards. A text or a level that came back before its boundary would accept one.
+    const kinds = /** @type {Kind[]} */ (["undecided", ...TEXT_KINDS, "level"]);
     return [
-      // First, so that undo sets it last: a label that comes back before its boundary implies one of level 1.
-      this.edit("level", gap, null),
-      this.edit("boundary", gap, onlyTheirs ? null : false),
+      ...kinds.map((kind) => this.edit(kind, gap, null)),
+      this.edit("boundary", gap, isRuledOut ? false : null),
       this.edit("taken_from", gap, null),
       this.edit("moved_from", gap, null),
     ];
+  }
+
+  /** The edits that take a proposed boundary away without a decision of the person's. */
+  hiding(gap) {
+    return [this.edit("boundary", gap, false), this.edit("undecided", gap, true)];
+  }
+
+  /** The edits that start a sentence at this offset. Both parts are excluded, or neither. */
+  splitting(offset) {
+    const isExcluded = this.excluded.has(this.sentenceAround(offset));
+    const earlier = this.#marks.get(name("excluded", offset)) ?? isExcluded;
+    /** @type {Edit[]} */
+    const edits = [{ kind: "sentence", offset, value: true }];
+    if (earlier !== isExcluded) edits.push({ kind: "excluded", offset, value: isExcluded });
+    return edits;
+  }
+
+  /** The edits that exclude the sentences from `first` up to `end`, or take them back. */
+  excluding(first, end, value) {
+    const edits = this.offsets.slice(first, end).map((_, index) => this.edit("excluded", first + index, value));
+    // A part that was just split off would otherwise follow the sentence before it.
+    const follows = end < this.length && !this.#servedStarts.has(this.offsets[end]);
+    return follows ? [...edits, this.edit("excluded", end, this.excluded.has(end))] : edits;
+  }
+
+  /**
+   * The edits of Done. They name the proposal on screen, since another tab may have changed it meanwhile.
+   * @returns {Edit[]}
+   */
+  get finishing() {
+    const done = this.edit("finished", 0, true);
+    return this.proposal ? [this.edit("proposal", 0, this.proposal.id), done] : [done];
   }
 
   /** The edits that take a boundary, with its origin, its level and its segment's texts, to a gap that has none. */
@@ -383,8 +513,7 @@ export class Annotation {
     const isMoved = origin !== null && origin !== to && !this.voted.has(to);
     const source = origin === null ? BY_HAND : this.#sourceOf(from) || this.#offerAt(origin);
     const edits = [
-      ...this.clearing(from),
-      ...(this.#crossed.delete(from) ? [this.edit("boundary", from, false)] : []),
+      ...this.#vacating(from, this.#crossed.delete(this.offsets[from]) || !this.#isOnlyTheirs(from)),
       this.edit("boundary", to, true),
       this.edit("taken_from", to, source),
       this.edit("moved_from", to, isMoved ? this.offsets[origin] : null),
@@ -392,13 +521,15 @@ export class Annotation {
         ? this.edit("level", to, this.mark("level", from))
         : this.#level(to, this.levelOf(from)),
     ];
-    if (this.mark("boundary", to) === false) this.#crossed.add(to);
+    if (this.mark("boundary", to) === false) this.#crossed.add(this.offsets[to]);
     return [...edits, ...this.carrying(from, to)];
   }
 
   /** The edits that give one segment's labels and note to another start. */
   carrying(from, to) {
-    const carry = (kind) => [this.edit(kind, from, null), this.edit(kind, to, this.textOf(kind, from) || null)];
+    // An empty text covers the imported one of a boundary that was removed there.
+    const none = (kind) => (this.proposal?.[TEXTS[kind]]?.[to] ? "" : null);
+    const carry = (kind) => [this.edit(kind, from, null), this.edit(kind, to, this.textOf(kind, from) || none(kind))];
     return TEXT_KINDS.flatMap(carry);
   }
 
@@ -407,7 +538,7 @@ export class Annotation {
     if (!action) return undefined;
     to.push(action);
     this.#take(action[edits]);
-    return this.sentenceAt.get(action.offset);
+    return this.sentenceAround(action.offset);
   }
 
   /**
@@ -419,11 +550,10 @@ export class Annotation {
     for (const wanted of edits) {
       for (const edit of [...this.#impliedBy(wanted), wanted]) {
         const { kind, offset, value } = edit;
-        // What belongs to the essay is not read from our own last edit there: someone else may have reversed that.
-        const earlier = this.#setLine(edit) ?? this.#marks.get(name(kind, offset)) ?? null;
-        if (value === earlier && kind !== "sentence") continue;
+        const marked = this.#marks.get(name(kind, offset)) ?? null;
+        if (value === marked && kind !== "sentence" && kind !== "proposal") continue;
         changes.push(edit);
-        reverse.push({ ...edit, value: kind === "sentence" || kind === "finished" ? !value : earlier });
+        if (kind !== "proposal") reverse.push({ ...edit, value: this.#before(edit) ?? marked });
         this.#marks.set(name(kind, offset), value);
       }
     }
@@ -433,57 +563,102 @@ export class Annotation {
   }
 
   /**
-   * Gives what the line was before, if the edit is about a heading or an exclusion.
+   * The value that undoes an edit, where that is not the mark as it was. A line may have been a heading without one.
    * @param {Edit} edit
    */
-  #setLine({ kind, offset, value }) {
+  #before({ kind, offset, value }) {
+    if (kind === "sentence" || kind === "finished") return !value;
     const sentence = this.sentenceAt.get(offset);
     if (sentence === undefined) return undefined;
-    if (kind === "excluded") {
-      const was = this.excluded.delete(sentence);
-      if (value) this.excluded.add(sentence);
-      return was;
-    }
-    if (kind !== "heading_level") return undefined;
-    const was = this.headingLevels.get(sentence) ?? 0;
-    this.headingLevels.delete(sentence);
-    if (value) this.headingLevels.set(sentence, Number(value));
-    return was;
+    if (kind === "excluded") return this.excluded.has(sentence);
+    return kind === "heading_level" ? (this.headingLevels.get(sentence) ?? 0) : undefined;
   }
 
   /**
-   * What must be set before this edit, so that no other proposal can take a person's decision away.
+   * What must be set before this edit, so that later changes neither undo nor add to the person's decisions.
    * @param {Edit} edit
    * @returns {Edit[]}
    */
   #impliedBy({ kind, offset, value }) {
-    const keeping = (gap) => (gap && this.mark("boundary", gap) === null ? this.setting(gap) : []);
-    if ((kind in TEXTS || kind === "level") && value) return keeping(this.sentenceAt.get(offset));
+    const gap = this.sentenceAt.get(offset);
+    const isUnmarked = (each) => each > 0 && this.mark("boundary", each) === null;
+    const accepting = (each) => (isUnmarked(each) || this.#isHeld(each) ? this.setting(each) : []);
+    if (kind in TEXTS || kind === "level") return value || this.#isHeld(gap) ? accepting(gap) : [];
+    if (kind === "boundary") {
+      /** @type {Edit[]} */
+      const edits = [{ kind: "undecided", offset, value: null }];
+      const isJoined = value && this.#marks.get(name("sentence", offset)) === false;
+      return isJoined ? [...edits, { kind: "sentence", offset, value: true }] : edits;
+    }
+    // Undoing a split, where a later proposal has put a boundary.
+    if (kind === "sentence") return !value && isUnmarked(gap) && this.has(gap) ? this.hiding(gap) : [];
     // False takes Done back, as undo does. Null reopens, and what Done accepted stays accepted.
-    if (kind === "finished" && value === null && this.finished) return this.boundaries.flatMap(keeping);
-    if (kind !== "proposal") return [];
-    return this.starts.flatMap((start) => {
-      const texts = TEXT_KINDS.map((each) => this.edit(each, start, this.textOf(each, start)));
-      return texts.some((text) => text.value) ? [...keeping(start), ...texts.filter((text) => text.value)] : [];
-    });
+    if (kind === "finished" && value === null && this.finished) return this.boundaries.flatMap(accepting);
+    if (kind !== "proposal" || value === this.#proposalId) return [];
+    const leftOver = [...this.offsets.keys()].filter((each) => this.isOpen(each) && this.#hasText(each));
+    return [
+      ...leftOver.flatMap((each) => TEXT_KINDS.map((text) => this.edit(text, each, null))),
+      ...this.starts.filter((start) => this.#hasText(start)).flatMap((start) => this.#holding(start)),
+    ];
   }
 
-  /** Works out the proposal and the boundaries from the marks. */
+  /** An imported label or note outlasts its proposal, with its boundary. That does not accept the boundary. */
+  #holding(start) {
+    const inherited = TEXT_KINDS.filter((kind) => this.mark(kind, start) === null && this.textOf(kind, start));
+    const texts = inherited.map((kind) => this.edit(kind, start, this.textOf(kind, start)));
+    if (!start || this.#isAccepted(start) || (this.#isHeld(start) && !texts.length)) return texts;
+    return [...this.setting(start), ...texts, this.edit("undecided", start, true)];
+  }
+
+  /** Works out the sentences, the proposal and the boundaries from the marks. */
   #settle() {
-    const proposal = this.proposals.get(this.#proposalId) ?? null;
+    const marks = [...this.#marks].filter(([, value]) => value !== null).map(([mark, value]) => named(mark, value));
+    this.#settleEssay(marks);
+    const proposal = this.proposalWith(this.#proposalId);
     if (proposal !== this.proposal) {
+      // To undo Reopen, or to redo Done, would now accept boundaries other than those that the person had seen.
+      if (proposal?.id !== this.proposal?.id)
+        [this.#done, this.#undone] = [this.#done, this.#undone].map(sinceFinishing);
       this.proposal = proposal;
       this.proposed = new Set(proposal?.boundaries);
       this.tentative = new Set(proposal?.tentative);
     }
     const boundaries = new Set(this.proposed);
-    for (const [mark, value] of this.#marks) {
-      const gap = mark.startsWith("boundary:") && this.sentenceAt.get(Number(mark.slice("boundary:".length)));
-      if (gap && value === true) boundaries.add(gap);
-      if (gap && value === false) boundaries.delete(gap);
+    for (const { kind, offset, value } of marks) {
+      const gap = kind === "boundary" && this.sentenceAt.get(offset);
+      if (gap && value) boundaries.add(gap);
+      else if (gap) boundaries.delete(gap);
     }
     this.boundaries = [...boundaries].sort((one, other) => one - other);
     this.starts = [0, ...this.boundaries];
     this.#units = null;
+  }
+
+  /** @param {Edit[]} marks */
+  #settleEssay(marks) {
+    const isInside = (offset) => !this.#servedStarts.has(offset) || this.#marks.get(name("sentence", offset)) === false;
+    const own = marks.filter(
+      ({ kind, offset }) => ESSAY_KINDS.includes(kind) || (kind === "boundary" && isInside(offset)),
+    );
+    const [before, isLoaded] = [this.#essayMarks, this.#essayMarks === null];
+    this.#essayMarks = JSON.stringify(own);
+    if (before === this.#essayMarks) return;
+    const workspace = own.length ? withMarks(this.#served, own) : this.#served;
+    const { sentences, offsets, excluded, headings, heading_levels, opinions } = workspace;
+    const layout = JSON.stringify([offsets, excluded, headings, heading_levels]);
+    if (layout === this.layout && !isLoaded) return;
+    const offered = [...this.suggestions].map(([gap, { id }]) => [this.offsets[gap], id]);
+    [this.workspace, this.layout, this.sentences, this.offsets] = [workspace, layout, sentences, offsets];
+    this.sentenceAt = new Map(offsets.map((offset, sentence) => [offset, sentence]));
+    this.excluded = new Set(excluded);
+    this.headings = new Set(headings);
+    this.headingLevels = new Map(headings.map((sentence, index) => [sentence, heading_levels[index]]));
+    this.voted = new Set(opinions.flatMap((opinion) => opinion.boundaries));
+    this.#proposals = new Map();
+    this.suggestions = new Map();
+    for (const [offset, id] of offered) {
+      const gap = this.sentenceAt.get(offset);
+      if (gap && !this.excluded.has(gap)) this.suggestions.set(gap, this.proposalWith(id));
+    }
   }
 }

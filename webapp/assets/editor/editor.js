@@ -2,7 +2,7 @@
 
 import { el, fill, icon } from "../dom.js";
 import { drawStatus } from "../save_status.js";
-import { CallFailed, call } from "../server.js";
+import { CallFailed, CONFLICT, call, whenBack } from "../server.js";
 import { Annotation } from "./annotation.js";
 import { BottomBar, TopBar } from "./bars.js";
 import { SegmentColours } from "./colours.js";
@@ -31,8 +31,10 @@ export class Editor {
   annotation = null;
   /** @type {Validation | null} */
   validation = null;
-  /** The gap before this sentence; 0 is the start of the essay. */
-  cursor = 0;
+  /** An offset, so that the cursor keeps its place when sentences are split or joined. */
+  #place = 0;
+  /** The essay whose text is on the page. */
+  #loaded = null;
   /** Whether the person has put the cursor anywhere yet. */
   chosen = false;
   /** The pass of inference that the text shows, from 0, or null for the annotation. */
@@ -45,7 +47,8 @@ export class Editor {
   /** The unit that was chosen in the outline. It counts while the cursor stays at its start. */
   #aim = null;
   #opening = 0;
-  #reloading = false;
+  /** @type {Promise<void> | null} */
+  #reloading = null;
   #busy = false;
   /**
    * While the person's own work is being begun from somebody else's. What they do meanwhile waits its turn.
@@ -113,6 +116,15 @@ export class Editor {
     );
   }
 
+  /** The gap before this sentence; 0 is the start of the essay. */
+  get cursor() {
+    return this.annotation?.sentenceAround(this.#place) ?? 0;
+  }
+
+  set cursor(gap) {
+    this.#place = this.annotation.offsets[gap];
+  }
+
   get usesModel() {
     const { blind, situation } = this.annotation.workspace;
     return !this.validation && !blind && !situation.lent;
@@ -151,14 +163,38 @@ export class Editor {
   }
 
   /**
-   * Like `ask`, but one call at a time. These wait while the model loads, and a browser opens only six connections
-   * to a server: together they would leave none for saving.
+   * Like `ask`, for the model's routes. They count sentences, so the server must first have the essay as it is here.
+   * Fails as a conflict if that has changed meanwhile.
+   */
+  async askModel(route, body, options) {
+    const { annotation } = this;
+    const { layout, target } = annotation;
+    if ((annotation.isAhead || annotation.isStale) && !(await this.outbox.drained(target))) throw this.outbox.failureOf(target);
+    while (annotation === this.annotation && annotation.isStale) await this.#catchUp();
+    const isSame = () => annotation === this.annotation && annotation.layout === layout;
+    if (!isSame()) throw new CallFailed("The essay's sentences have just changed: try again.", CONFLICT);
+    const { workspace } = annotation;
+    try {
+      return await this.ask(route, body, options);
+    } catch (error) {
+      if (error.status !== CONFLICT || annotation !== this.annotation) throw error;
+      await this.#catchUp();
+      if (workspace.split_revision === annotation.workspace.split_revision || !isSame()) throw error;
+      // It was only a colleague's own change, which is no part of this person's essay.
+      return this.askModel(route, body, options);
+    }
+  }
+
+  /**
+   * Like `askModel`, but one call at a time. These wait while the model loads, and a browser opens only six
+   * connections to a server: together they would leave none for saving.
    */
   askInTurn(route, body) {
     const { annotation } = this;
+    const { layout } = annotation;
     const answer = this.#turn.then(() => {
-      if (annotation !== this.annotation) throw new CallFailed("", 0);
-      return this.ask(route, body);
+      if (annotation !== this.annotation || layout !== annotation.layout) throw new CallFailed("", CONFLICT);
+      return this.askModel(route, body);
     });
     this.#turn = answer.catch(() => {});
     return answer;
@@ -170,14 +206,17 @@ export class Editor {
     this.#close();
     const workspace = await call("editor/open", target).catch((error) => error);
     if (opening !== this.#opening) return;
-    if (workspace instanceof Error) return this.#fail(workspace.message);
+    if (workspace instanceof CallFailed) {
+      whenBack(workspace, () => opening === this.#opening && this.open(target));
+      return this.#fail(workspace.message);
+    }
     this.outbox.adoptLeftovers();
     this.annotation = new Annotation(workspace, this.outbox);
     this.colours = new SegmentColours();
     [this.cursor, this.chosen, this.#aim] = [0, false, null];
     this.outline.clear();
     fill(this.element, this.frame);
-    this.#load();
+    this.draw();
     this.prose.element.scrollTop = 0;
     this.focus();
     if (this.usesModel && !this.annotation.proposal && workspace.awaits_proposal)
@@ -192,17 +231,15 @@ export class Editor {
     const opening = ++this.#opening;
     const workspace = await this.ask("open", { role });
     if (opening !== this.#opening || annotation !== this.annotation) return;
-    const offset = annotation.offsets[this.cursor];
-    const { scrollTop } = this.prose.element;
     if (role !== annotation.target.role) this.readdress({ ...annotation.target, role });
     annotation.load(workspace);
-    this.cursor = Math.max(
-      0,
-      annotation.offsets.findLastIndex((each) => each <= offset),
-    );
-    this.#load();
-    this.prose.element.scrollTop = scrollTop;
-    if (this.chosen) this.prose.reveal(this.cursor);
+    this.draw();
+  }
+
+  /** A reload that all who need one at the same time share. */
+  #catchUp() {
+    this.#reloading ??= this.reload().finally(() => (this.#reloading = null));
+    return this.#reloading;
   }
 
   /** Goes to the next essay of the queue, once this one's edits are saved. */
@@ -257,6 +294,7 @@ export class Editor {
     } catch (error) {
       if (error.status === undefined) throw error;
       this.say(error.message);
+      whenBack(error, () => this.bottom.toast.textContent === error.message && this.say(""));
     }
   }
 
@@ -313,6 +351,7 @@ export class Editor {
   draw(stretch) {
     const { annotation, validation, prose } = this;
     if (!annotation) return;
+    if (annotation.workspace !== this.#loaded) return this.#load();
     // Another tab can change the proposal, and with it the steps.
     if (!this.inspector.explains(annotation.proposal)) this.step = null;
     const { step } = this;
@@ -372,7 +411,7 @@ export class Editor {
     const { annotation, prose } = this;
     if (!annotation.proposal) return;
     for (let gap = Math.max(1, from); gap < to; gap++) {
-      if (dividers.has(gap) || annotation.excluded.has(gap)) continue;
+      if (dividers.has(gap) || annotation.excluded.has(gap) || annotation.isHidden(gap)) continue;
       if (annotation.proposed.has(gap)) yield [prose.gapElements[gap], "removed"];
       else if (!annotation.isOpen(gap)) yield [prose.gapElements[gap], "ruled out"];
       else if (this.isNearMiss(gap)) yield [prose.gapElements[gap], percent(annotation.probabilityOf(gap))];
@@ -388,8 +427,11 @@ export class Editor {
     }
   }
 
+  /** Builds the text anew, when the essay was fetched or the person has changed its sentences. */
   #load() {
     const { workspace } = this.annotation;
+    const { scrollTop } = this.prose.element;
+    [this.#loaded, this.#aim] = [workspace, null];
     const handlers = { choose: (gap) => this.choose(gap), run: (name, gap, value) => this.run(name, gap, value) };
     this.validation = workspace.role === "validator" ? new Validation(this.annotation, handlers) : null;
     this.step = null;
@@ -410,6 +452,8 @@ export class Editor {
     this.side.load(new Map(parts.filter(Boolean)));
     drawStatus(this.top.status, this.outbox, this.annotation.target);
     this.draw();
+    this.prose.element.scrollTop = scrollTop;
+    if (this.chosen) this.prose.reveal(this.cursor);
   }
 
   async #answered(answer) {
@@ -422,10 +466,8 @@ export class Editor {
     const { stamp, basis } = annotation.workspace.situation;
     const hasNews = answer.stamp !== undefined && answer.stamp !== stamp;
     if (!(annotation.isStale || hasNews) || this.#reloading || this.#beginning || this.#busy) return;
-    this.#reloading = true;
     // If this fails, the next answer finds the essay still stale and tries again.
-    await this.reload().catch(() => {});
-    this.#reloading = false;
+    await this.#catchUp().catch(() => {});
     if (basis !== annotation.workspace.situation.basis)
       this.say("The annotators' work has changed, and is shown anew.");
   }

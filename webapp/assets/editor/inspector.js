@@ -1,6 +1,7 @@
 // How the model decided: fetches the steps and the attention around the cursor, and draws the figures from them.
 
 import { button, el, fill } from "../dom.js";
+import { CONFLICT, whenBack } from "../server.js";
 import { Chart } from "./chart.js";
 import { Heatmaps, Weights } from "./heatmaps.js";
 import { Overview } from "./overview.js";
@@ -149,7 +150,12 @@ export class Inspector {
     clearTimeout(this.#timer);
     const failed = (error) => {
       if (error.status === undefined) throw error;
-      fill(this.#heatmapNote, error.message);
+      // Sentences that have changed are drawn anew in any case.
+      if (error.status !== CONFLICT) fill(this.#heatmapNote, error.message);
+      whenBack(error, () => {
+        fill(this.#heatmapNote);
+        this.#schedule(0);
+      });
     };
     this.#timer = setTimeout(() => this.#draw().catch(failed), pause);
   }

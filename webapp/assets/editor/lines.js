@@ -1,4 +1,4 @@
-// Marking and unmarking headings, and setting aside lines that are not the essay. Both change the essay for everybody.
+// Marking and unmarking headings, and setting aside lines that are not the essay.
 
 import { counted } from "../dom.js";
 import { askWay } from "./dialogs.js";
@@ -10,15 +10,22 @@ const HEADING_LEVELS = [1, 2, 3];
 const between = (first, end) => Array.from({ length: end - first }, (_, index) => first + index);
 
 /**
- * The proposed boundaries that are left with no running text on one side, or lie between two excluded sentences.
+ * The edits that hide the proposed boundaries that excluding these sentences strands, or that bring back those that
+ * taking them back frees. A stranded boundary has no running text on one side, or lies between two excluded sentences.
  * @param {import("./annotation.js").Annotation} annotation
  */
-function stranded(annotation, first, end) {
-  const isOut = (sentence) => (sentence >= first && sentence < end) || annotation.excluded.has(sentence);
+function followingBoundaries(annotation, first, end, excludes) {
+  const isOut = (sentence) => (sentence >= first && sentence < end ? excludes : annotation.excluded.has(sentence));
   const kept = between(0, annotation.length).filter((sentence) => !isOut(sentence));
   const isStranded = (gap) => gap <= kept[0] || gap > kept.at(-1) || (isOut(gap - 1) && isOut(gap));
-  const isUndecided = (gap) => annotation.mark("boundary", gap) === null;
-  return annotation.boundaries.filter((gap) => gap >= first && gap <= end && isUndecided(gap) && isStranded(gap));
+  if (!excludes) {
+    const freed = annotation.ruledOut.filter((gap) => annotation.isHidden(gap) && !isStranded(gap));
+    return freed.map((gap) => annotation.edit("boundary", gap, null));
+  }
+  const isUndecided = (gap) => annotation.mark("boundary", gap) === null && !annotation.finished;
+  return annotation.boundaries
+    .filter((gap) => isUndecided(gap) && isStranded(gap))
+    .flatMap((gap) => annotation.hiding(gap));
 }
 
 /**
@@ -31,12 +38,15 @@ function turn(editor, first, end) {
   if (lines.length && lines.length + annotation.excluded.size === annotation.length)
     return editor.say("That would leave nothing of the essay.");
   const excludes = lines.length > 0;
-  const changed = excludes ? lines : between(first, end);
-  const clearing = excludes ? stranded(annotation, first, end).flatMap((gap) => annotation.clearing(gap)) : [];
+  const following = followingBoundaries(annotation, first, end, excludes);
+  // Done has not accepted a boundary that was hidden, so the work is no longer finished when that comes back.
+  const reopens = annotation.finished && following.length > 0;
+  const reopening = reopens ? [annotation.edit("finished", 0, null)] : [];
   editor.chosen = true;
-  editor.act([...changed.map((sentence) => annotation.edit("excluded", sentence, excludes)), ...clearing]);
-  const what = counted(changed.length, "sentence");
-  editor.say(excludes ? `${what} excluded, for everybody. Z undoes it.` : `${what} taken back into the essay.`);
+  editor.act([...reopening, ...annotation.excluding(first, end, excludes), ...following]);
+  const what = counted(lines.length || end - first, "sentence");
+  const reopened = reopens ? " A proposed boundary is back with it, so the essay is reopened." : "";
+  editor.say(excludes ? `${what} excluded. Z undoes it.` : `${what} taken back into the essay.${reopened}`);
 }
 
 /**
@@ -61,7 +71,7 @@ function setHeading(editor, level) {
   editor.chosen = true;
   editor.act([annotation.edit("heading_level", cursor, level), ...boundary, ...levelling]);
   const stays = !level && annotation.has(cursor) ? " Its boundary stays until you remove it." : "";
-  editor.say(`Sentence ${cursor + 1} is ${level ? "a heading now" : "no heading any more"}, for everybody.${stays}`);
+  editor.say(`Sentence ${cursor + 1} is ${level ? "a heading now" : "no heading any more"}.${stays}`);
 }
 
 /** @param {Editor} editor */

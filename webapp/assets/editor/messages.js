@@ -1,8 +1,8 @@
 // The shapes of what the server sends (webapp/editor/messages.py) and is sent. Only the type check reads this file.
 
 /**
- * @typedef {"boundary" | "taken_from" | "moved_from" | "level" | "label" | "label_2" | "label_3" | "note"
- *   | "sentence" | "heading_level" | "excluded" | "proposal" | "finished"} Kind
+ * @typedef {"boundary" | "taken_from" | "moved_from" | "undecided" | "level" | "label" | "label_2" | "label_3"
+ *   | "note" | "sentence" | "heading_level" | "excluded" | "proposal" | "finished"} Kind
  * @typedef {boolean | number | string | null} Value
  * @typedef {{kind: Kind, offset: number, value: Value}} Edit
  * @typedef {{essay: number, role: string}} Target

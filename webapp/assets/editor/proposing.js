@@ -1,7 +1,7 @@
 // Asking the model: the first proposal, the controls that ask for another, and "Suggest again".
 
 import { button, counted, el, fill, tell } from "../dom.js";
-import { call } from "../server.js";
+import { call, whenBack } from "../server.js";
 
 /** @import { Editor } from "./editor.js" */
 /** @import { Proposal } from "./messages.js" */
@@ -56,13 +56,6 @@ export class Proposing {
     return "granularity" in own ? own : { granularity: workspace.granularity, levels: depth, ...own };
   }
 
-  /** The person's boundaries as barriers, each with its level. */
-  #decisions(boundaries) {
-    const { annotation } = this.editor;
-    const levels = boundaries.map((gap) => [gap, annotation.shownLevelOf(gap)]).filter(([, level]) => level > 1);
-    return { barriers: boundaries, levels: Object.fromEntries(levels), ruled_out: annotation.ruledOut };
-  }
-
   /** Forgets any answer that is still to come, as when another essay is opened. */
   cancel() {
     this.#request++;
@@ -92,12 +85,12 @@ export class Proposing {
     const settings = { ...this.settings, ...this.wanted, ...changes };
     if (!annotation.workspace.chooses_levels) settings.levels = annotation.depth;
     this.wanted = settings;
-    const isOwn = (gap) => annotation.mark("boundary", gap) || annotation.labelOf(gap) || annotation.noteOf(gap);
-    const decisions = this.#decisions(annotation.boundaries.filter(isOwn));
+    const decisions = annotation.givenToModel(annotation.fixedBoundaries);
     const proposal = await this.#ask("propose", { settings, ...decisions }, () => this.change(changes));
     if (this.wanted !== settings) return;
     this.wanted = this.#drawn = null;
     if (!proposal) return this.draw();
+    annotation.remember(proposal);
     this.#restOn(proposal);
     const reached = annotation.topicCount;
     if (settings.segments && settings.segments !== reached) {
@@ -116,7 +109,7 @@ export class Proposing {
   }
 
   get #earlierProposal() {
-    return this.editor.annotation.proposals.get(this.#earlierId);
+    return this.editor.annotation.proposalWith(this.#earlierId);
   }
 
   /** @param {Proposal} proposal */
@@ -127,7 +120,7 @@ export class Proposing {
     if (annotation.proposal?.id !== proposal.id) this.#earlierId = annotation.proposal?.id;
     annotation.offer();
     editor.showStep(null);
-    annotation.restOn(proposal);
+    annotation.restOn(proposal.id);
     editor.changed();
   }
 
@@ -140,7 +133,10 @@ export class Proposing {
   async suggest() {
     const { editor } = this;
     const { annotation } = editor;
-    const request = { settings: { ...this.settings, segments: null }, ...this.#decisions(annotation.boundaries) };
+    const request = {
+      settings: { ...this.settings, segments: null },
+      ...annotation.givenToModel(annotation.boundaries),
+    };
     const proposal = await this.#ask("propose", request, () => this.suggest());
     if (!proposal) return;
     const found = annotation.offer(proposal);
@@ -246,7 +242,7 @@ export class Proposing {
     };
     setTimeout(watch, PROGRESS_MS);
     try {
-      return await this.editor.ask(route, { ...body, ticket }, options);
+      return await this.editor.askModel(route, { ...body, ticket }, options);
     } finally {
       waiting = false;
       if (request === this.#request) this.progress.hidden = true;
@@ -260,18 +256,26 @@ export class Proposing {
     this.#asking?.abort();
     this.#asking = new AbortController();
     const { annotation } = this.editor;
-    const split = annotation.workspace.split_revision;
+    const { layout } = annotation;
     const answer = await this.waitFor(route, body, { signal: this.#asking.signal }).catch((error) => error);
     if (request !== this.#request) return null;
     // An answer counts sentences, so it is void once two have been split or joined.
-    if (split !== annotation.workspace.split_revision) again();
+    if (layout !== annotation.layout) again();
     else if (!(answer instanceof Error)) return answer;
-    else
-      this.#show(
-        el("span.sf-fault", { role: "alert" }, answer.message),
-        button({ label: "Try again", onclick: again }),
-      );
+    else this.#showFault(answer, again);
     return null;
+  }
+
+  /** Once the server is back, the first proposal is asked for again. Another would come as a surprise by then. */
+  #showFault(fault, again) {
+    const request = this.#request;
+    const words = el("span.sf-fault", { role: "alert" }, fault.message);
+    this.#show(words, button({ label: "Try again", onclick: again }));
+    whenBack(fault, () => {
+      if (request !== this.#request) return;
+      this.progress.hidden = true;
+      if (!this.editor.annotation.proposal) again();
+    });
   }
 
   #show(...parts) {

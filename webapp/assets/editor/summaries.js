@@ -1,5 +1,6 @@
 // Key phrases, central sentence and topic of each segment, fetched a moment after the boundaries stop changing.
 
+import { whenBack } from "../server.js";
 import { PAUSE_MS } from "./pace.js";
 
 export class Summaries {
@@ -41,7 +42,13 @@ export class Summaries {
     this.#timer = setTimeout(async () => {
       this.#timer = null;
       // Without summaries the text is still whole, and the status already says when the server is away.
-      const summaries = await this.fetch(Object.fromEntries(levels.slice(1))).catch(() => null);
+      const summaries = await this.fetch(Object.fromEntries(levels.slice(1))).catch((error) =>
+        whenBack(error, () => {
+          if (wanted !== this.#wanted) return;
+          this.#wanted = null;
+          this.follow(unitsAt);
+        }),
+      );
       if (!summaries || wanted !== this.#wanted) return;
       this.#byStart = new Map(levels.map(([start], index) => [start, summaries[index]]));
       this.arrived();

@@ -3,7 +3,7 @@
 import { button, counted, el, fill, icon, key, stylesheet } from "../dom.js";
 import { Outbox, VERDICTS } from "../outbox.js";
 import { drawStatus } from "../save_status.js";
-import { call } from "../server.js";
+import { call, whenBack } from "../server.js";
 import { RATINGS, Sheet } from "./sheet.js";
 
 const AS_IN_THE_EDITOR = { j: "arrowdown", k: "arrowup", n: "arrowright", p: "arrowleft" };
@@ -73,6 +73,8 @@ class Desk {
       this.focus();
     } catch (error) {
       fill(this.notice, error.message);
+      // With an essay on screen the judge may have gone on with it, and must not be taken elsewhere.
+      whenBack(error, () => (this.sheet ? fill(this.notice) : this.open(essay, after)));
     }
     this.busy = false;
   }
