@@ -1,5 +1,6 @@
 """The demo for a public host: each visitor has a small database in memory, which is dropped soon after they leave."""
 
+import secrets
 import threading
 import time
 from functools import partial
@@ -33,6 +34,7 @@ RATES = {
     "figures": parse("10 per minute"),
 }
 """For each address, since anybody can throw a cookie away."""
+_ESSAY_IDS = 900_000_000
 _COSTLY_ROUTES = {
     **dict.fromkeys(
         ("/ui/editor/propose-first", "/ui/editor/propose", "/ui/editor/read-ahead", "/ui/editor/steps"), "proposals"
@@ -69,7 +71,9 @@ class Demo:
         if len(self._databases) >= VISITORS:
             raise ThrottledError("The demo is full. Try again in a few minutes.")
         self.spend("visitors", address)
-        return Database.in_memory(max_bytes=DATABASE_BYTES, admit=partial(self._admit_essay, address))
+        # A tab left from a visit that was dropped has the same cookie. Its essay's id must not name one of this visit.
+        last_id = secrets.randbelow(_ESSAY_IDS)
+        return Database.in_memory(DATABASE_BYTES, partial(self._admit_essay, address), last_essay_id=last_id)
 
     def _admit_essay(self, address: str, essay: Essay) -> None:
         check(len(essay.text), ESSAY_CHARACTERS, "characters", "For the demo, this essay")

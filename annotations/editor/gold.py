@@ -18,6 +18,7 @@ from segformer.annotations.editor.marks import (
     segmentation_of,
     texts_of,
 )
+from segformer.annotations.editor.own_essay import SharedEssay
 from segformer.annotations.editor.proposals import load_proposal
 from segformer.annotations.editor.sentences import ESSAYS_WITH_TEXTS, essay_of, essay_row
 from segformer.annotations.editor.work import PAUSE_SECONDS, work_row
@@ -92,7 +93,7 @@ def follow_edits(connection: sa.Connection, essay_id: int, annotation_id: int, *
 def follow_opinion(connection: sa.Connection, annotation_id: int) -> None:
     """After an annotator's work changed. A gold made from it stays current if it says what it said then.
 
-    Only boundaries, levels and labels count, so adding a boundary and removing it again outdates nothing.
+    Only boundaries, levels, labels and exclusions count, so adding a boundary and removing it again outdates nothing.
     """
     if not (revisions := set(connection.scalars(_SOURCE_REVISIONS, {"annotation_id": annotation_id}))):
         return
@@ -101,9 +102,9 @@ def follow_opinion(connection: sa.Connection, annotation_id: int) -> None:
     essay = essay_of(row)
     renamed = connection.scalar(sa.select(projects.c.renamed_labels).filter_by(id=row.project_id)) or {}
 
-    def opinion(marks: Marks) -> list[object]:
+    def opinion(marks: Marks) -> object:
         proposal = load_proposal(connection, marks["proposal"].get(0, work.first_proposal_id), essay)
-        return [
+        return SharedEssay.of(row).excluded_by(marks), [
             (each.start, each.level, [renamed.get(label, label) for label in map(texts_of(each).get, LABEL_KINDS)])
             for each in segmentation_of(essay.offsets, marks, proposal).segments
         ]

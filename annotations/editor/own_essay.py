@@ -52,14 +52,17 @@ class SharedEssay(NamedTuple):
             lines |= self._replace(lines=lines).pooled_lines([gold])
         return with_changes(self.imported, self.splits, lines)
 
+    def excluded_by(self, marks: Marks) -> list[int]:
+        """The offsets of the shared sentences that are excluded for the author of `marks`."""
+        starts = sorted(changed_starts(self.imported.offsets, self.splits))
+        return excluded_among(starts, self.imported, {**self.lines, **lines_in(marks)}, joins_in(marks))
+
     def pooled_lines(self, work: Sequence[Marks]) -> dict[tuple[int, str], Any]:
         """A sentence is excluded if any of these annotations excludes it. Anybody's change of a heading counts."""
         if not any(marks[kind] for marks in work for kind in LINE_KINDS):
             return {}
         starts = sorted(changed_starts(self.imported.offsets, self.splits))
-        excluded: set[int] = set()
-        for marks in work:
-            excluded.update(excluded_among(starts, self.imported, {**self.lines, **lines_in(marks)}, joins_in(marks)))
+        excluded = set().union(*map(self.excluded_by, work))
         differing = excluded.symmetric_difference(excluded_among(starts, self.imported, self.lines))
         split_off = set(starts).difference(self.imported.offsets)
         # Sorted, so that where two people disagree, a heading wins over ordinary text.

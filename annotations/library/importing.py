@@ -82,6 +82,7 @@ def add_records(
     records: Iterable[Record],
     *,
     annotator: str | None = None,
+    as_new: bool = False,
     on_added: Callable[[Record, Added], None] | None = None,
     on_refused: Callable[[Record, InputError], None] | None = None,
 ) -> tuple[Added, ...]:
@@ -89,6 +90,7 @@ def add_records(
 
     `annotator` makes each record's main segmentation that person's finished annotation, unless it is a method's
     or another person's.
+    With `as_new`, a record is an essay of its own even if the project has its text.
     A record that cannot be stored raises its error, or with `on_refused` does not stop the others.
     """
     annotator = annotator if annotator is None else checked_name(annotator, "person")
@@ -99,7 +101,7 @@ def add_records(
             if database.admit:
                 database.admit(record.essay)
             with database.writing() as connection:
-                added = _add_record(connection, project_id, record, twins, annotator)
+                added = _add_record(connection, project_id, record, None if as_new else twins, annotator)
         except InputError as error:
             if on_refused is None:
                 raise
@@ -113,10 +115,10 @@ def add_records(
 
 
 def _add_record(
-    connection: sa.Connection, project_id: int, record: Record, twins: Twins, annotator: str | None
+    connection: sa.Connection, project_id: int, record: Record, twins: Twins | None, annotator: str | None
 ) -> Added:
     lock_project(connection, project_id)
-    if known_id := twins.find(connection, Likeness.of(record.essay)):
+    if known_id := twins and twins.find(connection, Likeness.of(record.essay)):
         record = replace(record, essay=on_stored_text(connection, known_id, record.essay))
     essay_id = known_id or _insert_essay(connection, project_id, record.essay)
     work = _work_in(connection, project_id, essay_id, record, annotator) if annotator else None

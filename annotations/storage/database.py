@@ -104,10 +104,11 @@ class Database:
         return database
 
     @classmethod
-    def in_memory(cls, max_bytes: int | None = None, admit: Admission | None = None) -> Self:
+    def in_memory(cls, max_bytes: int | None = None, admit: Admission | None = None, last_essay_id: int = 0) -> Self:
         """An empty database that never touches a disk, and is gone with its last reference.
 
-        `admit` is called with each essay before it is added, and raises to refuse it.
+        `admit` is called with each essay before it is added, and raises to refuse it. The essays' ids follow
+        `last_essay_id`.
         """
         connection = sqlite3.connect(":memory:", check_same_thread=False)
         with _copying_empty_database:
@@ -116,6 +117,9 @@ class Database:
         if max_bytes is not None:
             (page_size,) = connection.execute("PRAGMA page_size").fetchone()
             connection.execute(f"PRAGMA max_page_count = {max_bytes // page_size}")
+        with connection:
+            connection.execute("DELETE FROM sqlite_sequence WHERE name = 'essays'")
+            connection.execute("INSERT INTO sqlite_sequence VALUES ('essays', ?)", (last_essay_id,))
         database = cls(_engine_on(connection), admit)
         with database.writing() as transaction:
             transaction.execute(sa.update(installation).values(identity=new_identity()))

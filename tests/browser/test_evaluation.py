@@ -142,3 +142,24 @@ def test_verdicts_survive_an_expired_sign_in_and_a_closed_tab(server, page):
     expect(other.locator(".sf-judging-bar")).to_contain_text("2 of 2 rated")
     expect(other.locator(".sf-judging-status")).to_have_attribute("data-status", "saved")
     assert stored() == {2: "right", 5: "wrong"}
+
+
+def test_a_judge_works_by_touch_on_a_phone(server, new_page):
+    where, essays = filled_project()
+    proposed = [Segmentation.of(8, [2]), Segmentation.of(8, [5])]
+    made = create_round(*where, "Round 1", METHODS, {essay_id: (each, proposed) for essay_id, each in essays.items()})
+    page = new_page(viewport={"width": 360, "height": 740}, has_touch=True, is_mobile=True)
+    with intercepted(page, "**/judging/queue"):
+        page.goto(f"{server.url}/judging")
+        expect(page.get_by_text("The server cannot be reached")).to_be_visible()
+    page.get_by_role("button", name="Right").first.tap()
+    expect(page.get_by_text("The server cannot be reached")).to_have_count(0)
+    page.get_by_role("button", name="Wrong").last.tap()
+    page.locator(".sf-judged-sentence").last.tap()
+    page.get_by_role("button", name="Missed").tap()
+    shown = page.locator(".sf-judging :is(h2, button):visible")
+    boxes = shown.evaluate_all("(all) => all.map((each) => each.getBoundingClientRect().toJSON())")
+    assert all(box["left"] >= 0 and box["right"] <= 360 for box in boxes) and boxes[0]["width"] > 200
+    page.get_by_role("button", name="Finish and next").tap()
+    expect(page.locator(".sf-judging-bar")).to_contain_text("Essay 2 of 2")
+    assert open_sheet(*where, made.id, min(essays)).verdicts == {2: "right", 5: "wrong", 7: "missed"}

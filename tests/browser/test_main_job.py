@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import pairwise
 
 import pytest
 from playwright.sync_api import expect
@@ -186,16 +187,40 @@ def test_headings_sentences_and_undo(shared_server, page):
     expect(page.get_by_role("dialog", name="Keys")).to_contain_text("Move down a sentence")
 
 
-def test_a_long_single_paragraph_gets_boundaries_and_a_window(shared_server, page):
-    essays = [file.read_text(encoding="utf-8") for file in sorted(ESSAYS.glob("*-*"))]
-    editor = Editor(page).paste(shared_server.url, " ".join(" ".join(essays).split()))
+def test_a_second_level_is_chosen_in_the_editor(shared_server, page):
+    editor = Editor(page).paste(shared_server.url, POTATO + "The harvest is in October.").figures_drawn()
+    editor.press("n", "]")
+    expect(editor.message).to_contain_text("Choose more under Levels")
+    with page.expect_response("**/editor/propose"):
+        page.get_by_role("button", name="2 levels").click()
+    expect(page.get_by_role("tree")).to_be_visible()
+    editor.choose(2)
+    editor.press("]")
+    assert editor.saved().levels()[2] == 2
     editor.figures_drawn()
-    assert len(editor.boundaries()) >= len(essays) - 1
+    page.get_by_role("button", name="1 level").click()
+    expect(page.get_by_role("tree")).to_be_hidden()
+
+
+def test_a_long_single_paragraph_gets_boundaries_and_a_window(shared_server, page):
+    editor = Editor(page).paste(shared_server.url, " ".join(POTATO.split() * 12))
+    editor.figures_drawn()
+    assert len(editor.boundaries()) >= 12
+    assert set(range(22, 264, 22)) <= set(editor.boundaries()), "Each copy starts a segment."
     figure = page.locator("[data-figure=attention]")
     assert figure.evaluate("(figure) => [figure.data[0].y0, figure.data[0].z.length]") == [1, 64]
     editor.press("End")
-    editor.figures_drawn(cursor=111)
-    assert figure.evaluate("(figure) => figure.data[0].y0") == 112 - 63
+    editor.figures_drawn(cursor=263)
+    assert figure.evaluate("(figure) => figure.data[0].y0") == 264 - 63
+
+
+def test_essays_that_are_run_together_are_cut_where_they_meet_and_nowhere_else(shared_server, page):
+    essays = [" ".join(file.read_text(encoding="utf-8").split()) for file in sorted(ESSAYS.glob("*-*"))]
+    editor = Editor(page).paste(shared_server.url, " ".join(essays))
+    expect(page.locator("[data-kind]").first).to_be_attached()
+    sentences = page.locator(".sf-sentence").all_text_contents()
+    cuts = pairwise([0, *editor.boundaries(), len(sentences)])
+    assert [" ".join(sentences[start:end]) for start, end in cuts] == essays
 
 
 def test_a_pasted_text_goes_to_the_model_before_the_click_and_a_typed_one_does_not(shared_server, page):

@@ -14,6 +14,7 @@ from segformer.webapp.editor.messages import proposal_json
 from tests.annotations.examples import essay, proposal, store
 from tests.browser.editor import Editor
 from tests.browser.forked import ForkedServer
+from tests.browser.network import intercepted
 
 SENTENCES = 12
 
@@ -31,7 +32,7 @@ class Model:
         self.database, self.page, self.me = database, page, local_person(database)
         project = default_project(database, self.me).id
         update_project(database, self.me, project, labels=("Costs and safety",))
-        self.essay = essay(name, SENTENCES)
+        self.essay = essay(name, SENTENCES, paragraph_starts=[0, 3, 6, 9])
         self.essay_id = store(database, self.me, project, self.essay)
         self.waiting = []
         page.route("**/ui/editor/propose*", lambda route: self.waiting.append(route))
@@ -132,3 +133,52 @@ def test_the_download_is_what_is_shown_before_and_after_done(editor, model, page
     assert editor.kinds() == downloaded(page)[2] == shown | {7: "proposed"}
     click(page, "Done")
     expect(page.locator(".sf-state")).to_be_visible()
+
+
+def test_a_moved_boundary_that_was_removed_stays_so_under_later_proposals(editor, model, page):
+    model.answer(6, 9)
+    editor.choose(6)
+    editor.press("Shift+U", "l")
+    page.keyboard.type("Discarded\n")
+    editor.press("x")
+    for granularity, last in (("Fine", 10), ("Coarse", 11)):
+        click(page, granularity)
+        assert model.answer(3, last)["ruled_out"] == [3, 6]
+        assert editor.kinds() == {last: "proposed"}
+    assert downloaded(page)[2] == {11: "proposed"}
+    editor.toggle(3)
+    assert (editor.kinds()[3], page.locator(".sf-label").count()) == ("accepted", 0)
+
+
+def test_keys_after_a_split_or_a_join_act_on_the_new_sentences_at_once(editor, model, page):
+    model.answer(3, 6)
+    editor.choose(2)
+    with intercepted(page, "**/ui/editor/save"):
+        editor.press("s", "Enter", "j", "Space", "End", "Shift+S", "Space")
+        shown = editor.kinds(), page.locator(".sf-sentence").all_inner_texts()
+    assert shown[0] == {3: "added", 4: "proposed", 7: "proposed", 11: "added"}
+    editor.saved().page.reload()
+    assert (editor.shown().kinds(), page.locator(".sf-sentence").all_inner_texts()) == shown
+
+
+def test_taking_an_excluded_paragraph_back_brings_its_boundary_back(editor, model, page):
+    model.answer(3, 6)
+    editor.press("Home", "Shift+E", "ArrowDown", "Enter")
+    assert editor.kinds() == {6: "proposed"}
+    editor.saved().page.reload()
+    editor.shown().press("Home", "Shift+E", "ArrowDown", "Enter")
+    assert editor.kinds() == downloaded(page)[2] == {3: "proposed", 6: "proposed"}
+
+
+def test_the_editor_goes_on_by_itself_when_the_server_is_back(server, model, page):
+    with intercepted(page, "**/ui/editor/propose-first"):
+        with intercepted(page, "**/ui/editor/open"):
+            page.goto(f"{server.url}/essay?id={model.essay_id}")
+            expect(page.get_by_role("alert")).to_contain_text("The server cannot be reached")
+        expect(page.locator(".sf-progress")).to_contain_text("The server cannot be reached")
+    model.answer(3)
+    expect(page.locator(".sf-progress")).to_be_hidden()
+    expect(page.locator(".sf-figures")).to_contain_text("The server cannot be reached")
+    for route in ("steps", "pass"):
+        page.route(f"**/ui/editor/{route}", lambda request: model.waiting.append(request))
+    expect(page.locator(".sf-figures")).not_to_contain_text("The server cannot be reached")

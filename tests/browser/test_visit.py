@@ -58,10 +58,7 @@ def test_steps_a_figure_a_page_and_a_link_on_a_laptop(demo, new_page, tmp_path):
     assert [first - 1 for first, _ in svg.segments("forward")] == [0, *kinds]
     assert caption in " ".join(svg.texts) and sentences[-1] in " ".join(svg.texts)
 
-    page.get_by_role("button", name="Share").click()
-    page.get_by_role("button", name="Copy link").click()
-    expect(editor.message).to_contain_text("Link copied")
-    link = page.evaluate("navigator.clipboard.readText()")
+    link = copied_link(editor)
     assert link.startswith(f"{demo.url}/#")
     friend = new_page()
     friend.goto(link[:-40])
@@ -84,12 +81,46 @@ def test_steps_a_figure_a_page_and_a_link_on_a_laptop(demo, new_page, tmp_path):
     assert friend.locator("section").count() == len(editor.boundaries()) + 1
     assert friend.locator("h3").first.inner_text().startswith("1. <b>$5</b>")
     assert caption in friend.locator("summary").all_inner_texts()
+    expect(friend.locator(".aside")).to_contain_text("and so are the segments, but not their labels.")
     assert friend.evaluate("document.images.length > 2 && [...document.images].every((each) => each.naturalWidth)")
 
     page.get_by_role("link", name="About").click()
     expect(page.get_by_text("bai2023segformer")).to_be_visible()
     expect(page.get_by_role("columnheader", name="Pk without paragraphs")).to_be_visible()
     expect(page.get_by_text("It reads English only")).to_be_visible()
+
+
+def copied_link(editor):
+    editor.page.get_by_role("button", name="Share").click()
+    editor.page.get_by_role("button", name="Copy link").click()
+    expect(editor.message).to_contain_text("Link copied")
+    return editor.page.evaluate("navigator.clipboard.readText()")
+
+
+def ask_for_segments(page, count):
+    with page.expect_response("**/editor/propose"):
+        page.get_by_label("Segments").fill(str(count))
+        page.get_by_label("Segments").press("Enter")
+    expect(page.locator(".sf-name")).to_contain_text(f"{count} segments")
+
+
+def test_each_link_opens_its_own_result_and_a_page_says_whose_the_segments_are(demo, new_page):
+    page, friend = new_page(permissions=["clipboard-read", "clipboard-write"]), new_page()
+    page.goto(demo.url)
+    page.get_by_role("button", name=SAMPLE.title).click()
+    editor = Editor(page).shown().figures_drawn()
+    for count in (2, 7):
+        ask_for_segments(page, count)
+        friend.goto(copied_link(editor))
+        expect(friend.locator(".sf-name")).to_contain_text(f"{count} segments")
+        assert Editor(friend).saved().boundaries() == editor.boundaries()
+
+    editor.toggle(1)
+    ask_for_segments(page, 3)
+    page.get_by_role("button", name="Share").click()
+    with page.expect_download() as saved:
+        page.get_by_role("button", name="Save a readable page").click()
+    assert "as they stood in the editor, and rest on a person's decisions." in saved.value.path().read_text()
 
 
 def test_levels_and_exclusions_travel_in_a_link_and_a_page(demo, new_page):
@@ -109,11 +140,8 @@ def test_levels_and_exclusions_travel_in_a_link_and_a_page(demo, new_page):
     expect(page.locator(".sf-steps .sf-caption")).to_contain_text("level 3")
     editor.press("Escape")
 
-    page.get_by_role("button", name="Share").click()
-    page.get_by_role("button", name="Copy link").click()
-    expect(editor.message).to_contain_text("Link copied")
     friend = new_page()
-    friend.goto(page.evaluate("navigator.clipboard.readText()"))
+    friend.goto(copied_link(editor))
     expect(friend.get_by_role("tree")).to_be_visible()
     assert (Editor(friend).levels(), friend.locator("[data-excluded]").count()) == (levels, 1)
 
@@ -156,8 +184,10 @@ def test_reading_correcting_and_stepping_by_touch_on_a_phone(demo, new_page):
     cells.tap(position={"x": 3, "y": 2.5 * cells.bounding_box()["height"] / count})
     editor.figures_drawn(cursor=3)
 
+    button(page, "More tools").tap()
     button(page, "3 levels").tap()
     page.get_by_role("button", name="outline").tap()
+    button(page, "More tools").tap()
     button(page, "Steps").tap()
     finer = page.get_by_role("treeitem", level=3)
     finer.last.tap()

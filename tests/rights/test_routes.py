@@ -22,6 +22,7 @@ RIGHTS = {
     "/ui/editor/send-back": "validator",
     "/ui/editor/make-gold": "validator",
     "/ui/editor/gold-history": "leader",
+    "/ui/editor/levels": "leader",
     "/ui/editor/restore-gold": "leader",
     "/ui/backup": "admin",
     "/ui/export": "member",
@@ -50,7 +51,7 @@ def call(path, world, part, cookies=None, **more):
     fields |= {"barriers": [], "ruled_out": [], "step": 0, "head": None, "first": 0, "end": 8}
     if "POST" in ROUTES[path].methods:
         fields |= {"annotator": "annotator", "note": "Look again.", "annotation": 1, "basis": "", "gold": 1}
-        fields |= {"text": "Bees make honey."}
+        fields |= {"text": "Bees make honey.", "depth": 1}
     fields |= more
     client = client_for(cookies=cookies or {session_cookie(): world.sessions[part]})
     return client.post(path, json=fields) if "POST" in ROUTES[path].methods else client.get(path, params=fields)

@@ -67,3 +67,14 @@ def test_a_full_demo_turns_newcomers_away_until_somebody_has_left(monkeypatch):
     gc.collect()
     assert first() is None
     assert running.database_for("b", "there", None).is_in_memory
+
+
+def test_a_tab_from_a_dropped_visit_reaches_no_essay_of_the_next(running):
+    client = client_for(cookies={DEMO_COOKIE: "a"})
+    old = {"essay": paste(running.database_for("a", "here", None), essay())}
+    running._databases.clear()
+    new = {"essay": paste(running.database_for("a", "here", None), essay("bees"))}
+    edits = [{"seq": 1, "kind": "note", "offset": 0, "value": "About rivers"}]
+    assert client.post("/ui/editor/save", json={**old, "client": "tab", "edits": edits}).status_code == 404
+    assert client.get("/ui/editor/download", params=old).status_code == 404
+    assert client.post("/ui/editor/open", json=new).json()["marks"] == []

@@ -2,7 +2,7 @@
 // says that it holds them, so a reload, a closed tab, an expired sign-in or a dead server loses none. Sending a batch
 // twice is harmless, since an edit sets a value.
 
-import { CallFailed, call } from "./server.js";
+import { CallFailed, call, GONE } from "./server.js";
 
 const FIRST_PATIENCE_MS = 1500;
 const LONGEST_PATIENCE_MS = 12000;
@@ -10,7 +10,6 @@ const LONGEST_PATIENCE_MS = 12000;
 const PAINT_MS = 25;
 const RETRY_MS = 1500;
 const LARGEST_BATCH = 500;
-const GONE = 404;
 const REFUSED = [400, 403, 413, 422];
 
 /**

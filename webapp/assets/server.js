@@ -1,6 +1,7 @@
 // Calls to the routes under /ui.
 
 const ROOT = new URL("../", import.meta.url);
+export const GONE = 404;
 export const CONFLICT = 409;
 const WATCH_MS = 1500;
 /** No answer at all, or a proxy's word that it got none. */
@@ -56,7 +57,7 @@ export async function call(path, body, { timeout, signal, isFile } = {}) {
     answer = await (isFile && response.ok ? response.blob() : response.json());
   } catch (error) {
     // A proxy's page of error counts by its status, but its 404 does not mean that the essay is gone.
-    const isErrorPage = error instanceof SyntaxError && !response.ok && response.status !== 404;
+    const isErrorPage = error instanceof SyntaxError && !response.ok && response.status !== GONE;
     if (!isErrorPage) throw new CallFailed("The server cannot be reached.", 0, error.name === "TimeoutError");
   }
   if (!response.ok) throw new CallFailed(answer?.error ?? "Something went wrong on the server.", response.status);

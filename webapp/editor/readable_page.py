@@ -45,7 +45,10 @@ def readable_page(
         model=trace.proposal.model,
         segments=segmentation.ranges,
         titles=_titles(essay, segmentation),
-        is_corrected=segmentation.levels != trace.proposal.segmentation.levels,
+        is_result=segmentation.levels == trace.proposal.segmentation.levels,
+        # The model's result repeats the boundaries that it was given, and avoids the gaps that were ruled out.
+        was_guided=bool(settings.barrier_offsets or settings.ruled_out_offsets),
+        has_labels=any(unit.label for unit in segmentation.units()),
         result=picture(None),
         steps=[(caption(trace, step), picture(step) if step < STEPS_DRAWN else None) for step in steps],
     )

@@ -9,7 +9,9 @@ from segformer.annotations.editor.editing import begin_from, open_essay, read_es
 from segformer.annotations.editor.marks import Edit
 from segformer.annotations.editor.saving import save_edits
 from segformer.annotations.editor.validation import gold_history, make_gold, restore_gold, send_back
+from segformer.annotations.library.projects import update_project
 from segformer.webapp.editor.messages import Target, boundaries_json, state_json, workspace_json
+from segformer.webapp.editor.segmenting import Level
 from segformer.webapp.editor.situation import situation_json
 from segformer.webapp.serving.endpoint import Id, json_route
 from segformer.webapp.visitor import Visitor
@@ -45,6 +47,10 @@ class MakingGold(Target):
     from_fewer: bool = False
 
 
+class Depth(Target):
+    depth: Level
+
+
 class Restoring(Target):
     gold: Id
     replaces: Id | None = None
@@ -68,6 +74,11 @@ def _save(visitor: Visitor, batch: Batch) -> dict[str, Any]:
 def _next(visitor: Visitor, target: Target) -> dict[str, Any]:
     project = read_essay(visitor.database, visitor.person, target.essay, target.role).project
     return {"essay": next_essay(visitor.database, visitor.person, project.id, target.essay, target.role)}
+
+
+def _set_levels(visitor: Visitor, request: Depth) -> None:
+    project = read_situation(visitor.database, visitor.person, request.essay, request.role).project
+    update_project(visitor.database, visitor.person, project.id, levels=request.depth)
 
 
 def _send_back(visitor: Visitor, request: SendingBack) -> None:
@@ -110,6 +121,7 @@ ROUTES = [
     json_route("editor/make-gold", MakingGold, _make_gold),
     json_route("editor/gold-history", Target, _gold_history),
     json_route("editor/restore-gold", Restoring, _restore_gold),
+    json_route("editor/levels", Depth, _set_levels),
     json_route("editor/open", Target, _open),
     json_route("editor/save", Batch, _save),
     json_route("editor/next", Target, _next),

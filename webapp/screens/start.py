@@ -120,7 +120,8 @@ def _follow_link(visitor: Visitor, project: Project) -> None:
             if not st.button(f"Add it to {plain(project.name)} and open it", type="primary"):
                 return
     del st.session_state[LINK]
-    _open(visitor, project, lambda _: Record(essay=named(essay)))
+    # Another link may have brought the same text with other paragraphs, exclusions or settings.
+    _open(visitor, project, lambda _: Record(essay=named(essay)), as_new=visitor.is_demo)
 
 
 def _language_menu() -> None:
@@ -139,11 +140,11 @@ def _from_file(name: str, content: bytes, language: str | None, warn: Warn, visi
     return records[0]
 
 
-def _open(visitor: Visitor, project: Project, read: Callable[[Warn], Record]) -> None:
+def _open(visitor: Visitor, project: Project, read: Callable[[Warn], Record], *, as_new: bool = False) -> None:
     """Stores the essay and goes to the editor, which asks for the model's proposal."""
     warnings: list[str] = []
     record = read(warnings.append)
-    (added,) = add_records(visitor.database, visitor.person, project.id, [record])
+    (added,) = add_records(visitor.database, visitor.person, project.id, [record], as_new=as_new)
     if added.is_new:
         warm_up.propose_ahead(visitor, added.essay_id, record)
     else:

@@ -92,6 +92,15 @@ def test_what_any_annotator_excludes_is_left_out_until_the_gold_takes_it_back(te
     assert shown.essay.excluded == team.open(team.admin).essay.excluded == (0,)
 
 
+def test_an_exclusion_outdates_the_gold_until_it_is_taken_back(team):
+    for annotator in (team.a, team.b):
+        team.save(annotator, FINISH)
+    team.make_gold()
+    for is_excluded in (True, False):
+        team.save(team.a, ("excluded", AT[7], is_excluded))
+        assert team.open(team.validator).situation.gold.is_outdated == is_excluded
+
+
 def test_a_leader_prepares_an_essay_for_everybody_before_it_is_assigned(database, admin, project):
     (annotator,) = join(database, admin, project, "annotator", "a")
     essay_id = store(database, admin, project, ESSAY)

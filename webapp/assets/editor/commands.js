@@ -26,7 +26,7 @@ const ESSAY = "The essay";
  * @property {boolean} [edits]
  * @property {boolean} [unasked] It runs on somebody else's essay without the question whether to begin one's own.
  * @property {boolean} [model]
- * @property {boolean} [levels] It is absent with a single level.
+ * @property {boolean} [levels] With a single level it is not listed, and only says how to get more.
  */
 
 /** @type {Record<string, Command>} */
@@ -304,6 +304,7 @@ export const COMMANDS = {
     says: "Previous step",
     run: (editor) => editor.inspector.steps.go(-1),
   },
+  chosenDepth: { model: true, keys: [], run: (editor, levels) => editor.proposing.changeLevels(levels) },
   saveFigure: { model: true, keys: [], run: saveFigure },
   share: { model: true, keys: [], run: share },
   leaveSteps: {

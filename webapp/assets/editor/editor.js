@@ -2,7 +2,7 @@
 
 import { el, fill, icon } from "../dom.js";
 import { drawStatus } from "../save_status.js";
-import { CallFailed, CONFLICT, call, whenBack } from "../server.js";
+import { CallFailed, CONFLICT, call, GONE, whenBack } from "../server.js";
 import { Annotation } from "./annotation.js";
 import { BottomBar, TopBar } from "./bars.js";
 import { SegmentColours } from "./colours.js";
@@ -169,7 +169,8 @@ export class Editor {
   async askModel(route, body, options) {
     const { annotation } = this;
     const { layout, target } = annotation;
-    if ((annotation.isAhead || annotation.isStale) && !(await this.outbox.drained(target))) throw this.outbox.failureOf(target);
+    if ((annotation.isAhead || annotation.isStale) && !(await this.outbox.drained(target)))
+      throw this.outbox.failureOf(target);
     while (annotation === this.annotation && annotation.isStale) await this.#catchUp();
     const isSame = () => annotation === this.annotation && annotation.layout === layout;
     if (!isSame()) throw new CallFailed("The essay's sentences have just changed: try again.", CONFLICT);
@@ -208,7 +209,7 @@ export class Editor {
     if (opening !== this.#opening) return;
     if (workspace instanceof CallFailed) {
       whenBack(workspace, () => opening === this.#opening && this.open(target));
-      return this.#fail(workspace.message);
+      return this.#fail(workspace.status === GONE ? this.#whyGone(workspace.message) : workspace.message);
     }
     this.outbox.adoptLeftovers();
     this.annotation = new Annotation(workspace, this.outbox);
@@ -280,7 +281,8 @@ export class Editor {
   async run(name, gap, key) {
     const command = COMMANDS[name];
     if (this.#beginning && !(await this.#beginning)) return;
-    if (!this.annotation || this.#busy || !isAvailable(this, command)) return;
+    if (!this.annotation || this.#busy) return;
+    if (!isAvailable(this, command)) return command.levels ? this.say(this.#howToGetLevels) : undefined;
     this.bottom.dismiss();
     if (gap !== undefined) [this.cursor, this.chosen, this.#aim] = [gap, true, null];
     if (command.edits && this.step !== null) {
@@ -296,6 +298,11 @@ export class Editor {
       this.say(error.message);
       whenBack(error, () => this.bottom.toast.textContent === error.message && this.say(""));
     }
+  }
+
+  get #howToGetLevels() {
+    if (!this.proposing.offersLevels) return "This project has only one level. Its leader can add more.";
+    return `There is only one level. Choose more under Levels, ${this.usesModel ? "above the text" : "in Set-up"}.`;
   }
 
   /** @param {Edit[]} edits */
@@ -459,7 +466,7 @@ export class Editor {
   async #answered(answer) {
     const { annotation } = this;
     if (!annotation || !this.outbox.sameTarget(answer, annotation.target)) return;
-    if (answer.gone) return this.#fail(answer.gone);
+    if (answer.gone) return this.#fail(this.#whyGone(answer.gone));
     if (annotation.isDiscarded(answer)) return this.open(annotation.target);
     if (answer.refused.length) this.bottom.say(answer.refused.join(" "), { lasts: true });
     if (annotation.receive(answer)) this.draw();
@@ -479,6 +486,13 @@ export class Editor {
     this.proposing.cancel();
     this.summaries.clear();
     this.inspector.clear();
+  }
+
+  /** Only in the demo does the outbox keep nothing in the browser. */
+  #whyGone(message) {
+    return this.outbox.prefix
+      ? message
+      : "This essay is gone: it was deleted, or the demo has forgotten your earlier visit.";
   }
 
   #fail(message) {

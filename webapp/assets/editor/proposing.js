@@ -2,6 +2,7 @@
 
 import { button, counted, el, fill, tell } from "../dom.js";
 import { call, whenBack } from "../server.js";
+import { confirm } from "./dialogs.js";
 
 /** @import { Editor } from "./editor.js" */
 /** @import { Proposal } from "./messages.js" */
@@ -100,6 +101,27 @@ export class Proposing {
     }
   }
 
+  /** A visitor of the demo chooses the levels for one essay, and a leader for the project. */
+  async changeLevels(levels) {
+    const { editor } = this;
+    const { annotation } = editor;
+    const { chooses_levels, project, situation } = annotation.workspace;
+    if (chooses_levels) return this.change({ levels, segments: null });
+    if (levels === annotation.depth) return;
+    const count = counted(levels, "level");
+    const explanation = "This holds for all its essays and everybody in it. Boundaries keep the levels that they have.";
+    if (
+      !situation.alone &&
+      !(await confirm(editor.element, `Use ${count} in ${project}?`, explanation, `Use ${count}`))
+    )
+      return;
+    await editor.ask("levels", { depth: levels });
+    await editor.reload();
+    if (annotation !== editor.annotation) return;
+    editor.say(`The essays of ${project} now have ${count}.`);
+    if (!annotation.finished && !annotation.isOthers) await this.change({ segments: null });
+  }
+
   /** Returns to the proposal before this one. A second call comes back. */
   goBack() {
     const earlier = this.#earlierProposal;
@@ -148,10 +170,15 @@ export class Proposing {
     editor.say(`No further boundary to suggest.${annotation.bestGap() ? " G goes to the best gap left." : ""}`);
   }
 
+  get offersLevels() {
+    const { chooses_levels, situation } = this.editor.annotation.workspace;
+    return chooses_levels || situation.leads;
+  }
+
   draw() {
     const { settings } = this;
     const count = this.editor.annotation.topicCount;
-    const signature = JSON.stringify(settings);
+    const signature = JSON.stringify([settings, this.offersLevels]);
     if (signature !== this.#drawn) this.#build(settings);
     this.#drawn = signature;
     this.back.disabled = !this.#earlierProposal;
@@ -175,6 +202,18 @@ export class Proposing {
           onclick: () => this.change({ granularity, segments: null }),
         },
         granularity[0].toUpperCase() + granularity.slice(1),
+      );
+    const depth = (levels) =>
+      el(
+        "button",
+        {
+          type: "button",
+          "aria-label": counted(levels, "level"),
+          "data-control": `levels-${levels}`,
+          "aria-pressed": String(levels === settings.levels),
+          onclick: () => this.editor.run("chosenDepth", undefined, levels),
+        },
+        levels,
       );
     const input = (name, attributes, read) =>
       el("input", {
@@ -214,13 +253,24 @@ export class Proposing {
         input("paragraphs", { type: "checkbox", checked: settings.paragraphs }, ({ checked }) => checked),
         "Use paragraphs",
       ),
-      this.back,
-      button({
-        label: "Suggest again",
-        symbol: "lightbulb",
-        title: "Look for more boundaries, given yours (R)",
-        onclick: () => this.editor.run("suggest"),
-      }),
+      el(
+        "div.sf-controls-end",
+        {},
+        this.offersLevels &&
+          el(
+            "div.sf-depth",
+            { title: "Topics alone, or topics within topics" },
+            "Levels",
+            el("div.sf-choices", { role: "group", "aria-label": "Levels" }, [1, 2, 3].map(depth)),
+          ),
+        this.back,
+        button({
+          label: "Suggest again",
+          symbol: "lightbulb",
+          title: "Look for more boundaries, given yours (R)",
+          onclick: () => this.editor.run("suggest"),
+        }),
+      ),
     );
     if (focused) this.controls.querySelector(`[data-control="${focused}"]`)?.focus();
   }

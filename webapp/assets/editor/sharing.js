@@ -71,13 +71,15 @@ export async function share(editor) {
 }
 
 /**
- * Gives an essay that a link has just opened the link's settings and step. Work that was begun stays as it is.
+ * Gives an essay that a link has just opened the link's settings and step. The person's own work stays as it is.
  * @param {Editor} editor
  */
 export async function followLink(editor) {
   const { annotation, proposing, inspector } = editor;
   const link = annotation && takeArrival(annotation.sentences);
-  if (!link || !annotation.proposal || !editor.usesModel || annotation.isBegun || annotation.isOthers) return;
+  if (!link || !annotation.proposal || !editor.usesModel || annotation.isOthers) return;
+  if (annotation.hasDecisions)
+    return editor.say("You have worked on this essay, so it opens as you left it, without the link's settings.");
   const differs = Object.entries(proposing.settings).some(
     ([name, value]) => (link.settings?.[name] ?? value) !== value,
   );

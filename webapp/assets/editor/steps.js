@@ -19,16 +19,6 @@ export class Steps {
     const onclick = () => this.editor.proposing.change({ decoding, segments: null });
     return el("button", { type: "button", title, value: decoding, onclick }, label);
   });
-  #depths = [1, 2, 3].map((levels) => {
-    const onclick = () => this.editor.proposing.change({ levels, segments: null });
-    return el("button", { type: "button", "aria-label": counted(levels, "level"), value: levels, onclick }, levels);
-  });
-  #levels = el(
-    "div.sf-depth",
-    { title: "Topics alone, or topics within topics" },
-    "Levels",
-    el("div.sf-choices", { role: "group", "aria-label": "Levels" }, this.#depths),
-  );
   #drawn = null;
 
   /** @param {Editor} editor */
@@ -51,7 +41,6 @@ export class Steps {
         {},
         "Decoding",
         el("div.sf-choices", { role: "group", "aria-label": "Decoding" }, this.#decodings),
-        this.#levels,
       ),
     );
   }
@@ -105,9 +94,7 @@ export class Steps {
     if (refocus) this.play.firstChild.focus();
     for (const control of this.back) control.disabled = !trace || step === 0;
     this.forth.disabled = !trace;
-    const { decoding, segments, levels } = this.editor.proposing.settings;
-    this.#levels.hidden = !this.editor.annotation.workspace.chooses_levels;
-    for (const choice of this.#depths) choice.setAttribute("aria-pressed", Number(choice.value) === levels);
+    const { decoding, segments } = this.editor.proposing.settings;
     for (const choice of this.#decodings) choice.setAttribute("aria-pressed", !segments && choice.value === decoding);
     const chip = (text, value, title) =>
       el(

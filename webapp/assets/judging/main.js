@@ -30,6 +30,7 @@ class Desk {
   constructor(outbox, { where, guidelines }) {
     this.outbox = outbox;
     this.where = where;
+    this.help = help(guidelines);
     this.bar = el("header.sf-judging-bar");
     this.status = el("span.sf-judging-status", { role: "status" });
     this.notice = el("p.sf-judging-notice", { role: "alert" });
@@ -66,7 +67,7 @@ class Desk {
       const from = this.queue.findIndex((each) => each.essay === after) + 1;
       essay ??= [...this.queue.slice(from), ...this.queue].find((each) => !each.finished)?.essay;
       this.sheet = essay ? await this.fetchSheet(essay) : null;
-      fill(this.text, this.sheet?.element ?? this.farewell()).scrollTop = 0;
+      fill(this.text, this.sheet ? [this.help, this.sheet.element] : this.farewell()).scrollTop = 0;
       this.sheet?.moveTo(this.sheet.cursor);
       fill(this.notice);
       this.drawBar();
@@ -172,6 +173,18 @@ class Desk {
       button({ label: "Look at them again", onclick: () => this.open(first.essay) }),
     );
   }
+}
+
+/** What the side panel says, for a screen that has no room for it. */
+function help(guidelines) {
+  return el(
+    "details.sf-judging-help",
+    {},
+    el("summary", {}, "Does the topic change at the line?"),
+    RATINGS.map(({ label, meaning }) => el("p", {}, el("b", {}, label), `: ${meaning}`)),
+    el("p", {}, el("b", {}, "Missed"), ": Tap the sentence that starts a topic without a line."),
+    guidelines && el("p", { dir: "auto" }, el("b", {}, "Guidelines"), `: ${guidelines}`),
+  );
 }
 
 function side(guidelines) {

@@ -26,7 +26,11 @@ export class Sheet {
     const toRate = new Set(data.boundaries);
     const rows = data.sentences.map((text, number) => [
       number > 0 && this.#gap(number, toRate.has(number), paragraphs.has(number)),
-      el(`p.sf-judged-sentence${headings.has(number) ? ".heading" : ""}`, { dir: "auto" }, text),
+      el(
+        `p.sf-judged-sentence${headings.has(number) ? ".heading" : ""}`,
+        { dir: "auto", onclick: () => this.moveTo(number, { scroll: false }) },
+        text,
+      ),
     ]);
     this.element = el("div.sf-judged-page", { lang: data.language }, rows);
     this.cursor = this.unrated[0] ?? data.boundaries[0] ?? 1;
