@@ -4,12 +4,14 @@ import codecs
 import csv
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import IO, Any
 
 from segformer.corpus import limits
 from segformer.corpus.errors import InputError
 from segformer.corpus.formats.parts.fields import language_and_rest, plain_name
 from segformer.corpus.formats.parts.json_items import json_line
+from segformer.corpus.formats.parts.label_columns import AS_EXPORTED, Labels, label_cells, segment_labels
 from segformer.corpus.formats.parts.layers import Entry, Layer, maker_of, merged, rows_of
 from segformer.corpus.formats.parts.sentence_list import SentenceList
 from segformer.corpus.formats.parts.spans import stated_level
@@ -24,6 +26,7 @@ COLUMNS = (
     *("is_heading", "heading", "note", "title", "language", "made_by", "annotator"),
     *("action", "proposed_by", "model_hash", "proposed_at", "probability"),
     *("segment_level", "segment_1", "segment_2", "label_1", "label_2", "label_3", "heading_level", "is_excluded"),
+    AS_EXPORTED,
 )
 MAIN_COLUMNS = {"essay_id", "segment", "sentence"}
 IMPORTED = "metadata."
@@ -83,13 +86,13 @@ def _copies(rows: Iterable[Row]) -> Iterator[list[Row]]:
 def _record(rows: list[dict[str, str]], source: Source) -> Record:
     if all(row.get("sentence_number", "").isdecimal() for row in rows):
         rows = sorted(rows, key=lambda row: float(row["sentence_number"]))
-    essay, first, segment = SentenceList(), rows[0], ""
-    for row in rows:
-        if row["segment"] not in ("", segment):
-            segment = row["segment"]
-            level = _level(row, "segment_level") if essay.sentences else 1
-            label, *sublabels = _labels(row, level) if "segment_level" in row else [row.get("label")]
-            essay.open_segment(row.get("heading"), label, row.get("note"), level, sublabels)
+    essay, first, starts = SentenceList(), rows[0], _segment_starts(rows)
+    segments = [(starts[start], rows[start:end]) for start, end in pairwise([*starts, len(rows)])]
+    labels = dict(zip(starts, segment_labels(segments, source.warn), strict=True))
+    for number, row in enumerate(rows):
+        if number in starts:
+            label, *sublabels = (each or None for each in labels[number])
+            essay.open_segment(row.get("heading"), label, row.get("note"), starts[number], sublabels)
         if row.get("starts_paragraph", "").lower() in _YES:
             essay.open_paragraph()
         heading_level = _level(row, "heading_level") if row.get("is_heading", "").lower() in _YES else 0
@@ -110,13 +113,15 @@ def _level(row: dict[str, str], column: str) -> int:
     return level
 
 
-def _labels(row: dict[str, str], level: int) -> list[str | None]:
-    """From that level on. `label` repeats the finest of them, and wins where somebody has changed it."""
-    labels = {each: row.get(f"label_{each}") for each in LEVELS}
-    finest = max((each for each in LEVELS if labels[each]), default=level)
-    if row.get("label", labels[finest]) != labels[finest]:
-        labels[max(finest, level)] = row["label"]
-    return [labels[each] for each in LEVELS[level - 1 :]]
+def _segment_starts(rows: list[dict[str, str]]) -> dict[int, int]:
+    """The level of each segment, by the number of its first row."""
+    starts, segment, has_text = {}, "", False
+    for number, row in enumerate(rows):
+        if row["segment"] not in ("", segment):
+            segment = row["segment"]
+            starts[number] = _level(row, "segment_level") if has_text else 1
+        has_text = has_text or bool(row["sentence"].strip())
+    return starts
 
 
 def _metadata(rows: list[dict[str, str]]) -> dict[str, str]:
@@ -159,13 +164,13 @@ def _rows(essay: Essay, layer: Layer | None) -> Iterator[dict[str, Any]]:
 def _segment_cells(essay: Essay, layer: Layer) -> Iterator[dict[str, Any]]:
     """For each sentence. `segment_2` counts the segments of level 2, and `segment` those of every level."""
     cells: dict[str, Any] = {"made_by": layer.maker.kind, "annotator": layer.maker.name}
+    labels: Labels = {}
     for index, part in enumerate(layer.parts(essay)):
         segment = part.segment
         for level in LEVELS[segment.level - 1 :]:
             cells[f"segment_{level}"] = cells.get(f"segment_{level}", -1) + 1
-            cells[f"label_{level}"] = segment.label_at(level)
-        finest = next(filter(None, (cells[f"label_{level}"] for level in reversed(LEVELS))), None)
-        cells |= {"segment": index, "label": finest}
+            labels[level] = segment.label_at(level) or ""
+        cells |= {"segment": index} | label_cells(labels)
         opening = {"heading": segment.heading, "note": segment.note, "segment_level": segment.level}
         yield cells | opening | (part.history or {})
         yield from [dict(cells)] * (len(part.sentences) - 1)

@@ -152,6 +152,37 @@ def test_the_sentence_table_has_each_level_in_columns_and_can_be_edited():
 
 
 @pytest.mark.parametrize(
+    ("edited_rows", "cells", "start", "labels"),
+    [
+        ([0], {"label_1": "new"}, 0, ("new", "swarms")),
+        ([7], {"label_1": "new"}, 0, ("new", "swarms")),
+        (range(4), {"label_2": "new"}, 0, ("bees", "new")),
+        ([2], {"label": "new"}, 0, ("bees", "new")),
+        ([0], {"label_2": ""}, 0, ("bees",)),
+        ([10, 11], {"label_3": "new"}, 10, ("new",)),
+        ([10], {"label_3": "new", "label": "new"}, 10, ("new",)),
+        ([8], {"label_1": "new", "label": "newer"}, 8, ("new", None, "newer")),
+    ],
+)
+def test_a_label_can_be_edited_in_any_of_its_cells(edited_rows, cells, start, labels):
+    edited = edited_table(lambda rows: [rows[each].update(cells) for each in edited_rows])
+    wanted = (replace(s, label=labels[0], sublabels=labels[1:]) if s.start == start else s for s in OUTLINE.segments)
+    assert edited.segments == tuple(wanted)
+
+
+def test_two_different_edits_of_one_label_are_refused():
+    with pytest.raises(InputError, match="changed to both 'one' and 'two'"):
+        edited_table(lambda rows: rows[10].update(label_3="one", label="two"))
+
+
+@pytest.mark.parametrize(("second_row", "label", "warned"), [("old,old", "new", False), ("old,new", "old", True)])
+def test_an_edit_to_a_table_of_an_earlier_release_is_taken_or_reported(second_row, label, warned):
+    table, warnings = f"essay_id,segment,sentence,label,label_1\na,0,One.,old,new\na,0,Two.,{second_row}\n", []
+    (record,) = read("a.csv", table, warnings)
+    assert (record.segmentation.segments[0].label, bool(warnings)) == (label, warned)
+
+
+@pytest.mark.parametrize(
     ("spans", "levels", "warning"),
     [
         ([(0, 2), (2, 4), (0, 4), (4, 8)], {2: 2, 4: 1}, ""),
