@@ -57,10 +57,6 @@ def publishable(
     ).with_best_as_main()
 
 
-def excluded_by_anybody(record: Record) -> set[int]:
-    return set(record.essay.excluded)
-
-
 def with_lines_masked(record: Record, sentences: Collection[int]) -> Record:
     """The title and the segments' headings go too if they repeat one of these sentences."""
     if not sentences:

@@ -21,7 +21,6 @@ from segformer.corpus.writing.contents import Contents, listed
 from segformer.corpus.writing.data_card import data_card
 from segformer.corpus.writing.disclosure import (
     Pseudonyms,
-    excluded_by_anybody,
     has_telling_id,
     publishable,
     under_pseudonym,
@@ -157,7 +156,7 @@ class Export:
                 subset = subsets.setdefault(essay.unspaced_hash, subset_of(essay, self.shares))
             if only and subset != only:
                 continue
-            hidden = set() if self.complete else excluded_by_anybody(stored)
+            hidden = () if self.complete else essay.excluded
             record, is_renamed = self._named(stored, hidden)
             choice = replace(self.choice, essay_ids=()) if essay.id in self.choice.essay_ids else self.choice
             chosen = choice.part_of(record)
