@@ -64,6 +64,8 @@ def save_edits(
     """
     if not isinstance(client, str) or not 0 < len(client) <= 100 or not client.isprintable():
         raise InputError("The name of an editor's client must have 1 to 100 printable characters.")
+    if client == tables.IMPORT_CLIENT:
+        raise InputError(f"An editor's client cannot be named {client!r}, which marks imported work.")
     numbered = [edit for edit in edits if edit.client == client and type(edit.seq) is int and 0 <= edit.seq < 2**63]
     refused = ["An edit without this client's name and a sequence number was skipped."] * (len(edits) - len(numbered))
     if not numbered:

@@ -11,8 +11,10 @@ from segformer.annotations.errors import ForbiddenError, NotFoundError, SignedOu
 from segformer.annotations.identity.people import Person
 from segformer.annotations.storage.database import Database
 from segformer.annotations.storage.tables import (
+    IMPORT_CLIENT,
     annotations,
     assignments,
+    edits,
     essays,
     memberships,
     now,
@@ -128,6 +130,23 @@ def assigned(actor: Person, *conditions: sa.ColumnElement[bool]) -> sa.Exists:
     )
 
 
+def may_open(actor: Person, role: Role | None = None) -> sa.ColumnElement[bool]:
+    """For a member who does not lead: the essay is assigned to them, or has work that was imported under their name.
+
+    Either counts only in a role that they still hold.
+    """
+    own = annotations.alias()
+    has_imported_work = (
+        sa.exists()
+        .where(own.c.essay_id == essays.c.id, own.c.person_id == actor.id, own.c.role == role if role else sa.true())
+        .where(edits.c.annotation_id == own.c.id, edits.c.client == IMPORT_CLIENT)
+        .where(memberships.c.project_id == essays.c.project_id, memberships.c.person_id == actor.id)
+        .where(memberships.c.role == own.c.role)
+        .correlate(essays)
+    )
+    return assigned(actor, assignments.c.role == role if role else sa.true()) | has_imported_work
+
+
 def involved(actor: Person, role: Role) -> sa.ColumnElement[bool]:
     """The condition that the actor has begun an essay in this role, or is meant to."""
     own = annotations.alias()
@@ -179,5 +198,5 @@ def _check_assignment(
 
 @functools.lru_cache(maxsize=512)
 def _is_assigned(person_id: int, role: Role | None) -> sa.Select[bool]:
-    mine = assigned(Person(person_id, ""), assignments.c.role == role if role else sa.true())
+    mine = may_open(Person(person_id, ""), role)
     return sa.select(mine).select_from(essays).where(essays.c.id == sa.bindparam("essay_id"))

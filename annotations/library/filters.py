@@ -21,7 +21,7 @@ from segformer.annotations.editor.lifecycle import (
 )
 from segformer.annotations.editor.marks import State
 from segformer.annotations.errors import ForbiddenError
-from segformer.annotations.identity.access import assigned, involved, leads, needs
+from segformer.annotations.identity.access import involved, leads, may_open, needs
 from segformer.annotations.identity.people import Person
 from segformer.annotations.library.search import words_of
 from segformer.annotations.library.shown_labels import shown_labels
@@ -105,12 +105,12 @@ def filter_choices(database: Database, actor: Person, project_id: int) -> Choice
 
 
 class Shelf:
-    """The essays of a project as one person sees them: all for a leader, and for others those assigned to them."""
+    """The essays of a project as one person sees them: all for a leader, and for others those that they may open."""
 
     def __init__(self, connection: sa.Connection, actor: Person, project_id: int) -> None:
         self._connection, self._actor = connection, actor
         self.is_leader = leads(connection, actor, project_id)
-        self.holds: Condition = (essays.c.project_id == project_id) & (sa.true() if self.is_leader else assigned(actor))
+        self.holds: Condition = (essays.c.project_id == project_id) & (sa.true() if self.is_leader else may_open(actor))
 
     def with_opening_work(self, query: Query) -> Query:
         """Joins the annotation that each essay opens as."""

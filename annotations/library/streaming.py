@@ -12,7 +12,7 @@ from segformer.annotations.editor.marks import marks_from_json, moves_of, segmen
 from segformer.annotations.editor.own_essay import SharedEssay
 from segformer.annotations.editor.proposals import proposal_of
 from segformer.annotations.editor.sentences import ESSAYS_WITH_TEXTS
-from segformer.annotations.identity.access import assigned, leads, needs, require
+from segformer.annotations.identity.access import leads, may_open, needs, require
 from segformer.annotations.identity.people import Person
 from segformer.annotations.library.pseudonyms import pseudonyms_in, secret_of
 from segformer.annotations.storage.database import Database
@@ -48,7 +48,8 @@ def stream_records(
 ) -> Iterator[Record]:
     """In the order of import, each with its best segmentation as the main one.
 
-    Whoever does not lead the project gets their assigned essays, their own work and the proposals shown to them.
+    Whoever does not lead the project gets the essays that they may open, their own work and the proposals shown
+    to them.
     Of an essay that they work on blind, a leader gets no proposal either, nor any work that rests on one.
     """
     return (record for _, record in stream_records_with_ids(database, actor, project_id, essay_ids))
@@ -125,7 +126,7 @@ def project_snapshot(
 def _view(connection: sa.Connection, actor: Person, project_id: int, essay_ids: Iterable[int] | None) -> _View:
     is_leader = leads(connection, actor, project_id)
     visible = sa.select(essays.c.id).where(essays.c.project_id == project_id)
-    known = set(connection.scalars(visible if is_leader else visible.where(assigned(actor))))
+    known = set(connection.scalars(visible if is_leader else visible.where(may_open(actor))))
     wanted = sorted(known if essay_ids is None else known.intersection(essay_ids))
     # The commands hold the database itself, whatever the first admin has been assigned.
     return _View(wanted, None if is_leader else actor.id, sa.false() if actor.is_local else works_blind(actor))

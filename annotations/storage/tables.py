@@ -272,6 +272,9 @@ showings = sa.Table(
     sa.Index("showings_by_proposal", "proposal_id"),
 )
 
+IMPORT_CLIENT = "import"
+"""The `client` of the edits that an import writes."""
+
 edits = sa.Table(
     "edits",
     metadata,
