@@ -1,24 +1,21 @@
 """Storing records. An essay that the project already has is not stored again, but gains what is new about it."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
-from segformer.annotations.editor.gold import keep_in_history, make_standing
+from segformer.annotations.editor.gold import keep_in_history, make_standing, set_aside
 from segformer.annotations.editor.lifecycle import life_of
 from segformer.annotations.editor.lines import gained_from, line_changes_from_json, snippet_of, with_splits_settled
 from segformer.annotations.editor.marks import (
-    LABEL_KINDS,
     Edit,
     marks_for,
-    marks_from_json,
     segment_from_json,
-    segmentation_of,
-    texts_of,
 )
-from segformer.annotations.editor.proposals import load_proposal, make_default, proposal_values, store_proposal
+from segformer.annotations.editor.proposals import make_default, proposal_values, store_proposal
 from segformer.annotations.editor.sentences import (
     ESSAYS_WITH_TEXTS,
     can_split,
@@ -32,6 +29,7 @@ from segformer.annotations.editor.work import (
     append_edits,
     ensure_work,
     find_work,
+    proposed_levels,
     record_showing,
     store_lines,
     store_split,
@@ -42,18 +40,20 @@ from segformer.annotations.identity.access import needs
 from segformer.annotations.identity.people import Person, checked_name, find_person, person_id_for
 from segformer.annotations.library.projects import lock_project
 from segformer.annotations.library.pseudonyms import real_name
+from segformer.annotations.library.revisions import Verdict, compared, differs, replacing, with_edits
 from segformer.annotations.library.search import index_essay
 from segformer.annotations.library.twins import Likeness, Twins, on_stored_text, split_hash_of_twins
 from segformer.annotations.storage.database import Database
-from segformer.annotations.storage.tables import Row, assignments, essays, now, proposals, texts
+from segformer.annotations.storage.tables import IMPORT_CLIENT, Row, assignments, essays, now, proposals, texts
 from segformer.corpus.errors import InputError
 from segformer.corpus.values.annotation import Annotation
 from segformer.corpus.values.essay import Essay, FileName
 from segformer.corpus.values.proposal import EXTERNAL, IMPORTED
 from segformer.corpus.values.record import Record, gold_among
-from segformer.corpus.values.segmentation import LEVELS, Segment, Segmentation
+from segformer.corpus.values.segmentation import LEVELS, Segmentation
 
-CLIENT = "import"
+Differences = tuple[tuple[str, Verdict], ...]
+"""The annotators whose work in a record is not the same as their stored work, and how it compares."""
 
 
 @dataclass(frozen=True)
@@ -64,8 +64,10 @@ class Added:
     is_new: bool
     annotations: int = 0
     """How many were added."""
-    conflicts: tuple[str, ...] = ()
-    """The annotators whose work in the record differs from their stored work, which was kept."""
+    differences: Differences = ()
+    """With the stored work. It was kept, except for revisions that were to be taken."""
+    displaced: bool = False
+    """The record's boundaries have no name, and took the place of others without one as people's starting point."""
     left_to_method: bool = False
     """An annotator was named, but the boundaries are a method's, and were stored as its proposal."""
     left_to_author: bool = False
@@ -82,6 +84,7 @@ def add_records(
     records: Iterable[Record],
     *,
     annotator: str | None = None,
+    take_revisions: bool = False,
     as_new: bool = False,
     on_added: Callable[[Record, Added], None] | None = None,
     on_refused: Callable[[Record, InputError], None] | None = None,
@@ -89,7 +92,7 @@ def add_records(
     """Each record is a transaction of its own, so nobody's editing waits, and a broken-off import can be run again.
 
     `annotator` makes each record's main segmentation that person's finished annotation, unless it is a method's
-    or another person's.
+    or another person's. With `take_revisions`, a person's revised work in a record replaces their stored work.
     With `as_new`, a record is an essay of its own even if the project has its text.
     A record that cannot be stored raises its error, or with `on_refused` does not stop the others.
     """
@@ -101,7 +104,9 @@ def add_records(
             if database.admit:
                 database.admit(record.essay)
             with database.writing() as connection:
-                added = _add_record(connection, project_id, record, None if as_new else twins, annotator)
+                added = _add_record(
+                    connection, project_id, record, None if as_new else twins, annotator, take_revisions
+                )
         except InputError as error:
             if on_refused is None:
                 raise
@@ -114,8 +119,44 @@ def add_records(
     return tuple(results)
 
 
+@needs("leader")
+def with_differences(
+    database: Database, actor: Person, project_id: int, records: Iterable[Record], *, annotator: str | None = None
+) -> Iterator[tuple[Record, Differences]]:
+    """Each record of one file, with what `add_records` would find in it that differs from stored work."""
+    twins = Twins(project_id)
+    for record in records:
+        differences: Differences = ()
+        if record.has_boundaries:
+            # A record that cannot be fitted to its stored essay is refused by the import.
+            with database.reading() as connection, suppress(InputError):
+                if essay_id := twins.find(connection, Likeness.of(record.essay)):
+                    twins.claim(essay_id)
+                    differences = tuple(_differences(connection, project_id, essay_id, record, annotator))
+        yield record, differences
+
+
+def _differences(
+    connection: sa.Connection, project_id: int, essay_id: int, record: Record, annotator: str | None
+) -> Iterator[tuple[str, Verdict]]:
+    record = replace(record, essay=on_stored_text(connection, essay_id, record.essay))
+    work = _work_in(connection, project_id, essay_id, record, annotator) if annotator else None
+    record = _as_work_of(record, annotator, work) if annotator and work else record.with_main_listed()
+    essay = load_essay(connection, essay_id)
+    offsets = (essay.offsets[0], *record.essay.offsets[1:])
+    for annotation in _named_apart(record.annotations):
+        stored = _stored_work(connection, project_id, essay_id, annotation)
+        if stored and (verdict := compared(connection, stored, essay, annotation, offsets)) != "same":
+            yield real_name(connection, project_id, annotation.annotator), verdict
+
+
 def _add_record(
-    connection: sa.Connection, project_id: int, record: Record, twins: Twins | None, annotator: str | None
+    connection: sa.Connection,
+    project_id: int,
+    record: Record,
+    twins: Twins | None,
+    annotator: str | None,
+    take_revisions: bool,
 ) -> Added:
     lock_project(connection, project_id)
     if known_id := twins and twins.find(connection, Likeness.of(record.essay)):
@@ -127,39 +168,56 @@ def _add_record(
     essay = _make_room(connection, essay_id, record) if known_id else record.essay
     offsets = (essay.offsets[0], *record.essay.offsets[1:])
     stored = [store_proposal(connection, essay_id, proposal_values(each, offsets)) for each in record.proposals]
+    displaced = False
     if known_id:
         _gain_lines(connection, essay_id, essay, record.essay)
-        _renew_default(connection, essay_id, record, stored)
+        displaced = _renew_default(connection, essay_id, record, stored)
     elif stored:
         make_default(connection, essay_id, stored[-1][0])
     added: list[tuple[int, Annotation]] = []
-    conflicts = []
+    revised: list[tuple[int, Annotation]] = []
+    differences = []
+    proposal_ids = [proposal_id for proposal_id, _ in stored]
     for annotation in _named_apart(record.annotations):
-        person_id = person_id_for(connection, real_name(connection, project_id, annotation.annotator))
-        row = ensure_work(connection, essay_id, person_id, annotation.role)
+        name = real_name(connection, project_id, annotation.annotator)
+        row = ensure_work(connection, essay_id, person_id_for(connection, name), annotation.role)
         if row.revision == 0:
-            _fill(connection, row, annotation, record, [proposal_id for proposal_id, _ in stored], offsets, essay)
+            _fill(connection, row, annotation, record, proposal_ids, offsets, essay)
             added.append((row.id, annotation))
-        elif _differs(connection, row, essay, annotation, offsets):
-            conflicts.append(annotation.annotator)
-    gold_kept = _store_golds(connection, essay_id, added)
-    left_to_method = bool(annotator and record.segmentation and not work and not is_others)
-    return Added(essay_id, known_id is None, len(added), tuple(conflicts), left_to_method, is_others, gold_kept)
+        elif (verdict := compared(connection, row, essay, annotation, offsets)) != "same":
+            differences.append((name, verdict))
+            if verdict == "revised" and take_revisions:
+                if row.role == "validator":
+                    set_aside(connection, row)
+                _fill(connection, row, annotation, record, proposal_ids, offsets, essay)
+                revised.append((row.id, annotation))
+    return Added(
+        essay_id,
+        is_new=known_id is None,
+        annotations=len(added),
+        differences=tuple(differences),
+        displaced=displaced,
+        left_to_method=bool(annotator and record.segmentation and not work and not is_others),
+        left_to_author=is_others,
+        gold_kept=_store_golds(connection, essay_id, [*added, *revised]),
+    )
 
 
 def _store_golds(connection: sa.Connection, essay_id: int, added: Sequence[tuple[int, Annotation]]) -> bool:
-    """An import names no gold to replace, so one that stands is kept. Says whether that kept the record's out."""
+    """A gold that stands is kept, unless its own author has revised it. Says whether that kept the record's out."""
     validations = [(id, each) for id, each in added if each.finished and each.role == "validator"]
     if not validations:
         return False
     life, gold = life_of(connection, essay_id), gold_among(each for _, each in validations)
-    for annotation_id, annotation in sorted(validations, key=lambda pair: pair[1] is gold):
-        if annotation is gold and life.gold is None:
+    standing = next((each for id, each in validations if life.gold and life.gold.annotation_id == id), None)
+    standing = standing if life.gold else gold
+    for annotation_id, annotation in sorted(validations, key=lambda pair: pair[1] is standing):
+        if annotation is standing:
             is_outdated = annotation.gold_state == "outdated"
             make_standing(connection, annotation_id, "imported", life.opinions, came_outdated=is_outdated)
         else:
             keep_in_history(connection, annotation_id, "imported", life.opinions)
-    return bool(gold and life.gold)
+    return gold is not None and gold is not standing
 
 
 def _work_in(
@@ -203,12 +261,18 @@ def _is_same(in_file: Mapping[int, int], stored: Mapping[int, int]) -> bool:
 
 def _was_changed(connection: sa.Connection, project_id: int, essay_id: int, work: Annotation, record: Record) -> bool:
     """Whether the author has stored work on the essay, and the record's is not that. Only our own record has a date."""
-    author = find_person(connection, real_name(connection, project_id, work.annotator))
-    stored = author and find_work(connection, essay_id, author.id, work.role)
-    if not stored or not stored.revision or work.finished_at:
+    stored = _stored_work(connection, project_id, essay_id, work)
+    if not stored or work.finished_at:
         return False
     essay = load_essay(connection, essay_id)
-    return _differs(connection, stored, essay, work, (essay.offsets[0], *record.essay.offsets[1:]))
+    return differs(connection, stored, essay, work, (essay.offsets[0], *record.essay.offsets[1:]))
+
+
+def _stored_work(connection: sa.Connection, project_id: int, essay_id: int, annotation: Annotation) -> Row | None:
+    """What the annotation's author has done on the essay, in the same role."""
+    author = find_person(connection, real_name(connection, project_id, annotation.annotator))
+    stored = author and find_work(connection, essay_id, author.id, annotation.role)
+    return stored if stored and stored.revision else None
 
 
 def _as_work_of(record: Record, annotator: str, work: Segmentation) -> Record:
@@ -223,17 +287,21 @@ def _as_work_of(record: Record, annotator: str, work: Segmentation) -> Record:
 
 def _renew_default(
     connection: sa.Connection, essay_id: int, record: Record, stored: Sequence[tuple[int, bool]]
-) -> None:
-    """People start from the record's imported boundaries. A method's new ones take the place of a method's only."""
+) -> bool:
+    """People start from the record's imported boundaries. A method's new ones take the place of a method's only.
+
+    Says whether other imported boundaries gave way.
+    """
     pairs = zip(record.proposals, stored, strict=True)
     # Imported boundaries that are stored already, and that the record lists before a method's, gave way on purpose.
     fresh = [id for each, (id, is_new) in pairs if each.is_imported and (is_new or each is record.proposals[-1])]
+    default = sa.select(proposals.c.id).join(essays, essays.c.proposal_id == proposals.c.id)
+    imported_id = connection.scalar(default.where(essays.c.id == essay_id, proposals.c.method == IMPORTED))
     if fresh:
         make_default(connection, essay_id, fresh[-1])
-    elif stored and stored[-1][1]:
-        default = sa.select(proposals.c.method).join(essays, essays.c.proposal_id == proposals.c.id)
-        if connection.scalar(default.where(essays.c.id == essay_id)) != IMPORTED:
-            make_default(connection, essay_id, stored[-1][0])
+    elif stored and stored[-1][1] and imported_id is None:
+        make_default(connection, essay_id, stored[-1][0])
+    return bool(fresh and imported_id and imported_id not in (id for id, _ in stored))
 
 
 def _insert_essay(connection: sa.Connection, project_id: int, essay: Essay) -> int:
@@ -316,7 +384,7 @@ def _fill(
     offsets: Sequence[int],
     essay: Essay,
 ) -> None:
-    """Writes an annotation as the edits that would have made it."""
+    """Writes an annotation as the edits that would have made it, from nothing or from the stored work."""
     index = annotation.proposal
     proposal, proposal_id = (None, None) if index is None else (record.proposals[index], proposal_ids[index])
     if annotation.proposal is not None or annotation.suggestions:
@@ -333,41 +401,21 @@ def _fill(
         # Where the annotators differ, a validator's boundary without this mark has its level still open.
         steps += [("level", offsets[at], 1) for at, level in annotation.segmentation.levels.items() if level == 1]
     steps.append(("finished", 0, annotation.finished or None))
-    append_edits(connection, work.id, (Edit(CLIENT, seq, *step) for seq, step in enumerate(steps, 1)))
-    marks = marks_from_json({})
-    for kind, offset, value in steps:
-        if value is not None:
-            marks[kind][offset] = value
-    proposed = None if proposal is None else {offsets[at]: level for at, level in proposal.segmentation.levels.items()}
+    columns = {"first_proposal_id": proposal_id, "finished_at": annotation.finished_at, "is_copy": annotation.is_copy}
+    if work.revision:
+        steps = replacing(connection, work, steps, proposal_id)
+        proposal_id = proposal_id or work.proposal_id
+        columns = {"finished_at": annotation.finished_at or work.finished_at}
+    numbered = enumerate(steps, work.revision + 1)
+    append_edits(connection, work.id, (Edit(IMPORT_CLIENT, seq, *step) for seq, step in numbered))
+    marks = with_edits(work.marks, steps)
     update_work(
         connection,
         work.id,
-        **summary(set(essay.offsets), marks, proposed),
+        **summary(set(essay.offsets), marks, proposed_levels(connection, proposal_id)),
+        **columns,
         marks=marks,
-        revision=len(steps),
-        first_proposal_id=proposal_id,
+        revision=work.revision + len(steps),
         proposal_id=proposal_id,
-        finished_at=annotation.finished_at,
-        is_copy=annotation.is_copy,
         changed_at=now(),
     )
-
-
-def _differs(
-    connection: sa.Connection, work: Row, essay: Essay, annotation: Annotation, offsets: Sequence[int]
-) -> bool:
-    proposal = load_proposal(connection, work.proposal_id, essay)
-    stored = segmentation_of(essay.offsets, marks_from_json(work.marks), proposal)
-
-    def said(segmentation: Segmentation, starts: Sequence[int]) -> list[object]:
-        return [
-            (starts[each.start], each.level, *map(texts_of(each).get, LABEL_KINDS)) for each in segmentation.segments
-        ]
-
-    new = annotation.segmentation
-    # A format without levels holds one level of the work, or every boundary with its own label.
-    flat = [
-        *map(stored.at, LEVELS),
-        replace(stored, segments=tuple(Segment(each.start, label=each.label) for each in stored.segments)),
-    ]
-    return all(said(each, essay.offsets) != said(new, offsets) for each in (stored, *flat))

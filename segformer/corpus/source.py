@@ -38,6 +38,8 @@ class ReadOptions:
     offsets: OffsetUnit | None = None
     demo: bool = False
     """Whether the lower limits of the public demo apply."""
+    shares_texts: bool = False
+    """Whether a file that was given with this one starts with the same text, as doccano's files for its users do."""
 
     def __post_init__(self) -> None:
         if self.language:
@@ -60,6 +62,8 @@ class Source:
     """The path within the folder or archive that the user gave, without `.gz` or `.xz`."""
     open: Callable[[], IO[bytes]]
     in_archive: bool = False
+    annotator: str | None = None
+    """Whose work the user says that the boundaries are."""
     options: ReadOptions = field(default_factory=ReadOptions)
     warn: Warn = lambda message: None
     refuse: Callable[[str], None] = _raise

@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Literal
 
 from segformer.annotations.identity.people import Person, checked_name
 from segformer.annotations.jobs import Job
-from segformer.annotations.library.importing import Added, add_records
+from segformer.annotations.library.importing import Added, Differences, add_records, with_differences
 from segformer.annotations.library.projects import get_project
 from segformer.annotations.library.twins import Likeness, count_known
 from segformer.annotations.storage.database import Database
@@ -21,6 +23,8 @@ from segformer.model.segmenting.progress import Progress
 
 Proposer = Callable[[Database, Person, int], Job | None]
 """Sees to the proposals that a project lacks."""
+Fate = Literal["undecided", "kept", "taken"]
+"""What became of a file's revisions: a preview decides nothing, else the stored work was kept or the file's taken."""
 
 _MOST_MESSAGES = 50
 _MOST_REFUSALS = 1000
@@ -45,6 +49,9 @@ class FileReport:
     """Essays that the project already had."""
     annotations: int = 0
     """Annotations that were added."""
+    revisions: int = 0
+    """Annotations that are revised versions of stored ones."""
+    revisions_taken: int = 0
     errors: list[str] = field(default_factory=list)
     """Why the file, or a part of it, was not read."""
     too_large: bool = False
@@ -55,15 +62,25 @@ class FileReport:
     likenesses: list[Likeness] = field(default_factory=list)
     """Only a preview keeps these."""
 
-    def note(self, record: Record, added: Added) -> None:
+    def note(self, record: Record, added: Added, *, take_revisions: bool) -> None:
         self.essay_ids.append(added.essay_id)
         self.new += added.is_new
         self.known += not added.is_new
         self.annotations += added.annotations
         if added.gold_kept:
             self.warn(f"{record.essay.name} has gold already, which was kept. The file's is in its history.")
-        for name in added.conflicts:
-            self.warn(f"{record.essay.name}: {name}'s stored work differs from the file's, and was kept.")
+        self.note_differences(record, added.differences, "taken" if take_revisions else "kept")
+
+    def note_differences(self, record: Record, differences: Differences, fate: Fate) -> None:
+        for name, verdict in differences:
+            self.revisions += verdict == "revised"
+            about = f"{record.essay.name}: {name}'s stored work"
+            if verdict == "older":
+                self.warn(f"{about} is newer than the file's, and stays.")
+            elif fate == "taken":
+                self.revisions_taken += 1
+            else:
+                self.warn(f"{about} differs from the file's{', and was kept' if fate == 'kept' else ''}.")
 
     def note_refusal(self, record: Record, error: InputError) -> None:
         self.errors.append(f"{record.essay.name}: {error}")
@@ -90,6 +107,7 @@ class FileReport:
             f"{self.segmented:,} with boundaries": self.segmented,
             f"by {', '.join(sorted(self.annotators))}": self.annotators,
             f"{self.known:,} already there": self.known,
+            f"{counted(self.revisions_taken, 'annotation')} revised": self.revisions_taken,
         }
         return " · ".join(fact for fact, holds in facts.items() if holds) if self.essays else ""
 
@@ -106,18 +124,37 @@ def outcome(reports: Sequence[FileReport]) -> str:
         parts.append(f"{known:,} already there")
     if annotations := sum(each.annotations for each in reports):
         parts.append(f"{counted(annotations, 'annotation')} added")
+    if taken := sum(each.revisions_taken for each in reports):
+        parts.append(f"{counted(taken, 'annotation')} revised")
+    if left := revisions_left(reports):
+        parts.append(f"{counted(left, 'revision')} not taken")
     if failed := sum(bool(each.errors) for each in reports):
         parts.append(f"{counted(failed, 'file')} not read in full")
     return f"{', '.join(parts)}."
 
 
-def preview(sources: Iterable[Source], progress: Progress | None = None) -> Iterator[tuple[FileReport, Record | None]]:
+def revisions_left(reports: Sequence[FileReport]) -> int:
+    return sum(each.revisions - each.revisions_taken for each in reports)
+
+
+def preview(
+    database: Database,
+    actor: Person,
+    project_id: int,
+    sources: Iterable[Source],
+    *,
+    annotator: str | None = None,
+    progress: Progress | None = None,
+) -> Iterator[tuple[FileReport, Record | None]]:
     """Reads everything and stores nothing. Each report comes with its file's first record."""
+    annotator = annotator if annotator is None else checked_name(annotator, "person")
     tally = _Tally(progress, "Reading essays")
     for source in sources:
         report = FileReport(source.name)
+        records = _records(source, report, tally, annotator)
         first = None
-        for record in _records(source, report, tally):
+        for record, differences in with_differences(database, actor, project_id, records, annotator=annotator):
+            report.note_differences(record, differences, "undecided")
             first = first or record
             report.likenesses.append(Likeness.of(record.essay))
         yield report, first
@@ -131,6 +168,14 @@ def with_duplicates(
     return [replace(each, new=each.essays - known, known=known) for each, known in zip(previewed, counts, strict=True)]
 
 
+def dry_run(
+    database: Database, actor: Person, project_id: int, sources: Iterable[Source], *, annotator: str | None = None
+) -> list[FileReport]:
+    """What an import of these files would find."""
+    reports = [report for report, _ in preview(database, actor, project_id, sources, annotator=annotator)]
+    return with_duplicates(database, actor, project_id, reports)
+
+
 def import_and_propose(
     database: Database,
     actor: Person,
@@ -138,6 +183,7 @@ def import_and_propose(
     sources: Iterable[Source],
     *,
     annotator: str | None = None,
+    take_revisions: bool = False,
     propose: Proposer | None = request_proposals,
     progress: Progress | None = None,
     on_stored: Callable[[list[FileReport]], None] = lambda _: None,
@@ -146,7 +192,11 @@ def import_and_propose(
 
     By default a worker makes those, and its job is returned.
     """
-    reports = list(import_sources(database, actor, project_id, sources, annotator=annotator, progress=progress))
+    reports = list(
+        import_sources(
+            database, actor, project_id, sources, annotator=annotator, take_revisions=take_revisions, progress=progress
+        )
+    )
     on_stored(reports)
     has_bare_texts = any(report.segmented < report.essays for report in reports)
     if propose and has_bare_texts and get_project(database, actor, project_id).proposal_defaults.start != "empty":
@@ -161,21 +211,23 @@ def import_sources(
     sources: Iterable[Source],
     *,
     annotator: str | None = None,
+    take_revisions: bool = False,
     progress: Progress | None = None,
 ) -> Iterator[FileReport]:
-    """Stores each file as its report is asked for. `annotator` makes the files' boundaries that person's work."""
+    """Stores each file as its report is asked for. `add_records` explains the options."""
     annotator = annotator if annotator is None else checked_name(annotator, "person")
     tally = _Tally(progress, "Importing")
     for source in sources:
         report = FileReport(source.name)
-        records = _records(source, report, tally)
+        records = _records(source, report, tally, annotator)
         stored = add_records(
             database,
             actor,
             project_id,
             records,
             annotator=annotator,
-            on_added=report.note,
+            take_revisions=take_revisions,
+            on_added=partial(report.note, take_revisions=take_revisions),
             on_refused=report.note_refusal,
         )
         if annotator and report.segmented < report.essays:
@@ -184,6 +236,11 @@ def import_sources(
             report.warn(f"Essays with a model's boundaries ({by_method:,}) are not {annotator}'s work, but proposals.")
         if by_others := sum(each.left_to_author for each in stored):
             report.warn(f"Essays whose boundaries name their author ({by_others:,}) stay that person's work.")
+        if displaced := sum(each.displaced for each in stored):
+            report.warn(
+                f"Essays that had other boundaries without a name ({displaced:,}) now start from this file's. "
+                "If the files are different people's work, import each again with its annotator's name."
+            )
         yield report
 
 
@@ -199,8 +256,8 @@ class _Tally:
             self.progress(self.activity, self.essays, 0)
 
 
-def _records(source: Source, report: FileReport, tally: _Tally) -> Iterator[Record]:
-    source.warn, source.refuse = report.warn, report.refuse
+def _records(source: Source, report: FileReport, tally: _Tally, annotator: str | None) -> Iterator[Record]:
+    source.warn, source.refuse, source.annotator = report.warn, report.refuse, annotator
     # A workbook's sheets, and the objects of a JSON file, may each have columns of their own.
     columns: dict[str, None] = {}
     try:

@@ -41,12 +41,14 @@ def request_import(
     files: Sequence[tuple[Upload, bytes]],
     *,
     annotator: str | None = None,
+    take_revisions: bool = False,
     essays: int = 0,
 ) -> Job:
     """Has a worker run `import_uploads`. `essays` is how many the preview found, for the progress bar."""
     settings = {
         "uploads": [asdict(upload) for upload, _ in files],
         "annotator": annotator and checked_name(annotator, "person"),
+        "take_revisions": take_revisions,
         "essays": essays,
     }
     return submit(database, actor, project_id, "import", settings, [data for _, data in files])
@@ -72,6 +74,7 @@ def import_uploads(
         job.project_id,
         sources,
         annotator=job.settings["annotator"],
+        take_revisions=job.settings.get("take_revisions", False),
         progress=lambda activity, done, _: progress(activity, done, job.settings["essays"]),
         on_stored=keep,
     )

@@ -14,6 +14,7 @@ from segformer.corpus.values.record import Record
 from segformer.corpus.values.segmentation import Segmentation
 from tests.browser.editor import Editor
 from tests.browser.test_transfer import upload
+from tests.jobs.test_importing import doccano_file
 from tests.jobs.waiting import eventually
 
 
@@ -52,6 +53,21 @@ def test_an_import_outlasts_the_page(server, page):
     expect(page.get_by_text("900 essays", exact=True)).to_be_visible()
     page.goto(f"{server.url}/import")
     expect(page.get_by_text("900 essays added.")).to_be_visible()
+
+
+def test_doccanos_unzipped_files_keep_their_users_and_a_revision_can_be_taken(server, page):
+    page.goto(f"{server.url}/import")
+    upload(page, {"user-1.jsonl": doccano_file(11), "user-2.jsonl": doccano_file(22)})
+    expect(page.locator(".sf-files")).to_contain_text("by user-2")
+    page.get_by_role("button", name="Import 2 essays").click()
+    expect(page.get_by_text("1 essay added, 1 already there, 2 annotations added.")).to_be_visible()
+
+    upload(page, {"user-1.jsonl": doccano_file(22), "user-2.jsonl": doccano_file(22)})
+    expect(page.locator(".sf-file:has(.sf-icon.warn)")).to_contain_text("user-1's stored work differs")
+    page.get_by_text("Take the revised version").click()
+    expect(page.get_by_text("new and revised work")).to_be_visible()
+    page.get_by_role("button", name="Import 2 essays").click()
+    expect(page.get_by_text("0 essays added, 2 already there, 1 annotation revised.")).to_be_visible()
 
 
 def test_an_imported_note_is_shown_and_a_wrong_language_is_corrected(server, page, tmp_path):

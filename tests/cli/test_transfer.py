@@ -8,6 +8,7 @@ from segformer.cli.main import app
 from segformer.corpus.errors import UserError
 from segformer.corpus.formats.jsonl import record_line
 from tests.corpus.campaign import EVERYTHING
+from tests.jobs.test_importing import doccano_file
 
 TEXT = "Tides rise twice a day. The moon causes them.\n\nBread needs flour. Yeast makes it rise."
 
@@ -39,6 +40,32 @@ def test_the_essays_are_kept_when_the_model_cannot_be_loaded(monkeypatch):
     done = run("import tides.txt --project p")
     assert done.exit_code == 0 and "The encoder cannot be downloaded." in done.stderr
     assert json.loads(run("export --project p --output -").stdout)["text"] == TEXT
+
+
+@pytest.mark.parametrize("files", ["users", "users/user-1.jsonl users/user-2.jsonl"])
+def test_doccanos_unzipped_files_keep_their_users_and_can_be_revised(tmp_path, files):
+    def starts():
+        work = json.loads(run("export --project p --complete --output -").stdout)["annotations"]
+        return {each["annotator"]: each["segments"][1]["start"] for each in work}
+
+    (tmp_path / "users").mkdir()
+    for name, cut in (("user-1", 11), ("user-2", 22)):
+        (tmp_path / f"users/{name}.jsonl").write_bytes(doccano_file(cut))
+    run(f"import {files} --project p")
+    (tmp_path / "users/user-1.jsonl").write_bytes(doccano_file(22))
+    for option in ("--dry-run", ""):
+        assert "--take-revisions" in run(f"import {files} --project p {option}").stderr
+    assert starts() == {"user-1": 1, "user-2": 2}
+    assert "1 annotation revised" in run(f"import {files} --project p --take-revisions").stdout
+    assert starts() == {"user-1": 2, "user-2": 2}
+
+
+def test_the_suffix_of_the_output_chooses_the_format(tmp_path):
+    run("import bees.jsonl --project p")
+    run("export --project p --output a.csv")
+    assert (tmp_path / "a.csv").read_text("utf-8-sig").startswith("essay_id,")
+    with pytest.raises(UserError, match=r"ends in \.doc"):
+        run("export --project p --output a.doc")
 
 
 def test_a_bad_file_is_named_and_fails_the_command_after_the_others_are_in():

@@ -9,14 +9,12 @@ import pytest
 
 from segformer.annotations.library.importing import add_records
 from segformer.corpus.formats.jsonl import record_line
-from segformer.corpus.reading import ReadOptions, sources_of_bytes
 from segformer.corpus.values.annotation import Annotation
 from segformer.corpus.values.essay import Essay, FileName
 from segformer.corpus.values.masking import MASK, MaskedText, masked
 from segformer.corpus.values.record import Record
 from segformer.corpus.values.segmentation import Segment, Segmentation
 from segformer.corpus.writing.formats import FORMATS
-from segformer.jobs.importing import preview, with_duplicates
 from tests.corpus.files import docx, essay_in, read
 from tests.jobs.test_exporting import export_of
 from tests.jobs.test_importing import Project
@@ -108,8 +106,7 @@ def test_no_format_tells_whose_an_essay_is_and_each_comes_back_to_its_essay(pupi
     assert "Placeholder" not in repr(records := read("back.zip", data))
     assert {each.essay.sentences[0] for each in records} == {MASK * len(LINE)}
     before = pupils.records()
-    seen = [report for report, _ in preview(sources_of_bytes("back.zip", data, ReadOptions()))]
-    assert sum(each.known for each in with_duplicates(*pupils.place, seen)) == 2
+    assert sum(each.known for each in pupils.foresee("back.zip", data)) == 2
     found = [essay_id for report in pupils.take("back.zip", data) for essay_id in report.essay_ids]
     assert dict(zip((each.essay.id for each in records), found, strict=True)) == dict(
         zip(ids_in(pupils), (1, 2), strict=True)

@@ -20,9 +20,10 @@ from segformer.corpus.values.proposal import Proposal
 from segformer.corpus.values.record import Record
 from segformer.corpus.values.segmentation import Segmentation
 from segformer.corpus.writing.choice import Choice
-from segformer.jobs.importing import import_sources, outcome, preview, with_duplicates
+from segformer.jobs.importing import dry_run, import_sources, outcome
 from tests.corpus.campaign import EVERYTHING
 from tests.corpus.files import exported, exported_zip, zipped
+from tests.jobs.test_exporting import export_of
 
 GOOD = {"sentences": ["A.", "B."], "segments": [{"start": 0}, {"start": 1}]}
 MIXED = zipped(
@@ -43,6 +44,9 @@ class Project:
 
     def take(self, name, data, **settings):
         return list(import_sources(*self.place, sources_of_bytes(name, data, ReadOptions()), **settings))
+
+    def foresee(self, name, data, **settings):
+        return dry_run(*self.place, sources_of_bytes(name, data, ReadOptions()), **settings)
 
     def records(self):
         return list(stream_records(*self.place))
@@ -66,7 +70,7 @@ def test_a_bad_file_or_line_does_not_stop_the_others(project):
 
 
 def test_the_preview_tells_what_the_import_will_read(project):
-    seen = [(each.essays, each.errors) for each, _ in preview(sources_of_bytes("all.zip", MIXED, ReadOptions()))]
+    seen = [(each.essays, each.errors) for each in project.foresee("all.zip", MIXED)]
     assert seen == [(each.essays, each.errors) for each in project.take("all.zip", MIXED)]
 
 
@@ -84,6 +88,35 @@ def test_stored_work_is_kept_and_the_difference_is_reported(project):
     (report,) = project.take("a.jsonl", json.dumps(GOOD | {"segments": []}).encode(), annotator="annotator-1")
     assert "stored work differs" in report.warnings[0]
     assert project.records()[0].segmentation.boundaries == (1,)
+
+
+def test_a_label_that_was_edited_in_the_default_csv_export_can_be_taken(project):
+    labelled = GOOD | {"segments": [{"start": 0, "label": "old"}, {"start": 1}], "excluded": [1]}
+    project.take("Pupil Placeholder.jsonl", json.dumps(labelled).encode(), annotator="annotator-1")
+    edited = export_of(project.place, format="csv").replace(b",old,,,", b",new,,,")
+    (foreseen,) = project.foresee("edited.csv", edited)
+    assert foreseen.revisions == 1 and "annotator-1's stored work differs" in foreseen.warnings[0]
+    reports = project.take("edited.csv", edited, take_revisions=True)
+    assert outcome(reports) == "0 essays added, 1 already there, 1 annotation revised." and not reports[0].warnings
+    assert [each.segmentation.segments[0].label for each in project.records()[0].opinions] == ["new"]
+
+
+def doccano_file(cut, **fields):
+    text = "Tides rise. Seas fall. Bees fly."
+    return json.dumps({"id": 1, "text": text, "label": [[0, cut, "a"], [cut + 1, 32, "b"]], **fields}).encode()
+
+
+@pytest.mark.parametrize(("annotator", "names"), [(None, ["user-1", "user-2"]), ("annotator-9", ["annotator-9"])])
+def test_doccanos_files_keep_their_users_when_they_come_one_by_one(project, annotator, names):
+    for name, cut in (("user-1", 11), ("user-2", 22)):
+        project.take(f"{name}.jsonl", doccano_file(cut, Comments=[]), annotator=annotator)
+    assert [each.annotator for each in project.records()[0].opinions] == names
+
+
+def test_boundaries_without_a_name_do_not_displace_others_silently(project):
+    warnings = [project.take("corpus.jsonl", doccano_file(cut))[0].warnings for cut in (11, 11, 22)]
+    assert warnings[:2] == [[], []] and "other boundaries without a name (1)" in warnings[2][0]
+    assert (len(project.records()[0].proposals), project.records()[0].opinions) == (2, ())
 
 
 def test_a_record_that_the_database_refuses_does_not_stop_the_next(project):
@@ -129,8 +162,7 @@ def test_a_bare_text_with_other_paragraphs_is_the_same_essay(project):
 
 def test_the_preview_foresees_the_duplicates(project):
     project.take("a.jsonl", json.dumps(GOOD).encode())
-    seen = [report for report, _ in preview(sources_of_bytes("all.zip", MIXED, ReadOptions()))]
-    foreseen = [(each.new, each.known) for each in with_duplicates(*project.place, seen)]
+    foreseen = [(each.new, each.known) for each in project.foresee("all.zip", MIXED)]
     assert foreseen == [(each.new, each.known) for each in project.take("all.zip", MIXED)]
     assert foreseen == [(0, 0), (1, 0), (0, 1), (1, 1)]
 

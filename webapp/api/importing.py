@@ -13,9 +13,9 @@ from starlette.datastructures import UploadFile
 from segformer.annotations.errors import ForbiddenError
 from segformer.corpus import limits
 from segformer.corpus.errors import InputError
-from segformer.corpus.reading import FORMATS, ReadOptions, checked_format, sources_of_bytes
+from segformer.corpus.reading import FORMATS, ReadOptions, checked_format, options_for_uploads, sources_of_bytes
 from segformer.corpus.source import OffsetUnit
-from segformer.jobs.importing import FileReport, import_and_propose, preview, with_duplicates
+from segformer.jobs.importing import FileReport, dry_run, import_and_propose
 from segformer.jobs.queue import request_proposals
 from segformer.webapp.api.admission import Caller, router_for
 from segformer.webapp.api.lanes import file_lane, quick_lane
@@ -52,6 +52,8 @@ class ImportOptions(Parameters):
     """By default each file's content tells."""
     annotator: str | None = None
     """Store the boundaries as this person's finished work."""
+    take_revisions: bool = False
+    """Replace a person's stored work with the files' revised version."""
     language: str | None = None
     """By default it is detected."""
     text_column: str | None = None
@@ -76,6 +78,9 @@ class ImportedFile(Answer):
     """Essays whose text the project had already. Their new annotations are added."""
     annotations: int
     """How many were added."""
+    revisions: int
+    """How many annotations are revised versions of stored ones. Only `take_revisions` stores them."""
+    revisions_taken: int
     essay_ids: list[int]
     """Of the added essays and the duplicates, in the file's order."""
     errors: list[str]
@@ -145,15 +150,20 @@ async def _uploads(request: Request) -> AsyncIterator[Sequence[UploadFile]]:
 def _import(caller: Visitor, project_id: int, uploads: Sequence[UploadFile], asked: ImportOptions) -> ImportReport:
     given = asked.model_dump(include={"language", "text_column", "encoding", "offsets"})
     options = ReadOptions(format=asked.format and checked_format(asked.format), **given)
+    own_options = options_for_uploads(((upload.filename or "", upload.file) for upload in uploads), options)
     sources = (
-        source for upload in uploads for source in sources_of_bytes(upload.filename or "", upload.file.read(), options)
+        source
+        for upload, own in zip(uploads, own_options, strict=True)
+        for source in sources_of_bytes(upload.filename or "", upload.file.read(), own)
     )
     where, job = (caller.database, caller.person, project_id), None
     if asked.dry_run:
-        reports = with_duplicates(*where, [report for report, _ in preview(sources)])
+        reports = dry_run(*where, sources, annotator=asked.annotator)
     else:
         propose = request_proposals if asked.propose else None
-        reports, job = import_and_propose(*where, sources, annotator=asked.annotator, propose=propose)
+        reports, job = import_and_propose(
+            *where, sources, annotator=asked.annotator, take_revisions=asked.take_revisions, propose=propose
+        )
     if not any(report.essays for report in reports):
         raise _refusal(reports)
     return ImportReport(

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from contextlib import ExitStack
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -30,6 +29,9 @@ def import_files(
     annotator: Annotated[
         str | None, typer.Option(metavar="NAME", help="Store the files' boundaries as this person's finished work.")
     ] = None,
+    take_revisions: Annotated[
+        bool, typer.Option("--take-revisions", help="Replace a person's stored work with the files' revised version.")
+    ] = False,
     language: Annotated[str | None, typer.Option(metavar="CODE", help="By default it is detected.")] = None,
     text_column: Annotated[
         str | None, typer.Option(metavar="NAME", help="The column or field with the essays. By default it is found.")
@@ -42,7 +44,8 @@ def import_files(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Report what is understood, and store nothing.")] = False,
 ) -> None:
     """Add essays, with any boundaries that they have, to a project. Importing again adds no duplicate."""
-    from segformer.corpus.reading import ReadOptions, checked_format, sources_of_path
+    from segformer.corpus.reading import ReadOptions, checked_format, sources_of_paths
+    from segformer.jobs.importing import revisions_left
 
     options = ReadOptions(
         format=format and checked_format(format),
@@ -51,17 +54,21 @@ def import_files(
         encoding=encoding,
         offsets=offsets,
     )
-    sources = chain.from_iterable(sources_of_path(file, options) for file in files)
+    sources = sources_of_paths(files, options)
     if dry_run:
-        reports = _foreseen(project, sources)
+        reports = _foreseen(project, sources, annotator)
         _tell(reports)
     else:
-        reports = _imported(project, sources, annotator, propose=propose)
+        reports = _imported(project, sources, annotator, take_revisions=take_revisions, propose=propose)
+    if revisions_left(reports) and not take_revisions:
+        warn("To replace the stored work with the files' revised version, import with --take-revisions.")
     if any(report.errors for report in reports):
         raise typer.Exit(1)
 
 
-def _imported(project: str, sources: "Iterable[Source]", annotator: str | None, *, propose: bool) -> "list[FileReport]":
+def _imported(
+    project: str, sources: "Iterable[Source]", annotator: str | None, *, take_revisions: bool, propose: bool
+) -> "list[FileReport]":
     from segformer.annotations.identity.people import local_person
     from segformer.annotations.library.projects import find_or_create_project
     from segformer.annotations.storage.database import Database
@@ -79,7 +86,13 @@ def _imported(project: str, sources: "Iterable[Source]", annotator: str | None, 
 
         progress, proposer = bars.enter_context(progress_bars()), _propose_now if propose else None
         reports, _ = import_and_propose(
-            *own, sources, annotator=annotator, propose=proposer, progress=progress, on_stored=tell
+            *own,
+            sources,
+            annotator=annotator,
+            take_revisions=take_revisions,
+            propose=proposer,
+            progress=progress,
+            on_stored=tell,
         )
     return reports
 
@@ -94,13 +107,13 @@ def _propose_now(database: "Database", actor: "Person", project_id: int) -> None
         warn(f"The essays are stored, but without the model's proposals. {error}")
 
 
-def _foreseen(project: str, sources: "Iterable[Source]") -> "list[FileReport]":
+def _foreseen(project: str, sources: "Iterable[Source]", annotator: str | None) -> "list[FileReport]":
     """A database or a project that is missing counts as empty, and is not created."""
     from segformer.annotations.errors import NoDatabaseError, NotFoundError
     from segformer.annotations.identity.people import local_person
     from segformer.annotations.library.projects import create_project, find_project
     from segformer.annotations.storage.database import Database
-    from segformer.jobs.importing import preview, with_duplicates
+    from segformer.jobs.importing import dry_run
 
     try:
         database = Database.open(create=False)
@@ -108,7 +121,7 @@ def _foreseen(project: str, sources: "Iterable[Source]") -> "list[FileReport]":
     except (NoDatabaseError, NotFoundError):
         database = Database.in_memory()
         found = create_project(database, local_person(database), project)
-    return with_duplicates(database, local_person(database), found.id, [report for report, _ in preview(sources)])
+    return dry_run(database, local_person(database), found.id, sources, annotator=annotator)
 
 
 def _tell(reports: "Iterable[FileReport]") -> None:

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from segformer.corpus.errors import InputError
 from segformer.corpus.limits import LimitError
-from segformer.corpus.reading.containers import sources_of_bytes, sources_of_path
+from segformer.corpus.reading.containers import sources_of_bytes, sources_of_path, sources_of_paths
+from segformer.corpus.reading.doccano_users import options_for_uploads
 from segformer.corpus.reading.readers import FORMATS, SUFFIXES, checked_format, read_source
 from segformer.corpus.source import ReadOptions, Source
 from segformer.corpus.splitting import Warn
@@ -16,11 +17,13 @@ __all__ = [
     "SUFFIXES",
     "ReadOptions",
     "checked_format",
+    "options_for_uploads",
     "read_bytes",
     "read_path",
     "read_source",
     "sources_of_bytes",
     "sources_of_path",
+    "sources_of_paths",
 ]
 
 

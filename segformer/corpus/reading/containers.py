@@ -6,7 +6,7 @@ import lzma
 import os
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -15,6 +15,7 @@ from typing import IO, Any
 from segformer.corpus import limits
 from segformer.corpus.errors import InputError
 from segformer.corpus.formats import DATA_CARD, DATA_CARD_OPENING, LABELLING_CONFIG
+from segformer.corpus.reading.doccano_users import options_for_paths
 from segformer.corpus.reading.projects import Project, with_projects
 from segformer.corpus.source import ReadOptions, Source, raise_if_machine_fault
 
@@ -39,6 +40,11 @@ class _Allowance:
         limits.check(self.size, self.most, "bytes", "Unpacked, the archive")
 
 
+def sources_of_paths(paths: Sequence[Path], options: ReadOptions) -> Iterator[Source]:
+    for path, own in zip(paths, options_for_paths(paths, options), strict=True):
+        yield from sources_of_path(path, own)
+
+
 def sources_of_path(path: Path, options: ReadOptions) -> Iterator[Source]:
     """Every file at or under the path. One that cannot be opened is a source too, and fails when it is read."""
     given = Source(
@@ -47,7 +53,10 @@ def sources_of_path(path: Path, options: ReadOptions) -> Iterator[Source]:
     try:
         if path.is_dir():
             inner = {file: PurePosixPath(_printable(file.relative_to(path).as_posix())) for file in _files_under(path)}
-            files = [replace(given, name=_printable(file), path=inner[file], open=_opener(file)) for file in inner]
+            files = [
+                replace(given, name=_printable(file), path=inner[file], open=_opener(file), options=own)
+                for file, own in zip(inner, options_for_paths(inner, options), strict=True)
+            ]
             yield from _contents(given, files, _unpacked)
         elif path.exists() and not path.is_file():  # A pipe can be read only once.
             yield from sources_of_bytes(given.name, given.data(), options)

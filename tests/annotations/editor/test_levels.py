@@ -46,12 +46,12 @@ def test_levels_and_lines_come_back_as_they_went_in(database, me, project):
 
 @pytest.mark.parametrize(
     ("again", "conflicts"),
-    [(OUTLINE, ()), (OUTLINE.at(2), ()), (Segmentation.nested(len(ESSAY), {3: 2, 5: 2}), ("ann",))],
+    [(OUTLINE, ()), (OUTLINE.at(2), ()), (Segmentation.nested(len(ESSAY), {3: 2, 5: 2}), (("ann", "revised"),))],
 )
 def test_other_levels_are_other_work_but_a_flat_copy_is_not(database, me, project, again, conflicts):
     first, second = (Annotation(annotator="ann", segmentation=each) for each in (OUTLINE, again))
     add_records(database, me, project, [Record(essay=ESSAY, annotations=(first,))])
-    assert add_records(database, me, project, [Record(essay=ESSAY, annotations=(second,))])[0].conflicts == conflicts
+    assert add_records(database, me, project, [Record(essay=ESSAY, annotations=(second,))])[0].differences == conflicts
 
 
 def test_a_flat_proposal_is_stored_as_before_there_were_levels():

@@ -84,7 +84,7 @@ def test_a_record_streams_out_as_it_went_in_even_if_imported_twice(record):
     me = local_person(database)
     project = default_project(database, me).id
     (first,), (second,) = (add_records(database, me, project, [record]) for _ in range(2))
-    assert (first.is_new, second.is_new, second.annotations, second.conflicts) == (True, False, 0, ())
+    assert (first.is_new, second.is_new, second.annotations, second.differences) == (True, False, 0, ())
     assert list(stream_records_with_ids(database, me, project)) == [(first.essay_id, record)]
 
 
@@ -99,7 +99,7 @@ def test_a_known_essay_gains_new_annotations_and_keeps_the_old(database, me, pro
     add_records(database, me, project, [marked("annotator-1", 2)])
     (renamed,) = add_records(database, me, project, [marked("annotator-2", 3, text=replace(essay(), id="17"))])
     (changed,) = add_records(database, me, project, [marked("annotator-1", 4)])
-    assert (renamed.is_new, renamed.annotations, changed.conflicts) == (False, 1, ("annotator-1",))
+    assert (renamed.is_new, renamed.annotations, changed.differences) == (False, 1, (("annotator-1", "revised"),))
     (record,) = stream_records(database, me, project)
     assert [each.segmentation.boundaries for each in record.annotations] == [(2,), (3,)]
 

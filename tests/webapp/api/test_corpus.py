@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import tempfile
 import zipfile
 
 import pytest
@@ -13,6 +14,8 @@ from segformer.cli.main import app
 from segformer.corpus.writing.formats import FORMATS
 from tests.annotations.examples import FINISH, essay, proposal, save, store
 from tests.corpus.files import zipped
+from tests.faults.test_full_disk import no_file_beyond
+from tests.jobs.test_importing import doccano_file
 
 RECORDS = [
     {
@@ -36,6 +39,31 @@ def test_json_is_imported_once_and_a_bad_item_stops_nothing(api):
     assert api.get(f"/projects/1/jobs/{report['job_id']}").json()["state"] == "waiting"
     again = api.post("/projects/1/import?language=en&propose=false", json=items).json()
     assert (again["added"], again["duplicates"], again["job_id"]) == (0, 3, None)
+
+
+def test_doccanos_unzipped_files_keep_their_users_and_can_be_revised(api):
+    def post(first_cut, query=""):
+        files = [("file", (f"user-{n}.jsonl", doccano_file(cut))) for n, cut in enumerate((first_cut, 22), 1)]
+        report = api.post(f"/projects/1/import?{query}", files=files).json()["files"][0]
+        return report["annotations"], report["revisions"], report["revisions_taken"]
+
+    assert post(11) == (1, 0, 0)
+    assert post(22, "dry_run=true") == post(22) == (0, 1, 0)
+    assert (post(22, "take_revisions=true"), post(22)) == ((0, 1, 1), (0, 0, 0))
+    assert [each["annotator"] for each in api.get("/projects/1/essays/1").json()["annotations"]] == ["user-1", "user-2"]
+
+
+def test_a_full_temporary_folder_is_not_the_files_fault(api, monkeypatch):
+    """Libraries ask for that folder while they read a file, and Python tries it by writing to it."""
+
+    def ask_for_the_folder(*_, **__):
+        with no_file_beyond(0):
+            tempfile.gettempdir()
+
+    monkeypatch.setattr("tempfile.tempdir", None)
+    monkeypatch.setattr("segformer.corpus.source.split_essay", ask_for_the_folder)
+    answer = api.post("/projects/1/import", files={"file": ("a.txt", b"Tides rise.")})
+    assert answer.status_code == 503 and "the temporary folder is full" in answer.text
 
 
 def test_files_are_imported_as_the_page_does(api):

@@ -1,8 +1,9 @@
 """Import: upload files, see what was understood, and add their essays to a project."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -12,9 +13,9 @@ from segformer.annotations.errors import ForbiddenError
 from segformer.annotations.jobs import Job, current_job
 from segformer.annotations.library.projects import Project
 from segformer.corpus.counting import counted
-from segformer.corpus.reading import FORMATS, ReadOptions
+from segformer.corpus.reading import FORMATS, ReadOptions, options_for_uploads
 from segformer.corpus.values.language import LANGUAGE_NAMES, language_name
-from segformer.jobs.importing import outcome, preview, with_duplicates
+from segformer.jobs.importing import outcome, preview, revisions_left, with_duplicates
 from segformer.jobs.uploads import Upload, reports_of, request_import
 from segformer.model.segmenting.progress import Progress
 from segformer.webapp.parts.component import ASSETS
@@ -25,6 +26,7 @@ from segformer.webapp.screens.transfer.import_report import MOST_FILES, Row, sho
 from segformer.webapp.visitor import Visitor
 
 Dropped = tuple[UploadedFile, Upload]
+Previewer = Callable[[UploadedFile, Upload], list[Row]]
 
 _ENCODINGS = ("utf-8", "utf-16", "windows-1252", "windows-1250", "windows-1251", "mac-roman", "gb18030", "big5")
 _MENUS_IN_VIEW = 6
@@ -63,36 +65,58 @@ def show(visitor: Visitor) -> None:
 
 def _offer(visitor: Visitor, project: Project, files: Sequence[UploadedFile]) -> None:
     options, annotator = _settings()
-    menus, action = st.container(), st.empty()
-    progress = _progress_in(action)
-    guessed = [(file, Upload(file.name, options)) for file in files]
+    menus, question, action = st.container(), st.container(), st.empty()
+    previewer = partial(_preview, visitor, project, annotator, _progress_in(action))
+    own_options = options_for_uploads(((file.name, file) for file in files), options)
+    guessed = [(file, Upload(file.name, own)) for file, own in zip(files, own_options, strict=True)]
     with menus:
-        chosen = _with_text_columns(guessed, progress)
-    rows = _with_duplicates(visitor, project, chosen, progress)
+        chosen = _with_text_columns(guessed, previewer)
+    rows = _with_duplicates(visitor, project, annotator, chosen, previewer)
+    with question:
+        take_revisions = _ask_about_revisions(revisions_left([report for report, _ in rows]))
     essays, known = sum(report.essays for report, _ in rows), sum(report.known for report, _ in rows)
     failed = sum(bool(report.errors) for report, _ in rows)
     with action.container(horizontal=True, vertical_alignment="center"):
         asked = st.button(
             f"Import {counted(essays, 'essay')}", type="primary", icon=":material/upload:", disabled=not essays
         )
-        twice = f" {essays - known:,} new. {known:,} already there will only gain new boundaries." if known else ""
+        gain = "new and revised" if take_revisions else "new"
+        twice = f" {essays - known:,} new. {known:,} already there will only gain {gain} work." if known else ""
         faults = f" What could not be read in {counted(failed, 'file')} is left out." if failed else ""
         st.caption(f"Into “{plain(project.name)}”.{twice}{faults}")
     if asked:
         uploads = [(upload, file.getvalue()) for file, upload in chosen]
-        request_import(visitor.database, visitor.person, project.id, uploads, annotator=annotator, essays=essays)
+        request_import(
+            visitor.database,
+            visitor.person,
+            project.id,
+            uploads,
+            annotator=annotator,
+            take_revisions=take_revisions,
+            essays=essays,
+        )
         st.session_state["imports"] = st.session_state.get("imports", 0) + 1
         st.rerun()
     show_files(rows)
 
 
-def _with_text_columns(guessed: Sequence[Dropped], progress: Progress) -> list[Dropped]:
+def _ask_about_revisions(count: int) -> bool:
+    """Whether they are to be taken."""
+    if not count:
+        return False
+    return st.radio(
+        f"The files have a revised version of {counted(count, 'stored annotation')}.",
+        (False, True),
+        format_func=lambda take: "Take the revised version" if take else "Keep what is stored",
+        horizontal=True,
+        key=f"take-revisions-{st.session_state.get('imports', 0)}",
+    )
+
+
+def _with_text_columns(guessed: Sequence[Dropped], previewer: Previewer) -> list[Dropped]:
     """A menu for each file that has columns or fields to choose from, also within an archive."""
     tables = [
-        (file, report)
-        for file, upload in guessed
-        for report, _ in _preview(file, upload, progress)
-        if len(report.columns) > 1
+        (file, report) for file, upload in guessed for report, _ in previewer(file, upload) if len(report.columns) > 1
     ]
     chosen: dict[str, dict[str, str]] = {file.file_id: {} for file, _ in guessed}
     place = st.expander("Text columns") if len(tables) > _MENUS_IN_VIEW else st.container()
@@ -127,20 +151,25 @@ def _settings() -> tuple[ReadOptions, str | None]:
     return options, annotator.strip() or None
 
 
-def _preview(file: UploadedFile, upload: Upload, progress: Progress) -> list[Row]:
+def _preview(
+    visitor: Visitor, project: Project, annotator: str | None, progress: Progress, file: UploadedFile, upload: Upload
+) -> list[Row]:
     """Each upload is read once for each choice of options, however often the page is run."""
     previews: dict[object, list[Row]] = st.session_state.setdefault("import-previews", {})
-    key = (file.file_id, repr(upload))
+    key = (project.id, annotator, file.file_id, repr(upload))
     if key not in previews:
-        found = enumerate(preview(upload.sources(file.getvalue()), progress))
+        where, sources = (visitor.database, visitor.person, project.id), upload.sources(file.getvalue())
+        found = enumerate(preview(*where, sources, annotator=annotator, progress=progress))
         previews[key] = [(report, first if number < MOST_FILES else None) for number, (report, first) in found]
     return previews[key]
 
 
-def _with_duplicates(visitor: Visitor, project: Project, chosen: Sequence[Dropped], progress: Progress) -> list[Row]:
-    key = (project.id, [(file.file_id, upload) for file, upload in chosen])
+def _with_duplicates(
+    visitor: Visitor, project: Project, annotator: str | None, chosen: Sequence[Dropped], previewer: Previewer
+) -> list[Row]:
+    key = (project.id, annotator, [(file.file_id, upload) for file, upload in chosen])
     if st.session_state.get("import-duplicates", [None])[0] != key:
-        rows = [row for file, upload in chosen for row in _preview(file, upload, progress)]
+        rows = [row for file, upload in chosen for row in previewer(file, upload)]
         reports = with_duplicates(visitor.database, visitor.person, project.id, [report for report, _ in rows])
         st.session_state["import-duplicates"] = key, [(each, row[1]) for each, row in zip(reports, rows, strict=True)]
     return list(st.session_state["import-duplicates"][1])

@@ -23,7 +23,8 @@ from segformer.corpus.source import OffsetUnit, Source
 from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.record import Maker, Record
 
-_TEXT = ("text", "data")
+SUFFIX = ".jsonl"
+TEXT = ("text", "data")
 _SPANS = ("label", "labels", "entities", "spans", "annotations")
 _PERSON = ("annotator", "username")
 # In an export these name no person: the work of all together, and the texts that nobody has seen.
@@ -55,7 +56,7 @@ class _Example(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     id: str | None = None
-    text: str = Field(validation_alias=AliasChoices(*_TEXT))
+    text: str = Field(validation_alias=AliasChoices(*TEXT))
     spans: list[tuple[int, int, str | None] | _Entity] = Field([], validation_alias=AliasChoices(*_SPANS))
     person: int | str | None = Field(None, validation_alias=AliasChoices(*_PERSON))
     segformer: _Extras | None = None
@@ -63,21 +64,22 @@ class _Example(BaseModel):
 
 def recognises(item: dict[str, Any]) -> bool:
     spans = next((item[name] for name in _SPANS if name in item), None)
-    has_text = any(isinstance(item.get(name), str) for name in _TEXT)
+    has_text = any(isinstance(item.get(name), str) for name in TEXT)
     return has_text and isinstance(spans, list) and all(isinstance(span, list | dict) for span in spans)
 
 
 def record_from(item: Any, source: Source, default_id: str) -> Record:
     example = checked(_Example, item)
-    fields = other_fields(item, "id", extras.FIELD, *_TEXT, *_SPANS, *_PERSON)
+    fields = other_fields(item, "id", extras.FIELD, *TEXT, *_SPANS, *_PERSON)
     essay = extras.essay_of(source, example.text, example.segformer, example.id or default_id, fields)
     carried = example.segformer or _Extras()
     by_user: dict[int | str | None, list[Mark]] = {}
     for span in example.spans:
         by_user.setdefault(getattr(span, "user", None), []).append(_mark(span, carried.long_labels))
+    user_of_file = _user_of_file(item, source)
     # doccano lists every text in every user's file, so no span means not looked at.
     markings = [
-        Marking(_maker(user, marks, example, source), with_levels(marks, carried.span_levels))
+        Marking(_maker(user, marks, example, user_of_file), with_levels(marks, carried.span_levels))
         for user, marks in by_user.items()
     ]
     return record_from_marks(source, essay, example.text, markings, "utf-16")
@@ -89,17 +91,30 @@ def _mark(span: tuple[int, int, str | None] | _Entity, long_labels: dict[str, st
     return Mark(start, end, long_labels.get(label, label))
 
 
-def _maker(user: int | str | None, marks: list[Mark], example: _Example, source: Source) -> Maker:
+def _user_of_file(item: dict[str, Any], source: Source) -> str | None:
+    """doccano exports a ZIP with a file for each user, under the user's name.
+
+    A file that comes alone may be anybody's corpus in this format, unless it has the fields that doccano itself adds.
+    """
+    name = source.path.stem
+    if name.lower() in _NOT_PEOPLE or _SPLIT.search(name):
+        return None
+    if source.in_archive or source.options.shares_texts:
+        return name
+    is_export = "id" in item and ("Comments" in item or "data" in item) and source.path.suffix.lower() == SUFFIX
+    return name if is_export and not source.annotator else None
+
+
+def _maker(user: int | str | None, marks: list[Mark], example: _Example, user_of_file: str | None) -> Maker:
     """doccano gives our `made_by` back whoever has worked on the text since, and adds an id, which we do not write."""
     for tool, person in (("doccano", user), ("label-studio", example.person)):
         if person not in (None, ""):
             return maker_of(None, f"{tool}-{person}" if str(person).isdecimal() else str(person))
-    carried, name = example.segformer or _Extras(), source.path.stem
-    is_users_file = source.in_archive and name.lower() not in _NOT_PEOPLE and not _SPLIT.search(name)
+    carried = example.segformer or _Extras()
     is_unchanged = carried.spans_hash in (None, _spans_hash(marks))
-    if carried.made_by and is_unchanged and not (is_users_file and example.id is not None):
+    if carried.made_by and is_unchanged and not (user_of_file and example.id is not None):
         return carried.made_by
-    return maker_of(None, name if is_users_file and (example.id is not None or not carried.made_by) else None)
+    return maker_of(None, user_of_file if example.id is not None or not carried.made_by else None)
 
 
 def _spans_hash(marks: Iterable[Mark]) -> str:
