@@ -10,8 +10,8 @@ import pytest
 from segformer.annotations.library.importing import add_records
 from segformer.corpus.formats.jsonl import record_line
 from segformer.corpus.values.annotation import Annotation
-from segformer.corpus.values.essay import Essay, FileName
-from segformer.corpus.values.masking import MASK, MaskedText, masked
+from segformer.corpus.values.essay import MASK, Essay, FileName
+from segformer.corpus.values.masking import MaskedText
 from segformer.corpus.values.record import Record
 from segformer.corpus.values.segmentation import Segment, Segmentation
 from segformer.corpus.writing.formats import FORMATS
@@ -126,6 +126,11 @@ def test_offsets_and_pseudonyms_stay_and_a_complete_export_keeps_everything(pupi
     assert b"Placeholder" not in export_of(moved.place)
 
 
+def test_a_model_knows_an_essay_that_it_learned_from_with_and_without_masks(pupils):
+    stored, (exported, _) = pupils.records()[0].essay, read("a.jsonl", export_of(pupils.place))
+    assert exported.essay.is_among(stored.hashes) and stored.is_among(exported.essay.hashes)
+
+
 def test_work_on_a_masked_text_finds_its_essay_without_an_id():
     project, record = Project(), signed()
     add_records(*project.place, [Record(essay=record.essay)])
@@ -140,7 +145,9 @@ def test_masks_fit_only_the_text_that_they_were_made_of():
     essay = Essay.from_sentences(
         ["姓名：某某", "七年级", "河很长。"], id="a", language="zh", paragraph_starts=(0, 1, 2)
     )
-    listed = MaskedText.of(Essay.from_sentences(masked(essay, (0, 1)).sentences, id="a", language="zh"))
+    listed = MaskedText.of(
+        Essay.from_sentences(replace(essay, excluded=(0, 1)).masked().sentences, id="a", language="zh")
+    )
     assert listed.filled_from(essay.text) == "".join(essay.sentences)
     for other in (essay.text.replace("长", "短"), essay.text + "。", essay.text[:-1], essay.text[1:]):
         assert listed.filled_from(other) is None

@@ -93,7 +93,7 @@ def finetune(
             seconds=round(time.monotonic() - began, 1),
             curve=tuple(teacher.curve),
         )
-        learned = {name for essay, _ in material.learning for name in (essay.hash, essay.unspaced_hash)}
+        learned = {name for essay, _ in material.learning for name in essay.hashes}
         report.write(draft, essays_learned(base.folder) | learned)
     return report
 

@@ -4,7 +4,7 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Container, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise, repeat
 from typing import Any, Self
@@ -12,6 +12,8 @@ from typing import Any, Self
 from segformer.corpus.errors import InputError
 from segformer.corpus.values.finite import json_safe
 from segformer.corpus.values.segmentation import LEVELS
+
+MASK = "█"
 
 Span = tuple[int, int]
 """Code points into an essay's text, the end excluded."""
@@ -154,9 +156,23 @@ class Essay:
         """Of the text without its white space."""
         return hashlib.sha256("".join(self.text.split()).encode()).hexdigest()
 
+    @cached_property
+    def hashes(self) -> frozenset[str]:
+        """All that a model's list of the essays that it learned from can know it by, also after a masked export."""
+        return frozenset((self.hash, self.unspaced_hash, self.text_hash, self.masked().unspaced_hash))
+
     def is_among(self, hashes: Container[str]) -> bool:
-        """Models of earlier releases list the essays that they learned from by either kind of hash."""
-        return any(each in hashes for each in (self.hash, self.unspaced_hash, self.text_hash))
+        return any(each in hashes for each in self.hashes)
+
+    def masked(self) -> Self:
+        """With `MASK` for each character of the excluded sentences, also for their spaces. All offsets stay."""
+        pieces, position = [], 0
+        for number in self.excluded:
+            sentence = self.sentences[number]
+            start = self.offsets[number] + len(sentence) - len(sentence.lstrip())
+            pieces += [self.text[position:start], MASK * len(sentence.strip())]
+            position = start + len(sentence.strip())
+        return replace(self, text="".join(pieces) + self.text[position:], kept_hash=None) if pieces else self
 
     @property
     def name(self) -> str:

@@ -1,27 +1,14 @@
-"""Masks an essay's excluded lines for publishing, and finds what they were when the essay comes back."""
+"""Finds what the masked lines of an exported essay were, when it is imported back."""
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple, Self
 
-from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.essay import MASK, Essay
 
-MASK = "█"
 _PIECE = re.compile(rf"{MASK}+|\S")
 _VISIBLE = re.compile(r"\S")
-
-
-def masked(essay: Essay, sentences: Iterable[int]) -> Essay:
-    """Every character of these sentences becomes `MASK`, so offsets stay. Spaces do too, or they would spell a name."""
-    pieces, position = [], 0
-    for number in sorted(sentences):
-        sentence = essay.sentences[number]
-        start = essay.offsets[number] + len(sentence) - len(sentence.lstrip())
-        pieces += [essay.text[position:start], MASK * len(sentence.strip())]
-        position = start + len(sentence.strip())
-    return replace(essay, text="".join(pieces) + essay.text[position:], kept_hash=None) if pieces else essay
 
 
 class MaskedText(NamedTuple):

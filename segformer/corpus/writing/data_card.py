@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 
 from segformer.corpus.formats import DATA_CARD_OPENING
 from segformer.corpus.formats.marked_up.markup import as_markdown, markdown_table, quoted
+from segformer.corpus.values.essay import MASK
 from segformer.corpus.values.language import language_name
-from segformer.corpus.values.masking import MASK
 from segformer.corpus.values.partition import SUBSETS
 from segformer.corpus.values.publication import Description, Publication
 from segformer.corpus.writing.contents import Contents

@@ -10,7 +10,6 @@ from pathlib import PurePosixPath
 
 from segformer.corpus.values.annotation import Annotation
 from segformer.corpus.values.essay import Essay, FileName
-from segformer.corpus.values.masking import masked
 from segformer.corpus.values.proposal import Proposal
 from segformer.corpus.values.publication import Description
 from segformer.corpus.values.record import Record
@@ -57,12 +56,12 @@ def publishable(
     ).with_best_as_main()
 
 
-def with_lines_masked(record: Record, sentences: Collection[int]) -> Record:
-    """The title and the segments' headings go too if they repeat one of these sentences."""
-    if not sentences:
-        return record
+def with_lines_masked(record: Record) -> Record:
+    """The title and the segments' headings go too if they repeat an excluded line."""
     essay = record.essay
-    lines = [_plain(essay.sentences[number]) for number in sorted(sentences)]
+    if not essay.excluded:
+        return record
+    lines = [_plain(essay.sentences[number]) for number in essay.excluded]
 
     def kept(text: str | None) -> str | None:
         plain = _plain(text or "")
@@ -74,16 +73,16 @@ def with_lines_masked(record: Record, sentences: Collection[int]) -> Record:
 
     return replace(
         record,
-        essay=replace(masked(essay, sentences), title=kept(essay.title)),
+        essay=replace(essay.masked(), title=kept(essay.title)),
         segmentation=record.segmentation and cleared(record.segmentation),
         proposals=tuple(replace(each, segmentation=cleared(each.segmentation)) for each in record.proposals),
         annotations=tuple(replace(each, segmentation=cleared(each.segmentation)) for each in record.annotations),
     )
 
 
-def has_telling_id(essay: Essay, *, is_masked: bool) -> bool:
+def has_telling_id(essay: Essay) -> bool:
     """Whether the id is a file's name, or a pasted text's hash, which would confirm a guess at a masked line."""
-    return isinstance(essay.id, FileName) or (is_masked and essay.hash[:8] in essay.id)
+    return isinstance(essay.id, FileName) or bool(essay.excluded and essay.hash[:8] in essay.id)
 
 
 def under_pseudonym(essay: Essay, pseudonym: str) -> Essay:

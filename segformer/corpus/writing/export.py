@@ -156,8 +156,7 @@ class Export:
                 subset = subsets.setdefault(essay.unspaced_hash, subset_of(essay, self.shares))
             if only and subset != only:
                 continue
-            hidden = () if self.complete else essay.excluded
-            record, is_renamed = self._named(stored, hidden)
+            record, is_renamed = self._named(stored)
             choice = replace(self.choice, essay_ids=()) if essay.id in self.choice.essay_ids else self.choice
             chosen = choice.part_of(record)
             contents.outdated += choice.leaves_out_gold(record)
@@ -170,7 +169,7 @@ class Export:
                 contents.add(entry, chosen, subset, self.format)
                 # JSONL holds the whole record, in which a copy is marked as one.
                 contents.copies += len(choice.copies_left_out(chosen)) if self.format.name != "jsonl" else 0
-                contents.masked += len(hidden)
+                contents.masked += 0 if self.complete else len(essay.excluded)
                 contents.renamed += is_renamed
                 if self._is_described:
                     # The gold goes out alone, but its agreement is that of the opinions behind it.
@@ -179,11 +178,11 @@ class Export:
             else:
                 contents.leave_out(record, unsegmented=entry is not None)
 
-    def _named(self, stored: Record, hidden: Collection[int]) -> tuple[Record, bool]:
+    def _named(self, stored: Record) -> tuple[Record, bool]:
         """The record with the text and the id that go out, and whether that id is a pseudonym."""
-        record = with_lines_masked(stored, hidden)
+        record = stored if self.complete else with_lines_masked(stored)
         essay = record.essay
-        if not (self.complete or self.file_names) and has_telling_id(stored.essay, is_masked=bool(hidden)):
+        if not (self.complete or self.file_names) and has_telling_id(stored.essay):
             return replace(record, essay=under_pseudonym(essay, self.essay_ids.pseudonym(stored.essay, essay))), True
         id = self.essay_ids.own(stored.essay)
         return record if id == essay.id else replace(record, essay=replace(essay, id=id)), False
