@@ -7,6 +7,8 @@ from dataclasses import replace
 
 import pytest
 
+from segformer.annotations.campaign.assignments import assign_essays
+from segformer.annotations.identity.accounts import add_account
 from segformer.annotations.library.importing import add_records
 from segformer.corpus.formats.jsonl import record_line
 from segformer.corpus.values.annotation import Annotation
@@ -15,6 +17,7 @@ from segformer.corpus.values.masking import MaskedText
 from segformer.corpus.values.record import Record
 from segformer.corpus.values.segmentation import Segment, Segmentation
 from segformer.corpus.writing.formats import FORMATS
+from tests.annotations.examples import PASSWORD, join, save
 from tests.corpus.files import docx, essay_in, read
 from tests.jobs.test_exporting import export_of
 from tests.jobs.test_importing import Project
@@ -124,6 +127,18 @@ def test_offsets_and_pseudonyms_stay_and_a_complete_export_keeps_everything(pupi
     moved = Project()
     moved.take("moved.jsonl", export_of(pupils.place, complete=True))
     assert b"Placeholder" not in export_of(moved.place)
+
+
+def test_a_line_is_masked_as_soon_as_one_of_its_annotators_has_excluded_it():
+    project = Project()
+    database, me, project_id = project.place
+    project.take(f"{NAME}.txt", f"{LINE}\n\n{TEXT}".encode())
+    admin = add_account(database, me, "admin", PASSWORD).person
+    first, _ = join(database, admin, project_id, "annotator", "annotator-1", "annotator-2")
+    assign_essays(*project.place)
+    save(database, first, 1, ("excluded", 0, True))
+    assert b"Placeholder" not in export_of(project.place)
+    assert b"Madeup" in export_of(project.place, complete=True)
 
 
 def test_a_model_knows_an_essay_that_it_learned_from_with_and_without_masks(pupils):
