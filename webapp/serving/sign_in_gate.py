@@ -4,8 +4,9 @@ import secrets
 from urllib.parse import urlencode
 
 from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from segformer.annotations.errors import DatabaseError, ForbiddenError, SignedOutError
@@ -35,8 +36,10 @@ class Gate:
             answer = _demo_refusal(request) if site.demo else await run_in_threadpool(_sign_in_refusal, request)
             if answer is not None:
                 app = refusal(scope, answer)
-            elif site.demo and _is_page(request) and not request.cookies.get(DEMO_COOKIE):
-                send = _with_demo_cookie(request, send)
+            elif _is_page(request):
+                send = _never_stored(send)
+                if site.demo and not request.cookies.get(DEMO_COOKIE):
+                    send = _with_demo_cookie(request, send)
         await app(scope, receive, send)
 
 
@@ -61,6 +64,8 @@ def _sign_in_refusal(request: HTTPConnection) -> Response | None:
             return RedirectResponse(f"sign-in?{urlencode({'next': wanted})}" if wanted else "sign-in", 303)
         if isinstance(error, DatabaseError) and _is_page(request):
             return closed_door(error)
+        if isinstance(error, SignedOutError) and _is_shown_as_it_is(request):
+            return PlainTextResponse("You are signed out. Open SegFormer Studio again to sign in.", error.status)
         return error_response(error)
     return None
 
@@ -74,6 +79,22 @@ def _demo_refusal(request: HTTPConnection) -> Response | None:
 
 def _is_page(request: HTTPConnection) -> bool:
     return request.scope.get("method") == "GET" and request.scope["path"].count("/") == 1
+
+
+def _is_shown_as_it_is(request: HTTPConnection) -> bool:
+    """A person will read the answer: they followed a link, or Streamlit quotes it in its "Connection error" dialog."""
+    return request.headers.get("sec-fetch-mode") == "navigate" or "/_stcore/" in request.scope["path"]
+
+
+def _never_stored(send: Send) -> Send:
+    """Otherwise Back after Sign out shows the browser's own copy of the page, without asking us who is there."""
+
+    async def send_unstored(message: Message) -> None:
+        if message["type"] == "http.response.start":
+            MutableHeaders(scope=message)["Cache-Control"] = "no-store"
+        await send(message)
+
+    return send_unstored
 
 
 def _with_demo_cookie(request: HTTPConnection, send: Send) -> Send:

@@ -91,6 +91,17 @@ def test_a_session_is_a_guarded_cookie_that_ends_at_sign_out(account):
     assert (dict(client.cookies), copied.get("/library").status_code) == ({}, 303)
 
 
+def test_the_browser_keeps_no_copy_of_a_page_and_no_person_is_shown_json(account):
+    client = client_for()
+    client.post("/sign-in", data=LEADER)
+    assert client.get("/library").headers["cache-control"] == "no-store"
+    client.post("/sign-out")
+    link = {"Sec-Fetch-Mode": "navigate"}
+    for answer in (client.get("/library/_stcore/host-config"), client.get("/ui/export", headers=link)):
+        assert answer.status_code == 401 and answer.text.startswith("You are signed out.")
+    assert client.post("/ui/editor/save").json() == {"error": "You are signed out."}
+
+
 def test_behind_tls_the_cookie_is_secure(account):
     response = client_for().post("/sign-in", data=LEADER, headers={"X-Forwarded-Proto": "https"})
     assert "Secure" in response.headers["set-cookie"]
