@@ -12,14 +12,14 @@ from limits.strategies import MovingWindowRateLimiter
 
 from segformer.annotations.errors import ThrottledError
 from segformer.annotations.storage.database import Database
-from segformer.corpus.limits import check
+from segformer.corpus.limits import DEMO_CHARACTERS, check
 from segformer.corpus.values.essay import Essay
 
 SCREENS = ("", "essay", "library", "export", "compare", "about")
 ROUTES = ("/ui/editor/", "/ui/export", "/ui/assets/", "/ui/plotly.min.js")
 """What a demo offers. The rest is closed, so that a new page or route cannot write a visitor's text to disk."""
 
-ESSAY_CHARACTERS = 50_000
+ESSAY_CHARACTERS = DEMO_CHARACTERS
 ESSAY_SENTENCES = 1000
 UPLOAD_MEGABYTES = 1
 DATABASE_BYTES = 5_000_000
@@ -30,6 +30,7 @@ RATES = {
     "pages": parse("240 per minute"),
     "requests": parse("1200 per minute"),
     "essays": parse("30 per 10 minutes"),
+    "uploads": parse("30 per 10 minutes"),
     "proposals": parse("120 per minute"),
     "figures": parse("10 per minute"),
 }
@@ -82,4 +83,12 @@ class Demo:
 
     def spend(self, what: str, address: str) -> None:
         if not self._limiter.hit(RATES[what], what, address):
-            raise ThrottledError(f"This demo's limit on {what} is reached ({RATES[what]}). Try again a little later.")
+            raise ThrottledError(_limit_message(what))
+
+    def limit_reached(self, what: str, address: str) -> str | None:
+        """The message with which `spend` would refuse now, if it would."""
+        return None if self._limiter.test(RATES[what], what, address) else _limit_message(what)
+
+
+def _limit_message(what: str) -> str:
+    return f"This demo's limit on {what} is reached ({RATES[what]}). Try again a little later."

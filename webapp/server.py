@@ -30,6 +30,7 @@ from segformer.webapp.serving.proxy import BehindProxy, checked_base_path
 from segformer.webapp.serving.same_site import SameSiteOnly
 from segformer.webapp.serving.sign_in_gate import Gate
 from segformer.webapp.serving.streamlit_setup import set_up_streamlit
+from segformer.webapp.serving.uploads import DemoUploads
 from segformer.webapp.visitor import is_loopback, shared_database, site
 
 FIRST_PAGE_SECONDS = 3
@@ -98,6 +99,7 @@ def middleware(host_names: Sequence[str] | None) -> list[Middleware]:
         Middleware(SameSiteOnly, names=host_names),
         Middleware(Gate),
         Middleware(BodyLimit),
+        Middleware(DemoUploads),
     ]
 
 

@@ -101,7 +101,11 @@ def session_cookie() -> str:
 
 def current_visitor() -> Visitor:
     """The visitor of the page that is being run. The session is looked up every time: the cookie is a snapshot."""
-    return _visitor(st.context.cookies, st.context.ip_address or "127.0.0.1", None)
+    return _visitor(st.context.cookies, current_address(), None)
+
+
+def current_address() -> str:
+    return st.context.ip_address or "127.0.0.1"
 
 
 def visitor_of(request: HTTPConnection) -> Visitor:

@@ -34,7 +34,9 @@ DEMO_BYTES = 5 * MB
 """In place of every larger limit on bytes, packed or unpacked."""
 DEMO_MARKS = 100_000
 DEMO_PDF_PAGES = 100
-DEMO_CHARACTERS = 200_000
+DEMO_CHARACTERS = 50_000
+_DEMO_RAW_CHARACTERS = 200_000
+"""A reader counts markup and white space too, so it stops only at a text that is far too long."""
 
 
 class LimitError(InputError):
@@ -45,6 +47,14 @@ def check(amount: int, limit: int, unit: str, subject: str = "It") -> None:
     if amount > limit:
         most = f"{limit // MB:,} MB" if unit == "bytes" and limit >= MB else f"{limit:,} {unit}"
         raise LimitError(f"{subject} is too large: the limit is {most}. Divide it into smaller parts.")
+
+
+def check_raw_length(characters: int, *, demo: bool) -> None:
+    """For a text that has not been split yet. The error names the limit that the finished essay has to meet."""
+    if not demo:
+        check(characters, ESSAY_CHARACTERS, "characters", "The essay")
+    elif characters > _DEMO_RAW_CHARACTERS:
+        check(characters, DEMO_CHARACTERS, "characters", "For the demo, this essay")
 
 
 def unpacked_bytes(*, demo: bool) -> int:

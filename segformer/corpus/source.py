@@ -162,8 +162,7 @@ class Source:
         return split_passages(passages, id=self.id, language=language, title=title, warn=self.warn)
 
     def check_length(self, characters: int) -> None:
-        most = limits.DEMO_CHARACTERS if self.options.demo else limits.ESSAY_CHARACTERS
-        limits.check(characters, most, "characters", "The essay")
+        limits.check_raw_length(characters, demo=self.options.demo)
 
 
 @contextmanager

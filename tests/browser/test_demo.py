@@ -1,6 +1,7 @@
 """A visitor of the demo, on a host that also holds a team's data."""
 
 import json
+import re
 
 from playwright.sync_api import expect
 
@@ -10,6 +11,7 @@ from segformer.annotations.storage.database import Database
 from segformer.webapp.samples import samples
 from tests.annotations.examples import essay, store
 from tests.browser.editor import Editor
+from tests.browser.forked import ForkedServer
 from tests.browser.server import Server
 
 
@@ -51,3 +53,27 @@ def test_a_visitor_corrects_and_downloads_an_essay_and_leaves_nothing_behind(hom
         stranger.goto(f"{server.url}/library")
         expect(stranger.get_by_text("No essays yet")).to_be_visible()
     assert files_in(home) == before
+
+
+def test_uploads_are_limited_and_a_refused_file_is_not_kept(home, page):
+    with ForkedServer(home, "--demo") as server:
+
+        def bytes_in_memory():
+            metrics = page.request.get(f"{server.url}/_stcore/metrics", params={"families": "cache_memory_bytes"})
+            return sum(map(int, re.findall(r"UploadedFileManager.*} (\d+)", metrics.text())))
+
+        def file_of(size):
+            return {"name": "long.txt", "mimeType": "text/plain", "buffer": b"It rose.  " * (size // 10)}
+
+        page.goto(server.url)
+        with page.expect_request(lambda request: request.method == "PUT") as upload:
+            page.locator("input[type=file]").set_input_files(file_of(900_000))
+        expect(page.get_by_text("the limit is 50,000 characters")).to_be_visible()
+        assert bytes_in_memory() == 0
+
+        url, headers = upload.value.url, {"X-Xsrftoken": upload.value.headers["x-xsrftoken"]}
+        more = [page.request.put(f"{url}{n}", headers=headers, multipart={"a": file_of(100_000)}) for n in range(31)]
+        assert [each.status for each in more] == [204] * 29 + [429] * 2
+        assert bytes_in_memory() == 100_000
+        page.reload()
+        expect(page.get_by_text("limit on uploads is reached")).to_be_visible()

@@ -23,6 +23,7 @@ from segformer.webapp.parts.widgets import plain, project_header
 from segformer.webapp.samples import LANGUAGES, Sample, samples
 from segformer.webapp.screen import go_to
 from segformer.webapp.screens.essay import WARNINGS
+from segformer.webapp.serving.uploads import reason_to_refuse_uploads, take_content
 from segformer.webapp.visitor import Visitor, current_visitor
 
 UPLOAD_LABEL = "**Or upload a file** :gray[(text, Markdown, Word, PDF, a web page…)]"
@@ -63,7 +64,10 @@ def show(visitor: Visitor) -> None:
             for sample in samples():
                 label = f"{sample.title} :gray[{LANGUAGES[sample.language]}]"
                 st.button(label, width="stretch", on_click=_open_sample, args=(project, sample))
-        st.file_uploader(UPLOAD_LABEL, key=_upload_key())
+        refusal = reason_to_refuse_uploads()
+        st.file_uploader(UPLOAD_LABEL, key=_upload_key(), disabled=refusal is not None)
+        if refusal:
+            st.caption(refusal)
     st.html(ASSETS / "start.html")
     if (link := mount("link.js", key="link-reader")) is not None:
         st.session_state[LINK] = link
@@ -84,8 +88,9 @@ def _open_own(visitor: Visitor, project: Project) -> None:
     elif upload := state.get(_upload_key()):
         # A new key empties the box, so that the file is not read again with every later click.
         state["uploads"] = state.get("uploads", 0) + 1
+        content = take_content(upload)
         with _keeping_fault(), st.spinner(SPLITTING):
-            _open(visitor, project, lambda warn: _from_file(upload.name, upload.getvalue(), language, warn, visitor))
+            _open(visitor, project, lambda warn: _from_file(upload.name, content, language, warn, visitor))
 
 
 def _open_sample(project: Project, sample: Sample) -> None:

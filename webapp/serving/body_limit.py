@@ -6,10 +6,9 @@ from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from segformer.corpus.limits import MB
+from segformer.webapp.serving.uploads import UPLOADS
 
 LARGEST_BODY = 8 * MB
-_UPLOADS = "/_stcore/upload_file/"
-"""Streamlit's own, which it holds to `server.maxUploadSize`."""
 
 
 def bounded(request: Request, limit: int) -> Request:
@@ -25,7 +24,8 @@ class BodyLimit:
         self.app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or scope["path"].startswith(_UPLOADS):
+        # Streamlit holds its uploads to `server.maxUploadSize`.
+        if scope["type"] != "http" or scope["path"].startswith(UPLOADS):
             return await self.app(scope, receive, send)
         received, announced = 0, int(Headers(scope=scope).get("content-length", 0))
 

@@ -25,7 +25,7 @@ def test_a_packed_file_is_refused_before_it_is_parsed(name, make, limit):
     [
         ("a.odt", lambda: odt("<text:p/>" * 101_000 + "<text:p>It rose.</text:p>"), "100,000 tags"),
         ("a.jsonl.gz", lambda: gzip.compress(b'{"text": "It rose."}' + b" " * 6 * limits.MB, 1), "5 MB"),
-        ("a.txt", lambda: "It rose." + " " * 200_000, "200,000 characters"),
+        ("a.txt", lambda: "It rose." + " " * 200_000, "50,000 characters"),
     ],
 )
 def test_the_demo_has_lower_limits(name, make, limit):
