@@ -12,6 +12,7 @@ from limits.strategies import MovingWindowRateLimiter
 
 from segformer.annotations.errors import ThrottledError
 from segformer.annotations.storage.database import Database
+from segformer.corpus.counting import counted
 from segformer.corpus.limits import DEMO_CHARACTERS, check
 from segformer.corpus.values.essay import Essay
 
@@ -91,4 +92,6 @@ class Demo:
 
 
 def _limit_message(what: str) -> str:
-    return f"This demo's limit on {what} is reached ({RATES[what]}). Try again a little later."
+    rate = RATES[what]
+    period = counted(rate.multiples, rate.GRANULARITY.name)
+    return f"This demo's limit on {what} is reached ({rate.amount:,} in {period}). Try again a little later."
