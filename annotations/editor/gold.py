@@ -136,7 +136,7 @@ def sources_of(connection: sa.Connection, gold_id: int) -> tuple[tuple[int, int]
 
 
 def _content(marks: dict[str, dict[str, object]]) -> object:
-    return {kind: values for kind, values in marks.items() if values and kind not in ("finished", *ESSAY_KINDS)}
+    return {kind: values for kind, values in marks.items() if values and kind not in ("finished", "seen", *ESSAY_KINDS)}
 
 
 def _snapshot(connection: sa.Connection, annotation_id: int) -> dict[str, Any]:

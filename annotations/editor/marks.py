@@ -36,6 +36,7 @@ VALUE_TYPES: Mapping[str, type] = {
     "label_3": str,
     "note": str,
     "heading": str,
+    "seen": str,  # The opinions that a validator had on screen when deciding at this gap. See seen.js.
     "sentence": bool,
     "heading_level": int,
     "excluded": bool,

@@ -1,6 +1,9 @@
 """A label that was renamed stays renamed, whatever an editor that was open meanwhile sends."""
 
+import json
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -13,6 +16,8 @@ _RENAMED = sa.select(projects.c.renamed_labels).where(projects.c.id == sa.bindpa
 
 def under_todays_name(draft: Draft, edit: Edit) -> Edit:
     """Undo may also bring an old name back by uncovering the label of imported boundaries. The edit is unchecked."""
+    if edit.kind == "seen" and isinstance(edit.value, str):
+        return replace(edit, value=renamed_in_seen(edit.value, _renames(draft)))
     if edit.kind not in LABEL_KINDS or type(edit.offset) is not int:
         return edit
     label = edit.value
@@ -20,5 +25,27 @@ def under_todays_name(draft: Draft, edit: Edit) -> Edit:
         label = texts_of(draft.proposed[edit.offset]).get(edit.kind)
     if not isinstance(label, str):
         return edit
-    renamed = draft.connection.scalar(_RENAMED, {"project_id": draft.essay.project_id}) or {}
+    renamed = _renames(draft)
     return replace(edit, value=renamed[label]) if label in renamed else edit
+
+
+def renamed_in_seen(seen: str, renames: Mapping[str, str]) -> str:
+    """A validator's mark `seen` quotes the annotators' labels (see seen.js). A new name is no change of opinion."""
+
+    def renamed(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: renamed(each) for key, each in value.items()}
+        if isinstance(value, list):
+            return list(map(renamed, value))
+        return renames.get(value, value) if isinstance(value, str) else value
+
+    try:
+        before = json.loads(seen)
+        after = renamed(before)
+    except (ValueError, RecursionError):  # Edits come from a browser. The editor ignores such a mark.
+        return seen
+    return seen if after == before else json.dumps(after, ensure_ascii=False, separators=(",", ":"))
+
+
+def _renames(draft: Draft) -> Mapping[str, str]:
+    return draft.connection.scalar(_RENAMED, {"project_id": draft.essay.project_id}) or {}

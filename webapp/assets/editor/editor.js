@@ -307,7 +307,7 @@ export class Editor {
 
   /** @param {Edit[]} edits */
   act(edits) {
-    this.annotation.act(edits, this.cursor);
+    this.annotation.act([...edits, ...(this.validation?.confirming(edits) ?? [])], this.cursor);
     this.changed();
   }
 

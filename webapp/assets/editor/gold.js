@@ -71,6 +71,7 @@ export async function makeGold(editor) {
       shortage,
       doubt && doubt !== title && `${doubt}.`,
       doubt && "The gold will hold only the boundaries and labels that you have accepted.",
+      doubt && validation.hasChanges && "Where an opinion has changed, your earlier decision stands.",
       doubt && validation.openLevels.length > 0 && "A level left open is the one most annotators gave, or the higher.",
     ];
     const submit = replaces ? "Replace the gold" : "Finish anyway";
@@ -78,6 +79,7 @@ export async function makeGold(editor) {
   }
   editor.act(annotation.boundaries.flatMap((gap) => validation.takingCommonestLevel(gap)));
   editor.act(validation.units.flatMap((unit) => validation.takingLabel(unit)));
+  editor.act(validation.confirmingAll);
   const named = { basis, replaces: gold_id, from_fewer: Boolean(shortage) };
   const isGold = await editor.undisturbed(() => decide(editor, "make-gold", named));
   if (isGold) annotation.forgetActions();

@@ -2,7 +2,7 @@
 
 /**
  * @typedef {"boundary" | "taken_from" | "moved_from" | "undecided" | "level" | "label" | "label_2" | "label_3"
- *   | "note" | "sentence" | "heading_level" | "excluded" | "proposal" | "finished"} Kind
+ *   | "note" | "sentence" | "heading_level" | "excluded" | "proposal" | "finished" | "seen"} Kind
  * @typedef {boolean | number | string | null} Value
  * @typedef {{kind: Kind, offset: number, value: Value}} Edit
  * @typedef {{essay: number, role: string}} Target
