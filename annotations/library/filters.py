@@ -34,6 +34,7 @@ from segformer.corpus.invalid import first_fault
 LeadersState = Literal["to_validate", "annotated", "unassigned", "stalled"]
 ListedState = Literal[State, "gold", "outdated", LeadersState]
 _Id = Annotated[int, Field(gt=0, lt=2**31)]
+_ID_LISTS = ("ids", "without")
 
 _FOR_ALL: dict[str, Condition] = {"gold": HAS_GOLD, "outdated": HAS_OUTDATED_GOLD}
 
@@ -60,6 +61,8 @@ class EssayFilter:
     """It has something in this field of its metadata: `value`, if that is given."""
     value: str | None = None
     ids: tuple[_Id, ...] | None = None
+    without: tuple[_Id, ...] = ()
+    """The ids of essays that are left out."""
 
     @classmethod
     def parse(cls, text: str) -> Self:
@@ -67,8 +70,8 @@ class EssayFilter:
         given: dict[str, object] = dict(parse_qsl(text, keep_blank_values=True))
         if unknown := given.keys() - vars(cls()).keys():
             raise InputError(f"This address filters essays by {min(unknown)!r}, which is no filter.")
-        if "ids" in given:
-            given["ids"] = str(given["ids"]).split()
+        for name in given.keys() & _ID_LISTS:
+            given[name] = str(given[name]).split()
         try:
             return TypeAdapter(cls).validate_python(given)
         except ValidationError as error:
@@ -76,8 +79,8 @@ class EssayFilter:
 
     def __str__(self) -> str:
         """For an address."""
-        given = {name: value for name, value in asdict(self).items() if value}
-        return urlencode(given if self.ids is None else {**given, "ids": " ".join(map(str, self.ids))})
+        given = {name: value for name, value in asdict(self).items() if value or (name == "ids" and value is not None)}
+        return urlencode(given | {name: " ".join(map(str, given[name])) for name in _ID_LISTS if name in given})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -129,7 +132,8 @@ class Shelf:
         rows = list(self._connection.execute(query.order_by(essays.c.id)))
         for ids in self._id_sets(wanted):
             rows = [row for row in rows if row.id in ids]
-        return rows
+        left_out = set(wanted.without)
+        return [row for row in rows if row.id not in left_out]
 
     def choices(self) -> Choices:
         metadata: dict[str, Counter[str]] = {}

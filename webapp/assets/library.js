@@ -11,12 +11,15 @@ const ACTS = {
 };
 const ROW_ACTS = { edit: ["Edit", "edit_note"], language: ["Language", "translate"], delete: ACTS.delete };
 
-/** It outlives a remount, another page of the list and another order, and ends when the `scope` changes. */
+/**
+ * The `ids` are selected, or with `all` every essay that matches but those.
+ * It outlives a remount, another page of the list and another order, and ends when the `scope` changes.
+ */
 let selection = { scope: "", ids: new Set(), all: false };
 
 export function mount(element, { rows, total, leads, acts, scope }, send) {
   if (selection.scope !== scope) selection = { scope, ids: new Set(), all: false };
-  const isSelected = (row) => selection.all || selection.ids.has(row.id);
+  const isSelected = (row) => selection.all !== selection.ids.has(row.id);
   const status = el("span.sf-selected", { role: "status" });
   const offers = el("span.sf-acts");
   const whole = checkbox("Select this page", () => select(rows, whole.checked));
@@ -29,8 +32,7 @@ export function mount(element, { rows, total, leads, acts, scope }, send) {
   );
 
   function select(some, isOn) {
-    if (selection.all) selection = { scope, ids: new Set(rows.map((row) => row.id)), all: false };
-    for (const { id } of some) selection.ids[isOn ? "add" : "delete"](id);
+    for (const { id } of some) selection.ids[isOn !== selection.all ? "add" : "delete"](id);
     draw();
   }
 
@@ -41,12 +43,12 @@ export function mount(element, { rows, total, leads, acts, scope }, send) {
   }
 
   function draw() {
-    const count = selection.all ? total : selection.ids.size;
+    const count = selection.all ? total - selection.ids.size : selection.ids.size;
     for (const [at, row] of rows.entries()) boxes[at].checked = isSelected(row);
     whole.checked = rows.every(isSelected);
     whole.indeterminate = !whole.checked && count > 0;
     fill(status, count ? `${counted(count, "essay")} selected` : counted(total, "essay"));
-    const act = (name) => () => send({ act: name, ids: selection.all ? null : [...selection.ids] });
+    const act = (name) => () => send({ act: name, all: selection.all, ids: [...selection.ids] });
     const widen = { label: `Select all ${total.toLocaleString("en")}`, onclick: () => selectAll(true) };
     const end = { label: "Select none", onclick: () => selectAll(false) };
     fill(
@@ -59,7 +61,7 @@ export function mount(element, { rows, total, leads, acts, scope }, send) {
   }
 
   const head = el("div.sf-list-head", {}, el("label", {}, whole), status, offers);
-  const items = rows.map((row, at) => item(row, boxes[at], leads, (act) => send({ act, ids: [row.id] })));
+  const items = rows.map((row, at) => item(row, boxes[at], leads, (act) => send({ act, all: false, ids: [row.id] })));
   fill(element, el("div.sf-library", {}, head, el("ul", {}, items)));
   draw();
 }

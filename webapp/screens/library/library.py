@@ -1,6 +1,6 @@
 """The essays of a project, with their state."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -75,12 +75,13 @@ def _essays(visitor: Visitor, project: Project, bar: FilterBar) -> None:
     if pages > 1:
         bar.show_pages(pages)
     if sent:
-        _answer(visitor, project, bar.wanted, sent["act"], sent["ids"])
+        ids = tuple(sent["ids"])
+        _answer(
+            visitor, project, sent["act"], replace(bar.wanted, without=ids) if sent["all"] else EssayFilter(ids=ids)
+        )
 
 
-def _answer(visitor: Visitor, project: Project, shown: EssayFilter, act: str, ids: list[int] | None) -> None:
-    """`ids` is None for all that match."""
-    selection = shown if ids is None else EssayFilter(ids=tuple(ids))
+def _answer(visitor: Visitor, project: Project, act: str, selection: EssayFilter) -> None:
     if act == "export":
         go_to("export", project=project.id, selection=selection)
     # Fixed now, so that the act reaches no essay that arrives while its question is open.
