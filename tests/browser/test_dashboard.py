@@ -38,6 +38,12 @@ def test_the_dashboard_shows_a_campaign_and_leads_to_its_worst_essay(server, pag
     pairs.get_by_text("0%", exact=True).first.hover(force=True)
     expect(pairs.locator(".hovertext")).to_contain_text(f"{NAME} and b1 essay, Pk")
 
+    pages = page.get_by_test_id("stPagination")
+    pages.get_by_text("2", exact=True).click()
+    expect(page.locator(".st-key-disputes")).not_to_contain_text(TITLE)
+    expect(page.locator(".st-key-disputes a").first).to_be_visible()
+    pages.get_by_text("1", exact=True).click()
+
     worst = page.locator(".st-key-disputes a").first
     expect(worst).to_contain_text(TITLE)
     worst.click()

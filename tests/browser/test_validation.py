@@ -1,9 +1,19 @@
 import json
+from contextlib import closing
 
 from playwright.sync_api import expect
 
+from segformer.annotations.campaign.assignments import assign_essays
+from segformer.annotations.identity.accounts import add_account
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.library.projects import default_project
+from segformer.annotations.library.streaming import stream_records
+from segformer.annotations.storage.database import Database
 from segformer.corpus.splitting import split_essay
+from tests.annotations import examples
+from tests.annotations.examples import FINISH, PASSWORD, join, save, store
 from tests.browser.editor import POTATO, Editor
+from tests.browser.test_gold import signed_in
 
 
 def test_a_validator_settles_three_opinions(server, page, tmp_path):
@@ -45,3 +55,34 @@ def test_a_validator_settles_three_opinions(server, page, tmp_path):
     history = {segment["start"]: segment["history"]["by"] for segment in exported["segments"][1:]}
     assert (history[2], history[11]) == ("me", "annotator-2")
     assert len(exported["annotations"]) == 4
+
+
+def test_changed_opinions_open_decisions_and_two_near_boundaries_can_stay(server, page):
+    at = examples.essay().offsets
+    with closing(Database.open()) as database:
+        admin = add_account(database, local_person(database), "admin", PASSWORD).person
+        own = database, admin, default_project(database, admin).id
+        annotators, essay_id = join(*own, "annotator", "a", "b"), store(*own, examples.essay())
+        assign_essays(*own)
+        for person, gap in zip(annotators, (1, 3), strict=True):
+            boundaries = [("boundary", at[each], True) for each in (gap, 6, 7)]
+            save(database, person, essay_id, *boundaries, ("label", at[7], "floods"), FINISH)
+
+        editor = Editor(signed_in(page, server, "admin", f"essay?id={essay_id}&role=validator")).shown()
+        heading = page.locator(".sf-decisions h2")
+        for gap in (1, 3):
+            editor.choose(gap)
+            editor.press("a")
+        editor.press("Shift+A")
+        assert editor.boundaries() == [1, 3, 6, 7]
+        editor.finish()
+
+        for person in annotators:
+            save(database, person, essay_id, ("boundary", at[6], False), ("label", at[7], "sources"))
+        expect(heading).to_have_text("2 decisions to make")
+        page.get_by_role("button", name="Remove it").click()
+        page.get_by_role("button", name="sources", exact=True).click()
+        expect(heading).to_have_text("Nothing left to decide")
+        editor.finish()
+        gold = next(stream_records(*own)).gold.segmentation
+        assert (gold.boundaries, gold.segments[-1].label) == ((1, 3, 7), "sources")
