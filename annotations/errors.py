@@ -45,3 +45,9 @@ class ThrottledError(UserError):
     """Too much was asked in too short a time."""
 
     status = 429
+
+
+def require_seen(stored: object, seen: object) -> None:
+    """For a form that has been open for a while: it must not overwrite a value that it never showed."""
+    if stored != seen:
+        raise ConflictError("Not saved: this was changed elsewhere while you had the page open. Look at it again.")

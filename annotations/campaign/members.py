@@ -8,7 +8,7 @@ from typing import Literal, get_args
 import sqlalchemy as sa
 
 from segformer.annotations.editor.validation import cancel_sending_back
-from segformer.annotations.errors import ForbiddenError, NotFoundError
+from segformer.annotations.errors import ForbiddenError, NotFoundError, require_seen
 from segformer.annotations.identity import tokens
 from segformer.annotations.identity.access import has_finished, leads, needs
 from segformer.annotations.identity.accounts import (
@@ -75,11 +75,23 @@ def invite_member(database: Database, actor: Person, project_id: int, person_id:
 
 @needs("leader")
 def set_roles(
-    database: Database, actor: Person, project_id: int, person_id: int, roles: Collection[ProjectRole]
+    database: Database,
+    actor: Person,
+    project_id: int,
+    person_id: int,
+    roles: Collection[ProjectRole],
+    *,
+    seen: Collection[ProjectRole] | None = None,
 ) -> None:
-    """With no roles, the member leaves. Their work stays; unfinished essays of a lost role can be assigned anew."""
+    """With no roles, the member leaves. Their work stays; unfinished essays of a lost role can be assigned anew.
+
+    `seen` are the roles that the actor had before them.
+    """
     with database.writing() as connection:
         _require_member(connection, project_id, person_id)
+        if seen is not None:
+            held = sa.select(memberships.c.role).filter_by(project_id=project_id, person_id=person_id)
+            require_seen(set(connection.scalars(held)), set(seen))
         connection.execute(sa.delete(memberships).filter_by(project_id=project_id, person_id=person_id))
         _grant(connection, project_id, person_id, roles)
         if not leads(connection, actor, project_id):

@@ -9,13 +9,14 @@ from typing import Any
 import sqlalchemy as sa
 
 from segformer.annotations.editor.sentences import ESSAYS_WITH_TEXTS, essay_row
+from segformer.annotations.errors import require_seen
 from segformer.annotations.identity.access import needs
 from segformer.annotations.identity.people import Person, checked_name
 from segformer.annotations.storage.database import Database
 from segformer.annotations.storage.search_index import purge_index, searched_text, value_text
 from segformer.annotations.storage.tables import essays, search_texts, texts
 from segformer.corpus.errors import InputError
-from segformer.corpus.values.essay import frozen_text
+from segformer.corpus.values.essay import Essay, frozen_text
 
 MAX_TITLE_LENGTH = 500
 MAX_VALUE_LENGTH = 10_000
@@ -29,10 +30,16 @@ def edit_details(
     *,
     title: str | None = None,
     metadata: Mapping[str, str] | None = None,
+    seen: Essay | None = None,
 ) -> None:
-    """Changes only what is given. An empty title or value removes it."""
+    """Changes only what is given. An empty title or value removes it. `seen` is what the form showed."""
     with database.writing() as connection:
         row = essay_row(connection, essay_id, ESSAYS_WITH_TEXTS)
+        if seen:
+            if title is not None:
+                require_seen(row.title, seen.title)
+            for name in metadata or ():
+                require_seen(value_text(row.metadata.get(name)), value_text(seen.metadata.get(name)))
         title = row.title if title is None else _checked(" ".join(title.split()), "A title", MAX_TITLE_LENGTH) or None
         fields = _edited(row.metadata, metadata or {})
         connection.execute(sa.update(essays).filter_by(id=essay_id).values(title=title))

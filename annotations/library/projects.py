@@ -1,14 +1,15 @@
 """Projects: a set of essays with its guidelines and labels."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
+from operator import attrgetter
 from typing import Any, Literal, get_args
 
 import sqlalchemy as sa
 from pydantic import TypeAdapter
 from sqlalchemy.exc import IntegrityError
 
-from segformer.annotations.errors import ForbiddenError, NotFoundError
+from segformer.annotations.errors import ForbiddenError, NotFoundError, require_seen
 from segformer.annotations.identity.access import needs, roles_of
 from segformer.annotations.identity.people import Person, checked_name
 from segformer.annotations.storage.database import Database
@@ -24,6 +25,8 @@ MAX_GUIDELINES_LENGTH = 50_000
 MAX_DESCRIPTION_LENGTH = 300
 QueueOrder = Literal["in_order", "least_certain"]
 Start = Literal["method", "paragraphs", "empty"]
+Seen = Mapping[str, object]
+"""What a form showed of a project, such as {"publication.licence": "CC0"}. If that has changed, nothing is stored."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -116,23 +119,39 @@ def default_project(database: Database, actor: Person) -> Project:
 
 
 @needs("leader")
-def update_project(database: Database, actor: Person, project_id: int, **changes: Any) -> Project:
+def update_project(
+    database: Database, actor: Person, project_id: int, *, seen: Seen | None = None, **changes: Any
+) -> Project:
     """`changes` are fields of `Project`. Essays that are assigned already stay as they are."""
     with database.writing() as connection:
-        lock_project(connection, project_id)
-        return store_project(connection, replace(load_project(connection, project_id), **changes, id=project_id))
+        project = _as_seen(connection, project_id, seen)
+        return store_project(connection, replace(project, **changes, id=project_id))
 
 
 @needs("leader")
-def describe_label(database: Database, actor: Person, project_id: int, name: str, description: str = "") -> None:
+def update_publication(
+    database: Database, actor: Person, project_id: int, *, seen: Seen | None = None, **changes: Any
+) -> Project:
+    """`changes` are fields of `Publication`."""
+    with database.writing() as connection:
+        project = _as_seen(connection, project_id, seen)
+        return store_project(connection, replace(project, publication=replace(project.publication, **changes)))
+
+
+@needs("leader")
+def describe_label(
+    database: Database, actor: Person, project_id: int, name: str, description: str = "", *, seen: str | None = None
+) -> Project:
+    """`seen` is the description that the actor had before them."""
     with database.writing() as connection:
         lock_project(connection, project_id)
         project = load_project(connection, project_id)
         if name not in project.labels:
             raise NotFoundError(f"{name!r} is not in the list of labels: it may have been renamed.")
-        store_project(
-            connection, replace(project, label_descriptions={**project.label_descriptions, name: description})
-        )
+        if seen is not None:
+            require_seen(project.label_descriptions.get(name, ""), seen)
+        described = {**project.label_descriptions, name: description}
+        return store_project(connection, replace(project, label_descriptions=described))
 
 
 @needs("admin")
@@ -162,6 +181,19 @@ def load_project(connection: sa.Connection, project_id: int) -> Project:
     return _project(connection.execute(sa.select(projects).where(projects.c.id == project_id)).one())
 
 
+def tidy_labels(lines: Iterable[str]) -> tuple[str, ...]:
+    """Without empty lines and repeats."""
+    return tuple(dict.fromkeys(checked_name(label, "label") for label in lines if label.strip()))
+
+
+def _as_seen(connection: sa.Connection, project_id: int, seen: Seen | None) -> Project:
+    lock_project(connection, project_id)
+    project = load_project(connection, project_id)
+    for setting, value in (seen or {}).items():
+        require_seen(attrgetter(setting)(project), value)
+    return project
+
+
 def _project(row: Row) -> Project:
     return _PROJECT.validate_python({name: value for name, value in row._asdict().items() if value is not None})
 
@@ -179,14 +211,14 @@ def _checked(project: Project) -> Project:
         raise InputError(f"A project can have 1, 2 or 3 levels, not {project.levels}.")
     if len(project.guidelines) > MAX_GUIDELINES_LENGTH:
         raise InputError(f"Guidelines can have at most {MAX_GUIDELINES_LENGTH:,} characters.")
-    labels = dict.fromkeys(checked_name(label, "label") for label in project.labels if label.strip())
+    labels = tidy_labels(project.labels)
     described = {label: " ".join(project.label_descriptions.get(label, "").split()) for label in labels}
     if any(len(description) > MAX_DESCRIPTION_LENGTH for description in described.values()):
         raise InputError(f"The description of a label can have at most {MAX_DESCRIPTION_LENGTH} characters.")
     return replace(
         project,
         name=checked_name(project.name, "project"),
-        labels=tuple(labels),
+        labels=labels,
         label_descriptions={label: description for label, description in described.items() if description},
         renamed_labels={old: new for old, new in project.renamed_labels.items() if old not in labels},
     )

@@ -8,7 +8,7 @@ from functools import cache
 from segformer.annotations.editor.proposals import add_proposal, essays_lacking_proposal, withdraw_proposal
 from segformer.annotations.errors import NotFoundError
 from segformer.annotations.identity.people import Person
-from segformer.annotations.library.projects import Project, get_project, update_project
+from segformer.annotations.library.projects import Project, Seen, get_project, update_project
 from segformer.annotations.library.selection import open_to_proposals
 from segformer.annotations.library.streaming import stream_records_with_ids
 from segformer.annotations.model_versions import Unbegun, unbegun_essays
@@ -28,13 +28,15 @@ WITH_OWN_MODEL = ("segformer", "auto")
 """The methods that run a project's own version of the model."""
 
 
-def set_proposal_defaults(database: Database, actor: Person, project_id: int, **changes: str) -> Project:
+def set_proposal_defaults(
+    database: Database, actor: Person, project_id: int, *, seen: Seen | None = None, **changes: str
+) -> Project:
     """`changes` are fields of `ProposalDefaults`. The proposals that essays have stay."""
     project = get_project(database, actor, project_id)
     defaults = replace(project.proposal_defaults, **changes)  # type: ignore[arg-type]
     check_method(defaults.method)
     project_options(replace(project, proposal_defaults=defaults))
-    return update_project(database, actor, project_id, proposal_defaults=defaults)
+    return update_project(database, actor, project_id, seen=seen, proposal_defaults=defaults)
 
 
 def proposal_for(

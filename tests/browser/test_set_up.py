@@ -1,11 +1,16 @@
 """A leader sets up levels, proposals and labels, and reads what they come to on the other pages."""
 
+from contextlib import closing
+from zipfile import ZipFile
+
 from playwright.sync_api import expect
 
 from segformer.annotations.identity.people import local_person
 from segformer.annotations.library.importing import add_records
-from segformer.annotations.library.projects import default_project
+from segformer.annotations.library.labels import rename_labels
+from segformer.annotations.library.projects import default_project, get_project, update_project
 from segformer.annotations.storage.database import Database
+from segformer.corpus.formats import DATA_CARD
 from segformer.corpus.values.annotation import Annotation
 from segformer.corpus.values.record import Record
 from segformer.corpus.values.segmentation import Segment, Segmentation
@@ -65,3 +70,61 @@ def test_levels_proposals_and_labels(server, page):
 
     page.goto(f"{server.url}/essay?id={bare.essay_id}")
     expect(page.locator(".sf-editor")).to_contain_text("3 segments")
+
+
+def test_a_page_that_was_left_open_overwrites_nothing(server, page):
+    with closing(Database.open()) as database:
+        me = local_person(database)
+        own = database, me, default_project(database, me).id
+        add_records(*own, [Record(essay=essay(), annotations=(outline("a", "intro", 1),))])
+        update_project(*own, labels=("intro", "end"), label_descriptions={"intro": "Opens it", "end": "Closes it"})
+        page.goto(f"{server.url}/project")
+        labels, guidelines = (page.get_by_role("textbox", name=name) for name in ("Labels, one a line", "Guidelines"))
+        expect(labels).to_have_value("intro\nend")
+
+        rename_labels(*own, ["intro"], "opening")
+        labels.fill("intro\nending\naside")
+        labels.blur()
+        expect(labels).to_have_value("opening\nending\naside")
+        assert get_project(*own).label_descriptions == {"opening": "Opens it", "ending": "Closes it"}
+        page.get_by_role("button", name="Rename it there too").click()
+        expect(page.locator(".st-key-rows-labels")).to_contain_text("ending1 segment")
+
+        rename_labels(*own, ["opening"], "start")
+        labels.focus()
+        page.reload()
+        expect(page.get_by_label("Description of start")).to_have_value("Opens it")
+
+        update_project(*own, guidelines="Theirs.")
+        guidelines.fill("Mine.")
+        expect(guidelines).to_have_value("Theirs.")
+        expect(page.get_by_test_id("stCode")).to_have_text("Mine.")
+        assert (get_project(*own).guidelines, get_project(*own).labels) == ("Theirs.", ("start", "ending", "aside"))
+
+
+def test_a_licence_that_is_typed_just_before_download_is_in_the_card(server, page):
+    with closing(Database.open()) as database:
+        me = local_person(database)
+        add_records(database, me, default_project(database, me).id, [Record(essay=essay())])
+    # The page's own connection is held up, so that a download which does not wait is sure to come first.
+    held, is_holding = [], False
+
+    def relay(socket):
+        upstream = socket.connect_to_server()
+        socket.on_message(lambda sent: held.append((upstream, sent)) if is_holding else upstream.send(sent))
+
+    page.route_web_socket("**/_stcore/stream", relay)
+    page.goto(f"{server.url}/export")
+    page.get_by_text("ZIP with a data card").click()
+    page.get_by_text("Title, authors, licence and citation").click()
+    link = page.get_by_role("link", name="Download JSONL (ZIP)")
+    link.hover()
+    is_holding = True
+    page.get_by_role("textbox", name="Licence").fill("CC BY 4.0")
+    with page.expect_download() as download:
+        link.click()
+        page.wait_for_timeout(500)
+        is_holding = False
+        for upstream, sent in held:
+            upstream.send(sent)
+    assert "CC BY 4.0" in ZipFile(download.value.path()).read(DATA_CARD).decode()

@@ -28,12 +28,6 @@ def succeeds(action: Callable[[], object]) -> bool:
     return True
 
 
-def show_stored(key: str, value: object) -> None:
-    """Makes a widget show what the database holds. Setting it on every run would wipe what is being typed."""
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
-
-
 def account_label(account: Account) -> None:
     tags = ["admin"] * account.is_admin + [account.status] * (account.status != "active")
     st.html(f'<div class="sf-named"><b>{escape(account.person.name)}</b>{"".join(map(tag, tags))}</div>')

@@ -6,9 +6,17 @@ import sqlalchemy as sa
 from segformer.annotations.campaign.overview import overview
 from segformer.annotations.editor.editing import open_essay, read_essay
 from segformer.annotations.editor.validation import gold_history, restore_gold
-from segformer.annotations.errors import NotFoundError
+from segformer.annotations.errors import ConflictError, NotFoundError
+from segformer.annotations.library.details import edit_details
+from segformer.annotations.library.label_list import edit_label_list
 from segformer.annotations.library.labels import label_uses, rename_labels
-from segformer.annotations.library.projects import create_project, describe_label, get_project, update_project
+from segformer.annotations.library.projects import (
+    create_project,
+    describe_label,
+    get_project,
+    update_project,
+    update_publication,
+)
 from segformer.annotations.library.streaming import stream_records
 from segformer.annotations.storage.tables import annotations, edits, proposals
 from segformer.corpus.errors import InputError
@@ -122,3 +130,56 @@ def test_the_list_keeps_its_order_and_descriptions(database, me, project):
     for labels, name in ((["c"], " "), (["c"], "c"), ([], "f")):
         with pytest.raises(InputError):
             rename_labels(*where, labels, name)
+
+
+@pytest.fixture
+def listed(database, me, project):
+    described = {"intro": "Opens it", "claim": "Says it", "end": "Closes it"}
+    update_project(database, me, project, labels=tuple(described), label_descriptions=described)
+    return database, me, project
+
+
+def described(listed):
+    project = get_project(*listed)
+    return [(label, project.label_descriptions.get(label)) for label in project.labels]
+
+
+def test_a_list_that_was_shown_before_a_renaming_changes_only_what_was_typed(listed):
+    seen = get_project(*listed).labels
+    rename_labels(*listed, ["intro"], "opening")
+    edit_label_list(*listed, seen, ["intro", "claim"])
+    edit_label_list(*listed, seen, [*seen, "aside"])
+    assert described(listed) == [("opening", "Opens it"), ("claim", "Says it"), ("aside", None)]
+    assert get_project(*listed).renamed_labels == {"intro": "opening"}
+
+
+@pytest.mark.parametrize(
+    ("typed", "descriptions"),
+    [
+        (["start", "claim", "end"], ["Opens it", "Says it", "Closes it"]),
+        (["title", "introduction", "claim", "end"], [None, "Opens it", "Says it", "Closes it"]),
+        (["end", " claims ", "", "intro"], ["Closes it", "Says it", "Opens it"]),
+        (["claim", "end", "summary"], ["Says it", "Closes it", None]),
+    ],
+)
+def test_a_label_whose_line_is_edited_keeps_its_description(listed, typed, descriptions):
+    edit_label_list(*listed, get_project(*listed).labels, typed)
+    assert described(listed) == list(zip(filter(None, map(str.strip, typed)), descriptions, strict=True))
+
+
+def test_no_form_overwrites_what_it_has_not_seen(listed):
+    database, me, _ = listed
+    essay_id = store(*listed, shown := essay(title="Rivers"))
+    saves = [
+        lambda text: update_project(*listed, seen={"guidelines": ""}, guidelines=text),
+        lambda text: update_publication(*listed, seen={"publication.licence": ""}, licence=text),
+        lambda text: describe_label(*listed, "intro", text, seen="Opens it"),
+        lambda text: edit_details(database, me, essay_id, title=text, seen=shown),
+        lambda text: edit_details(database, me, essay_id, metadata={"class": text}, seen=shown),
+    ]
+    for saving in saves:
+        saving("first")
+        with pytest.raises(ConflictError, match="changed elsewhere"):
+            saving("second")
+    project = get_project(*listed)
+    assert (project.guidelines, project.publication.licence, project.label_descriptions["intro"]) == ("first",) * 3

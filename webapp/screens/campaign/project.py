@@ -11,13 +11,14 @@ from segformer.annotations.library.essays import list_essays
 from segformer.annotations.library.projects import MAX_ANNOTATORS, Project, create_project, delete_project
 from segformer.corpus.counting import counted
 from segformer.webapp.parts.component import mount
+from segformer.webapp.parts.saved_fields import show_unsaved
 from segformer.webapp.parts.team_widgets import succeeds
 from segformer.webapp.parts.widgets import choose_project, plain, project_header
 from segformer.webapp.screen import link_to
 from segformer.webapp.screens.campaign.assignment import show_assignment
 from segformer.webapp.screens.campaign.labels import show_labels
 from segformer.webapp.screens.campaign.proposal_defaults import show_proposal_defaults
-from segformer.webapp.screens.campaign.settings import saved
+from segformer.webapp.screens.campaign.settings import field_name, saved
 from segformer.webapp.screens.campaign.team import show_team
 from segformer.webapp.visitor import Visitor
 
@@ -55,7 +56,7 @@ def _step(number: int, title: str, lead: str, done: bool) -> DeltaGenerator:
 
 def _essays(visitor: Visitor, project: Project, essay_count: int) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.text_input("Project name", **saved(visitor, project, "name", project.name))
+        st.text_input("Project name", **saved(visitor, project, "name"))
         if visitor.may("admin"):
             if st.button("New project", icon=":material/add:"):
                 _new_project_dialog(visitor)
@@ -64,6 +65,7 @@ def _essays(visitor: Visitor, project: Project, essay_count: int) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"It has **{counted(essay_count, 'essay')}**.", width="content")
         link_to("import", "Import essays", icon="upload", project=project.id)
+    show_unsaved(field_name(project, "name"))
 
 
 def _rules(visitor: Visitor, project: Project) -> None:
@@ -72,7 +74,7 @@ def _rules(visitor: Visitor, project: Project) -> None:
         "Annotators for each essay",
         1,
         MAX_ANNOTATORS,
-        **saved(visitor, project, "annotators_per_essay", project.annotators_per_essay),
+        **saved(visitor, project, "annotators_per_essay"),
     )
     blind.slider(
         "Blind essays",
@@ -81,24 +83,31 @@ def _rules(visitor: Visitor, project: Project) -> None:
         step=5,
         format="%d%%",
         help="These are annotated without the model's proposal, which shows how far proposals sway people.",
-        **saved(visitor, project, "blind_share", round(project.blind_share * 100), lambda percent: percent / 100),
+        **saved(
+            visitor,
+            project,
+            "blind_share",
+            shown=lambda share: round(share * 100),
+            stored=lambda percent: percent / 100,
+        ),
     )
     order.segmented_control(
         "Each person's queue",
         _ORDERS,
         format_func=_ORDERS.__getitem__,
         required=True,
-        **saved(visitor, project, "queue_order", project.queue_order),
+        **saved(visitor, project, "queue_order"),
     )
     st.text_area(
         "Guidelines",
         height=130,
         placeholder="What counts as a change of topic here? How short may a segment be?",
-        **saved(visitor, project, "guidelines", project.guidelines),
+        **saved(visitor, project, "guidelines"),
     )
     # Labels are tidied when they are stored, which at a pause would take away the line that was just begun.
-    typed = [f"{field}-{project.id}" for field in ("guidelines", "labels")]
+    typed = [field_name(project, setting) for setting in ("guidelines", "labels")]
     mount("keep_typed.js", key="keep-typed", pause=typed[:1], leaving=typed)
+    show_unsaved(field_name(project, "guidelines"))
 
 
 @st.dialog("New project")

@@ -24,7 +24,7 @@ def show_proposal_defaults(visitor: Visitor, project: Project) -> None:
     defaults = project.proposal_defaults
 
     def default(field: str) -> dict[str, Any]:
-        return saved(visitor, project, field, getattr(defaults, field), update=set_proposal_defaults)
+        return saved(visitor, project, f"proposal_defaults.{field}", update=set_proposal_defaults)
 
     with st.container(horizontal=True, gap="medium"):
         st.segmented_control(
@@ -33,7 +33,7 @@ def show_proposal_defaults(visitor: Visitor, project: Project) -> None:
             format_func=_LEVELS.__getitem__,
             required=True,
             help="With fewer levels, the boundaries that people have set keep theirs.",
-            **saved(visitor, project, "levels", project.levels),
+            **saved(visitor, project, "levels"),
         )
         st.segmented_control(
             "Essays start from", _STARTS, format_func=_STARTS.__getitem__, required=True, **default("start")

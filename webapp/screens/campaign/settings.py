@@ -1,28 +1,32 @@
 """Widgets that show a project's setting, and store it as soon as it is changed."""
 
 from collections.abc import Callable
+from operator import attrgetter
 from typing import Any
 
-import streamlit as st
-
 from segformer.annotations.library.projects import Project, update_project
-from segformer.webapp.parts.team_widgets import attempt, show_stored
+from segformer.webapp.parts.saved_fields import saved_field
 from segformer.webapp.visitor import Visitor
 
 
 def saved(
     visitor: Visitor,
     project: Project,
-    field: str,
-    shown: Any,
+    setting: str,
+    *,
+    shown: Callable[[Any], Any] = lambda value: value,
     stored: Callable[[Any], Any] = lambda value: value,
-    update: Callable[..., object] = update_project,
+    update: Callable[..., Project] = update_project,
 ) -> dict[str, Any]:
-    """The widget's arguments. `update` takes `field` by name."""
-    key = f"{field}-{project.id}"
-    show_stored(key, shown)
+    """The widget's arguments. Of a `setting` such as "publication.licence", `update` takes the last part by name."""
+    value_in, field = attrgetter(setting), setting.rpartition(".")[2]
 
-    def store() -> None:
-        attempt(update, visitor.database, visitor.person, project.id, **{field: stored(st.session_state[key])})
+    def store(seen: Any, value: Any) -> Any:
+        acting = visitor.database, visitor.person, project.id
+        return value_in(update(*acting, seen={setting: seen}, **{field: stored(value)}))
 
-    return {"key": key, "on_change": store}
+    return saved_field(field_name(project, setting), value_in(project), store, shown(value_in(project)))
+
+
+def field_name(project: Project, setting: str) -> str:
+    return f"{setting.replace('.', '-')}-{project.id}"

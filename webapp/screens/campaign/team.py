@@ -7,12 +7,12 @@ import streamlit as st
 from segformer.annotations.campaign.members import ROLES, Member, ProjectRole, add_members, invite_member, set_roles
 from segformer.annotations.library.projects import Project
 from segformer.corpus.errors import InputError
+from segformer.webapp.parts.saved_fields import saved_field
 from segformer.webapp.parts.team_widgets import (
     account_label,
     attempt,
     offer_first_account,
     show_invitations,
-    show_stored,
 )
 from segformer.webapp.visitor import Visitor
 
@@ -46,13 +46,12 @@ def show_team(visitor: Visitor, project: Project, members: tuple[Member, ...]) -
 def _member_row(visitor: Visitor, project: Project, member: Member, links: dict[str, str]) -> None:
     person = member.account.person
     acting = (visitor.database, visitor.person, project.id, person.id)
-    key = f"roles-{project.id}-{person.id}"
-    show_stored(key, list(member.roles))
 
-    def change_roles() -> None:
-        if not st.session_state[key]:
+    def change_roles(seen: set[ProjectRole], roles: list[ProjectRole]) -> set[ProjectRole]:
+        if not roles:
             raise InputError("A member needs at least one role. To take them off the project, choose Remove.")
-        set_roles(*acting, st.session_state[key])
+        set_roles(*acting, roles, seen=seen)
+        return set(roles)
 
     def renew_link() -> None:
         links[person.name] = invite_member(*acting)
@@ -67,9 +66,7 @@ def _member_row(visitor: Visitor, project: Project, member: Member, links: dict[
             selection_mode="multi",
             format_func=str.title,
             label_visibility="collapsed",
-            key=key,
-            on_change=attempt,
-            args=(change_roles,),
+            **saved_field(f"roles-{project.id}-{person.id}", set(member.roles), change_roles, list(member.roles)),
         )
         with st.popover("Remove", type="tertiary", key=f"leave-{person.id}"):
             st.markdown(

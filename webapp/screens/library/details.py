@@ -44,7 +44,7 @@ def _edit(visitor: Visitor, essay_id: int, essay: Essay) -> None:
             raise InputError(f"There is a field “{name}” already: change its value above.")
         changes |= {name: value} if name else {}
         new_title = None if title == (essay.title or "") else title
-        edit_details(visitor.database, visitor.person, essay_id, title=new_title, metadata=changes)
+        edit_details(visitor.database, visitor.person, essay_id, title=new_title, metadata=changes, seen=essay)
     except UserError as error:
         st.error(plain(str(error)))
     else:

@@ -1,0 +1,75 @@
+"""Widgets that store their value as soon as it is changed, and never over a value that they have not shown."""
+
+import secrets
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import streamlit as st
+
+from segformer.annotations.errors import ConflictError
+from segformer.webapp.parts.team_widgets import attempt
+
+Store = Callable[[Any, Any], Any]
+"""Takes the stored value that the person saw, and the widget's new value. Returns the new value as it was stored.
+
+It raises `ConflictError` if the database holds something other than what the person saw."""
+_UNSAVED = "unsaved-texts"
+
+
+@dataclass
+class _Field:
+    name: str
+    key: str
+    seen: Any
+    """The stored value that the widget was filled from, or has stored itself."""
+    value: Any
+    """The widget's value when it was last filled or saved."""
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    """A page's run can begin before the one that it interrupts has ended."""
+
+    def save(self, store: Store) -> None:
+        value, unsaved = st.session_state[self.key], unsaved_texts()
+        with self.lock:
+            if value == self.value:
+                return
+            self.value = value
+            try:
+                self.seen = store(self.seen, value)
+            except ConflictError:
+                if isinstance(value, str) and value.strip():
+                    unsaved[self.name] = value
+                raise
+            unsaved.pop(self.name, None)
+
+
+def saved_field(name: str, stored: Any, store: Store, shown: Any) -> dict[str, Any]:
+    """The arguments of a widget that shows `stored` as `shown`. Its key is `name`, a hyphen and a random ending."""
+    own: _Field | None = st.session_state.get(f"field-{name}")
+    if own and st.session_state.get(own.key, own.value) != own.value:  # Another click interrupted its callback.
+        attempt(own.save, store)
+        st.rerun()
+    # Somebody else's change gets a new widget, or the browser could still send the old text as if it were typed.
+    if own is None or own.key not in st.session_state or own.seen != stored:
+        own = st.session_state[f"field-{name}"] = _Field(name, f"{name}-{secrets.token_hex(4)}", stored, shown)
+    # Setting it on every run would wipe what is being typed.
+    if st.session_state.get(own.key, ...) != shown:
+        st.session_state[own.key] = own.value = shown
+    return {"key": own.key, "on_change": attempt, "args": (own.save, store)}
+
+
+def unsaved_texts() -> dict[str, str]:
+    """What was typed over a text that had changed meanwhile, by the field's name."""
+    texts: dict[str, str] = st.session_state.setdefault(_UNSAVED, {})
+    return texts
+
+
+def show_unsaved(*names: str) -> None:
+    """Gives those texts of these fields back, so that nobody has to type them again."""
+    texts = unsaved_texts()
+    for name in filter(texts.__contains__, names):
+        with st.container(border=True):
+            st.warning("This was changed elsewhere while you had the page open, so your version was not saved:")
+            st.code(texts[name], language=None, wrap_lines=True)
+            st.button("Discard my version", key=f"discard-{name}", on_click=texts.pop, args=(name, None))
