@@ -168,12 +168,14 @@ def outlines(request, release, tmp_path, monkeypatch):
 def test_its_levels_lines_and_golds_are_kept(release, outlines):
     database, me, _ = outlines
     assert find_project(database, me, "Outlines").levels == 2
-    bees, chess, _ = records = list(stream_records(*outlines))
-    check_records(records, release, "outlines.jsonl")
+    bees, chess, again = stream_records(*outlines)
+    # That release still chose outdated gold as the main segmentation.
+    assert (chess.maker.kind, chess.maker.name) == ("annotator", "annotator-2")
+    check_records([bees, chess.with_annotation_as_main(chess.outdated_gold), again], release, "outlines.jsonl")
     assert bees.essay.sentences[2:4] == ("She lays eggs;", "workers feed them.")
     assert (bees.essay.level_of_heading, bees.essay.excluded) == ({0: 1, 4: 3}, (0, 7))
     assert bees.annotations[0].segmentation.segments[0].sublabels == ("queen",)
-    assert (bees.gold.gold_state, chess.gold.gold_state) == (None, "outdated")
+    assert (bees.gold.gold_state, chess.outdated_gold.gold_state) == (None, "outdated")
     (found,) = list_essays(*outlines, search="NECTAR queen").essays
     assert [(each.act, each.stands, each.segmentation.levels) for each in gold_history(database, me, found.id)] == [
         ("corrected", True, {4: 1, 6: 2}),

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from segformer.annotations.editor.editing import Workspace
 from segformer.annotations.editor.marks import undecided_of
+from segformer.corpus.values.annotation import Annotation
 from segformer.corpus.values.essay import Essay
-from segformer.corpus.values.record import Maker, Record
+from segformer.corpus.values.record import Record, gold_among
 from segformer.corpus.values.segmentation import Segmentation
 from segformer.corpus.writing.disclosure import Pseudonyms, without_notes
 
@@ -14,11 +15,16 @@ def as_shown(record: Record, workspace: Workspace, person: str, pseudonyms: Pseu
     """With what this person's editor shows as the main segmentation, finished or not."""
     lent = workspace.situation.lent
     if lent and lent.role == "validator":
+        if gold := gold_among(record.annotations):
+            return record.with_annotation_as_main(gold)
         # A validator's record lacks the gold if it is somebody else's.
         author = person if lent.author == person else pseudonyms[lent.author]
-        gold = without_notes(_in_sentences_of(record.essay, workspace))
-        bare = replace(record, segmentation=gold, maker=Maker("gold", author))
-        return record.with_annotation_as_main(record.gold) if record.gold else bare
+        gold = Annotation(
+            annotator=author, role="validator", segmentation=without_notes(_in_sentences_of(record.essay, workspace))
+        )
+        if workspace.situation.gold and workspace.situation.gold.is_outdated:  # Only an annotation can say so.
+            record = replace(record, annotations=(*record.annotations, replace(gold, gold_state="outdated")))
+        return record.with_annotation_as_main(gold)
     whose = (pseudonyms[lent.author], lent.role) if lent else (person, workspace.role)
     for own in record.annotations:
         if (own.annotator, own.role) == whose:

@@ -35,6 +35,7 @@ from segformer.corpus.writing.formats import format_named
 from segformer.jobs.exporting import export_project
 from segformer.jobs.finetuning import finetune_project
 from segformer.jobs.methods.evaluation import evaluate_project
+from segformer.webapp.editor.download import as_shown
 from tests.annotations.examples import FINISH, essay, join, proposal, save, store, work
 
 AT = essay().offsets
@@ -241,6 +242,15 @@ def test_outdated_gold_is_neither_learned_from_nor_scored_against(settled):
     ((_, truth),) = true_boundaries([as_once_exported, alone], "old.jsonl", warnings.append)
     assert truth.boundaries == (2,)
     assert "The gold of 2 essays is outdated" in warnings[0]
+
+
+def test_the_editors_download_of_somebody_elses_outdated_gold_says_so(settled):
+    settled.mark(settled.admin, 6)
+    settled.finish(settled.admin, replaces=settled.history[0].id)
+    settled.mark(settled.a, 7, role="annotator")
+    own = next(stream_records(settled.database, settled.v, settled.leading[2]))
+    shown = as_shown(own, settled.open(settled.v), "v", {"admin": "person-1"})
+    assert (shown.segmentation.boundaries, shown.outdated_gold.annotator, shown.truth) == ((6,), "person-1", None)
 
 
 def test_everybodys_work_has_no_copy_as_one_more_coder(database, me, project):

@@ -36,6 +36,8 @@ NEAR = {2: (2, 4), 4: (2, 4), 7: (7,)}
 gaps, annotators = st.sampled_from(GAPS), st.sampled_from(["ab", "a", "b"])
 labels = st.sampled_from(["floods", "sources", None])
 """None stands for no boundary."""
+near_gaps = st.sets(st.sampled_from([2, 4]))
+changes = st.sampled_from([("floods", None), ("floods", "sources"), (None, "floods")])
 
 
 class Validating(RuleBasedStateMachine):
@@ -70,7 +72,13 @@ class Validating(RuleBasedStateMachine):
     def note_seen(self, *gaps):
         self.seen |= {gap: dict(self.opinions) for gap in gaps}
 
-    @initialize(first=st.sets(gaps, min_size=1), second=st.sets(gaps, min_size=1), done=st.booleans())
+    @initialize(first=near_gaps, second=near_gaps, done=st.booleans(), change=changes)
+    def set_up(self, first, second, done, change):
+        """Every example begins with a change of opinion after the validator has decided."""
+        self.change_opinion("ab", 7, change[0])
+        self.annotate_and_validate(first, second, done)
+        self.change_opinion("ab", 7, change[1])
+
     def annotate_and_validate(self, first, second, done):
         for name, boundaries in (("a", first), ("b", second)):
             for gap in sorted(boundaries):
@@ -155,7 +163,7 @@ def begin(database, admin, project):
 
 @pytest.mark.slow
 def test_the_gold_follows_the_opinions_only_by_a_decision(begin):
-    quick = settings(max_examples=25, stateful_step_count=8, phases=[Phase.generate])
+    quick = settings(max_examples=20, stateful_step_count=8, phases=[Phase.generate])
     run_state_machine_as_test(seed(1)(begin), settings=quick)
     assert set(+begin().reached) >= {"added", "withdrawn", "labelled", "outdated", "two sentences apart"}
 

@@ -67,9 +67,7 @@ export class Decisions {
     const { annotation } = this;
     const rivals = this.#gapsFor(gap).filter((other) => other !== gap);
     const clearing = rivals.flatMap((other) => annotation.clearing(other));
-    // Otherwise these labels would come back with the boundary, whatever the annotators say by then.
-    const unlabelling = LABEL_KINDS.map((kind) => annotation.edit(kind, gap, null));
-    if (!accept) return [...clearing, ...unlabelling, ...annotation.clearing(gap)];
+    if (!accept) return [...clearing, ...annotation.clearing(gap)];
     const stands = annotation.has(gap);
     const agreed = this.levelsAt(gap).length > 1 ? null : this.#commonestLevel(gap);
     // Setting a boundary that stands changes nothing, but tells `confirming` that the validator keeps it.
