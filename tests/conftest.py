@@ -1,7 +1,14 @@
+import os
+
 import pytest
 from hypothesis import HealthCheck, settings
 
 pytest_plugins = ["tests.postgres"]
+
+# The default model is several times slower, so tests ask for it by name. Processes that tests start inherit this.
+os.environ["SEGFORMER_ENGLISH_MODEL"] = "english-fast"
+# Otherwise a probability's last digits would depend on the processor.
+os.environ["SEGFORMER_PRECISION"] = "float32"
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=50, database=None, suppress_health_check=list(HealthCheck)

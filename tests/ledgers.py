@@ -8,7 +8,7 @@ from segformer.corpus.values.annotation import Annotation
 from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.record import Record
 from segformer.corpus.values.segmentation import Segment, Segmentation
-from segformer.model.training.finetuning.material import Corrected, is_held_out
+from segformer.model.training.finetuning.dataset import Corrected, is_held_out
 
 OPENING = "Entry of the watch."
 EVENTS = {

@@ -108,7 +108,7 @@ def ablations(
                 errors = run(plan, table, training, validation, tests)
             if file:
                 file.parent.mkdir(parents=True, exist_ok=True)
-                np.savez(file, **errors)
+                np.savez(file, allow_pickle=False, **errors)
             runs[name].append(errors)
             print(f"seed {seed}, {name}:", *(f"{100 * each.mean():.1f}" for each in errors.values()), file=sys.stderr)
 

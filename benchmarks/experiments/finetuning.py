@@ -17,7 +17,7 @@ from segformer.corpus.home import cache_path, home_path
 from segformer.corpus.values.record import Record
 from segformer.model.segmenting.options import Options
 from segformer.model.training.finetuning.comparison import Comparison
-from segformer.model.training.finetuning.material import FEWEST, is_held_out
+from segformer.model.training.finetuning.dataset import FEWEST, is_held_out
 
 MEDIUM = Options(granularity="medium")
 """A fine-tuned model uses this granularity by default, so it is the fair one to compare with."""

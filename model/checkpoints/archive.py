@@ -29,6 +29,7 @@ FILES = (CONFIG, HEAD, GRANULARITY_HEAD, *ADAPTER, REPORT)
 MAX_BYTES = 200 * 2**20
 _PICKLES = (".bin", ".pt", ".pth", ".ckpt", ".pkl")
 _LARGEST = {"width": 1024, "feed_forward_width": 4096, "context_layers": 8, "max_tokens": 512}
+_LARGEST |= {"window_tokens": 4096, "window_context": 16, "tagger_width": 1024}
 _LORA_SETTINGS = ("r", "lora_alpha", "lora_dropout", "bias", "target_modules")
 
 

@@ -14,7 +14,7 @@ from segformer.model.checkpoints.base_encoder import file_hash
 from segformer.model.network.config import REMEDY, CheckpointError, ModelConfig
 
 SHIPPED = Path(__file__).parent
-SHIPPED_NAMES = ("english", "multilingual")
+SHIPPED_NAMES = ("english", "english-fast", "multilingual")
 
 CONFIG = "config.json"
 HEAD = "head.safetensors"
@@ -91,8 +91,9 @@ def _config_format() -> TypeAdapter[ModelConfig]:
 
 def encoder_key(config: ModelConfig, adapter_hash: str = "") -> str:
     config = pinned(config)
-    reading = (config.pooling, config.max_tokens, config.inner_layer)
-    return json.dumps([config.encoder, config.encoder_hashes, *reading, adapter_hash], sort_keys=True)
+    reading = (config.pooling, config.max_tokens, config.inner_layer, config.low_precision)
+    reader = (config.reader_layers, config.middle_tokens, config.window_tokens, config.window_context)
+    return json.dumps([config.encoder, config.encoder_hashes, *reading, *reader, adapter_hash], sort_keys=True)
 
 
 def pinned(config: ModelConfig) -> ModelConfig:

@@ -1,1 +1,1 @@
-"""From sentences to vectors."""
+"""From text to a vector for each sentence: the sentence encoder, the reader, and their cache and download."""

@@ -1,12 +1,13 @@
 """Finds a base encoder on this machine, or fetches it from the Hugging Face Hub."""
 
-import io
 import os
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from filelock import FileLock
+from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 from huggingface_hub.errors import (
     EntryNotFoundError,
     HfHubHTTPError,
@@ -15,6 +16,8 @@ from huggingface_hub.errors import (
     RepositoryNotFoundError,
     RevisionNotFoundError,
 )
+from huggingface_hub.file_download import http_get
+from huggingface_hub.utils import build_hf_headers
 from tqdm import tqdm
 
 from segformer.corpus.errors import UserError
@@ -22,6 +25,8 @@ from segformer.model.checkpoints.base_encoder import CONFIG, OPTIONAL, WEIGHTS, 
 from segformer.model.checkpoints.checkpoint import pinned
 from segformer.model.network.config import CheckpointError, ModelConfig
 from segformer.model.segmenting.progress import Progress
+
+T = TypeVar("T")
 
 
 class EncoderUnavailable(CheckpointError):
@@ -52,7 +57,7 @@ def encoder_folder(config: ModelConfig, progress: Progress | None = None) -> Pat
         folder = _from_hub(config, set(faults), progress)
     except (RepositoryNotFoundError, HFValidationError) as error:
         raise EncoderUnavailable(
-            f"{name} is neither a folder with a sentence encoder nor a model on Hugging Face that you may read: "
+            f"{name} is neither a folder with an encoder nor a model on Hugging Face that you may read: "
             "check its spelling."
         ) from error
     except (RevisionNotFoundError, RemoteEntryNotFoundError) as error:
@@ -64,9 +69,10 @@ def encoder_folder(config: ModelConfig, progress: Progress | None = None) -> Pat
     except Exception as error:  # The client lets errors of its own, of HTTP and of the disk through.
         state = f"is damaged ({folder / min(faults)}) and " if faults else ""
         revision = f" --revision {config.encoder_revision}" if config.encoder_revision else ""
+        files = " ".join(config.encoder_hashes)  # Many encoders have gigabytes more, in other formats.
         raise EncoderUnavailable(
-            f"The sentence encoder {name} {state}could not be downloaded ({_cause(error)}): try again when Hugging "
-            f"Face can be reached, or run `hf download {name}{revision} --local-dir encoders/{short_name}` on a "
+            f"The encoder {name} {state}could not be downloaded ({_cause(error)}): try again when Hugging Face can be "
+            f"reached, or run `hf download {name} {files}{revision} --local-dir encoders/{short_name}` on a "
             "machine that is connected, copy the folder `encoders` here and set SEGFORMER_ENCODERS to it."
         ) from error
     return _checked(folder, config)
@@ -74,23 +80,16 @@ def encoder_folder(config: ModelConfig, progress: Progress | None = None) -> Pat
 
 def _checked(folder: Path, config: ModelConfig) -> Path:
     for file, fault in faults_of(folder, config.encoder_hashes).items():
-        raise EncoderUnavailable(f"{folder / file} {fault}: copy the sentence encoder {config.encoder} there again.")
+        raise EncoderUnavailable(f"{folder / file} {fault}: copy the encoder {config.encoder} there again.")
     return folder
 
 
 def _from_hub(config: ModelConfig, damaged: set[str], progress: Progress | None) -> Path:
     """File by file, since the client retries a file but not a model's list of files."""
 
-    def fetch(file: str, revision: str | None, progress: Progress | None = None) -> Path:
-        options: dict[str, Any] = {"revision": revision, "tqdm_class": _bar_for(progress)}
-        download = partial(hf_hub_download, config.encoder, file, force_download=file in damaged, **options)
-        try:
-            return Path(download())
-        except HfHubHTTPError as error:
-            # Its retries cover asking about a file, but not a server's error on sending it.
-            if not error.response.is_server_error:
-                raise
-            return Path(download())
+    def fetch(file: str, revision: str | None) -> Path:
+        options: dict[str, Any] = {"revision": revision, "tqdm_class": _bar_for(None)}
+        return Path(_retried(partial(hf_hub_download, config.encoder, file, force_download=file in damaged, **options)))
 
     folder = fetch(CONFIG, config.encoder_revision).parent
     for file in OPTIONAL:
@@ -101,8 +100,31 @@ def _from_hub(config: ModelConfig, damaged: set[str], progress: Progress | None)
             root = _root(error)
             if not (isinstance(root, HfHubHTTPError) and root.response.status_code == 404):
                 raise
-    fetch(WEIGHTS, folder.name, progress)
+    with FileLock(folder / f"{WEIGHTS}.lock"):
+        # Another process may have fetched the weights while this one waited for the lock.
+        if WEIGHTS in faults_of(folder, config.encoder_hashes):
+            _retried(partial(_fetch_weights, config.encoder, folder, progress))
     return folder
+
+
+def _fetch_weights(name: str, folder: Path, progress: Progress | None) -> None:
+    """Goes on where an earlier run stopped. `hf_hub_download` would throw the first part away."""
+    url, part = hf_hub_url(name, WEIGHTS, revision=folder.name), folder / f"{WEIGHTS}.part"
+    size = get_hf_file_metadata(url, retry_on_errors=True).size
+    with part.open("ab") as file:
+        bar: Any = _bar_for(progress)
+        http_get(url, file, resume_size=file.tell(), headers=build_hf_headers(), expected_size=size, tqdm_class=bar)
+    part.replace(folder / WEIGHTS)
+
+
+def _retried(download: Callable[[], T]) -> T:
+    """The client's own retries cover asking about a file, but not a server's error on sending it."""
+    try:
+        return download()
+    except HfHubHTTPError as error:
+        if not error.response.is_server_error:
+            raise
+        return download()
 
 
 def _root(error: BaseException) -> BaseException:
@@ -127,10 +149,13 @@ def _bar_for(progress: Progress | None) -> type[tqdm]:
         """Draws nothing, and passes the count of bytes on."""
 
         def __init__(self, *args: Any, **kwargs: Any) -> None:
-            super().__init__(*args, **kwargs | {"file": io.StringIO(), "disable": False})
+            super().__init__(*args, **kwargs | {"disable": True})
 
-        def display(self, *args: Any, **kwargs: Any) -> None:
+        def update(self, n: float | None = 1) -> None:
+            # Not in `display`: if `progress` cancelled there, tqdm would keep its lock and block the next download.
+            self.n += n or 0
             if progress and self.total:
-                progress("Downloading the encoder", int(self.n), int(self.total))
+                activity = f"Downloading the model, for its first use only ({self.total / 1e6:,.0f} MB)"
+                progress(activity, int(self.n), int(self.total))
 
     return Bar

@@ -1,31 +1,31 @@
-"""The sentence encoder: a pretrained Transformer that reads each sentence alone."""
+"""What both kinds of encoder share: a pretrained Transformer, loaded and checked, with a model's adapter."""
 
 import warnings
+from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import torch
 import transformers
 from peft import PeftModel, get_peft_model_state_dict
 from safetensors import SafetensorError, safe_open
 from torch import Tensor, nn
-from torch.nn import functional as F
 
 from segformer.model.checkpoints.base_encoder import VOCABULARIES, WEIGHTS, faults_of
 from segformer.model.checkpoints.checkpoint import ADAPTER, TRAINED_ENCODER
 from segformer.model.encoding.download import encoder_folder
+from segformer.model.encoding.windows import Window
 from segformer.model.network.config import REMEDY, CheckpointError, ModelConfig
 from segformer.model.segmenting.progress import Progress
 
 CHARACTERS_PER_TOKEN = 50
 """More than any token has. Cutting there first spares the tokenizer the rest of a sentence of a megabyte."""
-OPENING = 3
-"""How many of a sentence's first tokens make a vector of their own."""
 SPARE_TOKENS = 256
 """Some encoders have a few more embeddings than their vocabulary has tokens."""
 
 
-class SentenceEncoder(nn.Module):
+class Encoder(nn.Module, ABC):
     """The base encoder of `config`, with what a checkpoint's `folder` adds: an adapter, or weights of its own."""
 
     def __init__(
@@ -49,7 +49,11 @@ class SentenceEncoder(nn.Module):
         try:
             self.tokenizer = transformers.AutoTokenizer.from_pretrained(source)
             self.transformer, loading = transformers.AutoModel.from_pretrained(
-                source, add_pooling_layer=False, use_safetensors=True, dtype=torch.float32, output_loading_info=True
+                source,
+                use_safetensors=True,
+                dtype=torch.float32,
+                output_loading_info=True,
+                **self.loading_options(source),
             )
             self._check_base(source, loading["missing_keys"])
             if folder and (folder / ADAPTER[0]).exists():
@@ -76,42 +80,25 @@ class SentenceEncoder(nn.Module):
                 f"{file} has {len(self.tokenizer):,} tokens, but the encoder has {sizes.vocab_size:,}: {REMEDY}."
             )
 
-    def forward(self, sentences: Sequence[str]) -> Tensor:
-        """(sentences, vector width), in the order given. A sentence that recurs is encoded once."""
-        distinct = list(dict.fromkeys(sentences))
-        batches = list(self.batches(distinct))
-        order = (distinct[index] for indices, _ in batches for index in indices)
-        rows = {sentence: row for row, sentence in enumerate(order)}
-        return torch.cat([vectors for _, vectors in batches])[[rows[sentence] for sentence in sentences]]
+    @abstractmethod
+    def loading_options(self, source: Path) -> dict[str, Any]:
+        """Further arguments for transformers' `from_pretrained`."""
 
-    def batches(self, sentences: Sequence[str]) -> Iterator[tuple[list[int], Tensor]]:
-        """Which sentences, and their vectors. Sentences of like length go together, so little of a batch is padding."""
+    @abstractmethod
+    def batches(self, windows: Sequence[Window]) -> Iterator[dict[Window, Tensor]]:
+        """A few windows at a time, each with its vectors: (its own sentences, vector width)"""
+
+    def forward(self, windows: Sequence[Window]) -> Tensor:
+        """(sentences, vector width), in the order given. A window that recurs is encoded once."""
+        batches = self.batches(list(dict.fromkeys(windows)))
+        found = {window: vectors for batch in batches for window, vectors in batch.items()}
+        return torch.cat([found[window] for window in windows])
+
+    def tokens(self, sentences: Sequence[str], **options: bool) -> list[list[int]]:
+        """The first `max_tokens` tokens of each."""
         limit = self.config.max_tokens
-        # A GPU is fastest with few calls. On a CPU, small batches fit the cache and leave a short essay less padding.
-        tokens_a_batch = 512 if self.transformer.device.type == "cpu" else 49152
         texts = [sentence[: limit * CHARACTERS_PER_TOKEN] for sentence in sentences]
-        tokens = self.tokenizer(texts, truncation=True, max_length=limit, return_attention_mask=False)["input_ids"]
-        waiting = sorted(range(len(tokens)), key=lambda index: -len(tokens[index]))
-        while waiting:
-            size = max(1, tokens_a_batch // len(tokens[waiting[0]]))
-            indices, waiting = waiting[:size], waiting[size:]
-            yield indices, self._pooled([tokens[index] for index in indices])
-
-    def _pooled(self, tokens: list[list[int]]) -> Tensor:
-        device, longest = self.transformer.device, len(tokens[0])
-        padding = [self.tokenizer.pad_token_id]
-        ids = torch.tensor([row + padding * (longest - len(row)) for row in tokens]).to(device)
-        mask = (torch.arange(longest) < torch.tensor([len(row) for row in tokens])[:, None]).to(device)
-        layer = self.config.inner_layer
-        output = self.transformer(input_ids=ids, attention_mask=mask, output_hidden_states=layer > 0)
-        states = output.last_hidden_state.float()
-        meaning = states[:, 0] if self.config.pooling == "cls" else F.normalize((states * mask[..., None]).sum(1))
-        if not layer:
-            return meaning
-        inner = output.hidden_states[: layer + 1][-1].float() * mask[..., None]
-        # The first and the last place hold [CLS] and [SEP].
-        wording = (inner[:, 1 : 1 + OPENING].sum(1), inner.sum(1), inner[range(len(tokens)), mask.sum(1) - 2])
-        return torch.cat([meaning, *map(F.normalize, wording)], dim=-1)
+        return self.tokenizer(texts, truncation=True, max_length=limit, **options)["input_ids"]
 
 
 def _adapted(transformer: nn.Module, folder: Path, trainable: bool) -> PeftModel:

@@ -1,4 +1,4 @@
-"""Sentence vectors that were computed before, in memory and on disk. Both layers are bounded and hold no text."""
+"""Keeps the vectors of each window, in memory and on disk. Both caches are limited in size and hold no text."""
 
 import hashlib
 import logging
@@ -14,21 +14,23 @@ from cachetools import LRUCache
 from numpy.typing import NDArray
 
 from segformer.corpus.home import cache_path, home_folder
+from segformer.model.encoding.windows import Window
 
 Vectors = NDArray[np.float32]
 
 log = logging.getLogger(__name__)
 
 
-def vector_key(encoder_key: str, sentence: str) -> bytes:
-    return hashlib.blake2b(f"{encoder_key}\0{sentence}".encode(errors="replace"), digest_size=16).digest()
+def vector_key(encoder_key: str, window: Window) -> bytes:
+    return hashlib.blake2b(f"{encoder_key}\0{window!a}".encode(), digest_size=16).digest()
 
 
 class MemoryCache:
     """Drops the vectors that were used longest ago."""
 
-    def __init__(self, capacity: int = 25_000) -> None:
-        self._vectors: LRUCache[bytes, Vectors] = LRUCache(capacity)
+    def __init__(self, capacity: int = 150 * 2**20) -> None:
+        """`capacity` is in bytes."""
+        self._vectors: LRUCache[bytes, Vectors] = LRUCache(capacity, lambda vectors: vectors.nbytes)
         self._lock = threading.Lock()
 
     def get(self, keys: Sequence[bytes]) -> dict[bytes, Vectors]:

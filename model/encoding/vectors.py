@@ -1,6 +1,5 @@
-"""Sentences in, vectors out. The encoder is loaded only when a sentence is in no cache."""
+"""Gives the vectors of sentences, from a cache if possible. The encoder is loaded only when a vector is missing."""
 
-import os
 import threading
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -9,30 +8,28 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 import torch
 
-from segformer.corpus.errors import UserError
 from segformer.model.checkpoints.base_encoder import hashes_of
 from segformer.model.checkpoints.checkpoint import TRAINED_ENCODER, Checkpoint, encoder_key, pinned
 from segformer.model.encoding.download import encoder_folder
+from segformer.model.encoding.precision import Precision, best_device, convert, precision_for
 from segformer.model.encoding.vector_cache import DiskCache, MemoryCache, Vectors, vector_key
+from segformer.model.encoding.windows import Window, windows_of
 from segformer.model.network.config import ModelConfig
+from segformer.model.segmenting.grouping import in_groups
 from segformer.model.segmenting.progress import Progress
 
 if TYPE_CHECKING:
-    from segformer.model.encoding.encoder import SentenceEncoder
-
-SENTENCES_AT_ONCE = 2048
-"""How many are sorted by length together, and so the most that an interruption loses."""
+    from segformer.model.encoding.encoder import Encoder
 
 _memory = MemoryCache()
 
 
-def best_device() -> torch.device:
-    """The one that SEGFORMER_DEVICE names, else a CUDA GPU when there is one. No other kind is chosen unasked."""
-    name = os.environ.get("SEGFORMER_DEVICE") or ("cuda" if torch.cuda.is_available() else "cpu")
-    try:
-        return torch.zeros(1, device=name.lower()).device
-    except (RuntimeError, AssertionError, ImportError) as error:
-        raise UserError(f"SEGFORMER_DEVICE is {name!r}, which PyTorch cannot use here: try cpu.") from error
+def encoder_class(config: ModelConfig) -> "type[Encoder]":
+    # Importing transformers takes seconds.
+    from segformer.model.encoding.reader import Reader
+    from segformer.model.encoding.sentence_encoder import SentenceEncoder
+
+    return Reader if config.reader_layers else SentenceEncoder
 
 
 class SentenceVectors:
@@ -44,14 +41,16 @@ class SentenceVectors:
         checkpoint: Checkpoint | None = None,
         *,
         disk_cache: bool = False,
-        dtype: torch.dtype = torch.float32,
+        precision: Precision | None = None,
     ) -> None:
-        """`checkpoint` gives the adapter. The encoder computes in `dtype`."""
+        """`checkpoint` gives the adapter. `precision` overrides the one that the config and the machine give."""
         self.config = config
         self._checkpoint = checkpoint
-        self._dtype = dtype
+        self.precision = precision or precision_for(config)
+        self.sentences_at_once = 256 if config.reader_layers else 2048
+        """The most that an interruption loses. A sentence encoder is faster with many, which it sorts by length."""
         self._disk = DiskCache() if disk_cache else None
-        self._encoder: SentenceEncoder | None = None
+        self._encoder: Encoder | None = None
         self._loading = threading.Lock()
         # A fast tokenizer may not be used by two threads at once.
         self._encoding = threading.Lock()
@@ -62,55 +61,57 @@ class SentenceVectors:
         own = self._checkpoint
         is_known = pinned(self.config).encoder_hashes or (own and (own.folder / TRAINED_ENCODER).is_dir())
         base = {} if is_known else hashes_of(encoder_folder(self.config))
-        return f"{encoder_key(self.config, own.adapter_hash if own else '')} {base} {self._dtype}"
+        return f"{encoder_key(self.config, own.adapter_hash if own else '')} {base} {self.precision}"
 
     @classmethod
     def of(cls, checkpoint: Checkpoint, *, disk_cache: bool = False) -> Self:
         return cls(checkpoint.config, checkpoint, disk_cache=disk_cache)
 
-    def __call__(self, sentences: Sequence[str], progress: Progress | None = None) -> Vectors:
+    def __call__(self, windows: Sequence[Window], progress: Progress | None = None) -> Vectors:
         """(sentences, vector width)"""
-        keys = [vector_key(self._key, sentence) for sentence in sentences]
-        known = _memory.get(keys)
-        if self._disk and (keys_left := [key for key in keys if key not in known]):
+        keys = {window: vector_key(self._key, window) for window in windows}
+        known = _memory.get(list(keys.values()))
+        if self._disk and (keys_left := [key for key in keys.values() if key not in known]):
             known |= self._disk.get(keys_left)
-        missing = list({key: text for key, text in zip(keys, sentences, strict=True) if key not in known}.items())
-        for start in range(0, len(missing), SENTENCES_AT_ONCE):
-            some_keys, texts = zip(*missing[start : start + SENTENCES_AT_ONCE], strict=True)
+        missing = [window for window, key in keys.items() if key not in known]
+        done, total = 0, sum(map(len, missing))
+        for some in in_groups(missing, self.sentences_at_once):
             fresh: dict[bytes, Vectors] = {}
-            for indices, vectors in self._encoded(texts, progress):
-                fresh |= {some_keys[index]: vector.copy() for index, vector in zip(indices, vectors, strict=True)}
+            for batch in self._encoded(some, progress):
+                fresh |= {keys[window]: vectors.cpu().numpy().flatten() for window, vectors in batch.items()}
+                done += sum(map(len, batch))
                 if progress:
-                    progress("Reading sentences", start + len(fresh), len(missing))
+                    progress("Reading sentences", done, total)
             if self._disk:
                 self._disk.put(fresh)
             known |= fresh
         _memory.put(known)
-        return np.array([known[key] for key in keys], np.float32).reshape(len(keys), self.config.vector_width)
+        rows = [np.empty(0, np.float32), *(known[keys[window]] for window in windows)]
+        return np.concatenate(rows).reshape(-1, self.config.vector_width)
 
     def meanings(self, sentences: Sequence[str], progress: Progress | None = None) -> Vectors:
-        """Without the wording: (sentences, encoder width)"""
-        return self(sentences, progress)[:, : self.config.encoder_width]
+        """The first part of each vector, which says what the sentence is about: (sentences, encoder width)"""
+        return self(windows_of(self.config, sentences), progress)[:, : self.config.encoder_width]
 
-    def load_encoder(self, progress: Progress | None = None) -> "SentenceEncoder":
+    def load_encoder(self, progress: Progress | None = None) -> "Encoder":
         with self._loading:
             if self._encoder is None:
                 if progress:
                     progress("Loading the encoder", 0, 1)
-                from segformer.model.encoding.encoder import SentenceEncoder  # Importing transformers takes seconds.
-
                 folder = self._checkpoint.folder if self._checkpoint else None
-                self._encoder = SentenceEncoder(self.config, folder, progress).to(best_device(), self._dtype)
+                encoder = encoder_class(self.config)(self.config, folder, progress).to(best_device())
+                convert(encoder.transformer, self.precision)
+                self._encoder = encoder
                 if progress:
                     progress("Loading the encoder", 1, 1)
             return self._encoder
 
-    def _encoded(self, sentences: Sequence[str], progress: Progress | None) -> Iterator[tuple[list[int], Vectors]]:
-        batches = self.load_encoder(progress).batches(sentences)
+    def _encoded(self, windows: Sequence[Window], progress: Progress | None) -> Iterator[dict[Window, torch.Tensor]]:
+        batches = self.load_encoder(progress).batches(windows)
         while True:
             # The lock is taken for each batch, so that a short essay does not wait for the end of a long one.
             with self._encoding, torch.inference_mode():
                 batch = next(batches, None)
             if batch is None:
                 return
-            yield batch[0], batch[1].cpu().numpy()
+            yield batch

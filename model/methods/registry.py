@@ -1,5 +1,6 @@
 """Segmenters by name. Importing this is quick: a method's libraries load when it is first asked for."""
 
+import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -26,7 +27,17 @@ _lock = threading.Lock()
 
 
 def default_model(language: str) -> str:
-    return "english" if language == "en" else "multilingual"
+    """A small host can set SEGFORMER_ENGLISH_MODEL to english-fast."""
+    if language != "en":
+        return "multilingual"
+    return os.environ.get("SEGFORMER_ENGLISH_MODEL", "").strip() or "english"
+
+
+def sentence_model(language: str, model: str | None = None) -> str:
+    """The model whose vectors the methods without training compare. They need each sentence encoded alone."""
+    if model and not Checkpoint.open(model).config.reader_layers:
+        return model
+    return "english-fast" if language == "en" else "multilingual"
 
 
 def segformer_for(
@@ -67,8 +78,9 @@ def _unsupervised_for(
 
     if model and method not in ON_VECTORS:
         raise UserError(f"{TITLES[method]} counts words, and uses no model.")
+    model = sentence_model(language, model)
     vectors = segformer_for(language, model, progress, disk_cache=disk_cache).vectors if method in ON_VECTORS else None
-    calibration = calibrations().get(model or "") or calibrations()[default_model(language)]
+    calibration = calibrations().get(model) or calibrations()[sentence_model(language)]
     return UnsupervisedSegmenter(method, calibration.settings[method], vectors)
 
 
@@ -80,7 +92,7 @@ def _auto_for(language: str, model: str | None, progress: Progress | None, *, di
         own = model if method == "segformer" else None
         return segmenter_for(method, language, own, progress, disk_cache=disk_cache)
 
-    return AutoSegmenter(calibrations()[default_model(language)], segmenter_of)
+    return AutoSegmenter(calibrations()[sentence_model(language)], segmenter_of)
 
 
 TITLES = {

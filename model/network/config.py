@@ -41,6 +41,19 @@ class ModelConfig:
     inner_layer: int = 0
     """The encoder's layer that gives a sentence three more vectors: of its first tokens, of all and of its last.
     The last layer keeps what a sentence is about, and loses the wording that opens a topic. 0 for none."""
+    low_precision: bool = False
+    """Whether the encoder may compute in bfloat16 or int8, which is faster and changes a probability slightly."""
+
+    reader_layers: int = 0
+    """If above 0, the encoder is a reader of running text, and uses so many of its lowest layers. With 0 it reads each
+    sentence alone, as in the paper."""
+    window_tokens: int = 1600
+    """About the most that a reader reads at once, not counting the context."""
+    window_context: int = 4
+    """How many sentences a reader also sees before and after a window."""
+    middle_tokens: int = 0
+    """If above 0, a reader reads only so many tokens of a sentence that neither starts nor ends a paragraph."""
+    tagger_width: int = 256
 
     width: int = 288
     feed_forward_width: int = 576
@@ -88,8 +101,8 @@ class ModelConfig:
 
     @property
     def vector_width(self) -> int:
-        """Of what the encoder gives for a sentence: its meaning, then its wording."""
-        return self.encoder_width * (4 if self.inner_layer else 1)
+        """The width of a sentence's vector. Its first `encoder_width` numbers say what the sentence is about."""
+        return self.encoder_width * (2 if self.reader_layers else 4 if self.inner_layer else 1)
 
     def __post_init__(self) -> None:
         if self.heads < 1 or self.width % self.heads or self.width % 2:
@@ -98,8 +111,12 @@ class ModelConfig:
             raise CheckpointError(
                 f"Without input features the width must be the encoder's, {self.encoder_width}, but is {self.width}."
             )
-        if not self.input_features and (self.cues or self.learns_scales or self.inner_layer):
-            raise CheckpointError("Cues, learned scales and an inner layer need the input features.")
+        if not self.input_features and (self.cues or self.learns_scales or self.inner_layer or self.reader_layers):
+            raise CheckpointError("Cues, learned scales, an inner layer and a reader need the input features.")
+        if self.reader_layers and self.inner_layer:
+            raise CheckpointError("Only a sentence encoder has an inner layer, not a reader.")
+        if min(self.reader_layers, self.window_context, self.middle_tokens) < 0 or self.window_tokens < 1:
+            raise CheckpointError("A reader's layers, window, context and middle tokens cannot be negative.")
         if self.scale_thresholds and set(self.scale_thresholds) != set(SCALE_THRESHOLDS):
             raise CheckpointError(f"The scale thresholds must name {', '.join(SCALE_THRESHOLDS)}.")
         if not {"peak", "paper"} <= self.thresholds.keys():

@@ -1,4 +1,4 @@
-"""SegFormer above the sentence encoder, in the order of Bai et al. (2023), "Our Model SegFormer".
+"""SegFormer above the encoder, in the order of Bai et al. (2023), "Our Model SegFormer".
 
 A batch has no padding: its essays lie end to end along the first axis, and `lengths` says where each ends.
 Gap `i` lies between sentences `i` and `i + 1`. `d` is the network's width.
@@ -6,7 +6,7 @@ Gap `i` lies between sentences `i` and `i + 1`. `d` is the network's width.
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor, nn
@@ -16,6 +16,7 @@ from segformer.model.network import cues
 from segformer.model.network.band import Band, run_numbers
 from segformer.model.network.config import ModelConfig
 from segformer.model.network.rival_encoders import LstmLayer, TransformerLayer
+from segformer.model.network.tagger import Tagger
 from segformer.model.segmenting.options import Granularity
 
 SCALES: tuple[Granularity, ...] = ("auto", "fine", "medium", "coarse")
@@ -59,6 +60,19 @@ class Batch:
     """(sentences, cues), if the network takes them."""
 
 
+@dataclass(frozen=True)
+class Context:
+    """What the network knows of each sentence before any barrier is set."""
+
+    states: Tensor
+    """From the contextualization encoder: (sentences, d)"""
+    priors: Tensor
+    """The tagger's logit for a boundary before each sentence, or 0 without a tagger: (sentences,)"""
+
+    def __len__(self) -> int:
+        return len(self.states)
+
+
 class Input(nn.Module):
     """Our addition: joins each sentence's vector with its place, the cohesion around it and the wanted scale."""
 
@@ -79,8 +93,8 @@ class Input(nn.Module):
             if part:
                 nn.init.zeros_(part.weight)
 
-    def forward(self, batch: Batch) -> Tensor:
-        """(sentences, d)"""
+    def forward(self, batch: Batch, gaps: Tensor | None = None) -> Tensor:
+        """(sentences, d). `gaps` is what a tagger adds, already of that shape."""
         width, lengths = self.config.encoder_width, batch.lengths
         meanings, essays = batch.vectors[:, :width], run_numbers(lengths, batch.vectors.device)
         x = self.projection(self.vector_dropout(meanings * math.sqrt(width))) + self.paragraph(batch.paragraphs)
@@ -90,6 +104,8 @@ class Input(nn.Module):
             centred = torch.cat([each - each.mean(0) for each in batch.vectors[:, width:].split(list(lengths))])
             wording = F.layer_norm(centred.unflatten(1, (3, width)), [width]).flatten(1)
             x = x + self.wording(self.vector_dropout(wording))
+        if gaps is not None:
+            x = x + gaps
         if self.cues:
             x = x + self.cues(batch.cues)
         if (told := self.told(batch.granularities, lengths)) is not None:
@@ -169,13 +185,18 @@ class BoundaryClassifier(nn.Module):
         linear = config.boundary_classifier == "linear"
         self.hidden = None if linear else nn.Linear(3 * config.width // 2, config.width)
         self.out = nn.Linear(config.width, 2)
+        if config.reader_layers:  # An untrained network then answers as its tagger does.
+            nn.init.zeros_(self.out.weight)
+            nn.init.zeros_(self.out.bias)
 
-    def forward(self, before: Tensor, after: Tensor) -> Tensor:
+    def forward(self, before: Tensor, after: Tensor, priors: Tensor) -> Tensor:
         """The aggregated vectors of the sentences around each gap, (gaps, d), to logits (gaps, 2). 1 is a boundary."""
         above, below = before.chunk(2, dim=-1)[0], after.chunk(2, dim=-1)[1]
         if self.hidden is None:
-            return self.out(torch.cat([above, below], dim=-1))
-        return self.out(F.gelu(self.hidden(torch.cat([above, below, above * below], dim=-1))))
+            x = torch.cat([above, below], dim=-1)
+        else:
+            x = F.gelu(self.hidden(torch.cat([above, below, above * below], dim=-1)))
+        return self.out(x) + F.pad(priors[:, None], (1, 0))
 
 
 class SegFormer(nn.Module):
@@ -187,22 +208,37 @@ class SegFormer(nn.Module):
         self.aggregator = PairedLayer(config) if config.aggregator else None
         self.boundary = BoundaryClassifier(config)
         self.topic = nn.Linear(config.width, len(config.topics)) if config.topics else None
+        self.tagger = Tagger(config) if config.reader_layers else None
+        self.gaps = nn.Linear(self.tagger.gap_width, config.width, bias=False) if self.tagger else None
 
-    def contextualize(self, batch: Batch) -> Tensor:
-        """The sentence contextualization encoder, which barriers do not touch: (sentences, d)"""
-        x = batch.vectors[:, : self.config.encoder_width] if self.input is None else self.input(batch)
+    def contextualize(self, batch: Batch) -> Context:
+        """The sentence contextualization encoder, which barriers do not touch."""
+        x, priors = self._inputs(batch)
         for layer in self.context:
             x = layer(x, batch.lengths)
-        return x
+        return Context(x, priors)
 
-    def aggregate(self, context: Tensor, segment_lengths: Sequence[int]) -> Tensor:
+    def aggregate(self, states: Tensor, segment_lengths: Sequence[int]) -> Tensor:
         """The context aggregator, which sees no further than the barriers between segments: [F; B], (sentences, d)"""
-        return context if self.aggregator is None else self.aggregator(context, segment_lengths)
+        return states if self.aggregator is None else self.aggregator(states, segment_lengths)
 
-    def forward(self, context: Tensor, segment_lengths: Sequence[int]) -> tuple[Tensor, Tensor | None]:
+    def forward(self, context: Context, segment_lengths: Sequence[int]) -> tuple[Tensor, Tensor | None]:
         """The logits of boundaries (sentences - 1, 2) and, by Equation 1, of topics (sentences, topics)."""
-        aggregated = self.aggregate(context, segment_lengths)
-        return self.boundary(aggregated[:-1], aggregated[1:]), None if self.topic is None else self.topic(aggregated)
+        aggregated = self.aggregate(context.states, segment_lengths)
+        boundaries = self.boundary(aggregated[:-1], aggregated[1:], context.priors[1:])
+        return boundaries, None if self.topic is None else self.topic(aggregated)
+
+    def _inputs(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        """The first layer's input, and the priors."""
+        if self.input and self.tagger and self.gaps:
+            tags = self.tagger(batch.vectors, batch.lengths)
+            x = self.input(replace(batch, vectors=tags.meanings), self.gaps(tags.gaps))
+            scales = [
+                each for each, count in zip(batch.granularities, batch.lengths, strict=True) for _ in range(count)
+            ]
+            return x, self.tagger.priors(tags, x, scales)
+        x = batch.vectors[:, : self.config.encoder_width] if self.input is None else self.input(batch)
+        return x, x.new_zeros(len(x))
 
 
 def _context_layer(config: ModelConfig, depth: int) -> nn.Module:

@@ -1,7 +1,7 @@
 """Puts a learner together, from scratch or from a checkpoint, and writes what it learned as a checkpoint."""
 
 import shutil
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,25 +9,30 @@ import torch
 
 from segformer.model.checkpoints.checkpoint import ADAPTER, TRAINED_ENCODER, Checkpoint, write_config
 from segformer.model.checkpoints.weights import load_network, save_network, save_weights
-from segformer.model.encoding.vectors import SentenceVectors
+from segformer.model.encoding.precision import Precision
+from segformer.model.encoding.vectors import SentenceVectors, encoder_class
 from segformer.model.network.config import CheckpointError, ModelConfig
 from segformer.model.network.segformer import SegFormer
 from segformer.model.segmenting.progress import Progress
 from segformer.model.training.examples import Example
-from segformer.model.training.learner import Learner, VectorTable
+from segformer.model.training.learner import Learner, VectorTable, windows_in
 from segformer.model.training.recipe import Recipe
 
 if TYPE_CHECKING:
-    from segformer.model.encoding.encoder import SentenceEncoder
+    from segformer.model.encoding.encoder import Encoder
+
+STANDARDISING_ESSAYS = 12
+READER_MATRICES = ("attn.Wqkv", "attn.Wo", "mlp.Wi", "mlp.Wo")
 
 
 def new_learner(
     config: ModelConfig,
     recipe: Recipe,
-    examples: Iterable[Example],
+    examples: Sequence[Example],
     start: Checkpoint | None = None,
     progress: Progress | None = None,
     *,
+    teacher: Checkpoint | None = None,
     disk_cache: bool = False,
 ) -> Learner:
     """`examples` are all that it will be shown, validation included. `start` gives the encoder and first weights."""
@@ -35,12 +40,22 @@ def new_learner(
     network = SegFormer(config)
     if start:
         _inherit(network, load_network(start))
-    if recipe.encoder_training == "frozen":
-        dtype = torch.bfloat16 if recipe.precision == "bf16" else torch.float32
-        vectors = SentenceVectors(config, start, disk_cache=disk_cache, dtype=dtype)
-        table = VectorTable(lambda sentences: torch.from_numpy(vectors(sentences, progress)), examples)
-        return Learner(table, network)
-    return Learner(_trainable_encoder(config, recipe, start, progress), network)
+
+    def table(own: ModelConfig, checkpoint: Checkpoint | None) -> VectorTable:
+        precision: Precision | None = "bfloat16" if recipe.precision == "bf16" else None
+        vectors = SentenceVectors(own, checkpoint, disk_cache=disk_cache, precision=precision)
+        return VectorTable(lambda some: torch.from_numpy(vectors(some, progress)), windows_in(own, examples))
+
+    is_frozen = recipe.encoder_training == "frozen"
+    encoder = table(config, start) if is_frozen else _trainable_encoder(config, recipe, start, progress)
+    if network.tagger and not start:
+        with torch.no_grad():
+            network.tagger.standardise_for(encoder(windows_in(config, examples[:STANDARDISING_ESSAYS])))
+    if teacher is None:
+        return Learner(encoder, network)
+    # A head that learns from its own starting point shares the vectors with it.
+    teachers_vectors = encoder if is_frozen and teacher == start else table(teacher.config, teacher)
+    return Learner(encoder, network, Learner(teachers_vectors, load_network(teacher).requires_grad_(False)))
 
 
 def write_checkpoint(learner: Learner, config: ModelConfig, folder: Path, start: Checkpoint | None = None) -> None:
@@ -78,17 +93,19 @@ def _inherit(network: SegFormer, source: SegFormer) -> None:
 
 def _trainable_encoder(
     config: ModelConfig, recipe: Recipe, start: Checkpoint | None, progress: Progress | None
-) -> "SentenceEncoder":
+) -> "Encoder":
     from peft import LoraConfig, get_peft_model
 
-    from segformer.model.encoding.encoder import SentenceEncoder
-
     adapts = recipe.encoder_training == "adapter"
-    encoder = SentenceEncoder(config, start.folder if start else None, progress, trainable_adapter=adapts)
+    encoder = encoder_class(config)(config, start.folder if start else None, progress, trainable_adapter=adapts)
     if not adapts:
         encoder.requires_grad_()
     elif not (start and start.has_adapter):
-        lora = LoraConfig(r=recipe.adapter_rank, lora_alpha=recipe.adapter_rank, target_modules="all-linear")
+        targets: str | list[str] = "all-linear"
+        if config.reader_layers and recipe.adapter_layers:  # Below those layers it would be megabytes of zeros.
+            top = range(config.reader_layers)[-recipe.adapter_layers :]
+            targets = [f"layers.{depth}.{name}" for depth in top for name in READER_MATRICES]
+        lora = LoraConfig(r=recipe.adapter_rank, lora_alpha=recipe.adapter_rank, target_modules=targets)
         encoder.transformer = get_peft_model(encoder.transformer, lora)
     if adapts and recipe.adapter_layers:
         _freeze_below(encoder.transformer, recipe.adapter_layers)

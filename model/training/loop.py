@@ -10,12 +10,12 @@ import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs, InitProcessGroupKwargs
 
 from segformer.corpus.errors import UserError
-from segformer.model.encoding.vectors import best_device
-from segformer.model.methods.segformer.grouping import in_groups
+from segformer.model.encoding.precision import best_device
+from segformer.model.segmenting.grouping import in_groups
 from segformer.model.training.corpora import Corpus, examples_of
 from segformer.model.training.learner import Learner
 from segformer.model.training.recipe import Recipe
-from segformer.model.training.sampler import Lesson, Syllabus, dealt
+from segformer.model.training.sampler import Sample, Sampler, shard
 from segformer.model.training.state import State
 from segformer.model.training.trials import Trial
 from segformer.model.training.validation import Validation, validate
@@ -49,27 +49,27 @@ def fit(
     if not examples_of(training):
         raise UserError("Training needs at least one essay to learn from.")
     accelerator = accelerator_for(recipe)
-    syllabus = Syllabus(training, recipe, learner.network.config.learns_scales)
+    sampler = Sampler(training, recipe, learner.network.config.learns_scales)
     model, optimizer = accelerator.prepare(learner, _optimizer(learner, recipe))
     state = State(learner, optimizer, state_file)
-    checks = {round(syllabus.steps * (index + 1) / recipe.validations) for index in range(recipe.validations)}
+    checks = {round(sampler.steps * (index + 1) / recipe.validations) for index in range(recipe.validations)}
 
     def report(loss: float | None, validates: bool) -> None:
         result = validate(learner, validation, recipe) if validates and validation else None
         if result:
             state.validated(result, loss, writes=accelerator.is_main_process)
         if on_report:
-            on_report(Report(state.step, syllabus.steps, loss, result))
+            on_report(Report(state.step, sampler.steps, loss, result))
 
     if recipe.keep_start and not state.history:
         report(None, validates=True)
-    while state.step < syllabus.steps:
+    while state.step < sampler.steps:
         learner.train()
         learner.encoder.train(recipe.encoder_dropout)
         torch.manual_seed(hash((recipe.seed, state.step, accelerator.process_index)))
         for group in optimizer.param_groups:
-            group["lr"] = group["full_rate"] * rate_factor(state.step, syllabus.steps, recipe)
-        loss = _backward(accelerator, model, learner, syllabus.lessons(state.step), recipe)
+            group["lr"] = group["full_rate"] * rate_factor(state.step, sampler.steps, recipe)
+        loss = _backward(accelerator, model, learner, sampler.samples(state.step), recipe)
         if recipe.clip:
             accelerator.clip_grad_norm_(model.parameters(), recipe.clip)
         optimizer.step()
@@ -120,11 +120,11 @@ def _optimizer(learner: Learner, recipe: Recipe) -> torch.optim.Optimizer:
 
 
 def _backward(
-    accelerator: Accelerator, model: torch.nn.Module, learner: Learner, essays: list[list[Lesson]], recipe: Recipe
+    accelerator: Accelerator, model: torch.nn.Module, learner: Learner, essays: list[list[Sample]], recipe: Recipe
 ) -> float:
     """Takes the gradient of this process's share of the batch, and returns the loss of the whole batch."""
-    totals = learner.totals([lesson for lessons in essays for lesson in lessons])
-    own = dealt(essays, accelerator.num_processes)[accelerator.process_index]
+    totals = learner.totals([sample for samples in essays for sample in samples])
+    own = shard(essays, accelerator.num_processes)[accelerator.process_index]
     parts = list(in_groups(own, recipe.sentences_at_once))
     loss = torch.zeros((), device=accelerator.device)
     for part in parts:

@@ -15,7 +15,7 @@ from segformer.model.encoding.download import encoder_folder
 from segformer.model.network.config import ModelConfig
 from segformer.model.segmenting.progress import Progress
 from segformer.model.training.examples import Example
-from segformer.model.training.recipe import FOR_CLASSES, Preset, Recipe, preset, with_scales
+from segformer.model.training.recipe import FOR_CLASSES, READER, READER_HEAD, Preset, Recipe, preset, with_scales
 
 Settings = TypeVar("Settings", ModelConfig, Recipe)
 
@@ -26,6 +26,8 @@ class Plan:
     config: ModelConfig
     recipe: Recipe
     start: Checkpoint | None = None
+    teacher: Checkpoint | None = None
+    """A better model, whose probabilities are mixed into the labels."""
 
     @classmethod
     def of(
@@ -42,11 +44,15 @@ class Plan:
         languages = sorted({example.language for example in training})
         config, recipe = preset(name, languages)
         if name == "granularity" and not (start and start.config.input_features):
-            raise UserError("The granularity preset adds to a model of the default preset: name one with --model.")
+            raise UserError(
+                "The granularity preset adds to a model of the default or the reader preset: name one with --model."
+            )
         if start:
             if "encoder" in changes:
                 raise UserError("A model that starts from another must keep that one's encoder.")
             config = replace(start.config, granularity_thresholds={})
+            if config.reader_layers and name != "paper":
+                recipe = READER_HEAD if name == "granularity" else READER
         if name != "granularity":
             labels = sorted({section.label for example in training for section in example.sections if section.label})
             config = replace(config, languages_trained=(), topics=tuple(labels))

@@ -2,13 +2,13 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, get_args
 
 from segformer.corpus.errors import UserError
 from segformer.model.network.config import ModelConfig
-from segformer.model.segmenting.options import Decoding
+from segformer.model.segmenting.options import Decoding, Granularity
 
-Preset = Literal["default", "paper", "granularity"]
+Preset = Literal["default", "reader", "paper", "granularity"]
 EncoderTraining = Literal["frozen", "adapter", "full"]
 
 THRESHOLDS = (0.02, 0.04, 0.07, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.7, 0.8)
@@ -24,8 +24,12 @@ class Recipe:
     """Overrides `epochs`."""
     batch_size: int = 16
     """Essays a step, over all processes."""
-    lessons: int = 1
-    """How many are made of each of them. They share one encoding, which is nearly all that a learning encoder costs."""
+    samples_per_essay: int = 1
+    """How many samples a step makes of each essay. With a sentence encoder they share one encoding, which is nearly
+    all that it costs to train an encoder."""
+    variants: int | None = None
+    """If set, an essay is reshaped in only so many ways in the whole run, and not anew at each step. A reader must
+    read each variant, so this lets a head train for many epochs on vectors that were read once."""
     sentences_at_once: int = 8192
     """A larger batch is taken in parts, which gives the same gradient in less memory."""
     precision: Literal["auto", "bf16", "fp16", "no"] = "auto"
@@ -49,6 +53,10 @@ class Recipe:
 
     topic_weight: float = 0.05
     """The paper's alpha. 0 is the ablation "without L_topic"."""
+    teacher_weight: float = 0.5
+    """With a teacher, a gap's label is this share of the teacher's probability, and the rest of the truth."""
+    teacher_scales: tuple[Granularity, ...] = get_args(Granularity)
+    """The teacher counts only for samples at these granularities."""
     loss_by_essay: bool = False
     """Whether each essay weighs the same, as in Equations 2 and 4, or each gap and sentence."""
     curriculum: tuple[float, ...] = (0.05, 0.10, 0.15)
@@ -71,7 +79,7 @@ class Recipe:
     """The share of the essays that are also added without their punctuation."""
     short_essays: float = 0.3
     """Only when scales are learned: how often an essay gives a short one for auto. Then the same for one paragraph
-    alone, and for a lesson at each named scale. The rest teach auto as they are."""
+    alone, and for a sample at each named scale. The rest teach auto as they are."""
     single_sections: float = 0.035
     fine: float = 0.06
     medium: float = 0.1
@@ -88,11 +96,13 @@ class Recipe:
     """It chooses by Pk plus this many times the edits for each true boundary, which are what an expert pays."""
 
     def __post_init__(self) -> None:
-        sizes = ("epochs", "steps", "batch_size", "lessons", "sentences_at_once", "longest", "validations")
+        sizes = ("epochs", "steps", "batch_size", "samples_per_essay", "sentences_at_once", "longest", "validations")
         rates = ("head_rate", "encoder_rate", "granularity_rate", "clip")
-        for name in (*sizes, "adapter_rank", "adapter_layers", *rates):
+        for name in (*sizes, "variants", "adapter_rank", "adapter_layers", *rates):
             if (value := getattr(self, name)) is not None and not 0 < value < float("inf"):
                 raise UserError(f"The {name.replace('_', ' ')} must be above 0, but is {value}.")
+        if not 0 <= self.teacher_weight <= 1:
+            raise UserError(f"The teacher weight must be from 0 to 1, but is {self.teacher_weight}.")
         if len(self.curriculum) not in (0, 3):
             raise UserError(f"The curriculum needs three shares or none, but has {len(self.curriculum)}.")
         if not self.thresholds or not all(0 <= threshold <= 1 for threshold in self.thresholds):
@@ -138,6 +148,24 @@ GRANULARITY = Recipe(
     validations=3,
     thresholds=THRESHOLDS[3:],
 )
+READER = Recipe(
+    steps=3000,
+    batch_size=3,
+    sentences_at_once=48,
+    adapter_layers=10,
+    head_rate=3e-4,
+    encoder_rate=3e-4,
+    granularity_rate=2e-3,
+    curriculum=(0, 0, 0),
+    paragraphs=0.7,
+    shuffled=0,
+    short_essays=0.15,
+    longest=48,
+    validations=2,
+    thresholds=THRESHOLDS[3:],
+)
+READER_HEAD = replace(GRANULARITY, variants=1, paragraphs=0.7, shuffled=0, cut=0.25, granularity_rate=2e-3)
+"""What the preset granularity means for a model with a reader."""
 
 
 ABLATIONS: dict[str, dict[str, object]] = {
@@ -171,6 +199,10 @@ def preset(name: Preset, languages: Collection[str]) -> tuple[ModelConfig, Recip
         )
         return config, PAPER
     english = set(languages) == {"en"}
+    if name == "reader":
+        encoder = "answerdotai/ModernBERT-base" if english else "jhu-clsp/mmBERT-small"
+        sizes = ModelConfig(encoder=encoder, width=192, feed_forward_width=384)
+        return replace(sizes, reader_layers=16, middle_tokens=16, low_precision=True), READER
     encoder = "all-MiniLM-L6-v2" if english else "paraphrase-multilingual-MiniLM-L12-v2"
     recipe = GRANULARITY if name == "granularity" else Recipe() if english else MULTILINGUAL
     return ModelConfig(encoder=f"sentence-transformers/{encoder}"), recipe
@@ -178,5 +210,5 @@ def preset(name: Preset, languages: Collection[str]) -> tuple[ModelConfig, Recip
 
 def with_scales(config: ModelConfig, encoder_layers: int) -> ModelConfig:
     """The network with all that it needs to learn the scales."""
-    layer = config.inner_layer or max(1, 2 * encoder_layers // 3)
+    layer = 0 if config.reader_layers else config.inner_layer or max(1, 2 * encoder_layers // 3)
     return replace(config, learns_scales=True, cues=True, inner_layer=layer, vector_dropout=0.2, fixed_scale=False)

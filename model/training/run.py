@@ -24,6 +24,7 @@ from segformer.model.training.examples import Example
 from segformer.model.training.loop import Report, accelerator_for, fit
 from segformer.model.training.plan import Plan
 from segformer.model.training.recipe import Recipe
+from segformer.model.training.sampler import Sampler
 from segformer.model.training.trials import trials_of
 from segformer.model.training.validation import Validation, validate
 
@@ -54,6 +55,7 @@ def train(
     record: dict[str, Any] = {
         "preset": plan.preset,
         "started_from": plan.start.hash if plan.start else None,
+        "teacher": plan.teacher.hash if plan.teacher else None,
         "data": {
             **(sources or {}),
             "essays": len(examples_of(training)),
@@ -73,9 +75,14 @@ def train(
 
     began = time.monotonic()
     training = [_with_unpunctuated(corpus, recipe) for corpus in training]
-    shown = examples_of([*training, *validation])
-    learner = new_learner(config, recipe, shown, plan.start, progress, disk_cache=accelerator.device.type == "cpu")
     trials = trials_of(validation, config, recipe)
+    shown = examples_of([*training, *validation])
+    if config.reader_layers or (plan.teacher and plan.teacher.config.reader_layers):
+        # A reader's vectors depend on the neighbours, so each reshaped essay is read anew.
+        shown = Sampler(training, recipe, config.learns_scales).examples()
+        shown += [example for trial in trials for example in trial.examples]
+    on_cpu = accelerator.device.type == "cpu"
+    learner = new_learner(config, recipe, shown, plan.start, progress, teacher=plan.teacher, disk_cache=on_cpu)
     # Auto is what users get unasked, so it chooses the step. The named scales are calibrated once, at the end.
     auto = [trial for trial in trials if trial.examples[0].granularity == "auto"]
     named = [trial for trial in trials if trial.examples[0].granularity != "auto"]

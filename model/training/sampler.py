@@ -2,6 +2,7 @@
 number of processes see the same."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from random import Random
@@ -17,7 +18,7 @@ MANY_PARAGRAPHS = 9
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Sample:
     """An example, and those of its boundaries that stand as barriers. The others are left to predict."""
 
     example: Example
@@ -33,20 +34,49 @@ class Lesson:
         return (boundaries - len(self.barriers)) / max(1, boundaries - len(self.example.given)) or 1.0
 
 
-class Syllabus:
+class Sampler:
     def __init__(self, corpora: Sequence[Corpus], recipe: Recipe, learns_scales: bool = False) -> None:
         self._examples = examples_of(corpora)
         self._recipe = recipe
         self._learns_scales = learns_scales
         self.steps = recipe.steps or math.ceil(recipe.epochs * len(self._examples) / recipe.batch_size)
         self._drawn = drawn(corpora, self.steps * recipe.batch_size, recipe.seed)
+        self._variants: dict[int, list[Example]] = {}
+        self._turns: list[int] = []
+        """For each draw, how often its essay was drawn before."""
+        if recipe.variants:
+            self._make_variants(recipe.variants)
 
-    def lessons(self, step: int) -> list[list[Lesson]]:
-        """Those of each essay that the step draws."""
+    def samples(self, step: int) -> list[list[Sample]]:
+        """The samples of each essay that the step draws."""
         recipe = self._recipe
         random = Random(f"{recipe.seed} step {step}")
-        essays = self._drawn[step * recipe.batch_size : (step + 1) * recipe.batch_size]
-        return [[self._lesson(*essay, step, random) for _ in range(recipe.lessons)] for essay in essays]
+
+        def sample(draw: int) -> Sample:
+            essay, scale = self._drawn[draw]
+            if variants := self._variants.get(id(essay)):
+                example = variants[self._turns[draw] % len(variants)]
+            else:
+                example = self._reshaped(essay, scale, random)
+            return Sample(example, _barriers(example, self.mask_ratio(step, random), random))
+
+        draws = range(step * recipe.batch_size, (step + 1) * recipe.batch_size)
+        return [[sample(draw) for _ in range(recipe.samples_per_essay)] for draw in draws]
+
+    def examples(self) -> list[Example]:
+        """Every example that the run will show, once each."""
+        shown = (sample for step in range(self.steps) for samples in self.samples(step) for sample in samples)
+        return list(dict.fromkeys(sample.example for sample in shown))
+
+    def _make_variants(self, count: int) -> None:
+        """They depend on the essay and the seed alone, so a longer or shorter run finds their vectors in the cache."""
+        turns: Counter[int] = Counter()
+        for essay, scale in self._drawn:
+            if not turns[id(essay)]:
+                random = Random(f"{self._recipe.seed} {essay.sentences[:3]!a}")
+                self._variants[id(essay)] = [self._reshaped(essay, scale, random) for _ in range(count)]
+            self._turns.append(turns[id(essay)])
+            turns[id(essay)] += 1
 
     def mask_ratio(self, step: int, random: Random) -> float:
         """The share of an essay's boundaries that is left to predict."""
@@ -57,7 +87,7 @@ class Syllabus:
         mixed = recipe.curriculum and recipe.mixed_ending and random.random() < 0.5
         return random.choice(MASK_RATIOS) if mixed else 1.0
 
-    def _lesson(self, example: Example, scale: Granularity | None, step: int, random: Random) -> Lesson:
+    def _reshaped(self, example: Example, scale: Granularity | None, random: Random) -> Example:
         recipe = self._recipe
         kind = self._kind(random) if self._learns_scales and scale != "auto" else None
         # That a short essay has a paragraph for each topic is soon learned, so it shows them half as often.
@@ -68,9 +98,7 @@ class Syllabus:
             example = self._varied(example, random)
         if recipe.longest:
             example = shapes.at_most(example, recipe.longest, random)
-        if not shows_paragraphs:
-            example = example.without_paragraphs()
-        return Lesson(example, _barriers(example, self.mask_ratio(step, random), random))
+        return example if shows_paragraphs else example.without_paragraphs()
 
     def _varied(self, example: Example, random: Random) -> Example:
         recipe = self._recipe
@@ -92,7 +120,7 @@ class Syllabus:
     def _at_a_scale(
         self, example: Example, kind: str, own: Granularity | None, shows_paragraphs: bool, random: Random
     ) -> Example:
-        """`own` is the scale of the example's boundaries. A lesson that it cannot teach becomes a whole essay."""
+        """`own` is the scale of the example's boundaries. A sample that it cannot teach becomes a whole essay."""
         if kind == "single" and (singles := shapes.single_paragraphs(example)):
             return replace(random.choice(singles), granularity="fine" if random.random() < 0.25 else "auto")
         if own == "fine":
@@ -117,13 +145,13 @@ class Syllabus:
         return shapes.at_most(example, random.randint(longest // 2, longest), random)
 
 
-def dealt(essays: Sequence[Sequence[Lesson]], processes: int) -> list[list[Lesson]]:
-    """A step's lessons for each process. Those of one essay stay together, and all get about as much to encode."""
-    sizes = [len({sentence for lesson in lessons for sentence in lesson.example.sentences}) for lessons in essays]
-    hands: list[list[int]] = [[] for _ in range(processes)]
+def shard(essays: Sequence[Sequence[Sample]], processes: int) -> list[list[Sample]]:
+    """A step's samples for each process. Those of one essay stay together, and all get about as much to encode."""
+    sizes = [len({sentence for sample in samples for sentence in sample.example.sentences}) for samples in essays]
+    shards: list[list[int]] = [[] for _ in range(processes)]
     for essay in sorted(range(len(essays)), key=lambda essay: -sizes[essay]):
-        min(hands, key=lambda hand: sum(sizes[each] for each in hand)).append(essay)
-    return [[lesson for essay in sorted(hand) for lesson in essays[essay]] for hand in hands]
+        min(shards, key=lambda part: sum(sizes[each] for each in part)).append(essay)
+    return [[sample for essay in sorted(part) for sample in essays[essay]] for part in shards]
 
 
 def _short(example: Example, random: Random) -> Example:

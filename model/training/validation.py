@@ -13,8 +13,8 @@ from segformer.corpus.measures.metrics import edits_between, score, window_error
 from segformer.corpus.values.segmentation import Segmentation
 from segformer.model.methods.segformer import decoding
 from segformer.model.methods.segformer.aggregation import Aggregation
-from segformer.model.methods.segformer.grouping import in_groups
-from segformer.model.network.segformer import SegFormer
+from segformer.model.network.segformer import Context, SegFormer
+from segformer.model.segmenting.grouping import in_groups
 from segformer.model.segmenting.options import Decoding
 from segformer.model.training.examples import Example
 from segformer.model.training.learner import Learner
@@ -102,7 +102,7 @@ def sweep(learner: Learner, examples: Sequence[Example], thresholds: Sequence[fl
 
 
 def _decoded(
-    network: SegFormer, context: torch.Tensor, given: list[int], thresholds: list[float], rule: Decoding
+    network: SegFormer, context: Context, given: list[int], thresholds: list[float], rule: Decoding
 ) -> Iterator[list[int]]:
     config = network.config
     if rule == "peak" and config.iterative and config.task == "topics":

@@ -40,7 +40,7 @@ def segment(text: str | Record | Iterable[str | Record], **options: Unpack[Segme
     A record from `read` keeps its sentences and its language.
 
     method: segformer (the default), transeg, transeg-angular, c99, c99-lsa, texttiling or auto.
-    model: english, multilingual or a folder. By default the language chooses.
+    model: english, english-fast, multilingual or a folder. By default the language chooses.
     granularity: how large a segment is: auto, fine, medium or coarse.
     levels: 2 or 3 gives an outline: topics, and sub-topics within them.
     sensitivity: from -1 (fewer boundaries than the granularity gives) to 1 (more).

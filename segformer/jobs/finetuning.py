@@ -26,7 +26,7 @@ from segformer.jobs.queue import submit
 from segformer.model.checkpoints.archive import pack
 from segformer.model.checkpoints.checkpoint import Checkpoint
 from segformer.model.segmenting.progress import Progress
-from segformer.model.training.finetuning.material import FEWEST, Corrected, Material, is_held_out
+from segformer.model.training.finetuning.dataset import FEWEST, Corrected, Dataset, is_held_out
 from segformer.model.training.finetuning.report import Point
 
 Source = Literal["gold", "finished"]
@@ -100,7 +100,7 @@ def finetune_project(
     corrected = [Corrected(each.essay, each.segmentation) for each in trusted if each.segmentation]
     base = None if model else _uploaded_base(database, actor, project_id)
     start = str(version_folder(database, actor, project_id, base)) if base else model
-    material = Material.of(corrected, start, options=project_options(get_project(database, actor, project_id)))
+    dataset = Dataset.of(corrected, start, options=project_options(get_project(database, actor, project_id)))
 
     progress("Loading the model", 0, 0)
     from segformer.model.training.finetuning.run import finetune
@@ -108,7 +108,7 @@ def finetune_project(
     with tempfile.TemporaryDirectory() as scratch:
         folder, in_use = output or Path(scratch) / "model", partial(project_model, database, actor, project_id)
         report = finetune(
-            material, folder, adapter=adapter, seed=seed, in_use=in_use, progress=progress, on_point=on_point
+            dataset, folder, adapter=adapter, seed=seed, in_use=in_use, progress=progress, on_point=on_point
         )
         progress("Saving the model", 0, 0)
         return add_version(
@@ -117,7 +117,7 @@ def finetune_project(
             project_id,
             archive=pack(folder),
             hash=Checkpoint.open(folder).hash,
-            languages=material.languages,
+            languages=dataset.languages,
             base_number=base.number if base else None,
             report={**asdict(report), "source": source},
         )

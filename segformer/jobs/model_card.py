@@ -1,5 +1,6 @@
 """The card that goes with a downloaded model: what it was fine-tuned from and on, its scores, and the credits."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -13,7 +14,7 @@ from segformer.corpus.measures.glossary import ALL_LEVELS, down_to
 from segformer.corpus.values.language import language_name
 from segformer.corpus.writing.data_card import credits_of
 from segformer.model.checkpoints.archive import CARD, files_in, packed
-from segformer.model.checkpoints.checkpoint import SHIPPED_NAMES, Checkpoint
+from segformer.model.checkpoints.checkpoint import CONFIG, SHIPPED_NAMES, Checkpoint
 from segformer.model.training.finetuning.comparison import COMPARED, VERDICTS, Comparison
 from segformer.model.training.finetuning.report import Report
 
@@ -29,7 +30,7 @@ def archive_with_card(database: Database, actor: Person, project_id: int, versio
     files = files_in(version_archive(database, actor, project_id, version.number))
     if version.report:
         report = Report.from_json(version.report)
-        base = _base_of(database, actor, project_id, version, report)
+        base = _base_of(database, actor, project_id, version, report, json.loads(files[CONFIG])["encoder"])
         sections = [*_finetuning(get_project(database, actor, project_id), version, report, base), *_credits(base)]
     elif CARD in files:
         return packed(files)
@@ -46,11 +47,15 @@ def archive_with_card(database: Database, actor: Person, project_id: int, versio
     return packed(files | {CARD: "\n\n".join([*opening, *sections]).encode() + b"\n"})
 
 
-def _base_of(database: Database, actor: Person, project_id: int, version: Version, report: Report) -> _Base:
+def _base_of(
+    database: Database, actor: Person, project_id: int, version: Version, report: Report, encoder: str
+) -> _Base:
     if version.base_number is None and report.base in SHIPPED_NAMES:
-        shipped = Checkpoint.open(report.base)
+        # Not by the name alone: up to release 0.2, `english` was the name of today's `english-fast`.
+        alike = (each for each in map(Checkpoint.open, SHIPPED_NAMES) if each.config.encoder == encoder)
+        shipped = next(alike, Checkpoint.open(report.base))
         edition = "" if shipped.hash == report.base_hash else "another release of "
-        return _Base(f"{edition}the shipped model `{report.base}`", (shipped.folder / CARD).read_text("utf-8"))
+        return _Base(f"{edition}the shipped model `{shipped.name}`", (shipped.folder / CARD).read_text("utf-8"))
     kept = any(each.number == version.base_number for each in list_versions(database, actor, project_id))
     files = files_in(version_archive(database, actor, project_id, version.base_number or 0)) if kept else {}
     return _Base(as_markdown(report.base), files[CARD].decode(errors="replace") if CARD in files else None)

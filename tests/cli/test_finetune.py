@@ -36,7 +36,7 @@ def test_a_corpus_gives_a_model_that_evaluate_uses_with_no_options(tmp_path):
     assert all(words in result.stderr for words in ("1 of 9 essays", "too few"))
 
     test = written(tmp_path / "test.jsonl", ledgers(10, first=100))
-    models = ("english", tmp_path / "model")
+    models = ("english-fast", tmp_path / "model")
     before, after = (json.loads(run("evaluate", test, "--model", each, "--json").stdout)["pk"] for each in models)
     assert after < before / 2
     assert json.loads(run("evaluate", corpus, "--model", tmp_path / "model", "--json").stdout)["essays"] == 2

@@ -7,7 +7,7 @@ from segformer.cli.main import app
 from segformer.corpus.errors import UserError
 from tests.model.conftest import expected_of
 
-BEES = expected_of("english")["sentences"]
+BEES = expected_of("english-fast")["sentences"]
 LOW = ["--threshold", "0.25", "--no-paragraphs"]
 
 

@@ -28,7 +28,7 @@ def run(command):
 def test_import_then_export_gives_the_models_segmentation():
     assert run("import tides.txt --project p").exit_code == 0
     done = run("export --project p --format jsonl --output -")
-    assert json.loads(done.stdout)["made_by"] == {"kind": "model", "name": "english"}
+    assert json.loads(done.stdout)["made_by"] == {"kind": "model", "name": "english-fast"}
     assert "the model's" in done.stderr
 
 

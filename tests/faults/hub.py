@@ -3,6 +3,7 @@
 import hashlib
 import socket
 import threading
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
@@ -17,6 +18,8 @@ class Hub:
         self._server.files, self._server.commit = self.files, folder.name
         self.failures = self._server.failures = []
         """A method and a status for each request that is to fail."""
+        self.sent = self._server.sent = []
+        """The size of each answer."""
         self._is_open = False
         self.url = f"http://127.0.0.1:{self._server.socket.getsockname()[1]}"
 
@@ -44,6 +47,8 @@ class _Handler(BaseHTTPRequestHandler):
             status, headers = 404, {}
         else:
             body = server.files[name].read_bytes()
+            if asked := self.headers["Range"]:
+                status, body = 206, body[int(asked.removeprefix("bytes=").rstrip("-")) :]
         self.send_response(status)
         for header in {"Content-Length": len(body), **headers}.items():
             self.send_header(*header)
@@ -51,7 +56,10 @@ class _Handler(BaseHTTPRequestHandler):
         return body
 
     def do_GET(self):
-        self.wfile.write(self.do_HEAD())
+        body = self.do_HEAD()
+        self.server.sent.append(len(body))
+        with suppress(ConnectionError):
+            self.wfile.write(body)
 
     def log_message(self, *_):
         pass

@@ -32,7 +32,7 @@ from tests.jobs.background.test_worker import working
 from tests.jobs.waiting import eventually
 from tests.webapp.client import client_for
 
-ENGLISH = Checkpoint.open("english")
+ENGLISH = Checkpoint.open("english-fast")
 _numbers = count()
 
 
@@ -159,7 +159,20 @@ def test_a_download_outlasts_a_busy_hub_and_reports_its_bytes(hub):
     reports = []
     folder = download.encoder_folder(ENGLISH.config, lambda *report: reports.append(report))
     size = (folder / download.WEIGHTS).stat().st_size
-    assert not hub.failures and reports[-1] == ("Downloading the encoder", size, size)
+    assert not hub.failures and reports[-1] == ("Downloading the model, for its first use only (91 MB)", size, size)
+
+
+def test_a_download_that_was_stopped_goes_on_from_there(hub):
+    def stop_halfway(activity, done, total):
+        if done > total / 2:
+            raise KeyboardInterrupt
+
+    hub.open()
+    with pytest.raises(KeyboardInterrupt):
+        download.encoder_folder(ENGLISH.config, stop_halfway)
+    weights = download.encoder_folder(ENGLISH.config) / download.WEIGHTS
+    assert weights.read_bytes() == hub.files[download.WEIGHTS].read_bytes()
+    assert 0 < hub.sent[-1] < 0.7 * weights.stat().st_size
 
 
 def test_a_mistyped_encoder_is_not_taken_for_a_lost_network(studio, hub, tmp_path):

@@ -78,7 +78,7 @@ def test_a_new_model_renews_only_unbegun_proposals_and_rolling_back_restores_the
 
 
 def test_a_damaged_model_does_not_hold_up_essays_in_other_languages(studio):
-    files = files_of(pack(SHIPPED / "english")) | {"head.safetensors": b""}
+    files = files_of(pack(SHIPPED / "english-fast")) | {"head.safetensors": b""}
     activate_version(*studio, add_version(*studio, archive=zipped(files), hash="0", languages=["de"]).number)
     first, second = (each.essay for each in ledgers(2))
     add_records(*studio, [Record(essay=replace(first, language="de")), Record(essay=second)])
@@ -121,7 +121,13 @@ def test_a_download_loads_in_another_project_and_on_another_host(studio, monkeyp
     archive = archive_with_card(*studio, version)
     assert {name.rpartition(".")[2] for name in files_of(archive)} == {"json", "safetensors", "md"}
     card = files_of(archive)[CARD].decode()
-    for words in (version.hash, "from the shipped model `english`", "“Ledgers”", "Licence: CC0", "> | `wiki-en` |"):
+    for words in (
+        version.hash,
+        "from the shipped model `english-fast`",
+        "“Ledgers”",
+        "Licence: CC0",
+        "> | `wiki-en` |",
+    ):
         assert words in card
 
     other = (database, me, create_project(database, me, "Other").id)
@@ -195,7 +201,7 @@ def without_numbers(content):
     ],
 )
 def test_a_bad_upload_is_refused_with_its_cause(studio, changes, cause):
-    files = files_of(pack(SHIPPED / "english"))
+    files = files_of(pack(SHIPPED / "english-fast"))
     files |= {name: change(files.get(name)) for name, change in changes.items()}
     with pytest.raises(UserError, match=cause):
         upload_version(*studio, "bad.zip", zipped(files))

@@ -8,7 +8,7 @@ from segformer.model.checkpoints.checkpoint import Checkpoint
 from segformer.model.methods.segformer.segmenter import SegFormerSegmenter
 from segformer.model.segmenting.options import Options
 from segformer.model.training.corpora import Corpus
-from segformer.model.training.finetuning.material import Corrected, Material
+from segformer.model.training.finetuning.dataset import Corrected, Dataset
 from segformer.model.training.finetuning.run import finetune
 from segformer.model.training.plan import Plan
 from segformer.model.training.run import train
@@ -51,7 +51,7 @@ def test_its_models_give_the_same_answers(release, name, count):
 def test_its_model_with_two_heads_can_be_fine_tuned_and_taught_the_scales(tmp_path):
     examples, start = toy_examples(8), Checkpoint.open(RELEASE / "two-heads")
     corrected = [Corrected(each.as_essay(), each.segmentation) for each in examples]
-    finetune(Material.of(corrected, str(start.folder)), tmp_path / "tuned")
+    finetune(Dataset.of(corrected, str(start.folder)), tmp_path / "tuned")
     plan = Plan.of("granularity", examples, {"steps": 2, "validations": 1}, start)
     train(plan, [Corpus(examples)], [Corpus(examples)], tmp_path / "taught")
     for name, learns_scales in (("tuned", False), ("taught", True)):
@@ -62,7 +62,7 @@ def test_its_model_with_two_heads_can_be_fine_tuned_and_taught_the_scales(tmp_pa
 
 def test_its_model_with_learned_scales_can_be_fine_tuned(tmp_path):
     corrected = [Corrected(each.as_essay(), each.segmentation) for each in toy_examples(8)]
-    finetune(Material.of(corrected, str(WITH_SCALES / "scales")), tmp_path / "tuned")
+    finetune(Dataset.of(corrected, str(WITH_SCALES / "scales")), tmp_path / "tuned")
     tuned = Checkpoint.open(tmp_path / "tuned")
     assert (tuned.config.learns_scales, tuned.config.cues, tuned.config.inner_layer) == (True, True, 1)
     assert next(SegFormerSegmenter(tuned).propose(ESSAYS[:1], Options(levels=2))).segmentation.sentence_count == 15

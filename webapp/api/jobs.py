@@ -12,7 +12,7 @@ from segformer.annotations.errors import ConflictError
 from segformer.annotations.jobs import Kind, State
 from segformer.jobs.finetuning import DEFAULT_SOURCE, Source, request_finetuning, supplies
 from segformer.jobs.queue import request_proposals
-from segformer.model.training.finetuning.material import FEWEST
+from segformer.model.training.finetuning.dataset import FEWEST
 from segformer.webapp.api.admission import Caller, router_for
 from segformer.webapp.api.lanes import quick_lane
 from segformer.webapp.api.shapes import Answer, Body, Id, Page, Paging, Parameters

@@ -46,6 +46,6 @@ function describe({ activity, done, total, finished, failure }) {
   if (finished) return [icon("check_circle"), "The model is ready"];
   if (!activity.startsWith("Downloading") || !total)
     return [icon("hourglass_top"), "Loading the model. No need to wait."];
-  const megabytes = (bytes) => Math.round(bytes / 1e6);
-  return [el("progress", { value: done, max: total }), `${activity}: ${megabytes(done)} of ${megabytes(total)} MB`];
+  const advice = "Meanwhile you can paste an essay. If the download breaks off, it goes on where it stopped.";
+  return [el("progress", { value: done, max: total }), `${activity}: ${Math.floor((100 * done) / total)}%. ${advice}`];
 }

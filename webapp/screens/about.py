@@ -19,7 +19,7 @@ def show(visitor: Visitor) -> None:
     with st.container(width=780):
         header("About", "SegFormer finds where the topic changes, and shows how it decided.")
         st.markdown(before)
-        for name, tab in zip(SHIPPED_NAMES, st.tabs([name.capitalize() for name in SHIPPED_NAMES]), strict=True):
+        for name, tab in zip(SHIPPED_NAMES, st.tabs(SHIPPED_NAMES), strict=True):
             with tab:
                 _show_card(name)
         st.markdown(after)

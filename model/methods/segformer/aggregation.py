@@ -6,21 +6,20 @@ from itertools import pairwise
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
-from segformer.model.network.segformer import SegFormer
+from segformer.model.network.segformer import Context, SegFormer
 
 
 class Aggregation:
     """The probability of a boundary at each gap, under the barriers so far. Barriers are segment starts."""
 
     @torch.inference_mode()
-    def __init__(self, network: SegFormer, context: Tensor, barriers: Iterable[int] = ()) -> None:
+    def __init__(self, network: SegFormer, context: Context, barriers: Iterable[int] = ()) -> None:
         self._network = network
-        self._context = context
+        self._states, self._priors = context.states, context.priors
         self.edges = np.array(sorted({0, *barriers, len(context)}))
         """Where each segment starts, and then where the last one ends."""
-        self._aggregated = network.aggregate(context, np.diff(self.edges).tolist()).clone()
+        self._aggregated = network.aggregate(context.states, np.diff(self.edges).tolist()).clone()
         self.probabilities = self._classified(np.arange(len(context) - 1))
         """By gap. At a barrier it means nothing."""
 
@@ -28,16 +27,16 @@ class Aggregation:
     def add(self, barriers: Sequence[int]) -> None:
         """A new barrier changes only what lies within the attention range of it, so only that is computed again."""
         self.edges = np.union1d(self.edges, barriers)
-        aggregator, half = self._network.aggregator, self._context.shape[1] // 2
+        aggregator, half = self._network.aggregator, self._states.shape[1] // 2
         if aggregator is None:
             return
-        reach = self._network.config.attention_range or len(self._context)
+        reach = self._network.config.attention_range or len(self._states)
         places = np.searchsorted(self.edges, barriers)
         starts = self.edges[places]
         below, below_lengths = _runs(starts, np.minimum(self.edges[places + 1], starts + reach))
         above, above_lengths = _runs(np.maximum(self.edges[places - 1], starts - reach), starts)
-        self._aggregated[below, :half] = aggregator.forward_block(self._context[below], below_lengths)
-        self._aggregated[above, half:] = aggregator.backward_block(self._context[above], above_lengths)
+        self._aggregated[below, :half] = aggregator.forward_block(self._states[below], below_lengths)
+        self._aggregated[above, half:] = aggregator.backward_block(self._states[above], above_lengths)
         gaps = np.union1d(below[below < len(self.probabilities)], above[above > 0] - 1)
         self.probabilities = self.probabilities.copy()
         self.probabilities[gaps] = self._classified(gaps)
@@ -51,7 +50,7 @@ class Aggregation:
         return np.array([by_sentence[start:end].mean(0) for start, end in pairwise(self.edges)])
 
     def _classified(self, gaps: NDArray[np.int_]) -> NDArray[np.float32]:
-        logits = self._network.boundary(self._aggregated[gaps], self._aggregated[gaps + 1])
+        logits = self._network.boundary(self._aggregated[gaps], self._aggregated[gaps + 1], self._priors[gaps + 1])
         return logits.float().softmax(-1)[:, 1].cpu().numpy()
 
 

@@ -1,4 +1,4 @@
-"""An essay that the contextualization encoder has read: all that barriers leave unchanged."""
+"""An essay after the contextualization encoder. Barriers do not change that part, so it is computed only once."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -12,7 +12,7 @@ from segformer.model.methods.segformer.aggregation import Aggregation
 from segformer.model.methods.segformer.trace import Attention
 from segformer.model.network.config import ModelConfig
 from segformer.model.network.cues import cues
-from segformer.model.network.segformer import Batch, SegFormer
+from segformer.model.network.segformer import Batch, Context, SegFormer
 from segformer.model.segmenting.body import Body, paragraph_marks, paragraphs_help
 from segformer.model.segmenting.options import Granularity
 
@@ -42,7 +42,7 @@ def batch_of(
     return Batch(vectors, torch.tensor(marks, device=vectors.device), lengths, granularities, counted)
 
 
-class Reading:
+class EssayContext:
     @torch.inference_mode()
     def __init__(
         self, network: SegFormer, body: Body, vectors: Vectors, paragraphs: bool, granularity: Granularity
@@ -90,13 +90,14 @@ class Reading:
         self._gists = gists = {segment: known.get(segment, (segment.start, None)) for segment in segments}
         return list(gists.values())
 
-    def _context_of(self, runs: Sequence[range]) -> torch.Tensor:
-        return torch.cat([self.context[run.start : run.stop] for run in runs])
+    def _context_of(self, runs: Sequence[range]) -> Context:
+        rows = torch.tensor([row for run in runs for row in run])
+        return Context(self.context.states[rows], self.context.priors[rows])
 
     @torch.inference_mode()
     def _weights(self, runs: Sequence[range], head: int | None) -> list[Weights]:
         """Forward and backward, for these runs of the body laid end to end."""
-        context, lengths = self._context_of(runs), [len(run) for run in runs]
+        context, lengths = self._context_of(runs).states, [len(run) for run in runs]
         if (aggregator := self.network.aggregator) is None:
             return [np.ones((len(context), 1), np.float32)] * 2
         both = (block.weights(context, lengths) for block in (aggregator.forward_block, aggregator.backward_block))

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 import torch
 from torch import Tensor, nn
 
-from segformer.model.methods.segformer.scale import ODDS, Scale, eagerness, odds, shifted
+from segformer.model.methods.segformer.scale import ODDS, Scale, odds, odds_factor, shifted
 from segformer.model.network.config import ModelConfig
 from segformer.model.network.segformer import Input, SegFormer
 from segformer.model.segmenting.options import Granularity, Options
@@ -41,11 +41,11 @@ class _SecondInput(Input):
         return self.granularity[rows] + shortness * self.shortness[rows]
 
 
-def rung_for(config: ModelConfig, options: Options, sentence_count: int) -> Scale:
+def fixed_scale_for(config: ModelConfig, options: Options, sentence_count: int) -> Scale:
     """The second head reads the essay unless the scale's granularity is medium."""
     if options.threshold is not None and options.segments is None:
         return Scale("medium", options.threshold)
-    granularity, medium, factor = options.granularity, config.thresholds[options.decoding], eagerness(options)
+    granularity, medium, factor = options.granularity, config.thresholds[options.decoding], odds_factor(options)
     if granularity == "medium" or (granularity == "auto" and (config.fixed_scale or sentence_count >= LONG)):
         return Scale("medium", shifted(medium, factor))
     if config.granularity_thresholds:

@@ -28,11 +28,11 @@ def scale_for(config: ModelConfig, options: Options, shows_paragraphs: bool) -> 
     threshold = options.threshold
     if threshold is None:
         usual = config.scale_thresholds[threshold_name(options.granularity, shows_paragraphs)]
-        threshold = shifted(usual, eagerness(options) * (PAPER_ODDS if options.decoding == "paper" else 1))
+        threshold = shifted(usual, odds_factor(options) * (PAPER_ODDS if options.decoding == "paper" else 1))
     return Scale(options.granularity, threshold, config.sure)
 
 
-def eagerness(options: Options) -> float:
+def odds_factor(options: Options) -> float:
     """What the sensitivity multiplies a threshold's odds by."""
     return FULL_SENSITIVITY**-options.sensitivity
 

@@ -15,15 +15,17 @@ from segformer.corpus.values.proposal import Proposal
 from segformer.corpus.values.segmentation import Segment, Segmentation
 from segformer.model.checkpoints.checkpoint import GRANULARITY_HEAD, Checkpoint
 from segformer.model.checkpoints.weights import load_network
-from segformer.model.encoding.vectors import SENTENCES_AT_ONCE, SentenceVectors, best_device
+from segformer.model.encoding.precision import best_device
+from segformer.model.encoding.vectors import SentenceVectors
+from segformer.model.encoding.windows import Window, windows_of
 from segformer.model.methods.segformer import decoding
-from segformer.model.methods.segformer.context import Reading, confident_topic
-from segformer.model.methods.segformer.fixed_scale import SecondHead, rung_for
-from segformer.model.methods.segformer.grouping import in_groups
+from segformer.model.methods.segformer.context import EssayContext, confident_topic
+from segformer.model.methods.segformer.fixed_scale import SecondHead, fixed_scale_for
 from segformer.model.methods.segformer.pass_log import PassLog
 from segformer.model.methods.segformer.scale import Scale, scale_for
 from segformer.model.methods.segformer.trace import Attention, Pass, Trace
 from segformer.model.segmenting.body import Body
+from segformer.model.segmenting.grouping import in_groups
 from segformer.model.segmenting.levels import Search, at_level, outline
 from segformer.model.segmenting.options import Options
 from segformer.model.segmenting.progress import Progress
@@ -45,8 +47,8 @@ class SegFormerSegmenter:
         self._main = self._second = load_network(checkpoint).to(best_device())
         if self.config.granularity_thresholds:
             self._second = load_network(checkpoint, SecondHead, GRANULARITY_HEAD).to(best_device())
-        self._readings: LRUCache[object, Reading] = LRUCache(
-            SENTENCES_KEPT, lambda reading: max(len(reading.body), SENTENCES_KEPT // ESSAYS_KEPT)
+        self._contexts: LRUCache[object, EssayContext] = LRUCache(
+            SENTENCES_KEPT, lambda context: max(len(context.body), SENTENCES_KEPT // ESSAYS_KEPT)
         )
         self._lock = threading.Lock()
 
@@ -57,10 +59,12 @@ class SegFormerSegmenter:
     def propose(
         self, essays: Iterable[Essay], options: Options, progress: Progress | None = None
     ) -> Iterator[Proposal]:
-        for bodies in in_groups(map(Body, essays), SENTENCES_AT_ONCE):
-            vectors = self.vectors([sentence for body in bodies for sentence in body.sentences], progress)
+        for bodies in in_groups(map(Body, essays), self.vectors.sentences_at_once):
+            vectors = self.vectors([window for body in bodies for window in self._windows(body, options)], progress)
             for body, own in zip(bodies, np.split(vectors, np.cumsum([len(body) for body in bodies])), strict=False):
-                yield self._trace(body, options, partial(self._read, body, own), {}, (), keeps_passes=False).proposal
+                yield self._trace(
+                    body, options, partial(self._contextualized, body, own), {}, (), keeps_passes=False
+                ).proposal
 
     def trace(
         self,
@@ -77,8 +81,8 @@ class SegFormerSegmenter:
         """
         levels = barriers if isinstance(barriers, Mapping) else {}
         kept = {boundary: levels.get(boundary, 1) for boundary in _checked(barriers, essay)}
-        read = partial(self._reading, essay, progress=progress)
-        return self._trace(Body(essay), options, read, kept, _checked(ruled_out, essay), keeps_passes=True)
+        context_for = partial(self._context, essay, progress=progress)
+        return self._trace(Body(essay), options, context_for, kept, _checked(ruled_out, essay), keeps_passes=True)
 
     def attention(
         self,
@@ -92,38 +96,41 @@ class SegFormerSegmenter:
         """The aggregator's weights under `barriers`, of one head (from 0) or the mean of all."""
         if head is not None and not 0 <= head < self.config.heads:
             raise UserError(f"The heads are numbered from 0 to {self.config.heads - 1}, so there is no head {head}.")
-        return self._reading(essay, at_level(options, level)).attention(sorted(barriers), window, head)
+        return self._context(essay, at_level(options, level)).attention(sorted(barriers), window, head)
 
     def gists(self, essay: Essay, segmentation: Segmentation, options: Options) -> list[tuple[int, str | None]]:
         """Each segment's central sentence and topic. After an edit, only the segments that changed are computed."""
-        return self._reading(essay, at_level(options, options.levels)).gists(segmentation.ranges)
+        return self._context(essay, at_level(options, options.levels)).gists(segmentation.ranges)
 
-    def _reading(self, essay: Essay, options: Options, progress: Progress | None = None) -> Reading:
+    def _context(self, essay: Essay, options: Options, progress: Progress | None = None) -> EssayContext:
         body = Body(essay)
         key = (essay, options.paragraphs, self._scale(body, options).granularity)
         with self._lock:
-            reading = self._readings.get(key)
-        if reading is None:
-            reading = self._read(body, self.vectors(body.sentences, progress), options)
+            context = self._contexts.get(key)
+        if context is None:
+            context = self._contextualized(body, self.vectors(self._windows(body, options), progress), options)
             with self._lock, suppress(ValueError):  # An essay that is larger than the whole cache is not kept.
-                self._readings[key] = reading
-        return reading
+                self._contexts[key] = context
+        return context
 
-    def _read(self, body: Body, vectors: np.ndarray, options: Options) -> Reading:
+    def _windows(self, body: Body, options: Options) -> list[Window]:
+        return windows_of(self.config, body.sentences, body.breaks if options.paragraphs else ())
+
+    def _contextualized(self, body: Body, vectors: np.ndarray, options: Options) -> EssayContext:
         granularity = self._scale(body, options).granularity
         network = self._main if granularity == "medium" else self._second
-        return Reading(network, body, vectors, options.paragraphs, granularity)
+        return EssayContext(network, body, vectors, options.paragraphs, granularity)
 
     def _scale(self, body: Body, options: Options) -> Scale:
         if self.config.learns_scales:
             return scale_for(self.config, options, options.paragraphs and body.paragraph_starts is not None)
-        return rung_for(self.config, options, len(body))
+        return fixed_scale_for(self.config, options, len(body))
 
     def _trace(
         self,
         body: Body,
         options: Options,
-        read: Callable[[Options], Reading],
+        context_for: Callable[[Options], EssayContext],
         barriers: Mapping[int, int],
         ruled_out: Sequence[int],
         *,
@@ -138,7 +145,7 @@ class SegFormerSegmenter:
         def find(search: Search) -> Proposal:
             level, own, made = search.level, search.options, list[Pass]()
             on_pass = made.append if keeps_passes else None
-            proposal = self._infer(read(own), own, search.given, [*closed, *search.closed], on_pass)
+            proposal = self._infer(context_for(own), own, search.given, [*closed, *search.closed], on_pass)
             shown = made if level == options.levels else made[:-1]
             passes.extend(replace(each, level=level, threshold=proposal.threshold) for each in shown)
             return proposal
@@ -148,16 +155,16 @@ class SegFormerSegmenter:
 
     def _infer(
         self,
-        reading: Reading,
+        context: EssayContext,
         options: Options,
         given: Sequence[int],
         closed: Sequence[int],
         on_pass: Callable[[Pass], None] | None,
     ) -> Proposal:
         """One level. `given` are boundaries of the essay, and `closed` gaps of its body."""
-        body = reading.body
+        body = context.body
         scale = self._scale(body, options)
-        aggregation = reading.aggregation(given)
+        aggregation = context.aggregation(given)
         threshold = scale.threshold
         if not given and aggregation.probabilities.max(initial=0) <= scale.opening:
             threshold = max(threshold, scale.opening)

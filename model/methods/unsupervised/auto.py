@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.proposal import Proposal
 from segformer.model.methods.protocol import Segmenter
-from segformer.model.methods.segformer.scale import eagerness, shifted
+from segformer.model.methods.segformer.scale import odds_factor, shifted
 from segformer.model.methods.unsupervised.calibration import Calibration, Choice
 from segformer.model.methods.unsupervised.kinds import kind_of
 from segformer.model.methods.unsupervised.segmenter import UnsupervisedSegmenter
@@ -41,5 +41,5 @@ class AutoSegmenter:
         if choice.setting and isinstance(segmenter, UnsupervisedSegmenter):
             segmenter = replace(segmenter, settings={**segmenter.settings, "auto": choice.setting})
         if choice.threshold is not None and options.threshold is None and options.granularity == "auto":
-            options = replace(options, granularity="medium", threshold=shifted(choice.threshold, eagerness(options)))
+            options = replace(options, granularity="medium", threshold=shifted(choice.threshold, odds_factor(options)))
         return next(segmenter.propose([essay], options, progress))

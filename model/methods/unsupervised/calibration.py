@@ -46,5 +46,5 @@ FORMAT = TypeAdapter(dict[str, Calibration])
 
 @cache
 def calibrations() -> dict[str, Calibration]:
-    """Under the names of the shipped models: `english`, and `multilingual` for all other languages."""
+    """Under the names of the shipped models: `english-fast`, and `multilingual` for all other languages."""
     return FORMAT.validate_json(FILE.read_bytes())

@@ -2,12 +2,14 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from segformer.model.methods.segformer.scale import odds
+from segformer.model.network.config import ModelConfig
+from segformer.model.segmenting.options import Granularity
 from segformer.model.training.examples import Example
-from segformer.model.training.recipe import Recipe
+from segformer.model.training.recipe import READER, Recipe
 
 BATCH = 4
 USES_OF_A_LABEL = 3
@@ -17,9 +19,9 @@ DOUBT = 0.1
 """What the threshold must gain in Pk, summed over essays, to move its odds by a factor of e."""
 
 
-def recipe_for(essays: int, *, adapter: bool, seed: int) -> Recipe:
+def recipe_for(essays: int, config: ModelConfig, *, adapter: bool, seed: int) -> Recipe:
     """10 epochs up to 20 essays. Then fewer, down to 3, so that time grows with the root of their number."""
-    return Recipe(
+    recipe = Recipe(
         seed=seed,
         epochs=min(10, max(3, 10 * math.sqrt(20 / essays))),
         batch_size=BATCH,
@@ -30,12 +32,29 @@ def recipe_for(essays: int, *, adapter: bool, seed: int) -> Recipe:
         curriculum=(0, 0, 0),
         paragraphs=0.7,
     )
+    if not config.reader_layers:
+        return recipe
+    if adapter:
+        return replace(recipe, longest=READER.longest, sentences_at_once=READER.sentences_at_once)
+    # A reader would have to read every reshaped essay again, so the essays are shown only as they are.
+    return replace(recipe, paragraphs=1, shuffled=0, joined=0, cut=0, longest=None)
 
 
-def recipe_for_labels(essays: int, seed: int) -> Recipe:
+def recipe_for_labels(essays: int, config: ModelConfig, seed: int) -> Recipe:
     """For the topic classifier alone. Its rows for new labels start at random, and the usual rate hardly moves them."""
-    usual = recipe_for(essays, adapter=False, seed=seed)
+    usual = recipe_for(essays, config, adapter=False, seed=seed)
     return replace(usual, steps=max(30, essays // 2), batch_size=2, head_rate=8e-3, topic_weight=1)
+
+
+def scales_to_keep(config: ModelConfig, taught: Collection[Granularity]) -> tuple[Granularity, ...]:
+    """A network that is shown one granularity alone forgets how the others differ from it."""
+    extremes: tuple[Granularity, ...] = ("fine", "coarse")
+    return tuple(scale for scale in extremes if config.learns_scales and scale not in taught)
+
+
+def reminders(examples: Sequence[Example], scale: Granularity) -> list[Example]:
+    """One essay in six is also shown at a scale that is to be kept, with the base model's answers as its labels."""
+    return [replace(example, granularity=scale) for example in examples[::6]]
 
 
 def set_aside(examples: Sequence[Example]) -> tuple[Sequence[Example], Sequence[Example]]:

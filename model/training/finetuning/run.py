@@ -22,9 +22,9 @@ from segformer.model.training.corpora import Corpus
 from segformer.model.training.examples import Example
 from segformer.model.training.finetuning import choices
 from segformer.model.training.finetuning.comparison import Comparison
-from segformer.model.training.finetuning.material import Material
+from segformer.model.training.finetuning.dataset import Dataset
 from segformer.model.training.finetuning.report import Point, Report
-from segformer.model.training.learner import Learner
+from segformer.model.training.learner import Learner, windows_in
 from segformer.model.training.recipe import THRESHOLDS
 from segformer.model.training.validation import mean_pk, sweep
 
@@ -35,7 +35,7 @@ ByScale = Mapping[Granularity, Sequence[Example]]
 
 
 def finetune(
-    material: Material,
+    dataset: Dataset,
     output: Path,
     *,
     adapter: bool = False,
@@ -48,25 +48,25 @@ def finetune(
 
     `in_use` gives, for a language, the model to compare with. By default that is the base.
     """
-    began, base = time.monotonic(), material.base
+    began, base = time.monotonic(), dataset.base
     original = segformer_for("", str(base.folder), progress, disk_cache=True)
-    by_scale = _examples_by_scale(material)
+    by_scale = _examples_by_scale(dataset)
     *_, (finest, examples) = by_scale.items()
     if not adapter:
         # Into the cache, by the encoder that the test will use too.
-        original.vectors([sentence for example in examples for sentence in example.sentences], progress)
+        original.vectors(windows_in(base.config, examples), progress)
     labels = choices.labels_of(examples)
     config = replace(
         base.config,
-        languages_trained=material.languages,
+        languages_trained=dataset.languages,
         topics=labels or base.config.topics,
         granularity_thresholds={},
         fixed_scale=not base.config.learns_scales,
     )
-    teacher = _Teacher(base, config, adapter, seed, progress, on_point, [])
-    learner, thresholds = teacher.teach(by_scale)
+    trainer = _Trainer(base, config, adapter, seed, progress, on_point, [])
+    learner, thresholds = trainer.train(by_scale)
     if labels:
-        teacher.teach_labels(learner, examples)
+        trainer.train_labels(learner, examples)
 
     with whole_folder(output) as draft:
         write_checkpoint(learner, _with_thresholds(config, thresholds), draft, base)
@@ -75,15 +75,15 @@ def finetune(
             segformer_for(each.essay.language, in_use(each.essay.language), progress, disk_cache=True)
             if in_use
             else original
-            for each in material.testing
+            for each in dataset.testing
         ]
-        *by_level, comparison = _compared(material, old, new, progress)
+        *by_level, comparison = _compared(dataset, old, new, progress)
         report = Report(
             base=base.name,
             base_hash=base.hash,
             compared_with=" and ".join(sorted({each.name for each in old})),
             essays=len(examples),
-            left_out=material.left_out,
+            left_out=dataset.left_out,
             labels=labels,
             adapter=adapter,
             seed=seed,
@@ -91,21 +91,20 @@ def finetune(
             comparison=comparison,
             by_level=tuple(by_level),
             seconds=round(time.monotonic() - began, 1),
-            curve=tuple(teacher.curve),
+            curve=tuple(trainer.curve),
         )
-        learned = {name for essay, _ in material.learning for name in essay.hashes}
+        learned = {name for essay, _ in dataset.learning for name in essay.hashes}
         report.write(draft, essays_learned(base.folder) | learned)
     return report
 
 
-def _examples_by_scale(material: Material) -> ByScale:
+def _examples_by_scale(dataset: Dataset) -> ByScale:
     """A network that is not told the scale can learn only one, so it gets the finest."""
-    options, learns_scales = material.options, material.base.config.learns_scales
+    options, learns_scales = dataset.options, dataset.base.config.learns_scales
     levels = range(1 if learns_scales else options.levels, options.levels + 1)
     return {
         scale: [
-            replace(Example.of(essay, material.at(truth, level)), granularity=scale)
-            for essay, truth in material.learning
+            replace(Example.of(essay, dataset.at(truth, level)), granularity=scale) for essay, truth in dataset.learning
         ]
         for level in levels
         for scale in [at_level(options, level).granularity if learns_scales else "auto"]
@@ -113,7 +112,7 @@ def _examples_by_scale(material: Material) -> ByScale:
 
 
 @dataclass(frozen=True)
-class _Teacher:
+class _Trainer:
     base: Checkpoint
     config: ModelConfig
     adapter: bool
@@ -122,7 +121,7 @@ class _Teacher:
     on_point: Callable[[Point], None]
     curve: list[Point]
 
-    def teach(self, by_scale: ByScale) -> tuple[Learner, dict[Granularity, float]]:
+    def train(self, by_scale: ByScale) -> tuple[Learner, dict[Granularity, float]]:
         """The learner and each scale's threshold. Training an adapter takes too long to do it twice."""
         parts = [choices.set_aside(examples) for examples in by_scale.values()]
         training, finest_aside = parts[-1]
@@ -136,11 +135,11 @@ class _Teacher:
         thresholds = {scale: threshold(aside) for scale, (_, aside) in zip(by_scale, parts, strict=True)}
         return self._trained(list(by_scale.values()), [], final=True) if rehearses else learner, thresholds
 
-    def teach_labels(self, learner: Learner, examples: Sequence[Example]) -> None:
+    def train_labels(self, learner: Learner, examples: Sequence[Example]) -> None:
         """Changes no boundary."""
         for name, parameter in learner.named_parameters():
             parameter.requires_grad_(name.startswith("network.topic."))
-        recipe = choices.recipe_for_labels(len(examples), self.seed)
+        recipe = choices.recipe_for_labels(len(examples), self.config, self.seed)
         essays = [Corpus(examples, scale="auto")]
         loop.fit(learner, essays, [], recipe, lambda now: self.progress("Learning the labels", now.step, now.steps))
 
@@ -153,8 +152,13 @@ class _Teacher:
     def _trained(self, scales: Sequence[Sequence[Example]], aside: Sequence[Example], *, final: bool) -> Learner:
         """The last weights are kept: on so few essays, the best step would be the luckiest."""
         training = scales[-1]
-        recipe = choices.recipe_for(len(training), adapter=self.adapter, seed=self.seed)
-        learner = new_learner(self.config, recipe, [*training, *aside], self.base, self.progress, disk_cache=True)
+        recipe = choices.recipe_for(len(training), self.config, adapter=self.adapter, seed=self.seed)
+        corpora = [Corpus(examples, scale="auto") for examples in scales]
+        kept = choices.scales_to_keep(self.config, [examples[0].granularity for examples in scales])
+        corpora += [Corpus(choices.reminders(training, scale), scale="auto") for scale in kept]
+        recipe = replace(recipe, teacher_weight=1, teacher_scales=kept)
+        shown, teacher = [*training, *aside], self.base if kept else None
+        learner = new_learner(self.config, recipe, shown, self.base, self.progress, teacher=teacher, disk_cache=True)
         usual = self._usual(training)
         losses: list[float] = []
 
@@ -172,7 +176,7 @@ class _Teacher:
 
         if aside:
             add_point(0)
-        loop.fit(learner, [Corpus(examples, scale="auto") for examples in scales], [], recipe, after_step)
+        loop.fit(learner, corpora, [], recipe, after_step)
         return learner
 
 
@@ -186,22 +190,22 @@ def _with_thresholds(config: ModelConfig, taught: Mapping[Granularity, float]) -
 
 
 def _compared(
-    material: Material, old: Sequence[SegFormerSegmenter], new: SegFormerSegmenter, progress: Progress
+    dataset: Dataset, old: Sequence[SegFormerSegmenter], new: SegFormerSegmenter, progress: Progress
 ) -> list[Comparison]:
     """For each level, from the top."""
-    testing = material.testing
+    testing = dataset.testing
     before: list[Segmentation] = []
     after: list[Segmentation] = []
     for done, ((essay, _), earlier) in enumerate(zip(testing, old, strict=True)):
         progress("Testing", done, len(testing))
         for found, segmenter in ((before, earlier), (after, new)):
-            found.append(next(segmenter.propose([essay], material.options)).segmentation)
+            found.append(next(segmenter.propose([essay], dataset.options)).segmentation)
     progress("Testing", len(testing), len(testing))
     sides = [each.segmentation for each in testing], before, after
 
     def flat(side: Sequence[Segmentation], level: int) -> list[Segmentation]:
         return [
-            as_scored(material.at(each, level), essay.excluded) for (essay, _), each in zip(testing, side, strict=True)
+            as_scored(dataset.at(each, level), essay.excluded) for (essay, _), each in zip(testing, side, strict=True)
         ]
 
-    return [Comparison.of(*(flat(side, level) for side in sides)) for level in range(1, material.options.levels + 1)]
+    return [Comparison.of(*(flat(side, level) for side in sides)) for level in range(1, dataset.options.levels + 1)]

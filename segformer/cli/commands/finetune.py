@@ -12,7 +12,7 @@ from segformer.corpus.errors import UserError
 from segformer.model.segmenting.options import Options
 
 if TYPE_CHECKING:
-    from segformer.model.training.finetuning.material import Corrected
+    from segformer.model.training.finetuning.dataset import Corrected
 
 commands = typer.Typer()
 
@@ -84,14 +84,14 @@ def _from_corpus(
     corpus: Path, test: Path | None, output: Path, model: str | None, options: Options, *, adapter: bool, seed: int
 ) -> None:
     from segformer.cli.finetune_view import print_report
-    from segformer.model.training.finetuning.material import Material
+    from segformer.model.training.finetuning.dataset import Dataset
 
-    material = Material.of(_corrected(corpus), model, _corrected(test) if test else None, options)
+    dataset = Dataset.of(_corrected(corpus), model, _corrected(test) if test else None, options)
     with progress_bars() as progress:
         progress("Loading the model", 0, 1)
         from segformer.model.training.finetuning import run
 
-        report = run.finetune(material, output, adapter=adapter, seed=seed, progress=progress)
+        report = run.finetune(dataset, output, adapter=adapter, seed=seed, progress=progress)
     print_report(report)
 
 
@@ -139,6 +139,6 @@ def _from_project(
 
 def _corrected(path: Path) -> "list[Corrected]":
     from segformer.cli.true_boundaries import segmented_essays
-    from segformer.model.training.finetuning.material import Corrected
+    from segformer.model.training.finetuning.dataset import Corrected
 
     return [Corrected(*pair) for pair in segmented_essays(path)]

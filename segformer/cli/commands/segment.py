@@ -27,7 +27,7 @@ Method = Annotated[
 ]
 Model = Annotated[
     str | None,
-    typer.Option(metavar="NAME|DIR", help="english, multilingual or a folder. By default the language chooses."),
+    typer.Option(metavar="NAME|DIR", help="english, english-fast, multilingual or a folder. Default: by the language."),
 ]
 Scale = Annotated[Granularity, typer.Option(help="How large a segment is. auto chooses from the essay.")]
 Levels = Annotated[int, typer.Option(metavar="N", help="2 or 3 gives an outline: topics, and sub-topics within them.")]

@@ -2,6 +2,7 @@
 
 import json
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -37,13 +38,17 @@ class ManyValues(typer.core.TyperCommand):
 
 @commands.command(cls=ManyValues)
 def train(
-    train: Annotated[list[Path], typer.Option(metavar="FILE...", help="Segmented essays. Twice named, twice seen.")],
-    validation: Annotated[list[Path], typer.Option(metavar="FILE...", help="Essays that choose step and threshold.")],
+    train: Annotated[list[Path], typer.Option(metavar="FILE...", help="Segmented essays to learn from.")],
+    validation: Annotated[list[Path], typer.Option(metavar="FILE...", help="Essays to choose the thresholds on.")],
     output: Annotated[Path, typer.Option(metavar="DIR", help="A new folder for the model.")],
     preset: Annotated[
-        Preset, typer.Option(help="Our recipe, the paper's, or teach the head of --model the scales.")
+        Preset,
+        typer.Option(help="The recipe: granularity trains only the head of --model, paper follows Bai et al."),
     ] = "default",
     model: Annotated[str | None, typer.Option(metavar="NAME|DIR", help="Start from this model.")] = None,
+    teacher: Annotated[
+        str | None, typer.Option(metavar="NAME|DIR", help="Also learn from this model's probabilities.")
+    ] = None,
     encoder: Annotated[str | None, typer.Option(metavar="NAME|DIR", help="Another base encoder.")] = None,
     encoder_training: Annotated[EncoderTraining | None, typer.Option(help="How much of the encoder learns.")] = None,
     epochs: Annotated[float | None, typer.Option(metavar="X", help="Passes over the essays.")] = None,
@@ -88,7 +93,7 @@ def train(
             raise UserError(f"--without takes one of {', '.join(ABLATIONS)}, but got {part!r}.")
         changes |= ABLATIONS[part]
     changes |= dict(map(_setting, settings or ()))
-    start = Checkpoint.open(model) if model else None
+    start, taught_by = (Checkpoint.open(name) if name else None for name in (model, teacher))
     classes = changes.get("task", start and start.config.task) == "classes"
     training, held_out = read_corpora(train, validation, Mix(share or (), scale or (), first or (), essays), classes)
 
@@ -106,7 +111,7 @@ def train(
                 console.print(f"Step {report.step} of {report.steps}: {loss}validation Pk {report.validation.pk:.1%}")
 
         best = run.train(
-            Plan.of(preset, examples_of(training), changes, start, progress),
+            replace(Plan.of(preset, examples_of(training), changes, start, progress), teacher=taught_by),
             training,
             held_out,
             output,

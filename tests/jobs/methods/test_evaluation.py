@@ -76,7 +76,7 @@ def test_an_annotation_stands_in_for_gold_only_when_asked():
 
 
 def test_essays_that_a_model_learned_from_neither_test_it_nor_are_judged(tmp_path, where):
-    folder = shutil.copytree(SHIPPED / "english", tmp_path / "tuned")
+    folder = shutil.copytree(SHIPPED / "english-fast", tmp_path / "tuned")
     (folder / REPORT).write_text(json.dumps({"learned": [essay("a").hash, essay("b").hash]}))
     contenders = [*CONTENDERS, Contender("Tuned", "at four", model=str(folder))]
     cases = cases_of(replace(record(4), essay=essay(name)) for name in "abc")

@@ -14,11 +14,11 @@ from tests.model.conftest import small_network
 
 @pytest.fixture
 def copy(tmp_path):
-    return shutil.copytree(SHIPPED / "english", tmp_path / "copy")
+    return shutil.copytree(SHIPPED / "english-fast", tmp_path / "copy")
 
 
 def test_the_language_picks_the_checkpoint_which_is_loaded_once():
-    assert [segformer_for(language).name for language in ("en", "de", "pt")] == ["english", *["multilingual"] * 2]
+    assert [segformer_for(language).name for language in ("en", "de", "pt")] == ["english-fast", *["multilingual"] * 2]
     assert segformer_for("de") is segmenter_for("segformer", "fr")
     with pytest.raises(UserError, match="not a method"):
         segmenter_for("guess", "en")

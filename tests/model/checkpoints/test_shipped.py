@@ -2,9 +2,11 @@
 
 import numpy as np
 import pytest
+import torch
 
 from segformer.corpus.values.essay import Essay
 from segformer.model.checkpoints.checkpoint import SHIPPED_NAMES
+from segformer.model.encoding.windows import windows_of
 from segformer.model.methods.registry import segformer_for
 from segformer.model.segmenting.options import Options
 from tests.model.conftest import expected_of
@@ -19,7 +21,8 @@ CASES = [
 @pytest.mark.parametrize("name", SHIPPED_NAMES)
 def test_the_sentence_vector(name):
     expected = expected_of(name)
-    vector = segformer_for("en", name).vectors(expected["sentences"])[0]
+    segmenter = segformer_for("en", name)
+    vector = segmenter.vectors(windows_of(segmenter.config, expected["sentences"]))[0]
     assert vector[:6] == pytest.approx(expected["first_sentence_vector_begins"], abs=2e-4)
 
 
@@ -39,8 +42,9 @@ def test_probabilities_attention_topics_and_steps(name, case):
     for direction, weights in case["first_pass_mean_attention_of_sentence_8"].items():
         np.testing.assert_allclose(getattr(attention, direction)[8], weights, atol=0.002)
 
-    reading = segmenter._reading(essay, medium)
-    _, topics = reading.network(reading.context.clone(), np.diff([0, *barriers, len(essay)]).tolist())
+    known = segmenter._context(essay, medium)
+    with torch.inference_mode():
+        _, topics = known.network(known.context, np.diff([0, *barriers, len(essay)]).tolist())
     assert [segmenter.config.topics[index] for index in topics.argmax(-1)] == case["first_pass_topics"]
 
     for decoding in ("peak", "paper"):

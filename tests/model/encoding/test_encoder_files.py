@@ -54,7 +54,7 @@ def test_a_missing_vocabulary_is_named_and_leaves_nothing_in_the_cache(segment, 
 
 
 def test_the_vocabulary_of_another_encoder_is_named(segment, tmp_path):
-    shutil.copy(encoder_folder(Checkpoint.open("english").config) / "tokenizer.json", tmp_path / "tiny-bert")
+    shutil.copy(encoder_folder(Checkpoint.open("english-fast").config) / "tokenizer.json", tmp_path / "tiny-bert")
     with pytest.raises(UserError, match=r"tokenizer\.json has 30,522 tokens, but the encoder has 17"):
         segment()
 
@@ -86,7 +86,7 @@ def test_other_base_weights_do_not_get_the_cached_vectors(segment, tmp_path):
 def test_a_shipped_model_refuses_other_files_under_its_encoders_name(segment, tmp_path):
     (tmp_path / "tiny-bert").rename(tmp_path / "all-MiniLM-L6-v2")
     with pytest.raises(UserError, match="is not the file that the model was trained on"):
-        segment("english")
+        segment("english-fast")
 
 
 def test_only_a_cuda_gpu_is_chosen_unasked_and_a_setting_turns_it_off(monkeypatch):

@@ -9,6 +9,7 @@ from segformer.model.checkpoints.checkpoint import Checkpoint, encoder_key
 from segformer.model.encoding import vectors
 from segformer.model.encoding.vector_cache import DiskCache, MemoryCache
 from segformer.model.encoding.vectors import SentenceVectors
+from segformer.model.encoding.windows import windows_of
 
 
 def numbered(first, end):
@@ -32,7 +33,7 @@ def vectors_of(english):
 
 
 def test_the_memory_keeps_the_newest_up_to_its_bound():
-    cache = MemoryCache(capacity=5)
+    cache = MemoryCache(capacity=5 * 16)
     cache.put(numbered(0, 4))
     cache.put(numbered(4, 8))
     found = cache.get(list(numbered(0, 8)))
@@ -59,22 +60,23 @@ def test_a_damaged_cache_costs_only_time(tmp_path, caplog):
 def test_a_vector_does_not_depend_on_its_batch(english):
     encoder = english.vectors.load_encoder()
     sentences = ["Short.", "A sentence that is a good deal longer than the other one is.", "word " * 100_000]
-    together = encoder(sentences).detach().numpy()
-    np.testing.assert_allclose(encoder(sentences[:1]).detach().numpy()[0], together[0], atol=1e-6)
+    windows = windows_of(english.config, sentences)
+    together = encoder(windows).detach().numpy()
+    np.testing.assert_allclose(encoder(windows[:1]).detach().numpy()[0], together[0], atol=1e-6)
 
 
 def test_without_the_disk_cache_nothing_is_written(vectors_of, english, home):
-    assert vectors_of(disk_cache=False)(["A visitor's secret."]).shape == (1, english.config.vector_width)
+    assert vectors_of(disk_cache=False).meanings(["A visitor's secret."]).shape == (1, english.config.encoder_width)
     assert not home.exists()
 
 
 def test_checkpoints_with_other_encoders_share_no_vectors():
-    english, multilingual = Checkpoint.open("english"), Checkpoint.open("multilingual")
+    english, multilingual = Checkpoint.open("english-fast"), Checkpoint.open("multilingual")
     assert len({english.encoder_key, multilingual.encoder_key, encoder_key(english.config)}) == 3
 
 
 def test_a_warm_cache_spares_another_process_the_encoder(vectors_of, home, tmp_path):
-    vectors_of(disk_cache=True)(["Bees dance.", "Rivers flow."])
+    vectors_of(disk_cache=True).meanings(["Bees dance.", "Rivers flow."])
     assert b"Bees" not in (home / "cache" / "vectors" / "cache.db").read_bytes()
     record = tmp_path / "essay.jsonl"
     record.write_text('{"id": "x", "language": "en", "sentences": ["Bees dance.", "Rivers flow."]}')

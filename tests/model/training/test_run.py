@@ -16,6 +16,7 @@ from segformer.corpus.errors import UserError
 from segformer.corpus.measures.metrics import score
 from segformer.model.checkpoints.checkpoint import Checkpoint
 from segformer.model.encoding.vectors import SentenceVectors
+from segformer.model.encoding.windows import windows_of
 from segformer.model.methods.segformer.segmenter import SegFormerSegmenter
 from segformer.model.segmenting.options import Options
 from segformer.model.training import shapes
@@ -84,7 +85,7 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does(plan, tmp_path):
 
 def test_two_processes_wait_for_each_other_and_match_one(tiny_encoder, toy_file, tmp_path):
     settings = SMALL | {"steps": 6, "batch_size": 5, "head_rate": 5e-3, "sentences_at_once": 20, "validations": 6}
-    settings |= {"lessons": 2}
+    settings |= {"samples_per_essay": 2}
     arguments = ["train", "--train", str(toy_file), "--validation", str(toy_file), "--encoder", tiny_encoder]
     arguments += [f"--set={name}={value}" for name, value in settings.items()]
     assert CliRunner().invoke(app, [*arguments, "--output", str(tmp_path / "one")]).exit_code == 0
@@ -195,10 +196,10 @@ def test_a_model_goes_on_with_its_adapter_and_is_replaced_only_when_asked(tiny_e
 def test_the_adapters_lower_layers_stay_as_they_came_and_still_count(plan, tmp_path):
     train(plan(encoder_rate=0.1), TRAINING, VALIDATION, tmp_path / "start")
     start = Checkpoint.open(tmp_path / "start")
-    settings = Plan.of("default", ESSAYS, {**SMALL, "steps": 4, "adapter_layers": 1, "lessons": 2}, start)
-    sentences = HELD_OUT[0].sentences
+    settings = Plan.of("default", ESSAYS, {**SMALL, "steps": 4, "adapter_layers": 1, "samples_per_essay": 2}, start)
+    windows = windows_of(start.config, HELD_OUT[0].sentences)
     encoder = new_learner(settings.config, settings.recipe, [], start).encoder
-    torch.testing.assert_close(encoder(sentences), torch.from_numpy(SentenceVectors.of(start)(sentences)))
+    torch.testing.assert_close(encoder(windows), torch.from_numpy(SentenceVectors.of(start)(windows)))
 
     train(settings, TRAINING, VALIDATION, tmp_path / "next")
     before, after = (load_file(tmp_path / name / "adapter_model.safetensors") for name in ("start", "next"))

@@ -9,13 +9,14 @@ import torch
 from segformer.corpus.errors import UserError
 from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.segmentation import Segment, Segmentation
-from segformer.model.encoding.encoder import SentenceEncoder
+from segformer.model.encoding.sentence_encoder import SentenceEncoder
+from segformer.model.encoding.windows import windows_of
 from segformer.model.training import shapes
 from segformer.model.training.corpora import Corpus, drawn
 from segformer.model.training.examples import Example, Section
 from segformer.model.training.learner import Learner
 from segformer.model.training.recipe import PAPER, Recipe
-from segformer.model.training.sampler import Lesson, Syllabus, dealt
+from segformer.model.training.sampler import Sample, Sampler, shard
 from segformer.model.training.trials import Trial
 from segformer.model.training.validation import validate
 from tests.model.conftest import small_network
@@ -25,8 +26,8 @@ EXAMPLES = toy_examples(8)
 CORPORA = [Corpus(EXAMPLES)]
 
 
-def sentences_of(lessons):
-    return {sentence for lesson in lessons for sentence in lesson.example.sentences}
+def sentences_of(samples):
+    return {sentence for sample in samples for sentence in sample.example.sentences}
 
 
 def test_an_example_leaves_headings_out_and_keeps_their_boundaries_as_given():
@@ -35,22 +36,22 @@ def test_an_example_leaves_headings_out_and_keeps_their_boundaries_as_given():
     assert example.sentences == list("abcde")
     assert (example.starts, example.given, example.breaks) == ([0, 2, 4], [2], [0, 2])
     assert [section.label for section in example.sections] == [None, "h", None]
-    for (lesson,) in Syllabus([Corpus([example])], replace(PAPER, curriculum=())).lessons(0):
-        assert lesson.barriers == (2,)
+    for (sample,) in Sampler([Corpus([example])], replace(PAPER, curriculum=())).samples(0):
+        assert sample.barriers == (2,)
 
 
 def test_the_papers_curriculum_goes_by_its_mask_epochs():
-    syllabus = Syllabus(CORPORA, replace(PAPER, batch_size=8))
-    ratios = [syllabus.mask_ratio(epoch, Random(0)) for epoch in range(syllabus.steps)]
+    sampler = Sampler(CORPORA, replace(PAPER, batch_size=8))
+    ratios = [sampler.mask_ratio(epoch, Random(0)) for epoch in range(sampler.steps)]
     assert ratios == [0.25] * 2 + [0.5] * 4 + [0.75] * 4 + [1.0] * 10
 
 
 def test_barriers_are_true_boundaries_and_thin_out():
-    syllabus = Syllabus(CORPORA, replace(PAPER, batch_size=8))
+    sampler = Sampler(CORPORA, replace(PAPER, batch_size=8))
     for step, count in ((0, 1), (19, 0)):
-        for (lesson,) in syllabus.lessons(step):
-            assert len(lesson.barriers) == count
-            assert set(lesson.barriers) <= set(lesson.example.starts[1:])
+        for (sample,) in sampler.samples(step):
+            assert len(sample.barriers) == count
+            assert set(sample.barriers) <= set(sample.example.starts[1:])
 
 
 @pytest.mark.parametrize(("reweighs", "weight"), [(True, 2), (False, 1)])
@@ -60,34 +61,37 @@ def test_a_boundary_that_is_left_weighs_for_those_that_are_barriers(reweighs, we
     network = small_network(topics=())
     for parameter in network.boundary.out.parameters():
         torch.nn.init.zeros_(parameter)
-    learner = Learner(lambda sentences: torch.ones(len(sentences), 16), network)
-    lessons, plain_gaps = [Lesson(example, (example.starts[1],))], len(example) - 3
-    loss = learner(lessons, learner.totals(lessons), Recipe(reweighs_boundaries=reweighs))
+    learner = Learner(lambda windows: torch.ones(len(windows), 16), network)
+    samples, plain_gaps = [Sample(example, (example.starts[1],))], len(example) - 3
+    loss = learner(samples, learner.totals(samples), Recipe(reweighs_boundaries=reweighs))
     assert loss.item() == pytest.approx(math.log(2) * (plain_gaps + weight) / (plain_gaps + 1))
 
 
 def test_an_epoch_of_the_papers_recipe_shows_each_essay_once_as_it_is():
-    syllabus = Syllabus(CORPORA, replace(PAPER, batch_size=4))
-    shown = [lesson.example for step in (2, 3) for (lesson,) in syllabus.lessons(step)]
+    sampler = Sampler(CORPORA, replace(PAPER, batch_size=4))
+    shown = [sample.example for step in (2, 3) for (sample,) in sampler.samples(step)]
     assert set(shown) == {example.without_paragraphs() for example in EXAMPLES}
 
 
-def test_an_essays_lessons_differ_and_go_to_one_process():
-    essays = Syllabus(CORPORA, Recipe(batch_size=8, lessons=3, joined=0, seed=1), learns_scales=True).lessons(0)
-    lessons = [lesson for some in essays for lesson in some]
-    assert len(lessons) == 24
+@pytest.mark.parametrize("seed", range(10))
+def test_an_essays_samples_differ_and_go_to_one_process(seed):
+    """Two samples of an essay may be alike by chance, but not twelve."""
+    recipe = Recipe(batch_size=8, samples_per_essay=12, joined=0, seed=seed)
+    essays = Sampler(CORPORA, recipe, learns_scales=True).samples(0)
+    samples = [sample for some in essays for sample in some]
+    assert len(samples) == 96
     for some in essays:
         assert any(sentences_of(some) <= set(example.sentences) for example in EXAMPLES)
         assert len(set(some)) > 1
-    assert dealt(essays, processes=1) == [lessons]
-    hands = dealt(essays, processes=2)
-    assert Counter(hands[0] + hands[1]) == Counter(lessons)
-    assert all(hand[first : first + 3] in essays for hand in hands for first in range(0, len(hand), 3))
+    assert shard(essays, processes=1) == [samples]
+    shards = shard(essays, processes=2)
+    assert Counter(shards[0] + shards[1]) == Counter(samples)
+    assert all(part[first : first + 12] in essays for part in shards for first in range(0, len(part), 12))
 
 
 def test_processes_get_as_many_sentences_rather_than_as_many_essays():
-    essays = [[Lesson(Example((Section(sentences=tuple(text)),)), ())] for text in ("ab", "cd", "efghij", "kl")]
-    assert [len(sentences_of(hand)) for hand in dealt(essays, processes=2)] == [6, 6]
+    essays = [[Sample(Example((Section(sentences=tuple(text)),)), ())] for text in ("ab", "cd", "efghij", "kl")]
+    assert [len(sentences_of(part)) for part in shard(essays, processes=2)] == [6, 6]
 
 
 def test_a_step_and_a_validation_each_encode_a_sentence_once(tiny_encoder, monkeypatch):
@@ -95,15 +99,15 @@ def test_a_step_and_a_validation_each_encode_a_sentence_once(tiny_encoder, monke
     network = small_network(topics=(), encoder=tiny_encoder, encoder_width=24)
     encoder = SentenceEncoder(network.config)
     batches = encoder.batches
-    monkeypatch.setattr(encoder, "batches", lambda sentences: encoded.update(sentences) or batches(sentences))
-    learner, lessons = Learner(encoder, network), [Lesson(example, ()), Lesson(example, ())]
-    learner(lessons, learner.totals(lessons), Recipe())
+    monkeypatch.setattr(encoder, "batches", lambda windows: encoded.update(windows) or batches(windows))
+    learner, samples = Learner(encoder, network), [Sample(example, ()), Sample(example, ())]
+    learner(samples, learner.totals(samples), Recipe())
     validate(learner, [Trial("toy", kind, "peak", [example]) for kind in ("whole", "again")], Recipe())
-    assert encoded == dict.fromkeys(example.sentences, 2)
+    assert encoded == dict.fromkeys(windows_of(network.config, example.sentences), 2)
 
 
-def test_the_seed_decides_the_lessons():
-    first, again, other = (Syllabus(CORPORA, Recipe(seed=seed)).lessons(1) for seed in (1, 1, 2))
+def test_the_seed_decides_the_samples():
+    first, again, other = (Sampler(CORPORA, Recipe(seed=seed)).samples(1) for seed in (1, 1, 2))
     assert first == again != other
 
 
@@ -117,10 +121,10 @@ def test_the_seed_decides_the_lessons():
     ],
 )
 def test_a_corpus_teaches_the_scales_that_it_can(scale, taught):
-    lessons = Syllabus([Corpus(EXAMPLES, scale=scale)], Recipe(batch_size=200), learns_scales=True).lessons(0)
-    assert {lesson.example.granularity for (lesson,) in lessons} == taught
+    samples = Sampler([Corpus(EXAMPLES, scale=scale)], Recipe(batch_size=200), learns_scales=True).samples(0)
+    assert {sample.example.granularity for (sample,) in samples} == taught
     if scale == "medium":
-        assert all(len(each.example.sections) == 2 for (each,) in lessons if each.example.granularity == "coarse")
+        assert all(len(each.example.sections) == 2 for (each,) in samples if each.example.granularity == "coarse")
 
 
 def test_corpora_without_a_share_divide_the_rest_by_their_sizes():
@@ -171,15 +175,15 @@ def test_a_shortened_essay_keeps_its_paragraphs():
 def test_paragraphs_are_the_topics_of_short_essays_unless_the_scale_is_named(scale, segments):
     section = Section(sentences=tuple("abcdef"), breaks=(0, 3))
     recipe = Recipe(batch_size=8, short_essays=1, single_sections=0, fine=0, medium=0, coarse=0)
-    lessons = Syllabus([Corpus([Example((section, section))], scale=scale)], recipe, learns_scales=True).lessons(0)
-    assert max(len(lesson.example.sections) for (lesson,) in lessons) == segments
+    samples = Sampler([Corpus([Example((section, section))], scale=scale)], recipe, learns_scales=True).samples(0)
+    assert max(len(sample.example.sections) for (sample,) in samples) == segments
 
 
-def test_no_lesson_of_auto_passes_for_a_short_essay_with_other_boundaries():
+def test_no_sample_of_auto_passes_for_a_short_essay_with_other_boundaries():
     example = Example(tuple(Section(sentences=tuple(name * 12), breaks=(0, 1, 4, 8)) for name in "abcdef"))
     recipe = Recipe(batch_size=400, paragraphs=0.5, cut=0.6, joined=0, single_sections=0)
-    lessons = Syllabus([Corpus([example])], recipe, learns_scales=True).lessons(0)
-    auto = [lesson.example for (lesson,) in lessons if lesson.example.granularity == "auto"]
+    samples = Sampler([Corpus([example])], recipe, learns_scales=True).samples(0)
+    auto = [sample.example for (sample,) in samples if sample.example.granularity == "auto"]
     few = [each for each in auto if 0 < len(each.breaks) < 9]
     assert few
     assert all(each.breaks == each.starts for each in few)

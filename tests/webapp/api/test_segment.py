@@ -12,7 +12,7 @@ from segformer.model.encoding.download import EncoderUnavailable
 from tests.doc_examples import python_of
 from tests.model.conftest import expected_of
 
-BEES = expected_of("english")["sentences"]
+BEES = expected_of("english-fast")["sentences"]
 ASKED = {"sentences": BEES, "language": "en", "segments": 3}
 
 
@@ -65,10 +65,10 @@ def test_attention_stops_at_the_barriers_of_its_step(api):
 
 
 def test_a_project_lends_its_active_model(api, database, me):
-    version = add_version(database, me, 1, archive=pack(SHIPPED / "english"), hash="abc", languages=("en",))
+    version = add_version(database, me, 1, archive=pack(SHIPPED / "english-fast"), hash="abc", languages=("en",))
     activate_version(database, me, 1, version.number)
     assert api.post("/segment", json={**ASKED, "project_id": 1}).json()["made_by"]["name"] == version.name
-    assert api.post("/segment", json=ASKED).json()["made_by"]["name"] == "english"
+    assert api.post("/segment", json=ASKED).json()["made_by"]["name"] == "english-fast"
 
 
 def test_a_mistake_is_named_in_one_sentence(api):
@@ -82,8 +82,8 @@ def test_a_mistake_is_named_in_one_sentence(api):
         ({"sentences": ["Secret."] * 100_001}, 413, "100,000 sentences"),
         ({"text": "Secret.", "headings": [0]}, 400, "go with sentences"),
         ({**ASKED, "paragraph_starts": [10**30]}, 400, "rising sentence numbers"),
-        ({**ASKED, "model": str(SHIPPED / "english")}, 422, "field model is wrong"),
-        ({**ASKED, "model": "english", "project_id": 1}, 400, "either model or project_id"),
+        ({**ASKED, "model": str(SHIPPED / "english-fast")}, 422, "field model is wrong"),
+        ({**ASKED, "model": "english-fast", "project_id": 1}, 400, "either model or project_id"),
         ({**ASKED, "project_id": 2}, 404, "no project 2"),
         ({**ASKED, "granularty": "fine"}, 422, "granularty is not known"),
         ({**ASKED, "threshold": float("nan")}, 422, "field threshold is wrong"),

@@ -67,8 +67,8 @@ def show_curves(curve: Sequence[Point], key: str) -> None:
 
 
 def _in_words(model: str) -> str:
-    names = (f"the shipped {name.title()} model" if name in SHIPPED_NAMES else name for name in model.split(" and "))
-    return " and ".join(names).replace("version-", "version ").replace("Multilingual", "multilingual")
+    names = (f"the shipped model “{name}”" if name in SHIPPED_NAMES else name for name in model.split(" and "))
+    return " and ".join(names).replace("version-", "version ")
 
 
 def _row(comparison: Comparison, name: str, measure: Measure) -> str:

@@ -13,7 +13,7 @@ from segformer.corpus.values.language import language_name
 from segformer.jobs.finetuning import DEFAULT_SOURCE, request_finetuning, supplies
 from segformer.jobs.proposals import WITH_OWN_MODEL, method_of
 from segformer.jobs.queue import roll_back
-from segformer.model.training.finetuning.material import FEWEST
+from segformer.model.training.finetuning.dataset import FEWEST
 from segformer.model.training.finetuning.report import Point
 from segformer.webapp.parts import panels
 from segformer.webapp.parts.component import ASSETS
@@ -61,7 +61,7 @@ def _teach(visitor: Visitor, project: Project, *, is_busy: bool) -> None:
                 format_func=_SOURCES.__getitem__,
                 captions=[counted(len(supply), "essay") for supply in available.values()],
             )
-            adapter = st.checkbox("Also train the sentence encoder")
+            adapter = st.checkbox("Also train the encoder")
             st.caption("That takes far longer, unless the server has a GPU.")
     supply = available[source]
     advice = f"The model learns from {len(supply.learning):,}, and is tested on the other {len(supply.testing):,}."

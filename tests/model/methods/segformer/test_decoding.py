@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from segformer.model.methods.segformer import decoding
 from segformer.model.methods.segformer.aggregation import Aggregation
+from segformer.model.network.segformer import Context
 from tests.model.conftest import small_network
 
 NETWORK = small_network()
@@ -13,7 +14,8 @@ RULES = {"peak": decoding.peaks, "paper": decoding.every_gap}
 
 
 def aggregation(count, barriers=()):
-    return Aggregation(NETWORK, 3 * torch.randn(count, 16, generator=torch.Generator().manual_seed(count)), barriers)
+    states = 3 * torch.randn(count, 16, generator=torch.Generator().manual_seed(count))
+    return Aggregation(NETWORK, Context(states, torch.zeros(count)), barriers)
 
 
 def steps(count, rule, barriers=(), ruled_out=()):

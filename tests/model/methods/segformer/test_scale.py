@@ -4,7 +4,7 @@ from itertools import pairwise
 import pytest
 
 from segformer.corpus.values.essay import Essay
-from segformer.model.methods.segformer.fixed_scale import rung_for
+from segformer.model.methods.segformer.fixed_scale import fixed_scale_for
 from segformer.model.methods.segformer.scale import scale_for
 from segformer.model.network.config import SCALE_THRESHOLDS
 from segformer.model.segmenting.options import Options
@@ -33,7 +33,7 @@ def test_more_sensitivity_lowers_the_threshold_and_the_papers_rule_raises_it():
 
 def test_without_learned_scales_the_threshold_follows_the_choice():
     config = small_config(fixed_scale=True)
-    fine, auto, coarse = (rung_for(config, Options(granularity=each), 10) for each in ("fine", "auto", "coarse"))
+    fine, auto, coarse = (fixed_scale_for(config, Options(granularity=each), 10) for each in ("fine", "auto", "coarse"))
     assert fine.threshold < auto.threshold == 0.25 < coarse.threshold
 
 

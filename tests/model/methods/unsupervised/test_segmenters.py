@@ -96,11 +96,11 @@ def test_boundaries_move_to_paragraph_starts_unless_told_not_to(method):
 
 def test_a_method_that_counts_words_refuses_a_model():
     with pytest.raises(UserError, match="C99 counts words"):
-        list(propose_for_all([essay_of()], Options(), "c99", "english"))
+        list(propose_for_all([essay_of()], Options(), "c99", "english-fast"))
 
 
 def test_every_method_is_calibrated_for_every_granularity():
-    assert set(calibrations()) == {"english", "multilingual"}
+    assert set(calibrations()) == {"english-fast", "multilingual"}
     for calibration in calibrations().values():
         assert {method: set(each) for method, each in calibration.settings.items()} == {
             method: {"fine", "medium", "coarse"} for method in UNSUPERVISED
@@ -138,11 +138,11 @@ def test_autos_choice_for_joined_texts_finds_where_short_essays_meet(language):
 def test_auto_cuts_joined_texts_only_between_them_unless_told_otherwise():
     essay = essay_of(SENTENCES[:6] * 8 + SENTENCES[6:12] * 10 + SENTENCES[12:] * 8)
     proposal = propose("auto", essay)
-    choice = calibrations()["english"].choices["joined texts"]
+    choice = calibrations()["english-fast"].choices["joined texts"]
     assert proposal.segmentation.boundaries == (48, 108)
     assert (proposal.method, proposal.settings["kind"]) == ("auto", "joined texts")
     assert (proposal.settings["chosen"], proposal.threshold) == (choice.method, choice.setting.threshold)
     fine = propose("auto", essay, granularity="fine")
-    assert fine.threshold == calibrations()["english"].settings[choice.method]["fine"].threshold
+    assert fine.threshold == calibrations()["english-fast"].settings[choice.method]["fine"].threshold
     assert {48, 108} <= set(fine.segmentation.boundaries)
     assert propose("auto", essay, threshold=1).segmentation.boundaries == ()

@@ -13,7 +13,7 @@ from segformer.model.segmenting.options import Options
 from segformer.model.training.examples import Example
 from segformer.model.training.finetuning.choices import chosen_threshold, labels_of
 from segformer.model.training.finetuning.comparison import Comparison
-from segformer.model.training.finetuning.material import Corrected, Material
+from segformer.model.training.finetuning.dataset import Corrected, Dataset
 from segformer.model.training.finetuning.run import finetune
 from tests.ledgers import ledger, ledgers
 from tests.model.essays import ESSAYS, essay_in
@@ -24,7 +24,7 @@ def tuned(tmp_path_factory):
     folder = tmp_path_factory.mktemp("tuned") / "model"
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SEGFORMER_HOME", str(folder.parent))
-        return folder, finetune(Material.of(ledgers(10, 10)), folder)
+        return folder, finetune(Dataset.of(ledgers(10, 10)), folder)
 
 
 def test_it_learns_a_convention_and_its_labels(tuned):
@@ -33,14 +33,14 @@ def test_it_learns_a_convention_and_its_labels(tuned):
     assert report.comparison.after["edits"].value < report.comparison.before["edits"].value / 2
     essay, truth = ledger(1000)
     assert next(segformer_for("en", str(folder)).propose([essay], Options())).segmentation == truth
-    assert Checkpoint.open(folder).encoder_key == Checkpoint.open("english").encoder_key
+    assert Checkpoint.open(folder).encoder_key == Checkpoint.open("english-fast").encoder_key
 
 
 def test_it_keeps_the_scales(tuned, english):
     model, essay = segformer_for("en", str(tuned[0])), essay_in(*sorted(ESSAYS.glob("*-*")))
     proposals = [model.trace(essay, Options(granularity=each)).proposal for each in ("fine", "medium", "coarse")]
     fine, medium, coarse = (len(proposal.segmentation.segments) for proposal in proposals)
-    assert fine > medium >= coarse
+    assert fine > medium > coarse
     assert len({proposal.probabilities for proposal in proposals}) == 3
     assert proposals[2].threshold == english.config.scale_thresholds["coarse"]
 
@@ -52,7 +52,7 @@ def test_with_levels_it_learns_each_at_its_scale(tmp_path):
             essay, Segmentation.nested(len(essay), dict.fromkeys(truth.boundaries, 2) | {truth.starts[2]: 1})
         )
 
-    report = finetune(Material.of([nested(*each) for each in ledgers(8, 4)], options=Options(levels=2)), tmp_path / "m")
+    report = finetune(Dataset.of([nested(*each) for each in ledgers(8, 4)], options=Options(levels=2)), tmp_path / "m")
     for comparison in (*report.by_level, report.comparison):
         assert comparison.after["edits"].value < comparison.before["edits"].value
     assert len(report.by_level) == 1
@@ -62,7 +62,7 @@ def test_with_levels_it_learns_each_at_its_scale(tmp_path):
 def test_held_out_essays_change_neither_weights_nor_threshold(tmp_path):
     corrected = ledgers(3, 2)
     spoiled = [*corrected[:3], *(Corrected(essay, Segmentation.of(len(essay), [1])) for essay, _ in corrected[3:])]
-    reports = [finetune(Material.of(each), tmp_path / name) for name, each in (("a", corrected), ("b", spoiled[::-1]))]
+    reports = [finetune(Dataset.of(each), tmp_path / name) for name, each in (("a", corrected), ("b", spoiled[::-1]))]
     assert Checkpoint.open(tmp_path / "a").hash == Checkpoint.open(tmp_path / "b").hash
     assert reports[0].comparison != reports[1].comparison
     relisted = [
@@ -73,8 +73,8 @@ def test_held_out_essays_change_neither_weights_nor_threshold(tmp_path):
 
 
 def test_the_adapter_can_learn_too(tmp_path):
-    report = finetune(Material.of(ledgers(4, 1)), tmp_path / "model", adapter=True)
-    assert Checkpoint.open(tmp_path / "model").encoder_key != Checkpoint.open("english").encoder_key
+    report = finetune(Dataset.of(ledgers(4, 1)), tmp_path / "model", adapter=True)
+    assert Checkpoint.open(tmp_path / "model").encoder_key != Checkpoint.open("english-fast").encoder_key
     assert report.curve[-1].loss < report.curve[1].loss
 
 
@@ -85,12 +85,12 @@ def test_an_interruption_leaves_nothing_behind(tmp_path, during):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        finetune(Material.of(ledgers(3, 1)), tmp_path / "models" / "new", progress=interrupt)
+        finetune(Dataset.of(ledgers(3, 1)), tmp_path / "models" / "new", progress=interrupt)
     assert list(tmp_path.glob("models/*")) == []
 
 
 def test_essays_stay_held_out_as_a_project_grows_and_are_the_exports():
-    small, large = (Material.of(map(ledger, range(size))) for size in (20, 200))
+    small, large = (Dataset.of(map(ledger, range(size))) for size in (20, 200))
     assert set(small.testing) < set(large.testing)
     assert {subset_of(each.essay) for each in large.learning} == {"train"}
     assert {subset_of(each.essay) for each in large.testing} == {"validation", "test"}
@@ -98,21 +98,21 @@ def test_essays_stay_held_out_as_a_project_grows_and_are_the_exports():
 
 def test_given_test_essays_are_not_learned_and_those_that_the_base_learned_do_not_test(tuned):
     learned, fresh = ledgers(1), ledgers(4, first=500)
-    material = Material.of(fresh, str(tuned[0]), testing=[*learned, fresh[0]])
-    assert (list(material.testing), set(material.learning)) == ([fresh[0]], set(fresh[1:]))
+    dataset = Dataset.of(fresh, str(tuned[0]), testing=[*learned, fresh[0]])
+    assert (list(dataset.testing), set(dataset.learning)) == ([fresh[0]], set(fresh[1:]))
 
 
-@pytest.mark.parametrize(("german", "base", "left_out"), [(1, "english", 1), (5, "multilingual", 0)])
+@pytest.mark.parametrize(("german", "base", "left_out"), [(1, "english-fast", 1), (5, "multilingual", 0)])
 def test_the_languages_choose_the_base(german, base, left_out):
     corrected = ledgers(20)
     corrected[:german] = [Corrected(replace(essay, language="de"), truth) for essay, truth in corrected[:german]]
-    material = Material.of(corrected)
-    assert (material.base.name, material.left_out, "de" in material.languages) == (base, left_out, not left_out)
+    dataset = Dataset.of(corrected)
+    assert (dataset.base.name, dataset.left_out, "de" in dataset.languages) == (base, left_out, not left_out)
 
 
 def test_too_few_essays_are_refused_however_often_they_are_repeated():
     with pytest.raises(UserError, match=r"at least 3 .* has 2, besides 4 held out"):
-        Material.of(ledgers(2, 4) * 3)
+        Dataset.of(ledgers(2, 4) * 3)
 
 
 RIGHT, NONE, SHREDDED = Segmentation.of(40, [20]), Segmentation.of(40), Segmentation.of(40, [18, 19, 20, 21, 22])
@@ -149,5 +149,5 @@ def test_one_label_alone_is_not_learned():
 def test_an_essay_that_is_excluded_as_a_whole_is_neither_learned_nor_tested():
     kept, others = ledgers(3, 1), ledgers(5, 3)
     gone = [each._replace(essay=replace(each.essay, excluded=tuple(range(len(each.essay))))) for each in others]
-    material = Material.of([*gone, *kept])
-    assert (len(material.learning), len(material.testing)) == (3, 1)
+    dataset = Dataset.of([*gone, *kept])
+    assert (len(dataset.learning), len(dataset.testing)) == (3, 1)

@@ -31,7 +31,7 @@ def is_held_out(text_hash: str) -> bool:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Material:
+class Dataset:
     base: Checkpoint
     learning: Sequence[Corrected]
     testing: Sequence[Corrected]

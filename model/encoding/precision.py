@@ -1,0 +1,82 @@
+"""Where an encoder runs, and in which number format."""
+
+import os
+from typing import Literal, cast, get_args
+
+import torch
+from torch import Tensor, nn
+
+from segformer.corpus.errors import UserError
+from segformer.model.network.config import ModelConfig
+
+Precision = Literal["float32", "bfloat16", "int8"]
+
+
+def best_device() -> torch.device:
+    """The one that SEGFORMER_DEVICE names, else a CUDA GPU when there is one. No other kind is chosen unasked."""
+    name = os.environ.get("SEGFORMER_DEVICE") or ("cuda" if torch.cuda.is_available() else "cpu")
+    try:
+        return torch.zeros(1, device=name.lower()).device
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise UserError(f"SEGFORMER_DEVICE is {name!r}, which PyTorch cannot use here: try cpu.") from error
+
+
+def precision_for(config: ModelConfig) -> Precision:
+    """The one that SEGFORMER_PRECISION names, else the fastest here. Only for models that allow a lower precision."""
+    asked = os.environ.get("SEGFORMER_PRECISION", "").strip().lower() or "auto"
+    if asked not in ("auto", *get_args(Precision)):
+        raise UserError(f"SEGFORMER_PRECISION is {asked!r}, but must be auto, float32, bfloat16 or int8.")
+    if not config.low_precision:
+        return "float32"
+    device, processor = best_device().type, torch.cpu.get_capabilities()
+    has_int8 = device == "cpu" and processor.get("avx2")
+    if asked == "int8" and not has_int8:
+        raise UserError("SEGFORMER_PRECISION is int8, which needs an x86 processor with AVX2 and no GPU: try auto.")
+    if asked != "auto":
+        return cast(Precision, asked)
+    # Where the hardware lacks bfloat16, PyTorch emulates it, which is slower than float32.
+    if device == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False):
+        return "bfloat16"
+    if device == "cpu" and processor.get("avx512_bf16"):
+        return "bfloat16"
+    return "int8" if has_int8 else "float32"
+
+
+def convert(transformer: nn.Module, precision: Precision) -> None:
+    """Converts the linear layers, in place. The sums between them stay in float32, so errors do not pile up."""
+    for name, layer in list(transformer.named_modules()):
+        if isinstance(layer, nn.Linear) and precision != "float32":
+            transformer.set_submodule(name, _Int8Linear(layer) if precision == "int8" else _BFloat16Linear(layer))
+
+
+class _BFloat16Linear(nn.Module):
+    def __init__(self, layer: nn.Linear) -> None:
+        super().__init__()
+        self.layer = layer.bfloat16()
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.layer(x.bfloat16())
+
+
+class _Int8Linear(nn.Module):
+    """Scales each token by itself. A few tokens have huge values, so one scale for all would erase the others."""
+
+    def __init__(self, layer: nn.Linear) -> None:
+        super().__init__()
+        processor = torch.cpu.get_capabilities()
+        # Without VNNI, the processor adds pairs of products in 16 bits, which 8-bit weights would overflow.
+        largest = 127 if processor.get("avx512_vnni") or processor.get("avx_vnni") else 63
+        weight = layer.weight.detach()
+        self.scales = weight.abs().amax(1).clamp(min=1e-8) / largest
+        self.zeros = torch.zeros(len(weight), dtype=torch.long)
+        self.packed = torch.ops.onednn.qlinear_prepack((weight / self.scales[:, None]).round().to(torch.int8), None)
+        self.bias = layer.bias
+
+    def forward(self, x: Tensor) -> Tensor:
+        scales = x.abs().amax(-1, keepdim=True).clamp(min=1e-8) / 127
+        # Adding 128 makes the values unsigned, and adding a half makes the conversion round them.
+        whole = torch.addcdiv(x.new_tensor(128.5), x, scales).to(torch.uint8)
+        y = torch.ops.onednn.qlinear_pointwise(
+            whole, 1.0, 128, self.packed, self.scales, self.zeros, None, 1.0, 0, torch.float32, "none", [], ""
+        ).mul_(scales)
+        return y if self.bias is None else y.add_(self.bias)
