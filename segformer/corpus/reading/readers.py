@@ -58,6 +58,7 @@ def _records(source: Source) -> Iterator[Record]:
 
 def _reader_for(name: str, source: Source) -> Callable[[Source], Iterator[Record]]:
     """Imports only the reader that is needed, because most of them load a large library."""
+    read: Callable[[Source], Iterator[Record]]
     match name:
         case "text":
             from segformer.corpus.documents.plain import read
