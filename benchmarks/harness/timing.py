@@ -6,7 +6,6 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from resource import struct_rusage
 from time import perf_counter
 
 import numpy as np
@@ -14,6 +13,16 @@ import numpy as np
 from benchmarks.harness.tables import Row, print_table
 
 SEGFORMER = ("-m", "segformer")
+
+# On Linux a process's peak memory starts at its parent's. A benchmark may hold torch, so this script is the parent.
+LAUNCHER = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+if subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL):
+    sys.exit(1)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+"""
 
 
 def seconds(work: Callable[..., object], *arguments: object, **keywords: object) -> float:
@@ -47,13 +56,14 @@ def environment(home: Path) -> dict[str, str]:
 def run_python(home: Path, *arguments: object, **variables: str) -> Cost:
     """Runs Python with these arguments and environment variables, and returns what that cost."""
     command = [sys.executable, *map(str, arguments)]
-    began = perf_counter()
-    process = subprocess.Popen(command, env=environment(home) | variables, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    launch = [sys.executable, "-S", "-c", LAUNCHER, *command]
+    done = subprocess.run(launch, env=environment(home) | variables, stdout=subprocess.PIPE)
+    if done.returncode:
         sys.exit(f"Error: {' '.join(command)} failed.")
-    return Cost(perf_counter() - began, usage.ru_utime + usage.ru_stime, peak_mb(usage))
+    taken, processor, peak = map(float, done.stdout.split())
+    return Cost(taken, processor, megabytes(peak))
 
 
-def peak_mb(usage: struct_rusage) -> float:
-    return usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+def megabytes(ru_maxrss: float) -> float:
+    """`getrusage` gives the peak in bytes on macOS, and in kilobytes elsewhere."""
+    return ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)

@@ -14,7 +14,7 @@ from benchmarks.harness.commands import FAST_MODEL, Corpora, Model
 from benchmarks.harness.corpora import UnseenText, records
 from benchmarks.harness.server import new_studio, temporary_folder
 from benchmarks.harness.tables import Row, print_table
-from benchmarks.harness.timing import SEGFORMER, peak_mb, run_python, seconds
+from benchmarks.harness.timing import SEGFORMER, megabytes, run_python, seconds
 from segformer.corpus.values.segmentation import Segmentation
 from segformer.model.describing.summaries import describe
 from segformer.model.methods.registry import TITLES, propose_for_all, segformer_for
@@ -117,5 +117,5 @@ def long_essay(
                 next(propose_for_all([essay], options, method))  # Loads the method, and the vectors that it needs.
                 yield title, seconds(next, propose_for_all([essay], options, method))
 
-    rows = ([name, f"{taken:.3f}", f"{peak_mb(getrusage(RUSAGE_SELF)):,.0f}"] for name, taken in times())
+    rows = ([name, f"{taken:.3f}", f"{megabytes(getrusage(RUSAGE_SELF).ru_maxrss):,.0f}"] for name, taken in times())
     print_table([f"{sentences:,} sentences", "seconds", "peak MB so far"], rows)
