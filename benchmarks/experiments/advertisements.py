@@ -13,7 +13,7 @@ from segformer.corpus.measures.metrics import estimate
 from segformer.corpus.values.classes import by_class
 from segformer.corpus.values.segmentation import Segmentation
 from segformer.model.checkpoints.checkpoint import Checkpoint
-from segformer.model.methods.registry import TITLES
+from segformer.model.methods.registry import BUILT_IN
 from segformer.model.training.corpora import Corpus
 from segformer.model.training.examples import Example
 from segformer.model.training.plan import Plan
@@ -34,7 +34,7 @@ def advertisements(corpora: Corpora, steps: Steps = 40, seeds: Seeds = 2, first:
     def rows() -> Iterator[list[str]]:
         yield row(NO_BOUNDARY, test, list(map(no_boundary, essays)))
         for method, model in (("c99", None), ("transeg", None), ("segformer", FAST_MODEL)):
-            yield row(f"{TITLES[method]}, for topics", test, segmentations(essays, model=model, method=method))
+            yield row(f"{BUILT_IN[method].title}, for topics", test, segmentations(essays, model=model, method=method))
         for seed in range(seeds):
             changes = {"task": "classes", "encoder_training": "frozen", "batch_size": 4, "paragraphs": 0}
             changes |= {"steps": steps, "seed": seed, "validations": 1}

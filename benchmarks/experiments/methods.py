@@ -7,7 +7,7 @@ from benchmarks.harness.corpora import essays_and_truth, examples, proposals, se
 from benchmarks.harness.tables import Row, plus_minus, print_table
 from segformer.corpus.measures.baselines import EVERY_PARAGRAPH, NO_BOUNDARY, baselines, no_boundary
 from segformer.corpus.measures.metrics import estimate, paired_difference, score
-from segformer.model.methods.registry import TITLES
+from segformer.model.methods.registry import BUILT_IN
 from segformer.model.methods.unsupervised.calibrate.joined_texts import passages, whole_texts
 from segformer.model.methods.unsupervised.calibration import Kind
 from segformer.model.segmenting.options import Options
@@ -16,6 +16,7 @@ from segformer.model.training.examples import Example
 CORPORA = ("wiki-en", "textbook-en", "medquad", "wiki50", "clinical", "choi", "wiki-de", "wiki-zh", "vikidia-fr")
 IN_THE_PAPER = {"wiki50": "25.3", "clinical": "28.6"}
 """SegFormer's Pk in Table 4 of Bai et al."""
+TITLES = {name: method.title for name, method in BUILT_IN.items()}
 COMPARED_WITH_AUTO = ("segformer", "transeg", "c99", "c99-lsa", "texttiling")
 MEASURES = {"pk": "Pk", "tolerant_precision": "precision", "tolerant_recall": "recall", "tolerant_f1": "F"}
 

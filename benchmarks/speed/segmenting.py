@@ -17,7 +17,7 @@ from benchmarks.harness.tables import Row, print_table
 from benchmarks.harness.timing import SEGFORMER, megabytes, run_python, seconds
 from segformer.corpus.values.segmentation import Segmentation
 from segformer.model.describing.summaries import describe
-from segformer.model.methods.registry import TITLES, propose_for_all, segformer_for
+from segformer.model.methods.registry import BUILT_IN, propose_for_all, segformer_for
 from segformer.model.segmenting.options import Options
 
 Essays = Annotated[int, typer.Option(min=1, help="How many essays are segmented.")]
@@ -112,7 +112,7 @@ def long_essay(
         }
         for name, call in calls.items():
             yield f"{name}, after an edit", median(seconds(call, edit) for edit in edits)
-        for method, title in TITLES.items():
+        for method, title in ((name, each.title) for name, each in BUILT_IN.items()):
             if method != "segformer":
                 next(propose_for_all([essay], options, method))  # Loads the method, and the vectors that it needs.
                 yield title, seconds(next, propose_for_all([essay], options, method))

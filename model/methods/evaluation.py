@@ -68,7 +68,7 @@ def evaluation_of(
     model = request.model
     # Whatever the method: `auto` runs the model too, and Transeg reads its vectors.
     checkpoint = None if model is None else Checkpoint.open(model)
-    classes = request.method == "segformer" and checkpoint is not None and checkpoint.config.task == "classes"
+    classes = request.method.name == "segformer" and checkpoint is not None and checkpoint.config.task == "classes"
     known = true_boundaries(records, corpus, warn, classes=classes)
     learned = essays_learned(checkpoint.folder) if checkpoint else frozenset()
     unseen = [(essay, truth) for essay, truth in known if not essay.is_among(learned)]
@@ -95,7 +95,7 @@ def evaluation_of(
         **vars(scored(None)),
         by_level={level: scored(level) for level in coarser},
         essays=len(essays),
-        method=request.method,
+        method=request.method.name,
         models=sorted({proposal.model for proposal in proposals if proposal.model}),
         settings=request.settings,
     )

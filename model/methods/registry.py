@@ -1,19 +1,23 @@
-"""Segmenters by name. Importing this is quick: a method's libraries load when it is first asked for."""
+"""The one list of methods. Importing this is quick: a method's libraries load when it is first asked for."""
 
+import logging
 import os
 import threading
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
-from itertools import groupby
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from itertools import groupby, islice
 from typing import TYPE_CHECKING
 
 from cachetools import LRUCache
 
 from segformer.corpus.errors import UserError
 from segformer.corpus.values.essay import Essay
-from segformer.corpus.values.proposal import Proposal
+from segformer.corpus.values.proposal import EXTERNAL, IMPORTED, PARAGRAPHS, Proposal
 from segformer.model.checkpoints.checkpoint import Checkpoint
-from segformer.model.methods.protocol import Segmenter
+from segformer.model.methods.function import Function, function_method
+from segformer.model.methods.installed import imported_method, installed_methods
+from segformer.model.methods.protocol import Method, MethodError, Segmenter
 from segformer.model.segmenting.options import Options
 from segformer.model.segmenting.progress import Progress
 
@@ -77,7 +81,7 @@ def _unsupervised_for(
     from segformer.model.methods.unsupervised.segmenter import ON_VECTORS, UnsupervisedSegmenter
 
     if model and method not in ON_VECTORS:
-        raise UserError(f"{TITLES[method]} counts words, and uses no model.")
+        raise UserError(f"{BUILT_IN[method].title} counts words, and uses no model.")
     model = sentence_model(language, model)
     vectors = segformer_for(language, model, progress, disk_cache=disk_cache).vectors if method in ON_VECTORS else None
     calibration = calibrations().get(model) or calibrations()[sentence_model(language)]
@@ -95,39 +99,103 @@ def _auto_for(language: str, model: str | None, progress: Progress | None, *, di
     return AutoSegmenter(calibrations()[sentence_model(language)], segmenter_of)
 
 
-TITLES = {
-    "segformer": "SegFormer",
-    "transeg": "Transeg",
-    "c99": "C99",
-    "texttiling": "TextTiling",
-    "auto": "Auto",
-    "transeg-angular": "Transeg (angular)",
-    "c99-lsa": "C99 (LSA)",
-}
-METHODS: dict[str, Callable[..., Segmenter]] = {
-    **{method: partial(_unsupervised_for, method) for method in TITLES},
-    "segformer": segformer_for,
-    "auto": _auto_for,
-}
-"""Each is called as `segformer_for` is."""
+def _unsupervised(name: str, title: str, description: str, *, everyday: bool = True) -> Method:
+    factory = partial(_unsupervised_for, name)
+    return Method(name=name, title=title, description=description, factory=factory, everyday=everyday)
 
 
-def check_method(method: str) -> None:
-    if method not in METHODS:
-        raise UserError(f"{method!r} is not a method: choose one of {', '.join(METHODS)}.")
+BUILT_IN = {
+    method.name: method
+    for method in (
+        Method(
+            name="segformer",
+            title="SegFormer",
+            description="The probability of a boundary, learned from segmented essays.",
+            factory=segformer_for,
+            uses_model=True,
+            explains=True,
+        ),
+        _unsupervised("transeg", "Transeg", "How far the meaning moves between the halves of a window."),
+        _unsupervised("c99", "C99", "How much a cut helps to gather sentences that share words."),
+        _unsupervised("texttiling", "TextTiling", "How deep the sharing of words dips between two blocks."),
+        Method(
+            name="auto",
+            title="Auto",
+            description="Tells the kind of text, and chooses a method for it.",
+            factory=_auto_for,
+            uses_model=True,
+            everyday=False,
+        ),
+        _unsupervised(
+            "transeg-angular", "Transeg (angular)", "Transeg with the plain angle for its distance.", everyday=False
+        ),
+        _unsupervised("c99-lsa", "C99 (LSA)", "C99, with words that occur together counted as alike.", everyday=False),
+    )
+}
+
+
+def methods() -> dict[str, Method]:
+    """Every method that can be run here, by name: the built-in ones, and then the operator's own."""
+    found = dict(BUILT_IN)
+    for method in installed_methods():
+        if is_reserved(method.name) or method.name in found:
+            _report_taken(method.name)
+        else:
+            # Menus know a choice by its words alone.
+            is_twin = any(method.title == other.title for other in found.values())
+            found[method.name] = replace(method, title=f"{method.title} ({method.name})") if is_twin else method
+    return found
+
+
+def everyday_methods(*also: str) -> dict[str, Method]:
+    """Those that a menu shows. `also` names others that it must hold, such as the one that is chosen."""
+    return {name: method for name, method in methods().items() if method.everyday or name in also}
+
+
+def method_named(name: str) -> Method:
+    """Safe for a name from a page or a request: it finds only what is in the registry."""
+    if method := BUILT_IN.get(name) or methods().get(name):
+        return method
+    raise UserError(f"{name!r} is not a method: choose one of {', '.join(methods())}.")
+
+
+def operators_method(given: str | Function) -> Method:
+    """For the command line and Python, which may also give a function, or name one as `my_module:function`."""
+    if isinstance(given, str):
+        return imported_method(given, given) if ":" in given else method_named(given)
+    if not callable(given):
+        raise TypeError(f"A method must be a name or a function, but is {type(given).__name__}.")
+    name = getattr(given, "__name__", None) or getattr(getattr(given, "func", None), "__name__", type(given).__name__)
+    return function_method(given, f"{given.__module__}:{name}" if is_reserved(name) else name)
+
+
+def is_reserved(name: str) -> bool:
+    """Whether a proposal under this name would be mistaken for a built-in method's, or for a person's work."""
+    titles = (method.title.casefold() for method in BUILT_IN.values())
+    return name.casefold() in (*BUILT_IN, *titles, IMPORTED, EXTERNAL, PARAGRAPHS)
+
+
+@cache
+def _report_taken(name: str) -> None:
+    logging.getLogger(__name__).warning("An installed method is left out, because its name %s is taken.", name)
 
 
 def segmenter_for(
-    method: str, language: str, model: str | None = None, progress: Progress | None = None, *, disk_cache: bool = False
+    method: str | Method,
+    language: str,
+    model: str | None = None,
+    progress: Progress | None = None,
+    *,
+    disk_cache: bool = False,
 ) -> Segmenter:
-    check_method(method)
-    return METHODS[method](language, model, progress, disk_cache=disk_cache)
+    found = method if isinstance(method, Method) else method_named(method)
+    return found.factory(language, model, progress, disk_cache=disk_cache)
 
 
 def propose_for_all(
     essays: Iterable[Essay],
     options: Options,
-    method: str = "segformer",
+    method: str | Method = "segformer",
     model: str | None = None,
     progress: Progress | None = None,
     *,
@@ -137,3 +205,27 @@ def propose_for_all(
     for language, some in groupby(essays, lambda essay: essay.language):
         segmenter = segmenter_for(method, language, model, progress, disk_cache=disk_cache)
         yield from segmenter.propose(some, options, progress)
+
+
+def try_for_all(
+    essays: Sequence[Essay],
+    options: Options,
+    method: str | Method = "segformer",
+    model: str | None = None,
+    progress: Progress | None = None,
+    *,
+    disk_cache: bool = False,
+) -> Iterator[Proposal | MethodError]:
+    """As `propose_for_all`, but an essay that the method fails on gets the error, and the others go on."""
+    done = 0
+    while done < len(essays):
+        rest = islice(essays, done, None)
+        try:
+            for proposal in propose_for_all(rest, options, method, model, progress, disk_cache=disk_cache):
+                done += 1
+                yield proposal
+        except MethodError as error:
+            done += 1
+            yield error
+        else:
+            return

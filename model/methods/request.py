@@ -8,6 +8,7 @@ from segformer.corpus.errors import InputError, UserError
 from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.proposal import Proposal
 from segformer.model.methods import registry
+from segformer.model.methods.protocol import Method, MethodError
 from segformer.model.segmenting.max_sentences import with_max_sentences
 from segformer.model.segmenting.options import Options
 from segformer.model.segmenting.progress import Progress
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
-    method: str = "segformer"
+    method: Method = registry.BUILT_IN["segformer"]
     model: str | None = None
     options: Options = field(default_factory=Options)
     max_sentences: int | None = None
@@ -33,7 +34,7 @@ class Request:
     def of(
         cls,
         *,
-        method: str = "segformer",
+        method: str | Method = "segformer",
         model: str | None = None,
         max_sentences: int | None = None,
         disk_cache: bool = False,
@@ -41,6 +42,7 @@ class Request:
     ) -> Self:
         """From the names of the command's flags."""
         chosen = Options(**options)
+        method = method if isinstance(method, Method) else registry.method_named(method)
         return cls(method=method, model=model, options=chosen, max_sentences=max_sentences, disk_cache=disk_cache)
 
     @property
@@ -50,24 +52,41 @@ class Request:
     def propose(
         self, essays: Sequence[Essay], warn: Callable[[str], None], progress: Progress | None = None
     ) -> Iterator[Proposal]:
-        """One proposal an essay, in order."""
-        proposals = registry.propose_for_all(
+        """One proposal an essay, in order. It stops at the first essay that the method fails on."""
+        for answer in self.attempt(essays, warn, progress):
+            if isinstance(answer, MethodError):
+                raise answer
+            yield answer
+
+    def attempt(
+        self, essays: Sequence[Essay], warn: Callable[[str], None], progress: Progress | None = None
+    ) -> Iterator[Proposal | MethodError]:
+        """For each essay in order, its proposal or the reason why the method gave none."""
+        unchosen = asdict(Options())
+        for name, value in asdict(self.options).items():
+            if value != unchosen[name] and name not in self.method.options:
+                warn(f"The method {self.method.name} does not take the option {name}, so it has no effect.")
+        answers = registry.try_for_all(
             essays, self.options, self.method, self.model, progress, disk_cache=self.disk_cache
         )
-        wanted = self.options.segments
-        for done, (essay, proposal) in enumerate(zip(essays, proposals, strict=True), 1):
+        wanted = self.options.segments if "segments" in self.method.options else None
+        for done, (essay, answer) in enumerate(zip(essays, answers, strict=True), 1):
             if progress:
                 progress("Segmenting essays", done, len(essays))
-            found = len(proposal.segmentation.at(1).segments)
+            if isinstance(answer, MethodError):
+                yield answer
+                continue
+            found = len(answer.segmentation.at(1).segments)
             if wanted is not None and found != wanted:
                 cause = "its headings make" if found > wanted else "it has room for only"
+                cause = cause if self.method.name in registry.BUILT_IN else "the method gave"
                 warn(
                     f"{essay.name if len(essays) > 1 else 'The essay'} cannot have {wanted} segments: {cause} {found}."
                 )
-            yield with_max_sentences(essay, proposal, self.max_sentences) if self.max_sentences else proposal
+            yield with_max_sentences(essay, answer, self.max_sentences) if self.max_sentences else answer
 
     def segformer_for(self, essay: Essay, progress: Progress | None = None) -> "SegFormerSegmenter":
-        if self.method != "segformer":
+        if not self.method.explains:
             raise InputError("Only the method segformer has attention.")
         return registry.segformer_for(essay.language, self.model, progress, disk_cache=self.disk_cache)
 

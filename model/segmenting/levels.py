@@ -67,7 +67,8 @@ def outline(body: Body, options: Options, given: Mapping[int, int], find: Callab
         finest,
         segmentation=Segmentation(finest.segmentation.sentence_count, tuple(map(segment, finest.segmentation.starts))),
         settings={**finest.settings, **asdict(options)},
-        probabilities=tuple(found.get(start, value) for start, value in enumerate(finest.probabilities or (), 1)),
+        probabilities=finest.probabilities
+        and tuple(found.get(start, value) for start, value in enumerate(finest.probabilities, 1)),
         steps=tuple(step for each in runs for step in each.steps),
         tentative=tuple(sorted(start for each in runs for start in each.tentative)),
     )

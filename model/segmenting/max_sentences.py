@@ -8,14 +8,14 @@ from itertools import pairwise
 from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.proposal import Proposal
 from segformer.corpus.values.segmentation import LEVELS, Segment, Segmentation
-from segformer.model.segmenting.best_gaps import best_gaps
+from segformer.model.segmenting.body import Body
 
 
 def with_max_sentences(essay: Essay, proposal: Proposal, most: int) -> Proposal:
     """Every boundary stays. The new ones are of the finest level, and tentative: the method did not make them."""
-    # What `best_gaps` leaves out, such as the gap after a heading, is the last resort.
-    scores = dict.fromkeys(range(len(essay)), -math.inf)
-    scores |= {gap: proposal.probability_of(gap) or 0.0 for gap in best_gaps(essay, proposal)}
+    # A gap outside the running text, such as the one after a heading, is the last resort.
+    body, scores = Body(essay), dict.fromkeys(range(len(essay)), -math.inf)
+    scores |= {gap: proposal.probability_of(gap) or 0.0 for gap in map(body.boundary, range(1, len(body)))}
     segments, added, finest = [], [], proposal.settings.get("levels", 1)
     whole = proposal.segmentation
     for segment, flat, sentences in zip(whole.segments, whole.at(LEVELS[-1]).segments, whole.ranges, strict=True):

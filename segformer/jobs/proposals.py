@@ -19,13 +19,12 @@ from segformer.corpus.values.proposal import PARAGRAPHS, Proposal
 from segformer.jobs.models import project_model, project_options
 from segformer.model.checkpoints.checkpoint import Checkpoint
 from segformer.model.methods.paragraphs import paragraph_proposal
-from segformer.model.methods.registry import check_method, default_model, segmenter_for
+from segformer.model.methods.protocol import Method, MethodError, Segmenter
+from segformer.model.methods.registry import default_model, method_named, segmenter_for
 from segformer.model.segmenting.options import Options
 from segformer.model.segmenting.progress import Progress
 
 PROPOSING = "Proposing boundaries"
-WITH_OWN_MODEL = ("segformer", "auto")
-"""The methods that run a project's own version of the model."""
 
 
 def set_proposal_defaults(
@@ -34,7 +33,7 @@ def set_proposal_defaults(
     """`changes` are fields of `ProposalDefaults`. The proposals that essays have stay."""
     project = get_project(database, actor, project_id)
     defaults = replace(project.proposal_defaults, **changes)  # type: ignore[arg-type]
-    check_method(defaults.method)
+    method_named(defaults.method)
     project_options(replace(project, proposal_defaults=defaults))
     return update_project(database, actor, project_id, seen=seen, proposal_defaults=defaults)
 
@@ -58,9 +57,24 @@ def proposal_for(
         return paragraph_proposal(essay, project.levels)
     if segformer and defaults.method == "segformer":
         return segformer(options)
-    model = project_model(database, actor, project_id, essay.language) if defaults.method in WITH_OWN_MODEL else None
-    segmenter = segmenter_for(defaults.method, essay.language, model, progress, disk_cache=disk_cache)
+    method = method_named(defaults.method)
+    segmenter = segmenter_in(database, actor, project_id, method, essay.language, progress, disk_cache=disk_cache)
     return next(segmenter.propose([essay], options, progress))
+
+
+def segmenter_in(
+    database: Database,
+    actor: Person,
+    project_id: int,
+    method: Method,
+    language: str,
+    progress: Progress | None = None,
+    *,
+    disk_cache: bool = False,
+) -> Segmenter:
+    """The method as this project runs it: with the project's own version of the model, if it uses one."""
+    model = project_model(database, actor, project_id, language) if method.uses_model else None
+    return segmenter_for(method, language, model, progress, disk_cache=disk_cache)
 
 
 def propose_for_project(
@@ -76,7 +90,7 @@ def propose_for_project(
 
     With `renew`, essays that nobody has begun also get one when theirs is another model's. No annotation changes.
     Each is stored as it is made. A model that cannot be loaded is reported at the end, so that it does not hold up
-    the essays of another.
+    the essays of another. So are the essays that the method failed on.
     """
     own = database, actor, project_id
     wanted = set(essays_lacking_proposal(*own) if essay_ids is None else open_to_proposals(*own, essay_ids).essay_ids)
@@ -85,6 +99,7 @@ def propose_for_project(
     report = progress or (lambda *_: None)
     report(PROPOSING, 0, len(wanted))
     faults: dict[str, UserError] = {}
+    failures: list[MethodError] = []
     for done, (essay_id, record) in enumerate(stream_records_with_ids(database, actor, project_id, wanted)):
         essay, relay = record.essay, _counting_essays(report, done, len(wanted))
         if essay.language in faults:
@@ -92,6 +107,9 @@ def propose_for_project(
         try:
             # Asked for each essay, because another model or other defaults may be chosen while this runs.
             proposal = proposal_for(database, actor, project_id, essay, relay, disk_cache=not database.is_in_memory)
+        except MethodError as error:
+            failures.append(error)
+            proposal = None
         except UserError as error:
             faults[essay.language] = error
             continue
@@ -101,6 +119,8 @@ def propose_for_project(
         report(PROPOSING, done + 1, len(wanted))
     if faults:
         raise next(iter(faults.values()))
+    if failures:
+        raise MethodError.summary(failures, len(wanted))
     return len(wanted)
 
 

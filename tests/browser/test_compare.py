@@ -49,7 +49,7 @@ def test_methods_are_compared_on_a_stored_essay_a_sample_and_pasted_text(server,
     )
     expect(page.locator(".ytick")).to_have_text(["TextTiling", "C99", "Transeg", "SegFormer"])
 
-    page.get_by_role("button", name="Auto", exact=True).click()
+    page.goto(f"{page.url}&method=auto")
     expect(page.get_by_text("Took it for a single text, and ran SegFormer.")).to_be_visible()
     expect(lanes).to_have_count(6)
     assert starts_in_lane(page, "Auto") == starts_in_lane(page, "SegFormer")

@@ -75,7 +75,7 @@ class SegmentRequest(Body):
     """Comes back as the record's `id`."""
     language: str | None = Field(None, max_length=40)
     """A code such as `de`. By default it is detected."""
-    method: Literal[*registry.METHODS] = "segformer"  # type: ignore[valid-type]
+    method: Literal[*registry.methods()] = "segformer"  # type: ignore[valid-type]
     model: Literal[*SHIPPED_NAMES] | None = None  # type: ignore[valid-type]
     """By default the language chooses."""
     project_id: int | None = Field(None, ge=1, le=MAX_ID)
@@ -163,7 +163,7 @@ def _model(caller: Visitor, asked: SegmentRequest, language: str) -> str | None:
     if asked.model:
         raise InputError("Give either model or project_id.")
     active = project_model(caller.database, caller.person, asked.project_id, language)
-    return active if asked.method in ("segformer", "auto") else None
+    return active if registry.method_named(asked.method).uses_model else None
 
 
 def _attention(request: Request, essay: Essay, asked: AttentionWindow) -> Attention:

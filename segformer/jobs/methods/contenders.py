@@ -14,11 +14,10 @@ from segformer.corpus.values.segmentation import Segmentation
 from segformer.jobs.models import version_folder
 from segformer.model.checkpoints.archive import essays_learned
 from segformer.model.checkpoints.checkpoint import SHIPPED_NAMES, Checkpoint
-from segformer.model.methods.registry import TITLES, propose_for_all
+from segformer.model.methods.registry import methods, propose_for_all
 from segformer.model.segmenting.options import Options
 from segformer.model.segmenting.progress import Progress
 
-_METHODS = {title: method for method, title in TITLES.items()}
 _SHIPPED = {f"SegFormer ({name})": name for name in SHIPPED_NAMES}
 
 
@@ -64,12 +63,12 @@ def learned_by(contenders: Iterable[Contender]) -> set[str]:
 
 def contender_names(database: Database, actor: Person, project_id: int) -> list[str]:
     """Every method, the project's own models, and the shipped checkpoints."""
-    return [*_METHODS, *_versions(database, actor, project_id), *_SHIPPED]
+    return [*(each.title for each in methods().values()), *_versions(database, actor, project_id), *_SHIPPED]
 
 
 def contender_named(database: Database, actor: Person, project_id: int, name: str, options: Options) -> Contender:
     """`name` is one of `contender_names`, or, for someone who sits at the server, the folder of a checkpoint."""
-    if method := _METHODS.get(name):
+    if method := {each.title: each.name for each in methods().values()}.get(name):
         return Contender(name, method, options=options)
     if version := _versions(database, actor, project_id).get(name):
         return Contender(name, model=str(version_folder(database, actor, project_id, version)), options=options)

@@ -21,10 +21,10 @@ from segformer.jobs.methods.judging import judging_report, start_round
 from segformer.jobs.methods.report import as_csv, finding
 from segformer.model.checkpoints.archive import REPORT
 from segformer.model.checkpoints.checkpoint import SHIPPED
-from segformer.model.methods.registry import METHODS
 from segformer.model.segmenting.options import Options
 from segformer.webapp.screens.methods.report_view import as_html
 from tests.annotations.examples import FINISH, essay, proposal, save, store
+from tests.methods import register
 
 HOSTILE = "=<script>alert(1)</script>"
 CONTENDERS = [Contender(HOSTILE, "at four"), Contender("Early", "at two")]
@@ -40,8 +40,8 @@ class CutsAt:
 
 @pytest.fixture(autouse=True)
 def methods(monkeypatch):
-    monkeypatch.setitem(METHODS, "at four", lambda *_, **__: CutsAt(4))
-    monkeypatch.setitem(METHODS, "at two", lambda *_, **__: CutsAt(2))
+    register(monkeypatch, "at four", CutsAt(4))
+    register(monkeypatch, "at two", CutsAt(2))
 
 
 def record(gold=None, **seen):

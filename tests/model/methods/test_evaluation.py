@@ -10,9 +10,9 @@ from segformer.corpus.values.segmentation import Segment, Segmentation
 from segformer.model.checkpoints.archive import REPORT
 from segformer.model.checkpoints.checkpoint import SHIPPED
 from segformer.model.methods.evaluation import evaluation_of
-from segformer.model.methods.registry import METHODS
 from segformer.model.methods.request import Request
 from tests.annotations.examples import essay
+from tests.methods import register
 
 PATHS = Segmentation(8, (Segment(0, "A | a"), Segment(2, "A | b"), Segment(4, "B"), Segment(7, "Sources")))
 
@@ -25,7 +25,7 @@ class Outlines:
 
 @pytest.fixture(autouse=True)
 def method(monkeypatch):
-    monkeypatch.setitem(METHODS, "c99", lambda *_, **__: Outlines())
+    register(monkeypatch, "c99", Outlines())
 
 
 def evaluated(truth, levels, warn=pytest.fail, **lines):
@@ -60,7 +60,7 @@ def test_excluded_lines_count_for_no_method_and_no_baseline():
 
 @pytest.mark.parametrize("method", ["segformer", "auto", "transeg"])
 def test_no_method_is_scored_on_what_its_model_was_fine_tuned_on(method, monkeypatch, tmp_path):
-    monkeypatch.setitem(METHODS, method, lambda *_, **__: Outlines())
+    register(monkeypatch, method, Outlines())
     folder = shutil.copytree(SHIPPED / "multilingual", tmp_path / "tuned")
     (folder / REPORT).write_text(json.dumps({"learned": [essay("a").hash]}))
     records, warnings = [Record(essay=essay(name), segmentation=PATHS) for name in "abc"], []

@@ -8,7 +8,7 @@ from segformer.corpus.values.proposal import Proposal
 from segformer.corpus.values.segmentation import Segment, Segmentation
 from segformer.model.describing.figures.captions import caption
 from segformer.model.describing.summaries import describe
-from segformer.model.methods.registry import METHODS, propose_for_all
+from segformer.model.methods.registry import BUILT_IN, propose_for_all
 from segformer.model.methods.request import Request
 from segformer.model.segmenting.max_sentences import with_max_sentences
 from segformer.model.segmenting.options import Options
@@ -19,7 +19,7 @@ TWO = Options(levels=2, segments=2, threshold=0.05)
 """Whatever the checkpoint, the essay on bees then has boundaries of both levels."""
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", BUILT_IN)
 def test_the_top_level_is_the_coarse_result_and_the_rest_lies_within_it(bees, method):
     (coarse,), (proposal,) = (
         propose_for_all([bees], options, method) for options in (Options(granularity="coarse", segments=2), TWO)

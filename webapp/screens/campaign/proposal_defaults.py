@@ -9,9 +9,10 @@ from segformer.corpus.counting import counted
 from segformer.corpus.values.segmentation import LEVELS
 from segformer.jobs.proposals import essays_off_defaults, set_proposal_defaults, start_empty
 from segformer.jobs.queue import request_proposals
-from segformer.model.methods.registry import TITLES
+from segformer.model.methods.registry import everyday_methods
 from segformer.model.segmenting.options import Granularity
 from segformer.webapp.parts.job_status import is_proposing, show_proposal_progress
+from segformer.webapp.parts.remote_methods import tell_where_text_goes
 from segformer.webapp.parts.team_widgets import attempt
 from segformer.webapp.screens.campaign.settings import saved
 from segformer.webapp.visitor import Visitor
@@ -39,8 +40,11 @@ def show_proposal_defaults(visitor: Visitor, project: Project) -> None:
             "Essays start from", _STARTS, format_func=_STARTS.__getitem__, required=True, **default("start")
         )
     if defaults.start == "method":
+        offered = everyday_methods(defaults.method)
+        titles = {name: each.title for name, each in offered.items()}
+        titles.setdefault(defaults.method, f"{defaults.method} (not installed)")
         with st.container(horizontal=True, gap="medium"):
-            st.selectbox("Method", TITLES, format_func=TITLES.__getitem__, width=200, **default("method"))
+            st.selectbox("Method", titles, format_func=titles.__getitem__, width=200, **default("method"))
             st.selectbox(
                 "Granularity",
                 get_args(Granularity),
@@ -49,6 +53,7 @@ def show_proposal_defaults(visitor: Visitor, project: Project) -> None:
                 help="Levels go from coarse down. With Fine, the last level is fine." if project.levels > 1 else None,
                 **default("granularity"),
             )
+        tell_where_text_goes(each for each in offered.values() if each.name == defaults.method)
     with st.container():
         show_proposal_progress(visitor, project)
         if defaults.start == "empty" or not is_proposing(visitor, project):

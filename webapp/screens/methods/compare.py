@@ -8,24 +8,25 @@ import streamlit as st
 from segformer.annotations.library.essays import has_blind_work, list_essays
 from segformer.annotations.library.projects import Project
 from segformer.corpus.counting import counted
-from segformer.corpus.errors import InputError
+from segformer.corpus.errors import InputError, UserError
 from segformer.corpus.splitting import split_essay
 from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.proposal import Proposal
 from segformer.corpus.values.segmentation import LEVELS
 from segformer.jobs.methods.comparison import Reference, stored_essay
 from segformer.jobs.models import project_model
-from segformer.jobs.proposals import WITH_OWN_MODEL
-from segformer.model.methods.registry import TITLES, propose_for_all
+from segformer.jobs.proposals import segmenter_in
+from segformer.model.methods.protocol import Method
+from segformer.model.methods.registry import everyday_methods
 from segformer.model.segmenting.options import Options
 from segformer.webapp.demo import ESSAY_CHARACTERS
+from segformer.webapp.parts.remote_methods import tell_where_text_goes
 from segformer.webapp.parts.widgets import empty_state, plain, project_header
 from segformer.webapp.samples import LANGUAGES, samples
 from segformer.webapp.screens.methods.comparison_view import show_comparison
 from segformer.webapp.screens.methods.contender_menu import choose_granularity
 from segformer.webapp.visitor import Visitor, site
 
-FIRST_METHODS = ("segformer", "transeg", "c99", "texttiling")
 ESSAYS_LISTED = 200
 Chosen = tuple[Essay, Reference | None]
 
@@ -33,25 +34,28 @@ Chosen = tuple[Essay, Reference | None]
 def show(visitor: Visitor) -> None:
     project = project_header(visitor, "Compare methods", "Where each method cuts one essay, and why there.")
     chosen = _choose_essay(visitor, project)
+    offered = everyday_methods(project.proposal_defaults.method, *st.query_params.get_all("method"))
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         wanted = st.pills(
             "Methods",
-            TITLES,
+            offered,
             selection_mode="multi",
-            default=FIRST_METHODS,
-            format_func=TITLES.__getitem__,
+            default=[name for name, each in offered.items() if not each.remote],
+            format_func=lambda name: plain(offered[name].title),
             width="stretch",
         )
         granularity, levels = choose_granularity(st.container(width=130), project), 1
         if project.levels > 1:
             levels = st.selectbox("Levels", LEVELS, LEVELS.index(project.levels), width=80)
         options = Options(granularity=granularity, levels=levels, paragraphs=st.checkbox("Use paragraphs", value=True))
+    methods = [each for name, each in offered.items() if name in wanted]
+    tell_where_text_goes(methods)
     if chosen and not wanted:
         empty_state("No method is chosen", "Choose two or more above to compare them.")
     elif chosen:
         essay, reference = chosen
-        methods = [method for method in TITLES if method in wanted]
-        show_comparison(essay, _proposals(visitor, project, essay, methods, options), reference, levels)
+        if proposals := _proposals(visitor, project, essay, methods, options):
+            show_comparison(essay, proposals, reference, levels)
 
 
 def _choose_essay(visitor: Visitor, project: Project) -> Chosen | None:
@@ -118,9 +122,9 @@ def _warn(warning: str) -> None:
 
 
 def _proposals(
-    visitor: Visitor, project: Project, essay: Essay, methods: Sequence[str], options: Options
+    visitor: Visitor, project: Project, essay: Essay, methods: Sequence[Method], options: Options
 ) -> list[Proposal]:
-    """Those of the latest essay are kept for as long as the tab is open."""
+    """Those of the latest essay are kept for as long as the tab is open. A method that fails is named and left out."""
     model = project_model(visitor.database, visitor.person, project.id, essay.language)
     about, known = st.session_state.get("compared", (None, {}))
     if about != (essay, model):
@@ -132,14 +136,17 @@ def _proposals(
     def progress(activity: str, done: int, total: int) -> None:
         slot.progress(min(1.0, done / max(total, 1)), activity)
 
-    for method in methods:
-        if (method, options) not in known:
+    for number, method in enumerate(methods):
+        if (method.name, options) not in known:
             _spend("proposals")
-            progress(f"Segmenting with {TITLES[method]}", methods.index(method), len(methods))
-            own = model if method in WITH_OWN_MODEL else None
-            (known[method, options],) = propose_for_all([essay], options, method, own, progress)
+            progress(plain(f"Segmenting with {method.title}"), number, len(methods))
+            try:
+                segmenter = segmenter_in(visitor.database, visitor.person, project.id, method, essay.language, progress)
+                (known[method.name, options],) = segmenter.propose([essay], options, progress)
+            except UserError as error:
+                st.error(plain(str(error)))
     slot.empty()
-    return [known[method, options] for method in methods]
+    return [known[method.name, options] for method in methods if (method.name, options) in known]
 
 
 def _spend(allowance: str) -> None:

@@ -1,7 +1,8 @@
 """Several segmentations of one essay: a card for each, their score curves, and the text with a lane for each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import cycle
 from textwrap import shorten
 from typing import Any
 
@@ -16,21 +17,14 @@ from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.proposal import Proposal
 from segformer.corpus.values.segmentation import LEVELS, Segmentation
 from segformer.jobs.methods.comparison import Reference
-from segformer.model.methods.registry import TITLES
+from segformer.model.methods.protocol import Method
+from segformer.model.methods.registry import everyday_methods, methods
 from segformer.webapp.parts import figures, panels
 from segformer.webapp.parts.component import ASSETS
 from segformer.webapp.parts.templates import render
 
 SENTENCES_A_PAGE = 250
-COLOURS = dict(zip(TITLES, ("#6468e6", "#2a9d78", "#dd9226", "#c765a8", "#3aa0cf", "#7fa33a", "#d9574f"), strict=True))
-SCORES = {
-    "segformer": "The probability of a boundary, learned from segmented essays.",
-    "transeg": "How far the meaning moves between the halves of a window.",
-    "transeg-angular": "Transeg with the plain angle for its distance.",
-    "c99": "How much a cut helps to gather sentences that share words.",
-    "c99-lsa": "C99, with words that occur together counted as alike.",
-    "texttiling": "How deep the sharing of words dips between two blocks.",
-}
+COLOURS = ("#6468e6", "#2a9d78", "#dd9226", "#c765a8", "#3aa0cf", "#7fa33a", "#d9574f")
 KINDS = {"single text": "a single text", "joined passages": "unrelated passages", "joined texts": "several whole texts"}
 
 
@@ -43,6 +37,13 @@ class Lane:
     segmentation: Segmentation
     proposal: Proposal | None = None
 
+    @property
+    def has_curve(self) -> bool:
+        """Whether the method scored the gaps at which it did not cut, too."""
+        scores = self.proposal and self.proposal.probabilities
+        cuts = set(self.segmentation.boundaries)
+        return bool(scores) and all(value is not None or at in cuts for at, value in enumerate(scores or (), 1))
+
     def score_of(self, boundary: int) -> float | None:
         return self.proposal.probability_of(boundary) if self.proposal else None
 
@@ -54,8 +55,14 @@ def show_comparison(essay: Essay, proposals: Sequence[Proposal], reference: Refe
         own = reference.segmentation
         reference = replace(reference, segmentation=own.with_levels_from_paths() if levels > 1 else own.at(LEVELS[-1]))
     st.html(ASSETS / "compare.css")
-    lanes = [Lane(TITLES[each.method], COLOURS[each.method], each.segmentation, each) for each in proposals]
-    panels.cards(map(_card, proposals))
+    known = methods()
+    # A method keeps its colour whichever others are chosen.
+    colours = dict(zip(dict.fromkeys([*everyday_methods(), *(each.method for each in proposals)]), cycle(COLOURS)))
+    titles = {name: method.title for name, method in known.items()}
+    lanes = [
+        Lane(titles.get(each.method, each.method), colours[each.method], each.segmentation, each) for each in proposals
+    ]
+    panels.cards(_card(lane, proposal, known) for lane, proposal in zip(lanes, proposals, strict=True))
     if reference and has_text(essay):
         size = counted(len(reference.segmentation.segments), "segment")
         lead = f"{reference.source}, with {size}. Low Pk and high F are good, but one essay is only a hint."
@@ -64,6 +71,8 @@ def show_comparison(essay: Essay, proposals: Sequence[Proposal], reference: Refe
     if len(essay) > 1:
         marks = " Grey lines mark the reference." if reference else ""
         lead = "A dot is a boundary and a dotted line the threshold. Each method has its own scale."
+        if unscored := [lane.title for lane in lanes if not lane.has_curve]:
+            marks += f" There is no curve for a method that does not score every gap: {', '.join(unscored)}."
         panels.section("The score at each gap", lead + marks)
         figures.show(_curves(essay, lanes, reference), key="curves")
     marks = f" ✓ is exactly right, and ≈ at most {TOLERANCE} sentences off." if reference else ""
@@ -74,13 +83,12 @@ def show_comparison(essay: Essay, proposals: Sequence[Proposal], reference: Refe
     st.html(render("comparison-text.html", essay=essay, lanes=lanes, rows=rows))
 
 
-def _card(proposal: Proposal) -> panels.Card:
+def _card(lane: Lane, proposal: Proposal, known: Mapping[str, Method]) -> panels.Card:
     count, settings = len(proposal.segmentation.segments), proposal.settings
-    about = (
-        SCORES.get(proposal.method) or f"Took it for {KINDS[settings['kind']]}, and ran {TITLES[settings['chosen']]}."
-    )
-    unit = "segment" if count == 1 else "segments"
-    return panels.Card(TITLES[proposal.method], f"{count:,}", unit, about, COLOURS[proposal.method])
+    about = known[proposal.method].description if proposal.method in known else "Predictions from a file."
+    if proposal.method == "auto":
+        about = f"Took it for {KINDS[settings['kind']]}, and ran {known[settings['chosen']].title}."
+    return panels.Card(lane.title, f"{count:,}", "segment" if count == 1 else "segments", about, lane.colour)
 
 
 def _score_rows(essay: Essay, lanes: Sequence[Lane], reference: Reference, levels: int) -> Iterator[dict[str, Any]]:
@@ -148,12 +156,11 @@ def _band(lane: Lane, floor: int, starts: range, openings: Sequence[str]) -> lis
         "y": [height(scores[start - 1]) for start in cuts],
         "marker": {"color": lane.colour, "size": 9 if len(starts) < 400 else 5},
     }
-    return [
-        line | {"x": ends, "y": [floor] * 2, "line": {"color": figures.FAINT, "width": 1}},
-        line | curve,
-        line | {"x": ends, "y": [height(threshold)] * 2, "line": {"color": figures.NEUTRAL, "width": 1, "dash": "dot"}},
-        line | dots,
-    ]
+    base = line | {"x": ends, "y": [floor] * 2, "line": {"color": figures.FAINT, "width": 1}}
+    if not lane.has_curve:
+        return [base, line | dots | {"y": [floor + 0.4] * len(cuts)}]
+    dotted = {"x": ends, "y": [height(threshold)] * 2, "line": {"color": figures.NEUTRAL, "width": 1, "dash": "dot"}}
+    return [base, line | curve, line | dotted, line | dots]
 
 
 def _faint(colour: str) -> str:
@@ -173,13 +180,13 @@ def _text_rows(
 ) -> Iterator[dict[str, Any]]:
     numbers = [_segment_numbers(lane.segmentation) for lane in lanes]
     truth = set(as_scored(reference.segmentation, essay.excluded).boundaries if reference else ())
-    methods = [own for lane, own in zip(lanes, numbers, strict=True) if lane.proposal]
+    proposed = [own for lane, own in zip(lanes, numbers, strict=True) if lane.proposal]
     for start in page:
         place = place_of(start, essay.excluded)
         near = any(place + step in truth for step in range(-TOLERANCE, TOLERANCE + 1))
         yield {
             "number": start,
-            "share": sum(start in own for own in methods) / len(methods) if start else 0,
+            "share": sum(start in own for own in proposed) / len(proposed) if start else 0,
             "verdict": "" if not place else "✓" if place in truth else "≈" if near else "",
             "cells": [(lane, own.get(start), start + 1 in own) for lane, own in zip(lanes, numbers, strict=True)],
         }

@@ -11,8 +11,9 @@ from segformer.annotations.model_versions import Version, activated_versions, li
 from segformer.corpus.counting import counted
 from segformer.corpus.values.language import language_name
 from segformer.jobs.finetuning import DEFAULT_SOURCE, request_finetuning, supplies
-from segformer.jobs.proposals import WITH_OWN_MODEL, method_of
+from segformer.jobs.proposals import method_of
 from segformer.jobs.queue import roll_back
+from segformer.model.methods.registry import methods
 from segformer.model.training.finetuning.dataset import FEWEST
 from segformer.model.training.finetuning.report import Point
 from segformer.webapp.parts import panels
@@ -80,7 +81,7 @@ def _teach(visitor: Visitor, project: Project, *, is_busy: bool) -> None:
 
 
 def _in_use(visitor: Visitor, project: Project, activated: Sequence[Version]) -> None:
-    if method_of(project) not in WITH_OWN_MODEL:
+    if not any(each.uses_model and name == method_of(project) for name, each in methods().items()):
         st.caption("The project’s set-up gives its essays no proposals by this model. It still suggests in the editor.")
     if not activated:
         st.html(_tile("In use", "The shipped model", "It has learned from published texts, not from you."))

@@ -6,7 +6,7 @@ import pytest
 
 from segformer.corpus.errors import UserError
 from segformer.corpus.values.essay import Essay
-from segformer.model.methods.registry import METHODS, propose_for_all, segmenter_for
+from segformer.model.methods.registry import BUILT_IN, propose_for_all, segmenter_for
 from segformer.model.methods.unsupervised.calibration import calibrations
 from segformer.model.methods.unsupervised.kinds import kind_of
 from segformer.model.methods.unsupervised.segmenter import ON_STEMS, ON_VECTORS
@@ -64,7 +64,7 @@ def test_every_boundary_passes_the_threshold_and_sensitivity_only_adds(method):
     assert not propose(method, essay_of(), threshold=1).segmentation.boundaries
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", BUILT_IN)
 @pytest.mark.parametrize("sentences", [["One."], ["One.", "Two."], ["?!", "…", "1"], ["The same again."] * 40])
 def test_essays_with_nothing_to_go_by_are_handled(method, sentences):
     proposal = propose(method, essay_of(sentences))

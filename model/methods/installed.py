@@ -1,0 +1,70 @@
+"""The operator's own methods: from installed packages, from SEGFORMER_METHODS, or named as `my_module:function`.
+
+Importing runs code, so nothing here may be called with a name that came from a page or a request.
+"""
+
+import os
+import pkgutil
+import sys
+from collections.abc import Iterator
+from functools import cache
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import NoReturn
+
+from segformer.corpus.errors import UserError
+from segformer.model.methods.function import function_method, what_and_where
+from segformer.model.methods.protocol import Method
+
+ENTRY_POINTS = "segformer.methods"
+VARIABLE = "SEGFORMER_METHODS"
+
+
+def installed_methods() -> tuple[Method, ...]:
+    """One that cannot be imported is listed all the same, and says why when it is run."""
+    return _installed(os.environ.get(VARIABLE, ""))
+
+
+def imported_method(place: str, name: str) -> Method:
+    """`place` is `my_module:function`. The module is installed, or lies in the current folder."""
+    if (folder := str(Path.cwd())) not in sys.path:
+        sys.path.append(folder)  # Last, so that a file there cannot stand in for a library.
+    return _imported(place, name)
+
+
+@cache
+def _installed(listed: str) -> tuple[Method, ...]:
+    found = []
+    places = [(each.name, f"{each.module}:{each.attr or ''}", _imported) for each in entry_points(group=ENTRY_POINTS)]
+    for name, place, load in (*places, *((name, place, imported_method) for name, place in _named_places(listed))):
+        try:
+            found.append(load(place, name))
+        except UserError as error:
+            found.append(_broken(name, error))
+    return tuple(found)
+
+
+def _named_places(listed: str) -> Iterator[tuple[str, str]]:
+    """From `name=my_module:function,other_module:function`. Without a name, a method has the function's."""
+    for item in filter(str.strip, listed.split(",")):
+        name, _, place = (part.strip() for part in item.rpartition("="))
+        yield name or place.rpartition(":")[2], place
+
+
+def _imported(place: str, name: str) -> Method:
+    try:
+        found = pkgutil.resolve_name(place)
+    except (Exception, SystemExit) as error:
+        is_missing = isinstance(error, ImportError | AttributeError | ValueError)
+        detail = str(error) if is_missing else f"{type(error).__name__}: {what_and_where(error)}"
+        raise UserError(f"The method {name} cannot be imported.", detail=detail) from error
+    if not callable(found):
+        raise UserError(f"The method {name} must be a function, as in my_module:function.", detail=f"{place} is not")
+    return function_method(found, name, title=getattr(found, "title", None), remote=getattr(found, "remote", None))
+
+
+def _broken(name: str, error: UserError) -> Method:
+    def factory(*_: object, **__: object) -> NoReturn:
+        raise UserError(str(error), detail=error.detail)
+
+    return Method(name=name, title=name, description=str(error), factory=factory)
