@@ -8,10 +8,8 @@ from typing import Annotated
 import typer
 
 from segformer.corpus.errors import UserError
-from segformer.model.checkpoints.checkpoint import SHIPPED_NAMES
 
-ENGLISH_MODELS = sorted(name for name in SHIPPED_NAMES if name.startswith("english"))
-FAST_MODEL = ENGLISH_MODELS[-1]
+FAST_MODEL = "english-fast"
 """The English model that encodes each sentence alone, as the paper's does."""
 
 Corpora = Annotated[

@@ -13,7 +13,7 @@ from typing import Annotated
 
 import typer
 
-from benchmarks.harness.commands import ENGLISH_MODELS, Corpora, First
+from benchmarks.harness.commands import FAST_MODEL, Corpora, First
 from benchmarks.harness.corpora import examples
 from benchmarks.harness.tables import Row, print_table
 from segformer.corpus.errors import UserError
@@ -27,7 +27,7 @@ from segformer.model.segmenting.stop_words import stop_words
 Tool = Callable[[Sequence[Essay]], list[Segmentation]]
 CHUNKER = "semantic-chunker"
 CHUNKER_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-DEFAULT_ROWS = [*ENGLISH_MODELS, CHUNKER, "texttiling"]
+DEFAULT_ROWS = ["english", FAST_MODEL, CHUNKER, "texttiling"]
 PACKAGES = {CHUNKER: "langchain_experimental", "texttiling": "nltk"}
 ESSAYS_PER_TURN = 10
 
