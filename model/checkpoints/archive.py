@@ -3,13 +3,13 @@
 import io
 import json
 import os
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
+from segformer.corpus.scratch import scratch_folder
 from segformer.model.checkpoints.checkpoint import (
     ADAPTER,
     CONFIG,
@@ -102,8 +102,8 @@ def check_foreign(checkpoint: Checkpoint, name: str) -> None:
 def whole_folder(target: Path) -> Iterator[Path]:
     """A folder to fill, which becomes `target` when the block ends well. Nobody ever sees `target` half written."""
     target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=target.parent) as scratch:
-        draft = Path(scratch) / target.name
+    with scratch_folder(target.parent) as scratch:
+        draft = scratch / target.name
         draft.mkdir()
         yield draft
         for file in filter(Path.is_file, draft.rglob("*")):
