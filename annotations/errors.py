@@ -1,4 +1,4 @@
-"""What storage can refuse, and why. `status` is what a route answers with."""
+"""The errors that the database layer raises. `status` is the HTTP status that a route answers with."""
 
 from segformer.corpus.errors import UserError
 
@@ -10,7 +10,7 @@ class DatabaseError(UserError):
 
 
 class NoDatabaseError(DatabaseError):
-    """None has been set up where a command that creates none was told to look."""
+    """A command that needs an existing database found none."""
 
 
 class NoSpaceError(DatabaseError):
@@ -18,13 +18,13 @@ class NoSpaceError(DatabaseError):
 
 
 class NotFoundError(UserError):
-    """A project, an essay or a person that does not exist, or no longer."""
+    """A project, essay or person does not exist, or was deleted."""
 
     status = 404
 
 
 class ConflictError(UserError):
-    """The request is sound, but what is stored stands in its way."""
+    """The request is valid, but conflicts with what is stored."""
 
     status = 409
 
@@ -36,18 +36,18 @@ class ForbiddenError(UserError):
 
 
 class SignedOutError(ForbiddenError):
-    """Nobody is signed in, or no longer."""
+    """Nobody is signed in, or the session has ended."""
 
     status = 401
 
 
 class ThrottledError(UserError):
-    """Too much was asked in too short a time."""
+    """Too many requests in a short time."""
 
     status = 429
 
 
-def require_seen(stored: object, seen: object) -> None:
-    """For a form that has been open for a while: it must not overwrite a value that it never showed."""
+def require_unchanged(stored: object, seen: object) -> None:
+    """Raises if a stored value differs from what the form showed, so that a stale form cannot overwrite a change."""
     if stored != seen:
         raise ConflictError("Not saved: this was changed elsewhere while you had the page open. Look at it again.")

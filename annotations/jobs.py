@@ -1,7 +1,7 @@
-"""Background jobs: what was asked for, how far it has got and how it ended.
+"""Background jobs: their settings, progress and outcome.
 
-The table is also the queue. A worker claims the next job, and holds it for as long as it keeps reporting. One that
-falls silent is taken for dead.
+The table is also the queue. A worker claims the next job, and keeps it for as long as it reports progress. A worker
+that has not reported for `HEARTBEAT_TIMEOUT` is presumed dead.
 """
 
 import secrets
@@ -23,11 +23,11 @@ from segformer.corpus.errors import UserError
 Kind = Literal["propose", "finetune", "import", "delete"]
 State = Literal["waiting", "running", "done", "failed", "cancelled"]
 
-SILENCE = timedelta(seconds=30)
+HEARTBEAT_TIMEOUT = timedelta(seconds=30)
 ATTEMPTS: dict[Kind, int] = {"propose": 3, "finetune": 1, "import": 3, "delete": 3}
-"""How often a job is begun. A fine-tuning may kill its worker; the others go on where they stopped."""
-WATCHED: tuple[Kind, ...] = ("finetune",)
-"""These go first: somebody waits for them. An essay that is opened without a proposal gets one on the spot."""
+"""How often a job may be started. Fine-tuning may have killed its worker, so it is not retried. Other jobs resume."""
+PRIORITY_KINDS: tuple[Kind, ...] = ("finetune",)
+"""Claimed first, because somebody waits for them. Proposals can wait: an essay gets one when it is opened."""
 WORKER_STOPPED = "The worker stopped before the job was done. Nothing saved is lost: start the job again."
 
 _OPEN = jobs.c.state.in_(("waiting", "running"))
@@ -41,7 +41,7 @@ class JobProgress:
     curve: list[dict[str, Any]] = field(default_factory=list)
     """The points of a fine-tuning's curves so far."""
     reports: list[dict[str, Any]] = field(default_factory=list)
-    """What became of the files of an import, once all are stored."""
+    """An import's report for each file, once all are stored."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,13 +73,13 @@ def add_job(
     settings: Mapping[str, Any],
     files: Sequence[bytes] = (),
 ) -> Job:
-    """A project has one fine-tuning at a time, and a job that is still waiting is not added twice.
+    """Queues a job, or returns an identical one that is still waiting.
 
-    `files` are kept until the job ends.
+    A project can have only one fine-tuning at a time. `files` are kept until the job ends.
     """
     with database.writing() as connection:
         lock_project(connection, project_id)
-        _release(connection, _silent())
+        _release(connection, _timed_out())
         for other in _jobs(connection, sa.select(jobs).filter_by(project_id=project_id, kind=kind).where(_OPEN)):
             if kind == "finetune":
                 raise UserError("This project is being fine-tuned already: wait for that, or cancel it.")
@@ -106,7 +106,7 @@ def job_file(database: Database, actor: Person, project_id: int, job_id: int, nu
 
 @needs("leader")
 def current_job(database: Database, actor: Person, project_id: int, kind: Kind) -> Job | None:
-    """The oldest that has not ended, else the latest. It is never shown as running when its worker is dead."""
+    """The oldest open job of this kind, or else the latest. A job whose worker is dead is not shown as running."""
     own = sa.select(jobs).filter_by(project_id=project_id, kind=kind).limit(1)
     with database.reading() as connection:
         found = _jobs(connection, own.where(_OPEN).order_by(jobs.c.id))
@@ -115,16 +115,16 @@ def current_job(database: Database, actor: Person, project_id: int, kind: Kind) 
 
 @needs("leader")
 def cancel_jobs(database: Database, actor: Person, project_id: int, kind: Kind) -> None:
-    """Holds at once. The worker hears of it at its next report."""
+    """Marks the open jobs of this kind as cancelled. A worker finds out at its next report."""
     with database.writing() as connection:
         own = sa.update(jobs).filter_by(project_id=project_id, kind=kind)
         connection.execute(own.where(_OPEN).values(state="cancelled"))
-        _drop_spent_files(connection)
+        _delete_files_of_ended_jobs(connection)
 
 
 @needs("leader")
 def list_jobs(database: Database, actor: Person, project_id: int) -> list[Job]:
-    """Newest first."""
+    """The project's jobs, newest first."""
     with database.reading() as connection:
         return _jobs(connection, sa.select(jobs).filter_by(project_id=project_id).order_by(jobs.c.id.desc()))
 
@@ -140,39 +140,39 @@ def get_job(database: Database, actor: Person, project_id: int, job_id: int) -> 
 
 @needs("leader")
 def cancel_job(database: Database, actor: Person, project_id: int, job_id: int) -> Job:
-    """A job that has ended stays as it is."""
+    """Cancels the job, unless it has ended already."""
     with database.writing() as connection:
         own = sa.update(jobs).filter_by(project_id=project_id, id=job_id)
         connection.execute(own.where(_OPEN).values(state="cancelled"))
-        _drop_spent_files(connection)
+        _delete_files_of_ended_jobs(connection)
     return get_job(database, actor, project_id, job_id)
 
 
 @needs("person")
 def any_job_running(database: Database, actor: Person) -> bool:
     with database.reading() as connection:
-        return bool(connection.scalar(sa.select(sa.exists().where(jobs.c.state == "running", ~_silent()))))
+        return bool(connection.scalar(sa.select(sa.exists().where(jobs.c.state == "running", ~_timed_out()))))
 
 
 @needs("admin")
 def count_unattended_jobs(database: Database, actor: Person) -> int:
-    """Open jobs, in all projects, while no worker has been heard of for a while."""
-    recent = jobs.c.seen_at >= now() - SILENCE
-    is_heard = sa.exists().where(recent, jobs.c.attempt > 0).correlate(None)
+    """How many jobs are open, in all projects, if no worker has reported recently."""
+    recent = jobs.c.seen_at >= now() - HEARTBEAT_TIMEOUT
+    has_live_worker = sa.exists().where(recent, jobs.c.attempt > 0).correlate(None)
     with database.reading() as connection:
-        return connection.execute(sa.select(sa.func.count()).where(_OPEN, ~recent, ~is_heard)).scalar_one()
+        return connection.execute(sa.select(sa.func.count()).where(_OPEN, ~recent, ~has_live_worker)).scalar_one()
 
 
 def claim_job(database: Database, kinds: Collection[Kind] = tuple(ATTEMPTS)) -> Job | None:
-    """For a worker: the next job that waits or whose worker has died. While there is none, asking takes no lock."""
+    """Claims the next job that is waiting or whose worker has died. Polling an empty queue takes no write lock."""
     is_waiting = (jobs.c.state == "waiting") & jobs.c.kind.in_(kinds)
     with database.reading() as connection:
-        if not connection.scalar(sa.select(sa.exists().where(is_waiting | _silent()))):
+        if not connection.scalar(sa.select(sa.exists().where(is_waiting | _timed_out()))):
             return None
-    first = sa.select(jobs.c.id).where(is_waiting).order_by(jobs.c.kind.in_(WATCHED).desc(), jobs.c.id).limit(1)
+    first = sa.select(jobs.c.id).where(is_waiting).order_by(jobs.c.kind.in_(PRIORITY_KINDS).desc(), jobs.c.id).limit(1)
     claim = sa.update(jobs).values(state="running", attempt=jobs.c.attempt + 1, claim=secrets.token_hex(8))
     with database.writing() as connection:
-        _release(connection, _silent())
+        _release(connection, _timed_out())
         claimed = _jobs(connection, claim.filter_by(id=connection.scalar(first)).values(seen_at=now()).returning(jobs))
     return next(iter(claimed), None)
 
@@ -180,23 +180,26 @@ def claim_job(database: Database, kinds: Collection[Kind] = tuple(ATTEMPTS)) -> 
 def report_job(
     database: Database, job: Job, progress: JobProgress, state: State = "running", error: str | None = None
 ) -> bool:
-    """For the worker that claimed `job`. False, and nothing is stored, when the job is no longer that worker's."""
-    report = sa.update(jobs).where(_held(job)).values(progress=asdict(progress), state=state, error=error)
+    """Stores a worker's progress. Returns False, and stores nothing, if the job is no longer that worker's."""
+    report = sa.update(jobs).where(_is_claimed(job)).values(progress=asdict(progress), state=state, error=error)
     with database.writing() as connection:
         is_stored = connection.execute(report.values(seen_at=now())).rowcount == 1
         if state != "running":
-            _drop_spent_files(connection)
+            _delete_files_of_ended_jobs(connection)
         return is_stored
 
 
 def abandon_job(database: Database, job: Job) -> None:
-    """For a worker that is told to stop, so that nobody has to wait for its silence."""
+    """Releases the job of a worker that is shutting down, so that nobody has to wait for the heartbeat timeout."""
     with database.writing() as connection:
-        _release(connection, _held(job))
+        _release(connection, _is_claimed(job))
 
 
 def has_claim(connection: sa.Connection, job: Job) -> bool:
-    """False after a restore, or once another worker has the job. A cancelled job keeps its claim, to clean up."""
+    """Whether the job is still this worker's. False after a restore, or once another worker has claimed it.
+
+    A cancelled job keeps its claim, so that its worker can clean up.
+    """
     return bool(connection.scalar(sa.select(sa.exists().where(jobs.c.id == job.id, jobs.c.claim == job.claim))))
 
 
@@ -206,22 +209,25 @@ def end_claims(connection: sa.Connection) -> None:
     connection.execute(sa.update(jobs).values(claim=None))
 
 
-def _held(job: Job) -> sa.ColumnElement[bool]:
-    """The id and the number of the attempt would not do: after a restore, another worker's job can have both."""
+def _is_claimed(job: Job) -> sa.ColumnElement[bool]:
+    """The condition that the job is running under this worker's claim.
+
+    The id and attempt number are not enough: after a restore, another worker's job can have the same ones.
+    """
     return (jobs.c.id == job.id) & (jobs.c.claim == job.claim) & (jobs.c.state == "running")
 
 
-def _silent() -> sa.ColumnElement[bool]:
-    return (jobs.c.state == "running") & (jobs.c.seen_at < now() - SILENCE)
+def _timed_out() -> sa.ColumnElement[bool]:
+    return (jobs.c.state == "running") & (jobs.c.seen_at < now() - HEARTBEAT_TIMEOUT)
 
 
 def _release(connection: sa.Connection, which: sa.ColumnElement[bool]) -> None:
     for row in connection.execute(sa.select(jobs).where(which)).all():
         connection.execute(sa.update(jobs).where(jobs.c.id == row.id, which).values(_without_worker(row)))
-        _drop_spent_files(connection)
+        _delete_files_of_ended_jobs(connection)
 
 
-def _drop_spent_files(connection: sa.Connection) -> None:
+def _delete_files_of_ended_jobs(connection: sa.Connection) -> None:
     connection.execute(sa.delete(job_files).where(job_files.c.job_id.not_in(sa.select(jobs.c.id).where(_OPEN))))
 
 
@@ -235,7 +241,7 @@ def _jobs(connection: sa.Connection, statement: sa.Executable) -> list[Job]:
     found = []
     for row in connection.execute(statement):
         values = {**row._asdict(), "progress": JobProgress(**row.progress)}
-        if row.state == "running" and row.seen_at < now() - SILENCE:
+        if row.state == "running" and row.seen_at < now() - HEARTBEAT_TIMEOUT:
             values |= _without_worker(row)
         found.append(Job(**values))
     return found

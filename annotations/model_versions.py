@@ -1,6 +1,6 @@
 """The versions of a project's model, and which of them is in use.
 
-The weights lie in the database too, so that every host has them and every backup holds them.
+The weights are stored in the database too, so that every host and every backup has them.
 """
 
 from collections.abc import Mapping, Sequence
@@ -23,7 +23,7 @@ from segformer.corpus.values.proposal import IMPORTED
 
 @dataclass(frozen=True)
 class Unbegun:
-    """An essay that nobody has begun, and how its proposal was made, if it has one."""
+    """An essay that nobody has started, and how its proposal was made, if it has one."""
 
     id: int
     language: str
@@ -37,7 +37,7 @@ class Version:
     number: int
     hash: str
     languages: tuple[str, ...]
-    """Those that it proposes for. Essays in others keep the shipped model."""
+    """The languages that it is used for. Essays in other languages use the shipped model."""
     base_number: int | None
     """The uploaded version that it was fine-tuned from; None when that was a shipped model."""
     report: Mapping[str, Any] | None
@@ -61,7 +61,7 @@ def add_version(
     base_number: int | None = None,
     report: Mapping[str, Any] | None = None,
 ) -> Version:
-    """Stored whole or not at all. It is not in use until it is activated."""
+    """Stores a new version in one transaction. It is not used until it is activated."""
     values = {"hash": hash, "languages": list(languages), "base_number": base_number, "report": report}
     with database.writing() as connection:
         lock_project(connection, project_id)
@@ -76,14 +76,17 @@ def add_version(
 
 @needs("leader")
 def list_versions(database: Database, actor: Person, project_id: int) -> tuple[Version, ...]:
-    """Newest first."""
+    """The project's versions, newest first."""
     with database.reading() as connection:
         return tuple(map(_version, connection.execute(_kept(project_id).order_by(model_versions.c.number.desc()))))
 
 
 @needs("member")
 def activated_versions(database: Database, actor: Person, project_id: int) -> tuple[Version, ...]:
-    """The version in use, then those that rolling back leads to. Empty while the shipped models are in use."""
+    """The version in use, then the earlier ones that a rollback returns to.
+
+    Empty while the shipped models are in use.
+    """
     query = _kept(project_id).where(model_versions.c.turn.is_not(None)).order_by(model_versions.c.turn.desc())
     with database.reading() as connection:
         return tuple(map(_version, connection.execute(query)))
@@ -98,7 +101,7 @@ def version_archive(database: Database, actor: Person, project_id: int, number: 
 
 @needs("leader")
 def activate_version(database: Database, actor: Person, project_id: int, number: int | None) -> None:
-    """None goes back to the shipped models."""
+    """Puts this version in use. With None, the project goes back to the shipped models."""
     with database.writing() as connection:
         lock_project(connection, project_id)
         if number is None:
@@ -110,14 +113,14 @@ def activate_version(database: Database, actor: Person, project_id: int, number:
 
 @needs("leader")
 def retire_version(database: Database, actor: Person, project_id: int, number: int) -> None:
-    """If it is in use, the one that was in use before it takes over. It is kept, and can be activated again."""
+    """Deactivates a version but keeps it. If it was in use, the version that was in use before it takes over."""
     with database.writing() as connection:
         connection.execute(sa.update(model_versions).filter_by(project_id=project_id, number=number).values(turn=None))
 
 
 @needs("leader")
 def delete_version(database: Database, actor: Person, project_id: int, number: int) -> None:
-    """The proposals that it made stay."""
+    """Deletes the version's weights. The proposals that it made are kept."""
     with database.writing() as connection:
         lock_project(connection, project_id)
         row = _row(connection, project_id, number)
@@ -129,7 +132,7 @@ def delete_version(database: Database, actor: Person, project_id: int, number: i
 
 @needs("leader")
 def unbegun_essays(database: Database, actor: Person, project_id: int) -> list[Unbegun]:
-    """Without those that start from imported boundaries, which are somebody's work."""
+    """The essays that nobody has started, except those with imported boundaries, which are somebody's work."""
     query = (
         sa.select(essays.c.id, essays.c.language, *proposals.c["method", "model_hash", "settings"])
         .outerjoin(proposals, proposals.c.id == essays.c.proposal_id)

@@ -1,4 +1,4 @@
-"""A backup's file: a ZIP that holds `backup.json` and `studio.db`, an SQLite database of the schema of its day."""
+"""The backup file: a ZIP with `backup.json` and `studio.db`, an SQLite database in the schema of its release."""
 
 import json
 import shutil
@@ -32,7 +32,7 @@ def pack(snapshot: Path, stream: IO[bytes]) -> None:
 
 
 def unpack(path: Path, snapshot: Path) -> None:
-    """Writes the database in the backup at `path` to `snapshot`. A bare SQLite database of ours counts as a backup."""
+    """Writes the database in the backup at `path` to `snapshot`. A plain `studio.db` is accepted as a backup too."""
     if (path / DATABASE).is_file():  # Some browsers unpack a ZIP as they download it.
         path /= DATABASE
     try:
@@ -43,7 +43,7 @@ def unpack(path: Path, snapshot: Path) -> None:
         elif start.startswith(b"PK"):
             _extract(path, snapshot)
         else:
-            raise _foreign(path)
+            raise _not_a_backup(path)
         _check(path, snapshot)
     except (OSError, sqlite3.OperationalError) as error:
         raise InputError(f"{path} cannot be unpacked ({getattr(error, 'strerror', None) or error}).") from error
@@ -54,22 +54,22 @@ def unpack(path: Path, snapshot: Path) -> None:
 def _extract(path: Path, snapshot: Path) -> None:
     with zipfile.ZipFile(path) as archive:
         if BACKUP_MANIFEST not in archive.namelist():
-            raise _foreign(path)
+            raise _not_a_backup(path)
         with archive.open(BACKUP_MANIFEST) as member:
             manifest = json.loads(member.read(100_000))
         if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
-            raise _foreign(path)
+            raise _not_a_backup(path)
         if manifest.get("version") != VERSION:
-            raise _newer(path)
+            raise _too_new(path)
         if DATABASE not in archive.namelist():
             raise zipfile.BadZipFile
-        # Reading a member to its end compares its checksum.
+        # Reading a member to its end verifies its checksum.
         with archive.open(DATABASE) as member, snapshot.open("wb") as file:
             shutil.copyfileobj(member, file)
 
 
 def _copy_database(path: Path, snapshot: Path) -> None:
-    """Through SQLite, which knows that the latest changes can lie in a log beside the file."""
+    """Copies with SQLite's backup API, because the latest changes may still be in the write-ahead log."""
     with (
         closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as source,
         closing(sqlite3.connect(snapshot)) as copy,
@@ -81,18 +81,18 @@ def _check(path: Path, snapshot: Path) -> None:
     with closing(sqlite3.connect(snapshot)) as file:
         tables = {name for (name,) in file.execute("SELECT name FROM sqlite_master")}
         if not {"alembic_version", "installation", "essays"} <= tables:
-            raise _foreign(path)
+            raise _not_a_backup(path)
         if file.execute("SELECT max(version_num) FROM alembic_version").fetchone()[0] not in migrations.revisions():
-            raise _newer(path)
+            raise _too_new(path)
         if file.execute("PRAGMA integrity_check").fetchone() != ("ok",) or any(
             file.execute("PRAGMA foreign_key_check")
         ):
             raise sqlite3.DatabaseError
 
 
-def _foreign(path: Path) -> InputError:
+def _not_a_backup(path: Path) -> InputError:
     return InputError(f"{path} is not a backup of SegFormer Studio.")
 
 
-def _newer(path: Path) -> InputError:
+def _too_new(path: Path) -> InputError:
     return InputError(f"{path} was written by a newer release: upgrade SegFormer Studio to restore it.")

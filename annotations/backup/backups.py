@@ -32,8 +32,8 @@ ACCESS_FROM_BACKUP = (
 
 
 @dataclass(frozen=True)
-class Holdings:
-    """How much a database holds."""
+class ContentCounts:
+    """How many projects, essays, edits, accounts and models a database has."""
 
     projects: int
     essays: int
@@ -41,7 +41,7 @@ class Holdings:
     accounts: int
     models: int
     is_empty: bool
-    """Nothing but what opening the app creates by itself."""
+    """True if it has nothing but what the app creates on first start."""
 
     def __str__(self) -> str:
         parts = {"project": self.projects, "essay": self.essays, "edit": self.edits, "account": self.accounts}
@@ -51,7 +51,7 @@ class Holdings:
 
 @dataclass(frozen=True)
 class Restored:
-    holdings: Holdings
+    contents: ContentCounts
     safety_copy: Path | None
     """A backup of what was overwritten."""
     notes: tuple[str, ...]
@@ -63,14 +63,14 @@ def backup_name(label: str = "segformer-backup") -> str:
 
 
 @needs("admin")
-def holdings_of(database: Database, actor: Person) -> Holdings:
+def count_contents(database: Database, actor: Person) -> ContentCounts:
     with database.reading() as connection:
-        return _holdings(connection)
+        return _count_contents(connection)
 
 
 @needs("admin")
-def write_backup(database: Database, actor: Person, stream: IO[bytes]) -> Holdings:
-    """Everything as it is at this moment, while others go on editing."""
+def write_backup(database: Database, actor: Person, stream: IO[bytes]) -> ContentCounts:
+    """Writes a consistent backup to `stream`. Other people can go on editing meanwhile."""
     if database.is_in_memory:
         raise UserError("A backup needs a database that is kept, and this one is in memory.")
     with _scratch(home_folder()) as folder:
@@ -78,13 +78,13 @@ def write_backup(database: Database, actor: Person, stream: IO[bytes]) -> Holdin
 
 
 @needs("admin")
-def save_backup(database: Database, actor: Person, path: Path, *, overwrite: bool = False) -> Holdings:
-    """The file appears whole or not at all, and only its owner can read it."""
+def save_backup(database: Database, actor: Person, path: Path, *, overwrite: bool = False) -> ContentCounts:
+    """Writes a backup to `path` atomically. Only the file's owner can read it."""
     check_output(path, overwrite=overwrite, is_backup=True)
     if path.exists() and not path.is_file():
         raise UserError(f"{path} is not a file: choose another path.")
-    # A schedule that deletes old backups after each success would soon be left with empty ones.
-    if holdings_of(database, actor).is_empty:
+    # Refuse an empty database. A scheduled job that rotates backups would soon have only empty ones.
+    if count_contents(database, actor).is_empty:
         raise UserError(
             f"The database {database.name} holds nothing to back up: "
             "set SEGFORMER_HOME and DATABASE_URL as for the server."
@@ -94,14 +94,15 @@ def save_backup(database: Database, actor: Person, path: Path, *, overwrite: boo
 
 @needs("admin")
 def restore_backup(database: Database, actor: Person, path: Path, *, overwrite: bool = False) -> Restored:
-    """One transaction, so a failure changes nothing, and a running server sees either all the old or all the new.
+    """Replaces the database's contents with the backup's.
 
-    Accounts, roles, links and tokens stay as they are if the backup is of this same installation.
+    This is one transaction, so a failure changes nothing and a running server never sees a partial restore. Accounts,
+    roles, links and tokens stay as they are if the backup is of this same installation.
     """
     with _scratch(home_folder()) as folder:
         backup_file.unpack(path, file := folder / backup_file.DATABASE)
         with closing(open_file(file)) as snapshot, database.writing() as connection:
-            before = _holdings(connection)
+            before = _count_contents(connection)
             if not (before.is_empty or overwrite):
                 raise UserError(
                     f"The database {database.name} already holds {before}: "
@@ -109,50 +110,50 @@ def restore_backup(database: Database, actor: Person, path: Path, *, overwrite: 
                 )
             if connection.dialect.name == "postgresql":
                 connection.execute(sa.text("SET LOCAL idle_in_transaction_session_timeout = 0"))
-            # Made while the writers wait, so that it lacks no edit.
+            # The safety copy is made while we hold the write lock, so that it has every edit.
             draft = None if before.is_empty else folder / backup_name("before-restore")
             if draft:
                 _save(database, draft)
             notes = _replace_contents(connection, snapshot)
-            # Moved last, so that a restore that fails or is killed leaves no copy of the database.
+            # Moved into place last, so that a restore that fails or is killed leaves no copy of the database behind.
             safety_copy = draft.replace(home_folder() / draft.name) if draft else None
-            return Restored(_holdings(connection), safety_copy, tuple(notes))
+            return Restored(_count_contents(connection), safety_copy, tuple(notes))
 
 
 def _replace_contents(connection: sa.Connection, snapshot: Database) -> list[str]:
     access = read_access(connection)
     with closing(rows_of(snapshot)) as batches:
         replace_rows(connection, batches)
-    # A worker that went on with such a job would skip the essays that it had finished before the restore.
+    # Take running jobs from their workers, which would otherwise skip the essays that they did before the restore.
     end_claims(connection)
     if snapshot.identity == access.identity:
         return keep_access(connection, access)
     return [ACCESS_FROM_BACKUP] if any_account(connection) else []
 
 
-def _save(source: Database, path: Path) -> Holdings:
+def _save(source: Database, path: Path) -> ContentCounts:
     with _scratch(path.parent) as folder:
         draft = folder / "backup.zip"
         draft.touch(0o600)
         with draft.open("wb") as file:
-            holdings = _write(source, file, folder)
+            contents = _write(source, file, folder)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
-    return holdings
+    return contents
 
 
-def _write(source: Database, stream: IO[bytes], folder: Path) -> Holdings:
+def _write(source: Database, stream: IO[bytes], folder: Path) -> ContentCounts:
     take_snapshot(source, file := folder / backup_file.DATABASE)
     with closing(open_file(file)) as snapshot, snapshot.reading() as connection:
-        holdings = _holdings(connection)
+        contents = _count_contents(connection)
     backup_file.pack(file, stream)
-    return holdings
+    return contents
 
 
 @contextmanager
 def _scratch(parent: Path) -> Iterator[Path]:
-    """A private folder. Not the system's, which is often small or in memory."""
+    """A private temporary folder in `parent`. The system's temporary folder is often small or in memory."""
     try:
         parent.mkdir(parents=True, exist_ok=True)
         with scratch_folder(parent) as folder:
@@ -161,7 +162,7 @@ def _scratch(parent: Path) -> Iterator[Path]:
         raise UserError(f"Nothing was changed, since {parent} cannot be written to ({error.strerror}).") from error
 
 
-def _holdings(connection: sa.Connection) -> Holdings:
+def _count_contents(connection: sa.Connection) -> ContentCounts:
     def count(table: sa.Table, *conditions: sa.ColumnElement[bool]) -> int:
         return connection.execute(sa.select(sa.func.count()).select_from(table).where(*conditions)).scalar_one()
 
@@ -169,4 +170,4 @@ def _holdings(connection: sa.Connection) -> Holdings:
     counts["accounts"] = count(people, people.c.password_hash.is_not(None))
     known = connection.execute(sa.select(projects.c.name, projects.c.guidelines, projects.c.labels)).all()
     is_set_up = any(tuple(project) != (DEFAULT_NAME, "", []) for project in known)
-    return Holdings(projects=len(known), is_empty=not (is_set_up or any(counts.values())), **counts)
+    return ContentCounts(projects=len(known), is_empty=not (is_set_up or any(counts.values())), **counts)

@@ -1,4 +1,4 @@
-"""Copying everything from one database into another of the same schema, whichever back end each is on."""
+"""Copying all rows between two databases with the same schema, each on SQLite or PostgreSQL."""
 
 import errno
 import random
@@ -16,11 +16,12 @@ from segformer.annotations.storage.tables import essays, metadata, sign_in_attem
 
 Batch = tuple[sa.Table, list[dict[str, Any]]]
 
-# A browser may hold edits of an essay that the backup lacks, and they must not land on another with its id. The
-# number of ids to skip is drawn, since the lost database may have been restored from the same backup.
+# A browser may have unsent edits of an essay that is not in the backup. A restore skips some essay ids, so that those
+# edits cannot reach a new essay with the same id. How many is random, because the lost database may itself have been
+# restored from the same backup.
 _SKIPPED_ESSAY_IDS = range(100_000, 900_000)
 _ROWS = 200
-# Without sessions, restoring brings back none that has ended, and every open page has to be loaded anew.
+# Sessions are not copied, so a restore never revives one that has ended, and every open page has to reload.
 _LEFT_OUT = {tokens: tokens.c.purpose == "session", sign_in_attempts: sa.true()}
 
 
@@ -29,12 +30,12 @@ def open_file(path: Path) -> Database:
 
 
 def take_snapshot(source: Database, path: Path) -> None:
-    """Writes a new SQLite file that holds what `source` does at one moment."""
+    """Writes a consistent copy of `source` to a new SQLite file."""
     if source.path is None:
         with closing(open_file(path)) as copy, copy.writing() as connection, closing(rows_of(source)) as batches:
             replace_rows(connection, batches)
         return
-    # SQLite's own copy is ten times as fast, and leaves Python to those who are editing.
+    # VACUUM INTO is ten times as fast as copying rows, and releases the GIL for the threads that save edits.
     with source.reading() as connection:
         try:
             cast(sqlite3.Connection, connection.connection.driver_connection).execute("VACUUM INTO ?", [str(path)])
@@ -47,7 +48,7 @@ def take_snapshot(source: Database, path: Path) -> None:
 
 
 def rows_of(source: Database) -> Generator[Batch, None, None]:
-    """All rows as they were at one moment, a few at a time. Writers are not held up."""
+    """Yields all rows in batches, from one read transaction that blocks no writer."""
     with source.reading() as connection:
         for table in metadata.sorted_tables:
             holds_files = any(isinstance(column.type, sa.LargeBinary) for column in table.c)
@@ -58,7 +59,7 @@ def rows_of(source: Database) -> Generator[Batch, None, None]:
 
 
 def replace_rows(connection: sa.Connection, batches: Iterable[Batch]) -> None:
-    """Rows keep their ids, and those that are added later get higher ones."""
+    """Replaces the rows of every table. Rows keep their ids, and rows added later get higher ones."""
     for table in reversed(metadata.sorted_tables):
         connection.execute(sa.delete(table))
     purge_index(connection)
@@ -66,16 +67,21 @@ def replace_rows(connection: sa.Connection, batches: Iterable[Batch]) -> None:
         connection.execute(sa.insert(table), rows)
     for table in metadata.sorted_tables:
         if table.autoincrement_column is not None:
-            _count_on(connection, table, connection.scalar(sa.select(sa.func.max(table.autoincrement_column))) or 0)
+            _advance_sequence(
+                connection, table, connection.scalar(sa.select(sa.func.max(table.autoincrement_column))) or 0
+            )
 
 
-def _count_on(connection: sa.Connection, table: sa.Table, highest: int) -> None:
-    """A counter is never set back, which also makes it harmless that PostgreSQL's are outside the transaction."""
+def _advance_sequence(connection: sa.Connection, table: sa.Table, highest: int) -> None:
+    """Moves the table's id sequence past `highest`.
+
+    It never moves back, so it does no harm that PostgreSQL's sequences are not rolled back with a transaction.
+    """
     highest += random.choice(_SKIPPED_ESSAY_IDS) if table is essays else 0
     if connection.dialect.name == "postgresql":
         counter = sa.func.pg_get_serial_sequence(table.name, "id")
         connection.execute(sa.select(sa.func.setval(counter, sa.func.greatest(sa.func.nextval(counter), highest))))
-    elif table is essays:  # SQLite keeps the other counters above the ids by itself.
+    elif table is essays:  # SQLite advances the other tables' sequences by itself.
         counters = sa.table("sqlite_sequence", sa.column("name"), sa.column("seq"))
         before = connection.scalar(sa.delete(counters).filter_by(name=table.name).returning(counters.c.seq))
         connection.execute(sa.insert(counters).values(name=table.name, seq=max(before or 0, highest)))

@@ -45,7 +45,7 @@ class Access:
     """Invitation links and API tokens, by person."""
     roles: dict[int, set[ProjectRole]]
     projects: dict[ProjectKey, str]
-    """Their names."""
+    """The name of each project."""
 
 
 def read_access(connection: sa.Connection) -> Access:
@@ -61,13 +61,13 @@ def read_access(connection: sa.Connection) -> Access:
 
 
 def keep_access(connection: sa.Connection, before: Access) -> list[str]:
-    """Writes the access from `before` over that of a restored backup of the same installation.
+    """Writes the access in `before` back after a backup of the same installation was restored.
 
-    Returns a sentence for each role that an admin may want to give again.
+    Returns a message for each role that an admin may want to give again.
     """
     backup = read_access(connection)
     notes = []
-    # The first admin comes first, because they may take over a name that somebody else has in the backup.
+    # Handle the first admin first, because they may take over a name that somebody else has in the backup.
     for person in sorted(before.people.values(), key=lambda each: each.id != before.local_person_id):
         is_local = person.id == before.local_person_id
         restored = backup.people[backup.local_person_id] if is_local else _named(connection, person.name)
@@ -81,7 +81,7 @@ def keep_access(connection: sa.Connection, before: Access) -> list[str]:
             continue
         if restored.name != person.name:
             _name_first_admin(connection, person.name)
-        # Roles in a deleted project were deleted with it. They come back only if none can have been taken away since.
+        # Deleting a project deleted its roles. Restore them only if the person's access has not changed since.
         in_deleted = {(project, role) for project, role in backup.roles[restored.id] if project not in before.projects}
         if restored.access_changed_at == person.access_changed_at:
             roles |= in_deleted
@@ -105,7 +105,10 @@ def _named(connection: sa.Connection, name: str) -> Row | None:
 
 
 def _is_newer(person: Row, other: Row) -> bool:
-    """Earlier releases did not record the time of a change. There, an account is newer than none."""
+    """Whether `person`'s access changed later than `other`'s.
+
+    Earlier releases did not record the time. Without it, a row with a password is newer than one without.
+    """
 
     def age(row: Row) -> tuple[datetime, bool]:
         return row.access_changed_at or _NEVER, row.password_hash is not None
@@ -114,7 +117,7 @@ def _is_newer(person: Row, other: Row) -> bool:
 
 
 def _name_first_admin(connection: sa.Connection, name: str) -> None:
-    """The backup is from before the first account, when the person who worked alone had no name."""
+    """Renames the local person, who is still unnamed in a backup from before the first account."""
     try:
         with connection.begin_nested():
             become_first_admin(connection, name)

@@ -1,1 +1,1 @@
-"""Who does what, and how far they are."""
+"""Annotation campaigns: members, assignments, queues, progress and judging."""

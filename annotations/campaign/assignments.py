@@ -1,4 +1,4 @@
-"""Giving out a project's essays, moving them from one person to another, and how far each person is."""
+"""Assigning a project's essays, reassigning them, and each person's progress."""
 
 import random
 from collections.abc import Iterable, Sequence
@@ -7,7 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from segformer.annotations.campaign.balancing import Balance, Staff
+from segformer.annotations.campaign.balancing import Balance, Staffing
 from segformer.annotations.editor.lifecycle import HAS_GOLD, IS_DONE, IS_HELD, IS_OPINION, IS_SETTLED, SEEN
 from segformer.annotations.identity.access import needs
 from segformer.annotations.identity.people import Person
@@ -21,7 +21,7 @@ from segformer.corpus.values.annotation import Role
 
 @dataclass(frozen=True)
 class Plan:
-    """What `assign_essays` gives out, and what it cannot for lack of people."""
+    """What `assign_essays` assigns, and what it cannot for lack of people."""
 
     annotations: int
     validations: int
@@ -30,7 +30,7 @@ class Plan:
     without_validator: int
     blind_essays: int = 0
     blind_lacking: int = 0
-    """How many more the project's share asks for than can still be blind."""
+    """How far the number of blind essays falls short of the project's blind share."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,7 +49,7 @@ class Progress:
 
 @needs("leader")
 def assign_essays(database: Database, actor: Person, project_id: int) -> Plan:
-    """Gives every unsettled essay the annotators and the validator that it still lacks. Nothing is taken away."""
+    """Gives each essay without current gold the annotators and validator that it lacks. No assignment is removed."""
     with database.writing() as connection:
         lock_project(connection, project_id)
         plan, rows = _plan(connection, project_id)
@@ -68,18 +68,20 @@ def assign_selection(
     to: int | None = None,
     role: Role = "annotator",
 ) -> Outcome:
-    """Gives these essays to the person `to` in this role, or else shares them out as `assign_essays` does."""
+    """Assigns these essays to the person `to` in this role, or without `to` distributes them like `assign_essays`."""
     with database.writing() as connection:
         lock_project(connection, project_id)
         if to is not None and to not in _active(connection, project_id, role):
             raise InputError(f"This person is not an active {role} of the project.")
         wanted = set(essay_ids)
-        deal = _Deal(connection, project_id, wanted)
-        reasons: dict[int, str | None] = {each: "with gold" if each in deal.staff else GONE for each in sorted(wanted)}
-        for essay in deal.unsettled:
-            reasons[essay.essay_id] = deal.fill(essay) if to is None else deal.give(essay, role, to)
-        if deal.rows:
-            connection.execute(sa.insert(assignments), deal.rows)
+        planner = _Planner(connection, project_id, wanted)
+        reasons: dict[int, str | None] = {
+            each: "with gold" if each in planner.staff else GONE for each in sorted(wanted)
+        }
+        for essay in planner.unsettled:
+            reasons[essay.essay_id] = planner.fill(essay) if to is None else planner.give(essay, role, to)
+        if planner.rows:
+            connection.execute(sa.insert(assignments), planner.rows)
     return Outcome.of(reasons)
 
 
@@ -100,9 +102,10 @@ def reassign(
     to: int | None = None,
     limit: int | None = None,
 ) -> int:
-    """Moves a person's unfinished essays to the person `to`, or evenly to the others, and says how many.
+    """Moves a person's unfinished essays to the person `to`, or evenly to the others, and returns how many moved.
 
-    Those not yet begun go first. An essay that nobody else can take stays, and work already done on one is kept.
+    Essays that they have not started move first. An essay that nobody else can take stays, and work already done on one
+    is kept.
     """
     with database.writing() as connection:
         lock_project(connection, project_id)
@@ -128,7 +131,7 @@ def reassign(
 
 @needs("leader")
 def withdraw_unopened(database: Database, actor: Person, project_id: int) -> int:
-    """Takes back the essays that none of their people has opened, so that they can be given out under new settings."""
+    """Unassigns the essays that no assignee has opened, so that they can be assigned again under new settings."""
     other = assignments.alias()
     opened = sa.exists().where(other.c.essay_id == essays.c.id, annotations.c.essay_id == other.c.essay_id)
     opened = opened.where(annotations.c.person_id == other.c.person_id)
@@ -140,7 +143,7 @@ def withdraw_unopened(database: Database, actor: Person, project_id: int) -> int
 
 @needs("leader")
 def list_progress(database: Database, actor: Person, project_id: int) -> tuple[Progress, ...]:
-    """Annotators first. Working time is the time between edits, with long pauses cut short."""
+    """Each person's progress, annotators first. Working time is the time between edits, with long pauses capped."""
     count = sa.func.count
     work = [annotations.c[name] == assignments.c[name] for name in ("essay_id", "person_id", "role")]
     query = (
@@ -166,38 +169,46 @@ def list_progress(database: Database, actor: Person, project_id: int) -> tuple[P
 
 
 def _plan(connection: sa.Connection, project_id: int) -> tuple[Plan, list[dict[str, Any]]]:
-    deal = _Deal(connection, project_id)
-    for essay in deal.unsettled:
-        deal.fill(essay)
-    validations = sum(row["role"] == "validator" for row in deal.rows)
-    short = sum(len(essay.people["annotator"]) < deal.opinions for essay in deal.unsettled)
-    unvalidated = sum(not essay.people["validator"] for essay in deal.unsettled)
-    blind = {row["essay_id"] for row in deal.rows if row["blind"]}
-    return Plan(len(deal.rows) - validations, validations, short, unvalidated, len(blind), deal.lacking), deal.rows
+    planner = _Planner(connection, project_id)
+    for essay in planner.unsettled:
+        planner.fill(essay)
+    validations = sum(row["role"] == "validator" for row in planner.rows)
+    short = sum(len(essay.people["annotator"]) < planner.opinions for essay in planner.unsettled)
+    unvalidated = sum(not essay.people["validator"] for essay in planner.unsettled)
+    blind = {row["essay_id"] for row in planner.rows if row["blind"]}
+    return Plan(
+        len(planner.rows) - validations, validations, short, unvalidated, len(blind), planner.lacking
+    ), planner.rows
 
 
-class _Deal:
-    """New rows of `assignments` for the project's essays, or for `only` some. Its acts say why they added none."""
+class _Planner:
+    """Collects new rows of `assignments` for the project's essays, or for those in `only`.
+
+    `fill` and `give` return None if they added a row, and otherwise the reason why not.
+    """
 
     def __init__(self, connection: sa.Connection, project_id: int, only: set[int] | None = None) -> None:
         project = load_project(connection, project_id)
         self.opinions = project.annotators_per_essay
         self.staff = _staff(connection, project_id)
         self.rows: list[dict[str, Any]] = []
-        dealt = self.staff.keys() if only is None else only
+        to_assign = self.staff.keys() if only is None else only
         ids = sa.select(essays.c.id).filter_by(project_id=project_id)
         settled = set(connection.scalars(ids.where(IS_SETTLED)))
-        spoilt = set(connection.scalars(ids.where(HAS_GOLD | essays.c.id.in_(sa.select(round_essays.c.essay_id)))))
-        # The blind share is one of the essays that are given out, or a first few would all be blind.
-        given_out = [essay for essay in self.staff.values() if essay.essay_id in dealt or not essay.is_fresh]
-        self.lacking = _draw_blind(given_out, project.blind_share, spoilt, seed=project_id)
-        # Blind essays are dealt apart, so that everybody gets some. Long ones go first, so that short ones even out.
-        self.unsettled = [essay for essay in given_out if essay.essay_id in dealt and essay.essay_id not in settled]
+        cannot_be_blind = set(
+            connection.scalars(ids.where(HAS_GOLD | essays.c.id.in_(sa.select(round_essays.c.essay_id))))
+        )
+        # The blind share is a share of the assigned essays. As a share of all, it would make a small first batch blind.
+        given_out = [essay for essay in self.staff.values() if essay.essay_id in to_assign or not essay.is_fresh]
+        self.lacking = _draw_blind(given_out, project.blind_share, cannot_be_blind, seed=project_id)
+        # Assign blind essays as a group, so that everybody gets some. Long essays go first, so short ones even the
+        # load.
+        self.unsettled = [essay for essay in given_out if essay.essay_id in to_assign and essay.essay_id not in settled]
         self.unsettled.sort(key=lambda essay: (not essay.blind, -essay.sentence_count))
         self._team = [_active(connection, project_id, role) for role in ("annotator", "validator")]
         self._balance = Balance(self.staff.values())
 
-    def fill(self, essay: Staff) -> str | None:
+    def fill(self, essay: Staffing) -> str | None:
         added = self._balance.fill(essay, self.opinions, *self._team)
         for role, person in added:
             self._add(essay, role, person)
@@ -206,7 +217,7 @@ class _Deal:
         is_full = essay.people["validator"] and len(essay.people["annotator"]) >= self.opinions
         return "fully assigned already" if is_full else "for which nobody else is free"
 
-    def give(self, essay: Staff, role: Role, person: int) -> str | None:
+    def give(self, essay: Staffing, role: Role, person: int) -> str | None:
         if person in essay.people[role]:
             return "theirs already"
         if not essay.free([person], role):
@@ -218,29 +229,32 @@ class _Deal:
         self._add(essay, role, person)
         return None
 
-    def _add(self, essay: Staff, role: Role, person: int) -> None:
+    def _add(self, essay: Staffing, role: Role, person: int) -> None:
         blind = essay.blind and person not in essay.informed
         self.rows.append({"essay_id": essay.essay_id, "person_id": person, "role": role, "blind": blind})
 
 
-def _draw_blind(staff: Sequence[Staff], share: float, spoilt: set[int], seed: int) -> int:
-    """Whole essays are blind, since one annotator who saw the proposal would carry it into the gold.
+def _draw_blind(staff: Sequence[Staffing], share: float, cannot_be_blind: set[int], seed: int) -> int:
+    """Marks random essays as blind until they reach `share`, and returns how many are still missing.
 
-    Says how many fewer could be drawn than the share asks for, which is at least one essay unless it is zero.
+    A share above zero means at least one essay. An essay is blind for all its annotators, since one who saw the
+    proposal would carry it into the gold.
     """
     wanted = max(1, round(share * len(staff))) if share and staff else 0
     missing = max(0, wanted - sum(essay.blind for essay in staff))
-    candidates = [essay for essay in staff if essay.is_fresh and essay.essay_id not in spoilt and not essay.informed]
+    candidates = [
+        essay for essay in staff if essay.is_fresh and essay.essay_id not in cannot_be_blind and not essay.informed
+    ]
     for essay in random.Random(seed).sample(candidates, min(missing, len(candidates))):
         essay.blind = True
     return max(0, missing - len(candidates))
 
 
-def _staff(connection: sa.Connection, project_id: int) -> dict[int, Staff]:
-    """An opinion counts as a place taken, also when it was imported or done before the campaign."""
+def _staff(connection: sa.Connection, project_id: int) -> dict[int, Staffing]:
+    """Who works on each essay. A finished annotation fills an annotator's place even without an assignment."""
     in_project = essays.c.project_id == project_id
     sizes = connection.execute(sa.select(essays.c.id, essays.c.sentence_count).where(in_project).order_by(essays.c.id))
-    staff = {essay_id: Staff(essay_id, sentence_count) for essay_id, sentence_count in sizes}
+    staff = {essay_id: Staffing(essay_id, sentence_count) for essay_id, sentence_count in sizes}
     for row in connection.execute(sa.select(assignments, IS_HELD.label("is_held")).join(essays).where(in_project)):
         essay = staff[row.essay_id]
         (essay.people[row.role] if row.is_held else essay.barred).add(row.person_id)

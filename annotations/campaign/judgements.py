@@ -30,7 +30,7 @@ class Round:
 
 @dataclass(frozen=True, kw_only=True)
 class Sheet:
-    """One essay as a judge sees it. `boundaries` are those of all methods together, each once."""
+    """One essay as a judge sees it. `boundaries` is the union of all methods' boundaries."""
 
     essay_id: int
     essay: Essay
@@ -41,7 +41,7 @@ class Sheet:
 @dataclass(frozen=True, kw_only=True)
 class Results:
     methods: Mapping[str, str]
-    """Each method's name, and what exactly it was."""
+    """A full description of each method, by its name."""
     essay_count: int
     judged: tuple[JudgedEssay, ...]
     """The essays that at least one judge has finished, with the finished judgements only."""
@@ -64,7 +64,7 @@ def create_round(
     methods: Mapping[str, str],
     proposed: Mapping[int, tuple[Essay, Sequence[Segmentation]]],
 ) -> Round:
-    """`proposed` has, by essay id, the essay as it was segmented and one segmentation for each of `methods`."""
+    """`proposed` maps an essay's id to the essay as it was segmented and one segmentation for each of `methods`."""
     name = checked_name(name, "round")
     if len(methods) < 2:
         raise InputError("Choose at least two segmenters, or the judges would know whose boundaries they rate.")
@@ -93,7 +93,7 @@ def create_round(
 
 @needs("member")
 def list_rounds(database: Database, actor: Person, project_id: int) -> tuple[Round, ...]:
-    """The newest first."""
+    """The project's rounds, newest first."""
     query = sa.select(rounds.c.id, rounds.c.name).filter_by(project_id=project_id).order_by(rounds.c.id.desc())
     with database.reading() as connection:
         return tuple(Round(*row) for row in connection.execute(query))
@@ -101,7 +101,7 @@ def list_rounds(database: Database, actor: Person, project_id: int) -> tuple[Rou
 
 @needs("leader")
 def delete_round(database: Database, actor: Person, project_id: int, round_id: int) -> None:
-    """With all its judgements."""
+    """Deletes the round with all its judgements."""
     with database.writing() as connection:
         connection.execute(sa.delete(rounds).filter_by(id=round_id, project_id=project_id))
 
@@ -115,7 +115,7 @@ def judging_queue(database: Database, actor: Person, project_id: int, round_id: 
 
 
 @needs("member")
-def count_held_back(database: Database, actor: Person, project_id: int, round_id: int) -> int:
+def count_blind_sheets(database: Database, actor: Person, project_id: int, round_id: int) -> int:
     """How many of the round's essays the actor may not judge yet, because they are blind."""
     held = sa.select(sa.func.count()).select_from(round_essays.join(essays)).where(round_essays.c.round_id == round_id)
     with database.reading() as connection:
@@ -153,7 +153,10 @@ def save_verdicts(
     *,
     finish: bool = False,
 ) -> None:
-    """Sets values, so saving twice is harmless. None takes back a "missed". A finished essay stays finished."""
+    """Stores the actor's verdicts, by boundary. None removes a "missed".
+
+    Saving the same changes twice is harmless. A finished essay stays finished.
+    """
     with database.writing(one_essay=True) as connection:
         lock_essay(connection, essay_id)
         row = _sheet_row(connection, actor, project_id, round_id, essay_id)
@@ -204,7 +207,7 @@ def _judgeable(project_id: int) -> sa.Select[int]:
 
 
 def _sheets(actor: Person, project_id: int, round_id: int) -> sa.Select[Any]:
-    """Leaves out what is blind for the actor: judging it would show them what models propose."""
+    """The round's essays with the actor's verdicts, except those that are blind for them: judging shows proposals."""
     blind = sa.select(essays.c.id).where(essays.c.project_id == project_id, blind_for(actor))
     own = (judgements.c.round_essay_id == round_essays.c.id) & (judgements.c.person_id == actor.id)
     return (

@@ -8,7 +8,7 @@ from typing import Literal, get_args
 import sqlalchemy as sa
 
 from segformer.annotations.editor.validation import cancel_sending_back
-from segformer.annotations.errors import ForbiddenError, NotFoundError, require_seen
+from segformer.annotations.errors import ForbiddenError, NotFoundError, require_unchanged
 from segformer.annotations.identity import tokens
 from segformer.annotations.identity.access import has_finished, leads, needs
 from segformer.annotations.identity.accounts import (
@@ -65,7 +65,7 @@ def add_members(
 
 @needs("leader")
 def invite_member(database: Database, actor: Person, project_id: int, person_id: int) -> str:
-    """A new link for a member who has no password yet. Resetting a password is an admin's business."""
+    """Returns a new invitation token for a member who has no password yet. Only an admin can reset a password."""
     with database.writing() as connection:
         _require_member(connection, project_id, person_id)
         if not _may_invite(connection, actor, person_id):
@@ -83,15 +83,16 @@ def set_roles(
     *,
     seen: Collection[ProjectRole] | None = None,
 ) -> None:
-    """With no roles, the member leaves. Their work stays; unfinished essays of a lost role can be assigned anew.
+    """Replaces a member's roles. With no roles, they leave the project.
 
-    `seen` are the roles that the actor had before them.
+    Their work stays, and their unfinished essays in a role that they lose are unassigned. `seen` is the roles that the
+    form showed: if those have changed since, nothing is saved.
     """
     with database.writing() as connection:
         _require_member(connection, project_id, person_id)
         if seen is not None:
             held = sa.select(memberships.c.role).filter_by(project_id=project_id, person_id=person_id)
-            require_seen(set(connection.scalars(held)), set(seen))
+            require_unchanged(set(connection.scalars(held)), set(seen))
         connection.execute(sa.delete(memberships).filter_by(project_id=project_id, person_id=person_id))
         _grant(connection, project_id, person_id, roles)
         if not leads(connection, actor, project_id):
@@ -112,9 +113,9 @@ def set_disabled(database: Database, actor: Person, person_id: int, disabled: bo
 
 
 def release_essays(connection: sa.Connection, person_id: int, *conditions: sa.ColumnElement[bool]) -> None:
-    """Returns the person's unfinished essays to the pool. What they have done on them is kept.
+    """Unassigns the person's unfinished essays. What they have done on them is kept.
 
-    Work that was sent back to them is finished again, or the validator and the export would lose it for good.
+    Work that was sent back to them is marked finished again, or the validator and the export would never get it.
     """
     unfinished = (assignments.c.person_id == person_id, ~has_finished(), *conditions)
     returned = sa.select(assignments.c.essay_id).where(*unfinished, assignments.c.returned_note.is_not(None))
@@ -134,7 +135,7 @@ def _grant(connection: sa.Connection, project_id: int, person_id: int, roles: It
 
 
 def _end_invitation(connection: sa.Connection, person_id: int) -> None:
-    """An admin's link, or one that resets a password, was not for the project."""
+    """Revokes the invitation of somebody who is in no project any more. An admin's link or a reset link stays."""
     if _is_unclaimed(connection, person_id):
         tokens.revoke(connection, person_id, tables.tokens.c.purpose == "invitation")
 
@@ -150,6 +151,9 @@ def _require_member(connection: sa.Connection, project_id: int, person_id: int) 
 
 
 def _may_invite(connection: sa.Connection, actor: Person, person_id: int) -> bool:
-    """Whoever holds the link can become the person, so it must open nothing that is closed to the actor."""
+    """Whether the actor may invite this person.
+
+    The link signs in as them, so they must have no right the actor lacks.
+    """
     their_projects = connection.scalars(sa.select(memberships.c.project_id).filter_by(person_id=person_id)).all()
     return _is_unclaimed(connection, person_id) and all(leads(connection, actor, each) for each in their_projects)

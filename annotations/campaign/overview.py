@@ -1,4 +1,4 @@
-"""Where a campaign stands. It reads no more of an essay than it must, so that thousands of essays take a moment."""
+"""A campaign's progress and agreement data. It reads few columns, to stay fast with thousands of essays."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -37,7 +37,7 @@ from segformer.corpus.values.proposal import Proposal
 from segformer.corpus.values.segmentation import Segment, Segmentation
 
 Task = tuple[int, Role, str]
-"""An essay's id, a role, and the name of who has it."""
+"""An essay's id, a role, and the name of the person in that role."""
 _SPLIT = texts.c.starts, essays.c.split_changes
 
 
@@ -61,7 +61,7 @@ class Overview:
     stages: Mapping[int, Stage]
     efforts: Sequence[Effort]
     corrections: Counter[int]
-    """For each number of corrections, how many finished annotations of a proposal made that many."""
+    """A histogram: how many finished annotations made each number of corrections to their proposal."""
 
 
 @needs("leader")
@@ -77,13 +77,13 @@ def overview(database: Database, actor: Person, project_id: int) -> Overview:
         assigned = {row[:3]: row[3] for row in given}
         work = {row[:3]: row for row in connection.execute(begun.where(annotations.c.revision > 0)).all()}
     stages = {essay_id: stage for essay_id, _, stage in listed}
-    # As in the queue, a validation is finished only while the essay's gold holds.
+    # As in the queue, a validation counts as finished only while the essay's gold is current.
     finished = {
         task: row
         for task, row in work.items()
         if row.finished and (row.role == "annotator" or stages[task[0]] == "gold")
     }
-    # Work that was left unfinished and then given to someone else is no longer awaited.
+    # Unfinished work on an essay that was reassigned to someone else does not count as in progress.
     staffed = {task[:2] for task in assigned}
     in_progress = {task for task in work.keys() - finished.keys() if assigned.get(task) or task[:2] not in staffed}
     waiting = {task for task, is_open in assigned.items() if is_open and task not in work}
@@ -97,7 +97,7 @@ def overview(database: Database, actor: Person, project_id: int) -> Overview:
 
 
 def _efforts(finished: Mapping[Task, Row], in_progress: set[Task], waiting: set[Task]) -> list[Effort]:
-    """Annotators come first, by name."""
+    """The counts for each person and role: annotators first, then sorted by name."""
     workers = sorted({task[1:] for task in (*finished, *in_progress, *waiting)})
     efforts = {(role, name): Effort(name, role) for role, name in workers}
     for task in waiting:
@@ -113,14 +113,17 @@ def _efforts(finished: Mapping[Task, Row], in_progress: set[Task], waiting: set[
 
 @needs("leader")
 def project_opinions(database: Database, actor: Person, project_id: int) -> list[Opinions]:
-    """As they are scored. Each is named by its essay's id. A flat project's may lack the levels that came in a file."""
+    """The annotators' finished segmentations of each essay, prepared for scoring and named by the essay's id.
+
+    In a project with one level, levels that were imported from a file may be left out.
+    """
     opinions = (
         sa.select(essays.c.id, people.c.name)
         .select_from(annotations.join(essays).join(people))
         .outerjoin(proposals, proposals.c.id == annotations.c.proposal_id)
         .where(essays.c.project_id == project_id, IS_OPINION)
     )
-    # Building a segment for each of a campaign's boundaries would take most of the dashboard's time.
+    # Cached, because building a `Segment` for every boundary would take most of the dashboard's time.
     segment = cache(Segment)
     by_essay: defaultdict[int, dict[str, Segmentation]] = defaultdict(dict)
     with database.reading() as connection:
@@ -146,13 +149,13 @@ def _segmentation(method: str | None, segments: str, marks: str, *split: str) ->
 
 
 def _offsets(imported: str, changed: str) -> list[int]:
-    """Of today's sentences, from the columns `_SPLIT`."""
+    """Where the essay's current sentences start, from the two `_SPLIT` columns."""
     starts, changes = from_json(imported), from_json(changed)
     return sorted(changed_starts(starts, dict(changes))) if changes else list(starts)
 
 
 def _exclusions(connection: sa.Connection, project_id: int) -> dict[int, tuple[int, ...]]:
-    """Of the essays that have an opinion. Only those with lines that were excluded or changed are read."""
+    """The excluded sentences of each essay that has some and has a finished annotation."""
     has_opinion = sa.exists().where(annotations.c.essay_id == essays.c.id, IS_OPINION).correlate(essays)
     found = annotated_essays(connection, essays.c.project_id == project_id, MAY_HAVE_EXCLUSIONS, has_opinion)
     return {essay_id: essay.excluded for essay_id, essay in found.items() if essay.excluded}
@@ -160,9 +163,10 @@ def _exclusions(connection: sa.Connection, project_id: int) -> dict[int, tuple[i
 
 @needs("leader")
 def project_responses(database: Database, actor: Person, project_id: int) -> list[list[Response]]:
-    """For each essay, its finished annotations against the proposal that they rest on, or that was kept from them.
+    """For each essay, how many of the proposed boundaries each finished annotation kept.
 
-    Other work without a proposal is left out: it was not drawn at random, and may have begun as one elsewhere.
+    Blind work is compared with the proposal that was hidden from it. Other work without a proposal is left out: it is
+    no random sample, and may have started from a proposal in another tool.
     """
     own = (assignments.c.essay_id == annotations.c.essay_id, assignments.c.person_id == annotations.c.person_id)
     unshown = ~sa.exists().where(showings.c.annotation_id == annotations.c.id)
@@ -196,7 +200,7 @@ def essays_seen_segmented(database: Database, actor: Person, project_id: int) ->
 
 
 def _proposed_boundaries(connection: sa.Connection, ids: sa.Select[int]) -> dict[int, set[int]]:
-    """By the proposal's id, as numbers of today's sentences."""
+    """The boundaries of each proposal, by its id, as numbers of the essay's current sentences."""
     query = (
         sa.select(proposals.c.id, *map(_unparsed, (proposals.c.segments, *_SPLIT)))
         .select_from(proposals.join(essays, essays.c.id == proposals.c.essay_id).join(texts))

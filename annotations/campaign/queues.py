@@ -30,11 +30,11 @@ class Task:
     sentence_count: int
     state: State
     finished: bool
-    """A validation is finished while the essay's gold holds, whoever made it."""
+    """A validation counts as finished while the essay has current gold, whoever made it."""
     ready: bool
     """False for a validation that lacks opinions, or whose annotators have not all finished."""
     outdated: bool
-    """For a validation: an opinion behind the gold has changed."""
+    """For a validation: an annotation that the gold was made from has changed since."""
     blind: bool
     returned_note: str | None
 
@@ -46,10 +46,10 @@ class Task:
 
 @needs("member")
 def list_queue(database: Database, actor: Person, project_id: int, role: Role = "annotator") -> tuple[Task, ...]:
-    """The actor's essays in this role, finished ones too, in the order that the project prescribes.
+    """The actor's essays in this role, finished ones too, in the project's queue order.
 
-    While no essay is assigned, a leader also has those that nobody else has finished. A leader
-    validates what has no other validator.
+    While no essay is assigned, a leader's queue also has the essays that nobody else has finished. A leader validates
+    the essays that have no other validator.
     """
     own = annotations.alias()
     task = assignments.alias()
@@ -78,7 +78,7 @@ def list_queue(database: Database, actor: Person, project_id: int, role: Role = 
         if validates:
             mine &= ~involved(actor, "annotator")
         if leads(connection, actor, project_id):
-            mine |= _left_to_leader(connection, actor, project_id, role)
+            mine |= _falls_to_leader(connection, actor, project_id, role)
         if load_project(connection, project_id).queue_order == "least_certain":
             query = query.outerjoin(proposals, proposals.c.id == essays.c.proposal_id)
             query = query.order_by(sa.func.coalesce(proposals.c.uncertainty, -1).desc())
@@ -89,7 +89,7 @@ def list_queue(database: Database, actor: Person, project_id: int, role: Role = 
 def next_essay(
     database: Database, actor: Person, project_id: int, after: int | None = None, role: Role = "annotator"
 ) -> int | None:
-    """The next essay to do in the actor's queue, going round to the first; returned ones first. Never `after`."""
+    """The next essay to do after `after`, wrapping round to the start of the queue. Essays sent back come first."""
     tasks = list_queue(database, actor, project_id, role)
     position = next((index for index, task in enumerate(tasks) if task.essay_id == after), 0)
     to_do = (task for task in (*tasks[position:], *tasks[:position]) if task.is_due and task.essay_id != after)
@@ -99,13 +99,13 @@ def next_essay(
 
 @needs("assignee")
 def role_for(database: Database, actor: Person, essay_id: int) -> Role:
-    """The role in which the actor opens this essay when a link names none."""
+    """The role in which the actor opens this essay when the link does not give one."""
     validates = involved(actor, "validator") & ~involved(actor, "annotator")
     with database.reading() as connection:
         return "validator" if connection.scalar(sa.select(validates).where(essays.c.id == essay_id)) else "annotator"
 
 
-def _left_to_leader(connection: sa.Connection, actor: Person, project_id: int, role: Role) -> sa.ColumnElement[bool]:
+def _falls_to_leader(connection: sa.Connection, actor: Person, project_id: int, role: Role) -> sa.ColumnElement[bool]:
     if role == "annotator":
         is_campaign = connection.scalar(sa.select(assignments).join(essays).filter_by(project_id=project_id).limit(1))
         is_finished = HAS_GOLD | HAS_ANNOTATION

@@ -25,8 +25,13 @@ from segformer.annotations.storage.tables import (
 from segformer.corpus.values.annotation import Role
 
 Right = Literal["person", "member", "assignee", "validator", "leader", "admin"]
-"""Any active person; any member of the project; a leader, or someone to whom the essay is assigned; a leader or a
-validator; a leader; an admin. An admin leads every project."""
+"""Who has each right. An admin counts as a leader of every project.
+
+- "person": any active person.
+- "member": any member of the project.
+- "assignee": a leader, or someone to whom the essay is assigned.
+- "validator": a validator or a leader.
+"""
 
 _MAX_ID = 2**31 - 1
 _REFUSALS: dict[Right, str] = {
@@ -37,7 +42,7 @@ _REFUSALS: dict[Right, str] = {
     "admin": "Only an admin may do this.",
 }
 
-# Every call runs these, and building a statement takes several times as long as running it.
+# Built once, because every call runs these, and building a statement takes several times as long as running it.
 _ROLES = (
     sa.select(people.c.is_admin, memberships.c.project_id, memberships.c.role)
     .outerjoin_from(people, memberships)
@@ -53,9 +58,9 @@ T = TypeVar("T")
 
 
 def needs(right: Right) -> Callable[[Callable[P, T]], Callable[P, T]]:
-    """Checks the right before each call, on the project that the argument `project_id` or `essay_id` leads to.
+    """A decorator that checks the actor's right before each call, in the project of `project_id` or `essay_id`.
 
-    "assignee" also looks at the argument `role`, where there is one.
+    For "assignee", it also checks the argument `role`, if the function has one.
     """
 
     def decorate(function: Callable[P, T]) -> Callable[P, T]:
@@ -80,7 +85,7 @@ def needs(right: Right) -> Callable[[Callable[P, T]], Callable[P, T]]:
 
 @needs("person")
 def rights_of(database: Database, actor: Person, project_id: int | None = None) -> frozenset[Right]:
-    """What the actor may do in this project, or with none in at least one. For choosing what to offer on a page."""
+    """The actor's rights in this project, or in any project if none is given. Pages use it to choose what to show."""
     with database.reading() as connection:
         return _rights(roles_of(connection, actor, project_id))
 
@@ -104,7 +109,7 @@ def require(
 
 
 def roles_of(connection: sa.Connection, actor: Person, project_id: int | None) -> set[str]:
-    """Raises for a disabled account and for a session that has ended."""
+    """The actor's roles in this project, or in any. Raises if their account is disabled or their session has ended."""
     if actor.is_local:
         return {"admin", "leader"}
     values = {"person_id": actor.id, "session": actor.session, "now": now()}
@@ -131,9 +136,9 @@ def assigned(actor: Person, *conditions: sa.ColumnElement[bool]) -> sa.Exists:
 
 
 def may_open(actor: Person, role: Role | None = None) -> sa.ColumnElement[bool]:
-    """For a member who does not lead: the essay is assigned to them, or has work that was imported under their name.
+    """The condition under which a member who is no leader may open an essay.
 
-    Either counts only in a role that they still hold.
+    It is assigned to them, or has work imported under their name, in a role that they still hold.
     """
     own = annotations.alias()
     has_imported_work = (
@@ -148,7 +153,7 @@ def may_open(actor: Person, role: Role | None = None) -> sa.ColumnElement[bool]:
 
 
 def involved(actor: Person, role: Role) -> sa.ColumnElement[bool]:
-    """The condition that the actor has begun an essay in this role, or is meant to."""
+    """The condition that the actor has started an essay in this role, or is assigned to it."""
     own = annotations.alias()
     begun = sa.exists().where(
         own.c.essay_id == essays.c.id, own.c.person_id == actor.id, own.c.role == role, own.c.revision > 0

@@ -21,7 +21,7 @@ Status = Literal["active", "invited", "no account", "disabled"]
 
 @dataclass(frozen=True)
 class Account:
-    """Someone who is only named in an imported file, or whose invitation has expired, has "no account"."""
+    """The status is "no account" for someone who is only named in an imported file, or whose invitation expired."""
 
     person: Person
     status: Status
@@ -61,7 +61,10 @@ def find_account(database: Database, actor: Person, name: str) -> Account:
 
 @needs("admin")
 def add_account(database: Database, actor: Person, name: str, password: str | None, *, admin: bool = False) -> Account:
-    """The first account is an admin's, and takes over the work done alone. Without a password, `invite` the person."""
+    """Creates an account. Without a password, `invite` the person afterwards.
+
+    The first account is an admin, and takes over the work that was done before there were accounts.
+    """
     name = checked_name(name, "person")
     password_hash = None if password is None else hash_password(password)
     with database.writing() as connection:
@@ -95,7 +98,7 @@ def set_password(database: Database, actor: Person, person_id: int, password: st
 
 @needs("person")
 def change_password(database: Database, actor: Person, current: str, new: str) -> None:
-    """Ends the actor's other sessions."""
+    """Changes the actor's password and ends their other sessions."""
     with database.writing() as connection:
         count_attempt(connection, actor.name, "signed in")
         stored = _person(connection, actor.id).password_hash
@@ -111,7 +114,7 @@ def set_admin(database: Database, actor: Person, person_id: int, admin: bool) ->
     with database.writing() as connection:
         _update(connection, person_id, is_admin=admin)
         _keep_an_admin(connection)
-        # A link that a project's leader made must not become the key to an admin's account.
+        # A link that a project's leader made must not give access to what is now an admin's account.
         tokens.revoke(connection, person_id, tables.tokens.c.purpose == "invitation")
 
 
@@ -130,7 +133,7 @@ def new_invitation(connection: sa.Connection, person_id: int) -> str:
 
 
 def store_disabled(connection: sa.Connection, person_id: int, disabled: bool) -> None:
-    """The account's part of `campaign.members.set_disabled`."""
+    """Disables or enables the account. `campaign.members.set_disabled` calls this, and also unassigns their essays."""
     _update(connection, person_id, is_disabled=disabled)
     if disabled:
         _keep_an_admin(connection)
@@ -140,14 +143,14 @@ def store_disabled(connection: sa.Connection, person_id: int, disabled: bool) ->
 def store_password(
     connection: sa.Connection, person_id: int, password_hash: str, keep_session: str | None = None
 ) -> None:
-    """Whoever knew the old password, or holds a link, is locked out."""
+    """Stores the hash, and revokes the person's links, API tokens and sessions except `keep_session`."""
     _update(connection, person_id, password_hash=password_hash)
     tokens.revoke(connection, person_id, tables.tokens.c.hash != (keep_session or ""))
     forget_attempts(connection, _person(connection, person_id).name)
 
 
 def become_first_admin(connection: sa.Connection, name: str) -> None:
-    """Names the person who worked alone. Annotations that were imported under that name become theirs too."""
+    """Gives the local person their name. Annotations that were imported under that name become theirs too."""
     name = checked_name(name, "person")
     local_id = connection.execute(sa.select(installation.c.local_person_id)).scalar_one()
     known = find_person(connection, name)

@@ -1,4 +1,4 @@
-"""The tokens with which a program acts as a person. Like sessions, they end with a new password or a disabling."""
+"""API tokens, with which a program acts as a person. A new password or disabling the account revokes them."""
 
 import secrets
 from contextlib import suppress
@@ -16,11 +16,11 @@ from segformer.annotations.storage.tables import now, people, tokens
 from segformer.corpus.errors import InputError
 
 PREFIX = "segformer_"
-"""So that a person, or a scanner of repositories, knows a leaked token for what it is."""
+"""The prefix lets a person or a secret scanner recognise a leaked token."""
 DEFAULT_DAYS = 90
 MAX_DAYS = 3650
 MAX_TOKENS = 50
-_USE_NOTED_EVERY = timedelta(minutes=1)
+_LAST_USE_RESOLUTION = timedelta(minutes=1)
 _IS_API = tokens.c.purpose == "api"
 
 
@@ -34,7 +34,7 @@ class ApiToken:
 
 @needs("person")
 def add_api_token(database: Database, actor: Person, name: str, days: int = DEFAULT_DAYS) -> str:
-    """The secret of a new token of the actor's own. It cannot be shown again."""
+    """Creates a token for the actor and returns its secret, which cannot be shown again."""
     name = checked_name(name, "token")
     if not 1 <= days <= MAX_DAYS:
         raise InputError(f"A token can last 1 to {MAX_DAYS:,} days, not {days:,}.")
@@ -57,7 +57,7 @@ def add_api_token(database: Database, actor: Person, name: str, days: int = DEFA
 
 @needs("person")
 def list_api_tokens(database: Database, actor: Person) -> tuple[ApiToken, ...]:
-    """The actor's own that have not expired, oldest first."""
+    """The actor's tokens that have not expired, oldest first."""
     own = sa.select(*tokens.c["name", "created_at", "used_at", "expires_at"]).filter_by(person_id=actor.id)
     with database.reading() as connection:
         rows = connection.execute(own.where(_IS_API, tokens.c.expires_at > now()).order_by(tokens.c.created_at))
@@ -73,15 +73,18 @@ def revoke_api_token(database: Database, actor: Person, name: str) -> None:
 
 
 def person_with_api_token(database: Database, secret: str) -> Person | None:
-    """Also notes the use, though seldom enough that a program's reading does not queue among people's saves."""
+    """The token's owner.
+
+    Records the time of use at most once a minute, so that reads rarely wait for the write lock.
+    """
     this = tokens.c.hash == hashed(secret)
     with database.reading() as connection:
         person = holder(connection, secret, "api")
         used_at = connection.scalar(sa.select(tokens.c.used_at).where(this))
     if person is None:
         return None
-    if used_at is None or now() - used_at > _USE_NOTED_EVERY:
-        # With the disk full, the work can still be exported.
+    if used_at is None or now() - used_at > _LAST_USE_RESOLUTION:
+        # Ignore a failed write, so that the work can still be exported when the disk is full.
         with suppress(DatabaseError), database.writing() as connection:
             connection.execute(sa.update(tokens).where(this).values(used_at=now()))
     return Person(person.id, person.name, session=hashed(secret))

@@ -1,4 +1,4 @@
-"""Hashing and checking passwords with Argon2, and slowing down whoever guesses."""
+"""Hashing and checking passwords with Argon2, and rate-limiting sign-in attempts."""
 
 import threading
 import unicodedata
@@ -18,22 +18,22 @@ MAX_LENGTH = 1000
 WINDOW_MINUTES = 15
 TRIES_FOR_NAME_AT_ADDRESS = 5
 TRIES_FOR_NAME = 50
-"""Higher than at one address, so that a stranger's guesses do not at once lock the owner out."""
+"""Higher than the limit for one address, so that a stranger's guesses do not lock the owner out at once."""
 
 _hasher = PasswordHasher()
-_turns = threading.Semaphore(2)  # each hash takes 64 MB
+_hashing_slots = threading.Semaphore(2)  # each hash takes 64 MB
 
 
 def hash_password(password: str) -> str:
     if not MIN_LENGTH <= len(password) <= MAX_LENGTH:
         raise InputError(f"A password needs at least {MIN_LENGTH} characters, and at most {MAX_LENGTH:,}.")
-    with _turns:
+    with _hashing_slots:
         return _hasher.hash(_encoded(password))
 
 
 def is_password(password_hash: str | None, password: str) -> bool:
-    """Takes as long for a name without an account, so that the time does not tell which names have one."""
-    with _turns:
+    """Checks a password. It takes just as long without a hash, so timing does not reveal which names have accounts."""
+    with _hashing_slots:
         if password_hash is None:
             _hasher.hash(_encoded(password))
             return False
@@ -44,9 +44,10 @@ def is_password(password_hash: str | None, password: str) -> bool:
 
 
 def count_attempt(connection: sa.Connection, name: str, address: str) -> None:
-    """Counted before the password is checked, so that guesses sent all at once are held back too.
+    """Records a sign-in attempt, or raises if there were too many.
 
-    Every limit is on one name: behind a router or a school's network, everybody has the same address.
+    Call it before checking the password, so that concurrent guesses are limited too. No limit is on the address alone:
+    behind a router or a school's network, everybody has the same one.
     """
     attempts = sign_in_attempts.c
     connection.execute(sa.delete(sign_in_attempts).where(attempts.made_at < now() - timedelta(minutes=WINDOW_MINUTES)))

@@ -1,4 +1,4 @@
-"""Who does the work."""
+"""People, with or without an account."""
 
 import unicodedata
 from dataclasses import dataclass, field
@@ -14,25 +14,25 @@ MAX_NAME_LENGTH = 100
 
 @dataclass(frozen=True)
 class Person:
-    """Rights are not part of this value: they are looked up at every call, so that taking one away works at once."""
+    """A person. Their rights are not stored here but looked up at every call, so that revoking one works at once."""
 
     id: int
     name: str
     is_local: bool = False
-    """Acts with every right, as someone who holds the database itself rather than an account in it."""
+    """True for somebody with direct access to the database, such as a command. They have every right."""
     session: str | None = field(default=None, repr=False, compare=False)
     """The hash of the session in which the person acts. When it ends, so do their rights."""
 
 
 def local_person(database: Database) -> Person:
-    """Who works alone, and who the commands act as."""
+    """The person who uses the app while there are no accounts. Commands act as this person too."""
     with database.reading() as connection:
         row = connection.execute(sa.select(people.c.id, people.c.name).join(installation)).one()
     return Person(row.id, row.name, is_local=True)
 
 
 def person_id_for(connection: sa.Connection, name: str) -> int:
-    """The person of this name, who is created without an account when there is none."""
+    """The id of the person with this name, who is created without an account if there is none."""
     if known := find_person(connection, name):
         return known.id
     return connection.execute(sa.insert(people).values(name=name).returning(people.c.id)).scalar_one()
@@ -44,16 +44,16 @@ def note_access_change(connection: sa.Connection, person_id: int) -> None:
 
 
 def find_person(connection: sa.Connection, name: str) -> Row | None:
-    """In any letter case. Of two stored names that differ in nothing else, each finds its own person."""
+    """The person with this name, ignoring case. An exact match wins if two stored names differ only in case."""
     if exact := connection.execute(sa.select(people).filter_by(name=name)).first():
         return exact
-    # SQLite knows the case of ASCII letters only.
+    # Compared in Python, because SQLite ignores case for ASCII letters only.
     everybody = connection.execute(sa.select(people).order_by(people.c.id)).all()
     return next((each for each in everybody if each.name.casefold() == name.casefold()), None)
 
 
 def checked_name(name: str, of: str) -> str:
-    """A name that somebody typed, in the form in which it is stored."""
+    """Normalises a typed name, and raises if it is empty, too long or unprintable. `of` is the noun for the error."""
     name = " ".join(unicodedata.normalize("NFC", name).split())
     if not 0 < len(name) <= MAX_NAME_LENGTH or any(unicodedata.category(each) in ("Cc", "Cs") for each in name):
         raise InputError(f"The name of a {of} must have 1 to {MAX_NAME_LENGTH} printable characters.")

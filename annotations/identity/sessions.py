@@ -1,4 +1,4 @@
-"""Signing in and out. These are the only calls that need no acting person: a password or a token stands for one."""
+"""Signing in and out. These functions take no actor: a password or a token identifies the person."""
 
 from dataclasses import dataclass
 
@@ -18,7 +18,7 @@ from segformer.corpus.errors import InputError
 @dataclass(frozen=True)
 class Invitation:
     name: str | None
-    """None in the first admin's, who chooses their own."""
+    """None in the first admin's invitation, because they choose their own name."""
     is_reset: bool
 
 
@@ -28,7 +28,7 @@ def has_accounts(database: Database) -> bool:
 
 
 def sign_in(database: Database, name: str, password: str, address: str) -> str:
-    """A new session's token. `address` is where the attempt came from."""
+    """Returns a new session's token. `address` is the client's network address."""
     try:
         name = checked_name(name, "person")
     except InputError:
@@ -63,8 +63,8 @@ def read_invitation(database: Database, token: str) -> Invitation:
 
 
 def accept_invitation(database: Database, token: str, password: str, name: str = "") -> str:
-    """Sets the password, uses the link up and signs in. Only the first admin gives a `name`."""
-    read_invitation(database, token)  # before the costly hash
+    """Sets the password, revokes the link and returns a session's token. Only the first admin gives a `name`."""
+    read_invitation(database, token)  # reject a bad link before the slow hash
     password_hash = hash_password(password)
     with database.writing() as connection:
         person = _invited(connection, token)

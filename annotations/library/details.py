@@ -9,7 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from segformer.annotations.editor.sentences import ESSAYS_WITH_TEXTS, essay_row
-from segformer.annotations.errors import require_seen
+from segformer.annotations.errors import require_unchanged
 from segformer.annotations.identity.access import needs
 from segformer.annotations.identity.people import Person, checked_name
 from segformer.annotations.storage.database import Database
@@ -32,14 +32,17 @@ def edit_details(
     metadata: Mapping[str, str] | None = None,
     seen: Essay | None = None,
 ) -> None:
-    """Changes only what is given. An empty title or value removes it. `seen` is what the form showed."""
+    """Changes the title and the metadata fields that are given. An empty string removes the title or field.
+
+    `seen` is the essay as the form showed it: if an edited value has changed since, nothing is saved.
+    """
     with database.writing() as connection:
         row = essay_row(connection, essay_id, ESSAYS_WITH_TEXTS)
         if seen:
             if title is not None:
-                require_seen(row.title, seen.title)
+                require_unchanged(row.title, seen.title)
             for name in metadata or ():
-                require_seen(value_text(row.metadata.get(name)), value_text(seen.metadata.get(name)))
+                require_unchanged(value_text(row.metadata.get(name)), value_text(seen.metadata.get(name)))
         title = row.title if title is None else _checked(" ".join(title.split()), "A title", MAX_TITLE_LENGTH) or None
         fields = _edited(row.metadata, metadata or {})
         connection.execute(sa.update(essays).filter_by(id=essay_id).values(title=title))
@@ -54,14 +57,14 @@ def _edited(stored: Mapping[str, Any], changes: Mapping[str, str]) -> dict[str, 
     for given, text in changes.items():
         name = given if given in stored else checked_name(given, "field")
         if value := _checked(text.strip(), f"The field “{name}”", MAX_VALUE_LENGTH):
-            fields[name] = _like(stored.get(name), value)
+            fields[name] = _with_type_of(stored.get(name), value)
         else:
             fields.pop(name, None)
     return fields
 
 
-def _like(before: object, text: str) -> object:
-    """A number, a truth value or a list stays one, if the text spells one exactly."""
+def _with_type_of(before: object, text: str) -> object:
+    """Parses `text` as JSON if the old value was a number, boolean or list and `text` is exactly a JSON value."""
     if before is not None and not isinstance(before, str):
         with suppress(ValueError, RecursionError):
             value = json.loads(text, parse_constant=str)

@@ -16,7 +16,7 @@ from segformer.annotations.editor.work import lock_essay
 from segformer.annotations.errors import ForbiddenError
 from segformer.annotations.identity.access import needs
 from segformer.annotations.identity.people import Person
-from segformer.annotations.library.filters import EssayFilter, Shelf
+from segformer.annotations.library.filters import EssayFilter, VisibleEssays
 from segformer.annotations.library.search import Passage, passage_of, words_of
 from segformer.annotations.storage.database import Database
 from segformer.annotations.storage.search_index import value_text
@@ -49,14 +49,14 @@ class EssaySummary:
     is_gold: bool
     """The essay has gold."""
     opens_gold: bool
-    """It is the gold that the row shows and that opens, and not the actor's own annotation."""
+    """Whether the row shows and opens the gold, rather than the actor's own annotation."""
     is_outdated: bool
     is_blind: bool
-    """The actor is shown no method's boundaries for it."""
+    """Whether methods' boundaries for the essay are hidden from the actor."""
     key: str = ""
     """The `id` of the essay's record."""
     passage: Passage = ()
-    """Where the words of a search stand. Empty when only the title or the id has them."""
+    """The passage that matches the search. Empty when only the title or the id matches."""
 
 
 @dataclass(frozen=True)
@@ -77,29 +77,32 @@ def list_essays(
     offset: int = 0,
     **conditions: Any,
 ) -> EssayPage:
-    """`conditions` are fields of `EssayFilter`. Each essay is in the state of what it opens as."""
+    """One page of the essays that match `conditions`, which are fields of `EssayFilter`.
+
+    An essay's state is that of the annotation that the actor would open.
+    """
     wanted = EssayFilter(**conditions)
     with database.reading() as connection:
-        shelf = Shelf(connection, actor, project_id)
-        # The ids first, so that the texts are searched once for both the page and the total.
-        ids = _in_order(shelf, wanted, order)
+        visible = VisibleEssays(connection, actor, project_id)
+        # Select the ids first, so that one search gives both the page and the total.
+        ids = _in_order(visible, wanted, order)
         page = ids[max(offset, 0) :][:limit]
-        rows = {row.id: row for row in connection.execute(_summaries(shelf, actor).where(essays.c.id.in_(page)))}
+        rows = {row.id: row for row in connection.execute(_summaries(visible, actor).where(essays.c.id.in_(page)))}
         passages = _passages(connection, page, words_of(wanted.search))
     summaries = (EssaySummary(**rows[each]._asdict(), passage=passages.get(each, ())) for each in page)
     return EssayPage(tuple(summaries), len(ids))
 
 
-def _in_order(shelf: Shelf, wanted: EssayFilter, order: Order) -> list[int]:
+def _in_order(visible: VisibleEssays, wanted: EssayFilter, order: Order) -> list[int]:
     column = _SORTED_BY[order]
     query = sa.select(essays.c.id, column)
-    rows = shelf.rows(wanted, shelf.with_opening_work(query) if column is _CHANGED_AT else query)
+    rows = visible.rows(wanted, visible.with_opening_work(query) if column is _CHANGED_AT else query)
     key = (lambda row: _alphabetical(row[1])) if order == "title" else (lambda row: row[1])
     return [row.id for row in sorted(rows, key=key, reverse=order in ("newest", "changed", "longest"))]
 
 
 def _alphabetical(name: str) -> list[object]:
-    """Without case and accents, and with "essay 9" before "essay 10"."""
+    """A sort key that ignores case and accents, and puts "essay 9" before "essay 10"."""
     letters = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name.casefold()))
     return [(len(part), part) if at % 2 else part for at, part in enumerate(re.split("0*([0-9]+)", letters))]
 
@@ -112,7 +115,7 @@ def _passages(connection: sa.Connection, essay_ids: Sequence[int], words: Sequen
     }
 
 
-def _summaries(shelf: Shelf, actor: Person) -> Query:
+def _summaries(visible: VisibleEssays, actor: Person) -> Query:
     opens_gold = sa.exists().where(golds.c.annotation_id == annotations.c.id, golds.c.standing).correlate(annotations)
     query = sa.select(
         essays.c.id,
@@ -123,26 +126,29 @@ def _summaries(shelf: Shelf, actor: Person) -> Query:
         sa.func.coalesce(annotations.c.segment_count, proposals.c.segment_count).label("segment_count"),
         essays.c.snippet,
         _CHANGED_AT,
-        shelf.state.label("state"),
+        visible.state.label("state"),
         HAS_GOLD.label("is_gold"),
         opens_gold.label("opens_gold"),
         HAS_OUTDATED_GOLD.label("is_outdated"),
         blind_for(actor).label("is_blind"),
     )
     proposed = (proposals.c.id == essays.c.proposal_id) & ~blind_for(actor)
-    return shelf.with_opening_work(query).outerjoin(proposals, proposed)
+    return visible.with_opening_work(query).outerjoin(proposals, proposed)
 
 
 @needs("assignee")
 def get_essay(database: Database, actor: Person, essay_id: int) -> Essay:
-    """The essay with today's sentences. Unlike opening it, this shows nobody a proposal."""
+    """The essay with its current sentences. Unlike opening it in the editor, this does not show a proposal."""
     with database.reading() as connection:
         return load_essay(connection, essay_id)
 
 
 @needs("assignee")
-def admit_to_methods(database: Database, actor: Person, essay_id: int) -> None:
-    """Before the actor is shown what methods make of an essay. Afterwards it is never assigned to them blind."""
+def authorize_method_view(database: Database, actor: Person, essay_id: int) -> None:
+    """Call this before showing the actor a method's boundaries for the essay.
+
+    Raises if the essay is blind for them. Otherwise records that they saw it, so it is never assigned to them blind.
+    """
     with database.writing(one_essay=True) as connection:
         lock_essay(connection, essay_id)
         if connection.scalar(sa.select(blind_for(actor)).select_from(essays).where(essays.c.id == essay_id)):

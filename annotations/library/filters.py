@@ -1,4 +1,4 @@
-"""Which of a project's essays somebody asks for. No condition tells them of what they may not see."""
+"""Filtering a project's essays. No filter reveals anything that the actor may not see."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -26,7 +26,7 @@ from segformer.annotations.identity.people import Person
 from segformer.annotations.library.search import words_of
 from segformer.annotations.library.shown_labels import shown_labels
 from segformer.annotations.storage.database import Database
-from segformer.annotations.storage.search_index import essays_holding, value_text
+from segformer.annotations.storage.search_index import essays_containing, value_text
 from segformer.annotations.storage.tables import Query, Row, annotations, assignments, essays, people, texts
 from segformer.corpus.errors import InputError
 from segformer.corpus.invalid import first_fault
@@ -55,10 +55,10 @@ class EssayFilter:
     state: ListedState | None = None
     language: str | None = None
     person: _Id | None = None
-    """It is assigned to them, or they have begun it. For leaders."""
+    """Essays that this person is assigned to or has started. Only leaders may use it."""
     label: str | None = None
     field: str | None = None
-    """It has something in this field of its metadata: `value`, if that is given."""
+    """Essays that have a value in this metadata field. If `value` is given, it must be that one."""
     value: str | None = None
     ids: tuple[_Id, ...] | None = None
     without: tuple[_Id, ...] = ()
@@ -66,7 +66,7 @@ class EssayFilter:
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        """What `str` wrote."""
+        """Reads the query string that `str(filter)` gives."""
         given: dict[str, object] = dict(parse_qsl(text, keep_blank_values=True))
         if unknown := given.keys() - vars(cls()).keys():
             raise InputError(f"This address filters essays by {min(unknown)!r}, which is no filter.")
@@ -78,14 +78,14 @@ class EssayFilter:
             raise InputError(first_fault(error.errors(), "filter")) from error
 
     def __str__(self) -> str:
-        """For an address."""
+        """The filter as a URL's query string."""
         given = {name: value for name, value in asdict(self).items() if value or (name == "ids" and value is not None)}
         return urlencode(given | {name: " ".join(map(str, given[name])) for name in _ID_LISTS if name in given})
 
 
 @dataclass(frozen=True, kw_only=True)
 class Choices:
-    """What there is to filter by among somebody's essays, each with its number of essays."""
+    """The values that somebody can filter their essays by, each with its number of essays."""
 
     languages: Mapping[str, int]
     labels: Mapping[str, int]
@@ -96,39 +96,41 @@ class Choices:
 
 @needs("member")
 def selected_essays(database: Database, actor: Person, project_id: int, wanted: EssayFilter) -> list[int]:
-    """The ids, in the order of import."""
+    """The ids of the essays that match, in the order of import."""
     with database.reading() as connection:
-        return [row.id for row in Shelf(connection, actor, project_id).rows(wanted)]
+        return [row.id for row in VisibleEssays(connection, actor, project_id).rows(wanted)]
 
 
 @needs("member")
 def filter_choices(database: Database, actor: Person, project_id: int) -> Choices:
     with database.reading() as connection:
-        return Shelf(connection, actor, project_id).choices()
+        return VisibleEssays(connection, actor, project_id).choices()
 
 
-class Shelf:
+class VisibleEssays:
     """The essays of a project as one person sees them: all for a leader, and for others those that they may open."""
 
     def __init__(self, connection: sa.Connection, actor: Person, project_id: int) -> None:
         self._connection, self._actor = connection, actor
         self.is_leader = leads(connection, actor, project_id)
-        self.holds: Condition = (essays.c.project_id == project_id) & (sa.true() if self.is_leader else may_open(actor))
+        self.condition: Condition = (essays.c.project_id == project_id) & (
+            sa.true() if self.is_leader else may_open(actor)
+        )
 
     def with_opening_work(self, query: Query) -> Query:
-        """Joins the annotation that each essay opens as."""
+        """Joins, for each essay, the annotation that the actor would open."""
         opens = annotations.c.id == opening_work(self._actor, self.is_leader)
         return query.outerjoin_from(essays, annotations, opens)
 
     @property
     def state(self) -> sa.ColumnElement[str]:
-        """For a query `with_opening_work`."""
+        """The column with each essay's state. The query must have gone through `with_opening_work`."""
         others = sa.case((oversees(self._actor, self.is_leader) & IS_BEGUN, "in_progress"), else_="not_looked_at")
         return sa.func.coalesce(annotations.c.state, others)
 
     def rows(self, wanted: EssayFilter, query: Query | None = None) -> list[Row]:
         """The `id` and the columns of `query` for each essay that matches, in the order of import."""
-        query = (sa.select(essays.c.id) if query is None else query).where(self.holds, *self._conditions(wanted))
+        query = (sa.select(essays.c.id) if query is None else query).where(self.condition, *self._conditions(wanted))
         rows = list(self._connection.execute(query.order_by(essays.c.id)))
         for ids in self._id_sets(wanted):
             rows = [row for row in rows if row.id in ids]
@@ -140,7 +142,7 @@ class Shelf:
         for _, field, value in self._metadata():
             metadata.setdefault(field, Counter())[value] += 1
         return Choices(
-            languages=Counter(self._connection.scalars(sa.select(essays.c.language).where(self.holds))),
+            languages=Counter(self._connection.scalars(sa.select(essays.c.language).where(self.condition))),
             labels=Counter(label for labels in self._labels().values() for label in labels),
             metadata=metadata,
             people=self._people() if self.is_leader else (),
@@ -150,11 +152,11 @@ class Shelf:
         if not self.is_leader and (wanted.person or wanted.state in get_args(LeadersState)):
             raise ForbiddenError("Only this project's leaders may filter by other people's work.")
         if words := words_of(wanted.search):
-            yield essays.c.id.in_(essays_holding(self._connection, words))
+            yield essays.c.id.in_(essays_containing(self._connection, words))
         if wanted.state and wanted.state in (stages := _FOR_ALL | _for_leaders(self._actor)):
             yield stages[wanted.state]
         elif wanted.state:
-            in_state = self.with_opening_work(sa.select(essays.c.id)).where(self.holds, self.state == wanted.state)
+            in_state = self.with_opening_work(sa.select(essays.c.id)).where(self.condition, self.state == wanted.state)
             yield essays.c.id.in_(in_state.correlate(None))
         if wanted.language:
             yield essays.c.language == wanted.language
@@ -172,17 +174,17 @@ class Shelf:
             yield {essay_id for essay_id, value in found if wanted.value in (None, "", value)}
 
     def _labels(self, wanted: str | None = None) -> Mapping[int, set[str]]:
-        return shown_labels(self._connection, self._actor, self.is_leader, self.holds, wanted)
+        return shown_labels(self._connection, self._actor, self.is_leader, self.condition, wanted)
 
     def _metadata(self) -> Iterator[tuple[int, str, str]]:
-        query = sa.select(essays.c.id, texts.c.metadata).join(texts).where(self.holds).order_by(essays.c.id)
+        query = sa.select(essays.c.id, texts.c.metadata).join(texts).where(self.condition).order_by(essays.c.id)
         for essay_id, metadata in self._connection.execute(query):
             yield from ((essay_id, name, text) for name, each in metadata.items() if (text := value_text(each).strip()))
 
     def _people(self) -> tuple[Person, ...]:
         on_them = sa.union(
-            sa.select(assignments.c.person_id).join(essays).where(self.holds),
-            sa.select(annotations.c.person_id).join(essays).where(self.holds, annotations.c.revision > 0),
+            sa.select(assignments.c.person_id).join(essays).where(self.condition),
+            sa.select(annotations.c.person_id).join(essays).where(self.condition, annotations.c.revision > 0),
         )
         query = sa.select(people.c.id, people.c.name).where(people.c.id.in_(on_them)).order_by(people.c.name)
         return tuple(Person(*row) for row in self._connection.execute(query))

@@ -1,4 +1,4 @@
-"""Storing records. An essay that the project already has is not stored again, but gains what is new about it."""
+"""Importing records. An essay that the project already has is not stored again: the record is merged into it."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -53,25 +53,25 @@ from segformer.corpus.values.record import Record, gold_among
 from segformer.corpus.values.segmentation import LEVELS, Segmentation
 
 Differences = tuple[tuple[str, Verdict], ...]
-"""The annotators whose work in a record is not the same as their stored work, and how it compares."""
+"""Each annotator whose work in a record differs from their stored work, and how the two compare."""
 
 
 @dataclass(frozen=True)
 class Added:
-    """What became of one record."""
+    """The result of importing one record."""
 
     essay_id: int
     is_new: bool
     annotations: int = 0
-    """How many were added."""
+    """How many annotations were added."""
     differences: Differences = ()
-    """With the stored work. It was kept, except for revisions that were to be taken."""
+    """Where the record differs from stored work. The stored work is kept, except under `take_revisions`."""
     displaced: bool = False
-    """The record's boundaries have no name, and took the place of others without one as people's starting point."""
+    """The record's boundaries have no annotator, and replaced earlier imported ones as the essay's starting point."""
     left_to_method: bool = False
-    """An annotator was named, but the boundaries are a method's, and were stored as its proposal."""
+    """`annotator` was given, but a method made the boundaries, so they were stored as its proposal."""
     left_to_author: bool = False
-    """An annotator was named, but the record says that the boundaries are somebody else's work."""
+    """`annotator` was given, but the record says that the boundaries are somebody else's work."""
     gold_kept: bool = False
     """The essay had gold already, so the record's went into the history."""
 
@@ -89,12 +89,12 @@ def add_records(
     on_added: Callable[[Record, Added], None] | None = None,
     on_refused: Callable[[Record, InputError], None] | None = None,
 ) -> tuple[Added, ...]:
-    """Each record is a transaction of its own, so nobody's editing waits, and a broken-off import can be run again.
+    """Imports each record in its own transaction, so editing is not blocked and an interrupted import can be rerun.
 
-    `annotator` makes each record's main segmentation that person's finished annotation, unless it is a method's
-    or another person's. With `take_revisions`, a person's revised work in a record replaces their stored work.
-    With `as_new`, a record is an essay of its own even if the project has its text.
-    A record that cannot be stored raises its error, or with `on_refused` does not stop the others.
+    `annotator` makes each record's main segmentation that person's finished annotation, unless it is a method's or
+    another person's. With `take_revisions`, a person's revised work in a record replaces their stored work. With
+    `as_new`, a record becomes a new essay even if the project has its text. A record that cannot be stored raises its
+    error, unless `on_refused` is given: then that is called and the import goes on.
     """
     annotator = annotator if annotator is None else checked_name(annotator, "person")
     results: list[Added] = []
@@ -123,12 +123,12 @@ def add_records(
 def with_differences(
     database: Database, actor: Person, project_id: int, records: Iterable[Record], *, annotator: str | None = None
 ) -> Iterator[tuple[Record, Differences]]:
-    """Each record of one file, with what `add_records` would find in it that differs from stored work."""
+    """A dry run of `add_records`: yields each record of one file, with how it differs from the stored work."""
     twins = Twins(project_id)
     for record in records:
         differences: Differences = ()
         if record.has_boundaries:
-            # A record that cannot be fitted to its stored essay is refused by the import.
+            # Ignore a record that does not fit its stored essay. The import itself reports that.
             with database.reading() as connection, suppress(InputError):
                 if essay_id := twins.find(connection, Likeness.of(record.essay)):
                     twins.claim(essay_id)
@@ -204,7 +204,10 @@ def _add_record(
 
 
 def _store_golds(connection: sa.Connection, essay_id: int, added: Sequence[tuple[int, Annotation]]) -> bool:
-    """A gold that stands is kept, unless its own author has revised it. Says whether that kept the record's out."""
+    """Stores the record's golds, and returns True if the essay's existing gold was kept instead of the record's.
+
+    An existing gold is replaced only by its own author's revision.
+    """
     validations = [(id, each) for id, each in added if each.finished and each.role == "validator"]
     if not validations:
         return False
@@ -223,10 +226,10 @@ def _store_golds(connection: sa.Connection, essay_id: int, added: Sequence[tuple
 def _work_in(
     connection: sa.Connection, project_id: int, essay_id: int, record: Record, annotator: str
 ) -> Segmentation | None:
-    """The segmentation that can be this annotator's work.
+    """The segmentation in the record that can be credited to this annotator, if any.
 
-    A file goes on naming a method or a person after somebody has corrected the boundaries in another tool. That shows
-    only in their differing from all that this maker is known to have made of the essay.
+    A file still names a method or a person after somebody has corrected its boundaries in another tool. So the
+    boundaries count as corrected only if they differ from everything that this method or person made for the essay.
     """
     main = record.segmentation
     if main is None:
@@ -253,14 +256,17 @@ def _work_in(
 
 
 def _is_same(in_file: Mapping[int, int], stored: Mapping[int, int]) -> bool:
-    """Of levels by offset. A flat file may have been written by a format that has no levels, from any one of them."""
+    """Compares two maps from offset to level. A file with one level matches the stored boundaries at any one depth."""
     if set(in_file.values()) - {1}:
         return in_file == stored
     return any(in_file.keys() == {at for at, level in stored.items() if level <= depth} for depth in LEVELS)
 
 
 def _was_changed(connection: sa.Connection, project_id: int, essay_id: int, work: Annotation, record: Record) -> bool:
-    """Whether the author has stored work on the essay, and the record's is not that. Only our own record has a date."""
+    """Whether the record's work differs from its author's stored work.
+
+    Work with a finishing date comes from our own record format, not from another tool, so it counts as unchanged.
+    """
     stored = _stored_work(connection, project_id, essay_id, work)
     if not stored or work.finished_at:
         return False
@@ -288,12 +294,12 @@ def _as_work_of(record: Record, annotator: str, work: Segmentation) -> Record:
 def _renew_default(
     connection: sa.Connection, essay_id: int, record: Record, stored: Sequence[tuple[int, bool]]
 ) -> bool:
-    """People start from the record's imported boundaries. A method's new ones take the place of a method's only.
+    """Updates the proposal that people start from, and returns True if it replaced other imported boundaries.
 
-    Says whether other imported boundaries gave way.
+    The record's imported boundaries win. A method's new proposal replaces only another method's.
     """
     pairs = zip(record.proposals, stored, strict=True)
-    # Imported boundaries that are stored already, and that the record lists before a method's, gave way on purpose.
+    # Skip imported boundaries that are stored already and listed before a method's: the method's were chosen over them.
     fresh = [id for each, (id, is_new) in pairs if each.is_imported and (is_new or each is record.proposals[-1])]
     default = sa.select(proposals.c.id).join(essays, essays.c.proposal_id == proposals.c.id)
     imported_id = connection.scalar(default.where(essays.c.id == essay_id, proposals.c.method == IMPORTED))
@@ -339,7 +345,7 @@ def _insert_essay(connection: sa.Connection, project_id: int, essay: Essay) -> i
 
 
 def _make_room(connection: sa.Connection, essay_id: int, record: Record) -> Essay:
-    """Splits the stored sentences inside which a person's boundary in the record lies, and returns the stored essay."""
+    """Splits stored sentences where the record has a human boundary inside one, and returns the updated essay."""
     row = essay_row(connection, essay_id, ESSAYS_WITH_TEXTS)
     essay = essay_of(row)
     by_people = [each.segmentation for each in record.annotations]
@@ -358,7 +364,7 @@ def _make_room(connection: sa.Connection, essay_id: int, record: Record) -> Essa
 
 
 def _gain_lines(connection: sa.Connection, essay_id: int, essay: Essay, copy: Essay) -> None:
-    """What people decided about a line here stays."""
+    """Adds the headings and exclusions from `copy`, except on lines that somebody has already edited here."""
     if gained := gained_from(copy, essay):
         row = essay_row(connection, essay_id, ESSAYS_WITH_TEXTS)
         decided = line_changes_from_json(row.line_changes)
@@ -367,7 +373,7 @@ def _gain_lines(connection: sa.Connection, essay_id: int, essay: Essay, copy: Es
 
 
 def _named_apart(annotations: Sequence[Annotation]) -> Iterable[Annotation]:
-    """Other tools let one person annotate an essay twice, and neither version may be lost."""
+    """Numbers a repeated annotator, as in "Ann (2)". Other tools let one person annotate an essay twice."""
     seen: Counter[tuple[str, str]] = Counter()
     for annotation in annotations:
         seen[annotation.annotator.casefold(), annotation.role] += 1
@@ -384,7 +390,7 @@ def _fill(
     offsets: Sequence[int],
     essay: Essay,
 ) -> None:
-    """Writes an annotation as the edits that would have made it, from nothing or from the stored work."""
+    """Stores an imported annotation as a series of edits, on top of the stored work if there is any."""
     index = annotation.proposal
     proposal, proposal_id = (None, None) if index is None else (record.proposals[index], proposal_ids[index])
     if annotation.proposal is not None or annotation.suggestions:
@@ -398,7 +404,7 @@ def _fill(
     steps = marks_for(offsets, annotation, proposal, proposal_ids)
     is_gold = annotation.role == "validator" and annotation.finished
     if is_gold and any(each.segmentation.depth > 1 for each in record.annotations):
-        # Where the annotators differ, a validator's boundary without this mark has its level still open.
+        # Set level 1 explicitly. Otherwise the level would count as undecided wherever the annotators disagree on it.
         steps += [("level", offsets[at], 1) for at, level in annotation.segmentation.levels.items() if level == 1]
     steps.append(("finished", 0, annotation.finished or None))
     columns = {"first_proposal_id": proposal_id, "finished_at": annotation.finished_at, "is_copy": annotation.is_copy}

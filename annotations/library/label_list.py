@@ -1,4 +1,7 @@
-"""Editing a project's list of labels as lines of text. That changes nobody's work: `labels.py` renames them there."""
+"""Editing a project's list of labels as lines of text.
+
+Annotations are not touched: `labels.py` renames labels there.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,9 +17,9 @@ from segformer.annotations.storage.database import Database
 def edit_label_list(
     database: Database, actor: Person, project_id: int, seen: Sequence[str] = (), typed: Sequence[str] = ()
 ) -> dict[str, str]:
-    """Applies the difference between `seen` and `typed` to the list as it is now, so that others' changes stay.
+    """Applies the difference between `seen` and `typed` to the current list, so that others' changes are kept.
 
-    A label whose line was edited keeps its description. Returns those labels, each with its new name.
+    A label whose line was edited keeps its description. Returns those labels, from old name to new.
     """
     seen, typed = tidy_labels(seen), tidy_labels(typed)
     with database.writing() as connection:

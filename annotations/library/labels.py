@@ -31,7 +31,7 @@ from segformer.corpus.errors import InputError
 CLIENT = "renaming"
 Renames = Mapping[str, str]
 _Segments = Sequence[Sequence[Any]]
-"""Of a proposal, as they are stored."""
+"""A proposal's segments, as they are stored."""
 
 
 @dataclass(frozen=True)
@@ -44,9 +44,9 @@ class LabelUse:
 
 @needs("leader")
 def label_uses(database: Database, actor: Person, project_id: int) -> list[LabelUse]:
-    """The project's own in their order, and then the others, most used first.
+    """How often each label is used: first the project's list in its order, then the other labels, most used first.
 
-    Everybody's work counts, and the imported boundaries of an essay that nobody has begun.
+    Everybody's work counts, and so do the imported boundaries of an essay that nobody has started.
     """
     own = essays.c.project_id == project_id
     worked = (
@@ -69,9 +69,9 @@ def label_uses(database: Database, actor: Person, project_id: int) -> list[Label
 
 @needs("leader")
 def rename_labels(database: Database, actor: Person, project_id: int, labels: Collection[str], name: str) -> None:
-    """Gives all these labels one name, at every level. That merges them, also with a label that has the name already.
+    """Renames all these labels to `name`, at every level. This merges them, also with an existing label `name`.
 
-    It is nobody's decision about an essay: finished work stays finished, and a gold as current as it was.
+    Renaming does not count as editing: finished work stays finished, and no gold becomes outdated.
     """
     name = checked_name(name, "label")
     if not (renames := {label: name for label in labels or () if label != name}):
@@ -90,7 +90,7 @@ def rename_labels(database: Database, actor: Person, project_id: int, labels: Co
 
 
 def _with_renames(project: Project, renames: Renames, name: str) -> Project:
-    """A new name takes the place and the description of the first that it replaces."""
+    """The project after the renames. A new name takes the position and description of the first label it replaces."""
     others = {} if name in project.labels else renames
     labels = tuple(others.get(label, label) for label in project.labels if label in others or label not in renames)
     described = project.label_descriptions
@@ -122,7 +122,7 @@ def _rename_in_work(
 def _rename_in_golds(
     connection: sa.Connection, project_id: int, segments: Mapping[int, _Segments], renames: Renames
 ) -> None:
-    """In earlier ones too, so that restoring one does not bring an old name back."""
+    """Renames in every gold, past ones too, so that restoring one does not bring an old name back."""
     query = sa.select(golds.c.id, golds.c.marks, annotations.c.first_proposal_id).join_from(golds, annotations)
     for gold in connection.execute(query.join_from(golds, essays).where(essays.c.project_id == project_id)).all():
         proposal_id = marks_from_json(gold.marks)["proposal"].get(0, gold.first_proposal_id)
@@ -131,7 +131,7 @@ def _rename_in_golds(
 
 
 def _rename_in_imported(connection: sa.Connection, row: Row, renames: Renames) -> None:
-    """A proposal never changes, so a renamed copy takes its place for all who have not begun."""
+    """Proposals are immutable, so this stores a renamed copy for everybody who has not started the essay."""
     found = {label for *_, label in _inherited(row.segments) if label in renames}
     if not found:
         return
@@ -159,7 +159,7 @@ def _inherited(segments: _Segments) -> Iterator[tuple[str, int, str]]:
 
 
 def _changes(stored: Mapping[str, Any], segments: _Segments, renames: Renames) -> Iterator[Mark]:
-    """Also where no boundary stands today: one that comes back brings its label."""
+    """The edits that rename the labels. Removed boundaries are included, since restoring one restores its label."""
     labels = {(kind, offset): label for kind, offset, label in _inherited(segments)}
     labels |= {(kind, int(at)): label for kind in LABEL_KINDS for at, label in stored.get(kind, {}).items()}
     yield from ((kind, offset, renames[label]) for (kind, offset), label in labels.items() if label in renames)

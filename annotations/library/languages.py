@@ -23,10 +23,10 @@ from segformer.corpus.values.proposal import IMPORTED
 def correct_language(
     database: Database, actor: Person, project_id: int, essay_ids: Iterable[int], language: str
 ) -> int:
-    """Says how many essays changed. Each is a transaction of its own.
+    """Sets the essays' language, one transaction each, and returns how many changed.
 
-    An essay that nobody has begun and that came without boundaries also gets the sentences of its new language, and
-    waits for a new proposal.
+    An essay that nobody has started and that came without boundaries is also split into sentences again, and needs a
+    new proposal.
     """
     language, changed = checked_language(language), 0
     for essay_id in essay_ids:
@@ -34,7 +34,7 @@ def correct_language(
             with database.reading() as connection:
                 row = essay_row(connection, essay_id, ESSAYS_WITH_TEXTS)
             if row.project_id == project_id and row.language != language:
-                starts = _starts_in(essay_of(row), language)  # Takes too long for a transaction that writes.
+                starts = _starts_in(essay_of(row), language)  # too slow to do under the write lock
                 with database.writing() as connection:
                     _store(connection, essay_id, language, set(row.starts), starts)
                 changed += 1
@@ -42,7 +42,7 @@ def correct_language(
 
 
 def _starts_in(essay: Essay, language: str) -> set[int]:
-    """Where the sentences start in this language. Those that a file listed stay."""
+    """Where the sentences start in this language. Sentences that came from a file, not the splitter, are kept."""
     before, after = (_split(essay, each) for each in (essay.language, language))
     if before != set(essay.offsets):
         return set(essay.offsets)

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from pydantic import TypeAdapter
 from sqlalchemy.exc import IntegrityError
 
-from segformer.annotations.errors import ForbiddenError, NotFoundError, require_seen
+from segformer.annotations.errors import ForbiddenError, NotFoundError, require_unchanged
 from segformer.annotations.identity.access import needs, roles_of
 from segformer.annotations.identity.people import Person, checked_name
 from segformer.annotations.storage.database import Database
@@ -26,12 +26,15 @@ MAX_DESCRIPTION_LENGTH = 300
 QueueOrder = Literal["in_order", "least_certain"]
 Start = Literal["method", "paragraphs", "empty"]
 Seen = Mapping[str, object]
-"""What a form showed of a project, such as {"publication.licence": "CC0"}. If that has changed, nothing is stored."""
+"""The values that a form showed, such as {"publication.licence": "CC0"}. If one has changed since, nothing is saved."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class ProposalDefaults:
-    """What the project's essays start from. `set_proposal_defaults` checks what only the model knows."""
+    """What annotators start from.
+
+    `set_proposal_defaults` validates the method and granularity, which needs `model/`.
+    """
 
     start: Start = "method"
     method: str = "segformer"
@@ -50,12 +53,12 @@ class Project:
     queue_order: QueueOrder = "in_order"
     levels: int = 1
     closed_labels: bool = False
-    """Whether a segment can have no other label than one of `labels`."""
+    """Whether segments can only have labels from `labels`."""
     label_descriptions: Mapping[str, str] = field(default_factory=dict, hash=False)
     proposal_defaults: ProposalDefaults = field(default_factory=ProposalDefaults)
     publication: Publication = field(default_factory=Publication)
     renamed_labels: Mapping[str, str] = field(default_factory=dict, hash=False)
-    """From an old name to today's, until the old one is listed again."""
+    """Each renamed label's current name. An entry is dropped when the old name is added to the list again."""
 
 
 _PROJECT = TypeAdapter(Project)
@@ -103,7 +106,7 @@ def find_or_create_project(database: Database, actor: Person, name: str) -> Proj
     except NotFoundError:
         try:
             return create_project(database, actor, name)
-        except InputError:  # somebody else was quicker
+        except InputError:  # somebody else created it meanwhile
             return find_project(database, actor, name)
 
 
@@ -124,7 +127,7 @@ def update_project(
 ) -> Project:
     """`changes` are fields of `Project`. Essays that are assigned already stay as they are."""
     with database.writing() as connection:
-        project = _as_seen(connection, project_id, seen)
+        project = _load_if_unchanged(connection, project_id, seen)
         return store_project(connection, replace(project, **changes, id=project_id))
 
 
@@ -134,7 +137,7 @@ def update_publication(
 ) -> Project:
     """`changes` are fields of `Publication`."""
     with database.writing() as connection:
-        project = _as_seen(connection, project_id, seen)
+        project = _load_if_unchanged(connection, project_id, seen)
         return store_project(connection, replace(project, publication=replace(project.publication, **changes)))
 
 
@@ -142,28 +145,28 @@ def update_publication(
 def describe_label(
     database: Database, actor: Person, project_id: int, name: str, description: str = "", *, seen: str | None = None
 ) -> Project:
-    """`seen` is the description that the actor had before them."""
+    """Sets a label's description. `seen` is the one that the form showed: if that has changed, nothing is saved."""
     with database.writing() as connection:
         lock_project(connection, project_id)
         project = load_project(connection, project_id)
         if name not in project.labels:
             raise NotFoundError(f"{name!r} is not in the list of labels: it may have been renamed.")
         if seen is not None:
-            require_seen(project.label_descriptions.get(name, ""), seen)
+            require_unchanged(project.label_descriptions.get(name, ""), seen)
         described = {**project.label_descriptions, name: description}
         return store_project(connection, replace(project, label_descriptions=described))
 
 
 @needs("admin")
 def delete_project(database: Database, actor: Person, project_id: int) -> None:
-    """With its essays and everybody's work on them."""
+    """Deletes the project with its essays and everybody's work on them."""
     with database.writing() as connection:
         connection.execute(sa.delete(projects).filter_by(id=project_id))
         purge_index(connection)
 
 
 def lock_project(connection: sa.Connection, project_id: int) -> None:
-    """For a writer: raises if the project was deleted while it waited for its turn. From now on it cannot be."""
+    """Call this in a write transaction: raises if the project was deleted while we waited for the write lock."""
     if not connection.scalar(sa.select(projects.c.id).filter_by(id=project_id)):
         raise NotFoundError(f"There is no project {project_id}: it may have been deleted.")
 
@@ -182,15 +185,15 @@ def load_project(connection: sa.Connection, project_id: int) -> Project:
 
 
 def tidy_labels(lines: Iterable[str]) -> tuple[str, ...]:
-    """Without empty lines and repeats."""
+    """The labels, normalised, without empty lines and duplicates."""
     return tuple(dict.fromkeys(checked_name(label, "label") for label in lines if label.strip()))
 
 
-def _as_seen(connection: sa.Connection, project_id: int, seen: Seen | None) -> Project:
+def _load_if_unchanged(connection: sa.Connection, project_id: int, seen: Seen | None) -> Project:
     lock_project(connection, project_id)
     project = load_project(connection, project_id)
     for setting, value in (seen or {}).items():
-        require_seen(attrgetter(setting)(project), value)
+        require_unchanged(attrgetter(setting)(project), value)
     return project
 
 

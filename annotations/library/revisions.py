@@ -1,4 +1,4 @@
-"""A person's work in a file, when the project has work of theirs on that essay already."""
+"""Comparing and merging a person's work in a file with their stored work on the same essay."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -32,10 +32,11 @@ _SOURCE_KINDS = ("moved_from", "taken_from")
 def compared(
     connection: sa.Connection, work: Row, essay: Essay, annotation: Annotation, offsets: Sequence[int]
 ) -> Verdict:
-    """`essay` is the stored one, and `offsets` are where the file's sentences start in it.
+    """Compares a file's annotation with the stored work.
 
-    A version that differs is a revision, unless something shows that it is older: it is unfinished, it has an earlier
-    date, or it was imported before and has been edited here since.
+    `essay` is the stored essay, and `offsets` are where the file's sentences start in it. A version that differs is
+    "revised", unless something shows that it is older: it is unfinished, it has an earlier date, or it was imported
+    before and has been edited here since.
     """
     stored = _segmentation(connection, work, essay, marks_from_json(work.marks))
     if _has_all_of(stored, essay, annotation, offsets) and (work.finished or not annotation.finished):
@@ -51,15 +52,15 @@ def compared(
 
 
 def differs(connection: sa.Connection, work: Row, essay: Essay, annotation: Annotation, offsets: Sequence[int]) -> bool:
-    """In its boundaries, levels or labels."""
+    """Whether a file's annotation differs from the stored work in its boundaries, levels or labels."""
     stored = _segmentation(connection, work, essay, marks_from_json(work.marks))
     return not _has_segments(stored, essay, annotation.segmentation, offsets)
 
 
 def replacing(connection: sa.Connection, work: Row, wanted: Sequence[Mark], proposal_id: int | None) -> list[Mark]:
-    """The edits that turn stored work into the file's, whose marks are `wanted` and rest on that proposal.
+    """The edits that turn stored work into the file's, which has the marks `wanted` and the proposal `proposal_id`.
 
-    Most formats hold no notes, headings or history. Where a boundary stays, what the file does not say of it stays.
+    Most formats have no notes, headings or history. So a boundary that stays keeps whichever of those the file omits.
     """
     stored, marks = marks_from_json(work.marks), {(kind, offset): value for kind, offset, value in wanted}
     removed = {offset for (kind, offset), value in marks.items() if kind == "boundary" and not value}
@@ -69,7 +70,7 @@ def replacing(connection: sa.Connection, work: Row, wanted: Sequence[Mark], prop
     if proposal_id is not None:
         marks["proposal", 0] = proposal_id
     elif work.proposal_id is not None:
-        # The person has seen this proposal, so the work goes on resting on it, and must overrule it where they differ.
+        # The person has seen this proposal, so keep it as the base, and override it where the file differs.
         kept_kinds += _SOURCE_KINDS
         marks["proposal", 0] = work.proposal_id
         for number, (offset, segment) in enumerate(proposed_segments(connection, work.proposal_id).items()):
@@ -111,7 +112,7 @@ def _segmentation(connection: sa.Connection, work: Row, essay: Essay, marks: Mar
 
 
 def _has_all_of(stored: Segmentation, essay: Essay, annotation: Annotation, offsets: Sequence[int]) -> bool:
-    """A note that the file lacks is no difference, since exports leave notes out."""
+    """Whether the stored work has the file's segments and notes. Exports omit notes, so a missing one is ignored."""
     notes = {essay.offsets[each.start]: each.note for each in stored.segments}
     new = annotation.segmentation
     has_notes = all(each.note == notes.get(offsets[each.start]) for each in new.segments if each.note)
@@ -124,7 +125,7 @@ def _has_segments(stored: Segmentation, essay: Essay, new: Segmentation, offsets
             (starts[each.start], each.level, *map(texts_of(each).get, LABEL_KINDS)) for each in segmentation.segments
         ]
 
-    # A format without levels holds one level of the work, or every boundary with its own label.
+    # A format without levels has either one level of the work, or all boundaries flattened.
     flat = [
         *map(stored.at, LEVELS),
         replace(stored, segments=tuple(Segment(each.start, label=each.label) for each in stored.segments)),

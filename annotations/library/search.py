@@ -1,4 +1,4 @@
-"""Finding essays by their words, and the passage in which those stand."""
+"""Searching essays by their words, and finding the passage that matches."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -14,7 +14,7 @@ from segformer.annotations.storage.tables import search_texts
 from segformer.corpus.values.essay import Essay, Span
 
 Passage = tuple[str, ...]
-"""Pieces of a text, of which every second one is a word that was searched for."""
+"""Pieces of a text that alternate between context and a matched word."""
 
 _LEAD_LENGTH = 40
 _MAX_QUERY_LENGTH = 1000
@@ -26,7 +26,10 @@ _folded_character = lru_cache(maxsize=20_000)(folded)
 
 
 def words_of(query: str) -> list[str]:
-    """What an essay must hold, in any order and also inside longer words. Punctuation around a word is left out."""
+    """The words to search for, without the punctuation around them.
+
+    They match in any order, also inside longer words.
+    """
     text = folded(query[:_MAX_QUERY_LENGTH])
     words = [word for each in _WORD.findall(text) if (word := each.strip(_AROUND_WORDS))] or text.split()
     return list(dict.fromkeys(words))[:_MAX_WORDS]
@@ -38,7 +41,7 @@ def index_essay(connection: sa.Connection, essay_id: int, essay: Essay) -> None:
 
 
 def passage_of(texts: Iterable[str], words: Sequence[str]) -> Passage:
-    """From the first of the texts that holds any of the words, where most of them stand together. Else empty."""
+    """The passage with the most of these words, from the first text that has any. Empty if none has."""
     for text in (" ".join(each.split()) for each in texts):
         if hits := _hits(text, words):
             return _around(text, hits)
@@ -46,7 +49,7 @@ def passage_of(texts: Iterable[str], words: Sequence[str]) -> Passage:
 
 
 def _hits(text: str, words: Sequence[str]) -> list[tuple[int, int, str]]:
-    """Where each word starts and ends, in the order of the text."""
+    """The start, end and word of each match, in the order of the text."""
     searched = folded(text)
     starts: Sequence[int] = range(len(text) + 1)
     if len(searched) != len(text):  # ß becomes ss.
@@ -74,7 +77,7 @@ def _around(text: str, hits: Sequence[tuple[int, int, str]]) -> Passage:
 
 
 def _joined(spans: Iterable[Span]) -> list[Span]:
-    """Those that overlap become one."""
+    """Merges overlapping spans."""
     joined: list[Span] = []
     for start, end in spans:
         if joined and start <= joined[-1][1]:

@@ -10,15 +10,16 @@ from segformer.annotations.identity.people import Person
 from segformer.annotations.library.stored_labels import FIRST_OFFSET, IS_IMPORTED, MAY_HAVE_LABELS, labels_in
 from segformer.annotations.storage.tables import annotations, essays, proposals
 
-_HANDED_ON = sa.case((IS_IMPORTED, proposals.c.segments))
+_IMPORTED_SEGMENTS = sa.case((IS_IMPORTED, proposals.c.segments))
 
 
 def shown_labels(
     connection: sa.Connection, actor: Person, is_leader: bool, which: Condition, wanted: str | None = None
 ) -> dict[int, set[str]]:
-    """By essay: those of what it opens as, and for whoever oversees it, those of everybody's annotations too.
+    """The labels on each essay, by id: those of the annotation that the actor would open.
 
-    With `wanted`, only work that may have this label is read.
+    Somebody who oversees an essay also gets the labels of everybody's annotations. With `wanted`, only annotations that
+    may have this label are read.
     """
     opening, in_view = opening_work(actor, is_leader), ~blind_for(actor)
     is_overseen = (annotations.c.role == "annotator") & (annotations.c.proposal_id.is_(None) | in_view)
@@ -27,10 +28,10 @@ def shown_labels(
     if wanted:
         may_have = sa.cast(annotations.c.marks, sa.Text).contains(json.dumps(wanted), autoescape=True) | IS_IMPORTED
     worked = (
-        sa.select(essays.c.id, annotations.c.marks, _HANDED_ON, FIRST_OFFSET)
+        sa.select(essays.c.id, annotations.c.marks, _IMPORTED_SEGMENTS, FIRST_OFFSET)
         .join_from(essays, annotations)
         .outerjoin(proposals, proposals.c.id == annotations.c.proposal_id)
-        # As a case, so that the cheaper condition is asked first.
+        # A CASE makes the database evaluate the cheaper condition first.
         .where(which, annotations.c.revision > 0, sa.case((may_have, may_see), else_=False))
     )
     imported = (

@@ -1,4 +1,4 @@
-"""The labels of a piece of work, read without its essay."""
+"""The labels of an annotation, read without loading its essay."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -13,16 +13,16 @@ from segformer.corpus.values.segmentation import Segment
 IS_IMPORTED = proposals.c.method == IMPORTED
 _HAS_OWN = sa.or_(*(annotations.c.marks[kind].as_string() != "{}" for kind in LABEL_KINDS))
 MAY_HAVE_LABELS = sa.func.coalesce(IS_IMPORTED | _HAS_OWN, False, type_=sa.Boolean)
-"""About a row of `annotations`, and that of `proposals` on which it rests, if any."""
+"""A condition on a row of `annotations`, outer-joined with its proposal."""
 _first = sa.select(texts.c.starts[0].as_integer()).where(texts.c.essay_id == essays.c.id)
 FIRST_OFFSET = _first.correlate(essays).scalar_subquery()
-"""About a row of `essays`."""
+"""Where an essay's first sentence starts. For a query on `essays`."""
 
 
 def labels_in(stored: Mapping[str, Any], imported: Sequence[Any], first_offset: int) -> Iterator[str]:
-    """From its stored marks and the `segments` of the imported boundaries on which it rests, once for each use.
+    """Yields each use of a label, from an annotation's marks and the imported segments that it started from.
 
-    A mark outlasts its boundary, and a sublabel the level that gave it room. Neither counts.
+    Marks can be left over from a removed boundary, or be sublabels of a level that it no longer has. Those are skipped.
     """
     marks = marks_from_json(stored)
     inherited = {each[0]: segment_from_json(0, each) for each in imported}

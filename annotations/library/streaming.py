@@ -46,11 +46,10 @@ _WORK = (
 def stream_records(
     database: Database, actor: Person, project_id: int, essay_ids: Iterable[int] | None = None
 ) -> Iterator[Record]:
-    """In the order of import, each with its best segmentation as the main one.
+    """Yields the essays in the order of import, each with its best segmentation as the main one.
 
-    Whoever does not lead the project gets the essays that they may open, their own work and the proposals shown
-    to them.
-    Of an essay that they work on blind, a leader gets no proposal either, nor any work that rests on one.
+    A member who is no leader gets the essays that they may open, their own work and the proposals shown to them. For an
+    essay that a leader works on blind, they get no proposal, nor any work that was made with one in view.
     """
     return (record for _, record in stream_records_with_ids(database, actor, project_id, essay_ids))
 
@@ -59,7 +58,7 @@ def stream_records(
 def stream_records_with_ids(
     database: Database, actor: Person, project_id: int, essay_ids: Iterable[int] | None = None
 ) -> Iterator[tuple[int, Record]]:
-    """No transaction stays open while the caller works, so it may write as it reads."""
+    """Like `stream_records`, with each essay's id. No transaction is open between records, so the caller may write."""
     with database.reading() as connection:
         view = _view(connection, actor, project_id, essay_ids)
     for batch in view.batches():
@@ -72,16 +71,16 @@ def stream_records_with_ids(
 class _View:
     essay_ids: list[int]
     only_of: int | None
-    """The person whose work alone is seen. None for a leader."""
+    """The person who may see only their own work. None for a leader."""
     blind: sa.ColumnElement[bool]
-    """The condition that an essay's proposals are kept from the reader."""
+    """The condition that an essay's proposals are hidden from the reader."""
 
     def batches(self) -> Iterator[list[int]]:
         return (self.essay_ids[first : first + _BATCH] for first in range(0, len(self.essay_ids), _BATCH))
 
 
 class Snapshot:
-    """What `stream_records` gives, as it was at one moment, however often it is read and whatever others do."""
+    """A project's records as of one moment. They can be read several times with the same result."""
 
     def __init__(self, connection: sa.Connection, project_id: int, view: _View) -> None:
         self._connection, self._project_id, self._view = connection, project_id, view
@@ -104,7 +103,7 @@ class Snapshot:
         return sum(self._connection.scalar(counting.where(essays.c.id.in_(each))) or 0 for each in batches)
 
     def columns(self) -> list[str]:
-        """The names in the essays' metadata, in the order in which they were imported."""
+        """The names of the essays' metadata fields, in the order in which they were imported."""
         query = sa.select(texts.c.metadata).order_by(texts.c.essay_id)
         batches = (self._connection.scalars(query.where(texts.c.essay_id.in_(each))) for each in self._view.batches())
         return list(dict.fromkeys(name for batch in batches for metadata in batch for name in metadata))
@@ -115,9 +114,9 @@ class Snapshot:
 def project_snapshot(
     database: Database, actor: Person, project_id: int, essay_ids: Iterable[int] | None = None
 ) -> Iterator[Snapshot]:
-    """One reading transaction, so the block must not use the database otherwise."""
+    """Opens a snapshot in one read transaction. The `with` block must not use the database in any other way."""
     with database.reading() as connection:
-        # Once more, since the project may have been deleted before this transaction began.
+        # Check again, since the project may have been deleted before this transaction began.
         require(connection, actor, "member", project_id)
         view = _view(connection, actor, project_id, essay_ids)
         yield Snapshot(connection, project_id, view)
@@ -128,7 +127,7 @@ def _view(connection: sa.Connection, actor: Person, project_id: int, essay_ids: 
     visible = sa.select(essays.c.id).where(essays.c.project_id == project_id)
     known = set(connection.scalars(visible if is_leader else visible.where(may_open(actor))))
     wanted = sorted(known if essay_ids is None else known.intersection(essay_ids))
-    # The commands hold the database itself, whatever the first admin has been assigned.
+    # Nothing is blind for a command, although it acts as the first admin, who may have blind assignments.
     return _View(wanted, None if is_leader else actor.id, sa.false() if actor.is_local else works_blind(actor))
 
 
@@ -169,7 +168,7 @@ def _gold_state(work: Row) -> GoldState | None:
 def _record(row: Row, proposal_rows: Rows, work_rows: Rows, showing_rows: Rows) -> Record:
     key = FileName(row.key) if row.key_is_file_name else row.key
     essay = replace(SharedEssay.of(row).annotated_by(work_rows), id=key, kept_hash=row.split_hash)
-    # A record has no other way to say which proposal people start from than to list it last.
+    # In a record, the last proposal is the one that people start from.
     ordered = sorted(proposal_rows, key=lambda each: each.id == row.proposal_id)
     proposed = {each.id: proposal_of(each, essay) for each in ordered}
     indexes = {proposal_id: index for index, proposal_id in enumerate(proposed)}
@@ -190,7 +189,7 @@ def _record(row: Row, proposal_rows: Rows, work_rows: Rows, showing_rows: Rows) 
             suggestions=tuple(indexes[each] for each in shown if each != work.proposal_id),
             moves=moves_of(essay.offsets, marks, segmentation),
             sources=sources_of(essay.offsets, marks, segmentation, indexes),
-            # Work last saved before there was this kind of mark may have been accepted by a Done that left no trace.
+            # Work from before "taken_from" existed has no record of what Done accepted, so nothing counts as undecided.
             undecided=undecided_of(essay.offsets, marks, segmentation) if "taken_from" in work.marks else (),
         )
 

@@ -1,4 +1,4 @@
-"""Recognising an essay that a project already has, whatever its white space, and with masked lines too."""
+"""Finding the stored essay with the same text as an imported one, ignoring white space and masked lines."""
 
 import re
 from bisect import bisect_left
@@ -14,7 +14,7 @@ from segformer.annotations.identity.access import needs
 from segformer.annotations.identity.people import Person
 from segformer.annotations.library.pseudonyms import secret_of
 from segformer.annotations.storage.database import Database
-from segformer.annotations.storage.search_index import essays_holding, folded
+from segformer.annotations.storage.search_index import essays_containing, folded
 from segformer.annotations.storage.tables import Row, essays, texts
 from segformer.corpus.errors import InputError
 from segformer.corpus.values.essay import Essay
@@ -39,7 +39,7 @@ _SEARCHED_WORDS = 8
 
 
 class Likeness(NamedTuple):
-    """What a record is recognised by."""
+    """The values by which a record is matched with a stored essay."""
 
     key: str
     text_hash: str
@@ -53,7 +53,7 @@ class Likeness(NamedTuple):
 
 @dataclass
 class _Group:
-    """The essays with one text, oldest first."""
+    """The essays that have the same text, oldest first."""
 
     ids: list[int] = field(default_factory=list)
     by_key: dict[str, int] = field(default_factory=dict)
@@ -66,9 +66,10 @@ class _Group:
 
 
 class Twins:
-    """The same text is the same essay, even if another tool lost its id. One file may hold it under many ids, though.
+    """Matches records with stored essays by their text, since another tool may have lost the id.
 
-    Each stored essay is read once, however many rows have its text.
+    One file may have the same text under many ids, so each stored essay is matched only once, except by its own id.
+    Stored essays are cached, so each is read once however many rows have its text.
     """
 
     def __init__(self, project_id: int) -> None:
@@ -83,11 +84,11 @@ class Twins:
         self._passed: dict[tuple[str, str], int] = defaultdict(int)
 
     def claim(self, essay_id: int) -> None:
-        """From now on, only a record with its id is taken for this essay."""
+        """Marks the essay as matched. For the rest of the file, only a record with its id can match it."""
         self._claimed.add(essay_id)
 
     def find(self, connection: sa.Connection, likeness: Likeness) -> int | None:
-        """Earlier releases stored copies that differ in white space. Of those, the one with the exact text is found."""
+        """The id of the matching essay. If several differ only in white space, the one with the exact text wins."""
         return (
             self._best(connection, likeness.key, "hash", likeness.text_hash)
             or self._best(connection, likeness.key, "unspaced_hash", likeness.unspaced_hash)
@@ -95,7 +96,7 @@ class Twins:
         )
 
     def foresee(self, likeness: Likeness) -> int:
-        """Goes on as if the essay had been stored, under the id that is returned."""
+        """For a dry run: remembers the essay as if it had been stored, and returns a placeholder id."""
         essay_id = next(self._foreseen_ids)
         self._groups["hash", likeness.text_hash].add(essay_id, likeness.key)
         self._groups["unspaced_hash", likeness.unspaced_hash].add(essay_id, likeness.key)
@@ -118,11 +119,11 @@ class Twins:
         return self._best(connection, key, column, wanted)
 
     def _behind_masks(self, connection: sa.Connection, key: str, masked: MaskedText) -> int | None:
-        """The search index names the essays that have the text's longest words. Each is then compared in full."""
+        """Matches a text with masked lines: searches the index for its longest words, then compares each hit."""
         words = sorted(set(re.findall(r"\w{1,20}", folded(masked.text))), key=lambda word: (-len(word), word))
         query = sa.select(*essays.c["id", "key", "hash"]).filter_by(project_id=self._project_id).order_by(essays.c.id)
         rows = connection.execute(
-            query.where(essays.c.id.in_(essays_holding(connection, words[:_SEARCHED_WORDS])))
+            query.where(essays.c.id.in_(essays_containing(connection, words[:_SEARCHED_WORDS])))
         ).all()
         named = [row.id for row in rows if {key, without_number(key)}.intersection(self._keys(connection, row))]
         for essay_id in (*named, *(row.id for row in rows if row.id not in self._claimed)):
@@ -131,19 +132,19 @@ class Twins:
         return None
 
     def _keys(self, connection: sa.Connection, essay: Row) -> tuple[str, str]:
-        """The ids under which an export can have given the essay out."""
+        """The ids that the essay can have in an export: its own and its pseudonym."""
         self._secret = self._secret or secret_of(connection, self._project_id)
         return essay.key, essay_pseudonym(self._secret, essay.key, essay.hash)
 
 
 def split_hash_of_twins(connection: sa.Connection, project_id: int, essay: Essay) -> str | None:
-    """Essays that are stored apart although they have one text, such as two rows of a table, share their subset."""
+    """The split hash of a stored essay with the same text, so that duplicates always fall in the same subset."""
     return connection.scalar(_SPLIT_HASH, {"project_id": project_id, "wanted": essay.unspaced_hash})
 
 
 @needs("leader")
 def count_known(database: Database, actor: Person, project_id: int, files: Iterable[Iterable[Likeness]]) -> list[int]:
-    """For each file, how many of its essays an import would find there already, also from the files before it."""
+    """For each file, how many of its essays are in the project already, or in one of the files before it."""
     twins, counts = Twins(project_id), []
     with database.reading() as connection:
         for file in files:
@@ -157,7 +158,7 @@ def count_known(database: Database, actor: Person, project_id: int, files: Itera
 
 
 def on_stored_text(connection: sa.Connection, essay_id: int, essay: Essay) -> Essay:
-    """The same sentences in the text of the stored twin, which differs at most in white space and in masked lines."""
+    """Moves the essay's sentences onto the stored text, which may differ in white space and masked lines."""
     text = connection.execute(_TEXT, {"essay_id": essay_id}).scalar_one()
     given = masked.filled_from(text) or essay.text if (masked := MaskedText.of(essay)) else essay.text
     if text == given:

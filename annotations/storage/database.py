@@ -27,17 +27,17 @@ from segformer.corpus.values.essay import Essay
 Admission = Callable[[Essay], None]
 Connection = sa.Connection
 OLDEST_SQLITE = (3, 35)
-"""The first with RETURNING."""
+"""The first version that supports RETURNING."""
 BUSY_SECONDS = 30
 TRIAL_WRITE_SECONDS = 1
 """How long a successful trial write is trusted. Anybody can call /health, and must not keep the disk busy that way."""
 NO_SPACE_SECONDS = 30
-"""How long a write that found the disk full is remembered, unless an edit is saved after it."""
+"""How long /health reports a full disk after a write failed, unless an edit is saved in the meantime."""
 IDENTITY_SECONDS = 2
 """How long a running server takes to notice that a backup of another installation was restored under it."""
 _compiled: LRUCache[Any, Any] = LRUCache(500)
 _copying_empty_database = threading.Lock()
-_SQLITE_FAULTS = {
+_SQLITE_ERRORS = {
     sqlite3.SQLITE_BUSY: "is locked by another program",
     sqlite3.SQLITE_LOCKED: "is locked by another program",
     sqlite3.SQLITE_FULL: "cannot grow, because the space for it is full",
@@ -47,11 +47,11 @@ _SQLITE_FAULTS = {
     sqlite3.SQLITE_READONLY: "is read-only",
     sqlite3.SQLITE_IOERR: "cannot be read or written: the disk is full or faulty",
 }
-_NO_SPACE = (_SQLITE_FAULTS[sqlite3.SQLITE_FULL], _SQLITE_FAULTS[sqlite3.SQLITE_IOERR])
-_POSTGRESQL_FAULTS = {
-    "55P03": _SQLITE_FAULTS[sqlite3.SQLITE_BUSY],
-    "53100": _SQLITE_FAULTS[sqlite3.SQLITE_FULL],
-    "25006": _SQLITE_FAULTS[sqlite3.SQLITE_READONLY],
+_NO_SPACE = (_SQLITE_ERRORS[sqlite3.SQLITE_FULL], _SQLITE_ERRORS[sqlite3.SQLITE_IOERR])
+_POSTGRESQL_ERRORS = {
+    "55P03": _SQLITE_ERRORS[sqlite3.SQLITE_BUSY],
+    "53100": _SQLITE_ERRORS[sqlite3.SQLITE_FULL],
+    "25006": _SQLITE_ERRORS[sqlite3.SQLITE_READONLY],
 }
 
 
@@ -66,13 +66,13 @@ class Database:
         self.is_in_memory = is_sqlite and self.path is None
         self.name = "in memory" if self.is_in_memory else str(self.path or _without_credentials(engine.url))
         self.safety_copy: Path | None = None
-        """What it held before it was migrated, if opening it did that."""
+        """The path of the copy from before the migration, if opening the database migrated it."""
         self._file: os.stat_result | None = None
         self._identity = ("", float("-inf"))
         self._write_check: Callable[[Connection], None] | None = None
         self._trial_written_at = float("-inf")
         self._no_space = ("", float("-inf"))
-        # A writer that waits for SQLite's lock has to poll. Those of one process take turns here instead.
+        # Waiting for SQLite's lock means polling, so the writers of one process queue on this lock instead.
         self._write_lock: AbstractContextManager[object] = threading.RLock() if is_sqlite else nullcontext()
         self._read_lock = self._write_lock if self.is_in_memory else nullcontext()
         if is_sqlite:
@@ -81,17 +81,17 @@ class Database:
 
     @classmethod
     def open(cls, url: str | sa.URL | None = None, *, create: bool = True) -> Self:
-        """The database at `url`, else at DATABASE_URL, else in the data folder, brought up to this release's schema.
+        """Opens and migrates the database at `url`, or else at DATABASE_URL, or else in the data folder.
 
-        Without `create`, it must have been set up already.
+        With `create=False`, it must exist already.
         """
         database = cls(_engine(url or os.environ.get("DATABASE_URL"), home_folder if create else home_path))
         remove_leftovers(home_path())
         if database.path:
             remove_leftovers(database.path.parent)
-            _protect_stray_log(database.path)
+            _protect_orphaned_log(database.path)
         try:
-            with database._naming_faults():
+            with database._translating_errors():
                 if not create:
                     database._check_existence()
                 database.safety_copy = migrations.upgrade(database.engine)
@@ -105,9 +105,9 @@ class Database:
 
     @classmethod
     def in_memory(cls, max_bytes: int | None = None, admit: Admission | None = None, last_essay_id: int = 0) -> Self:
-        """An empty database that never touches a disk, and is gone with its last reference.
+        """An empty database that is never written to disk, and is freed with its last reference.
 
-        `admit` is called with each essay before it is added, and raises to refuse it. The essays' ids follow
+        `admit` is called with each essay before it is added, and raises to refuse it. Essay ids start after
         `last_essay_id`.
         """
         connection = sqlite3.connect(":memory:", check_same_thread=False)
@@ -127,7 +127,7 @@ class Database:
 
     @property
     def identity(self) -> str:
-        """Random and stored once, so that a browser can tell this database from another behind the same address."""
+        """The installation's random id, by which a browser tells this database from another at the same address."""
         identity, read_at = self._identity
         if time.monotonic() - read_at >= IDENTITY_SECONDS:
             with self.reading() as connection:
@@ -137,31 +137,31 @@ class Database:
 
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
-        """A consistent view that blocks no writer. Transactions do not nest."""
+        """A read transaction: a consistent view that blocks no writer. Transactions do not nest."""
         self._check_file()
-        with self._naming_faults(), self._read_lock, self.engine.connect() as connection:
+        with self._translating_errors(), self._read_lock, self.engine.connect() as connection:
             if self.engine.dialect.name == "postgresql":
                 connection.execution_options(isolation_level="REPEATABLE READ")
             yield connection
 
     @contextmanager
     def writing(self, *, one_essay: bool = False) -> Iterator[sa.Connection]:
-        """One transaction, on disk when the block ends. Keep it short: there is one writer at a time.
+        """A write transaction, committed to disk when the block ends. Keep it short: there is one writer at a time.
 
-        On PostgreSQL those that change `one_essay`, and call `lock_essay` first, run side by side.
+        On PostgreSQL, transactions with `one_essay` run concurrently. They must call `lock_essay` first.
         """
         self._check_file()
         with (
             self._remembering_a_full_disk(),
-            self._naming_faults(),
+            self._translating_errors(),
             self._write_lock,
             self.engine.connect() as connection,
             connection.execution_options(writing=True).begin(),
         ):
             if self.engine.dialect.name == "postgresql":
-                from segformer.annotations.storage.postgresql import take_turn
+                from segformer.annotations.storage.postgresql import acquire_write_lock
 
-                take_turn(connection, BUSY_SECONDS, shared=one_essay)
+                acquire_write_lock(connection, BUSY_SECONDS, shared=one_essay)
             if self._write_check:
                 self._write_check(connection)
             yield connection
@@ -175,13 +175,13 @@ class Database:
         return checked
 
     def check_writable(self) -> None:
-        """Raises the error that saving an edit would meet now."""
+        """Raises the error that saving an edit would raise now, if any."""
         # On a nearly full disk, the small trial write can succeed while edits fail.
         message, failed_at = self._no_space
         if time.monotonic() - failed_at < NO_SPACE_SECONDS:
             raise NoSpaceError(message, detail=self.name)
         if time.monotonic() - self._trial_written_at >= TRIAL_WRITE_SECONDS:
-            # Through a copy, so that a failed trial is not remembered, and the next can find that there is room again.
+            # Write through a copy, so that a failed trial is not remembered and the next can find that there is room.
             with copy.copy(self).writing(one_essay=True) as connection:
                 connection.execute(sa.update(installation).values(checked_at=now()))
             self._trial_written_at = time.monotonic()
@@ -218,7 +218,7 @@ class Database:
             raise
 
     @contextmanager
-    def _naming_faults(self) -> Iterator[None]:
+    def _translating_errors(self) -> Iterator[None]:
         try:
             yield
         except IntegrityError:
@@ -226,9 +226,9 @@ class Database:
         except (DataError, UnicodeEncodeError, OverflowError) as error:
             raise InputError("A character or a number in this input cannot be stored.") from error
         except (DBAPIError, sqlite3.Error, sa.exc.TimeoutError) as error:
-            fault = _fault(error)
-            kind = NoSpaceError if fault in _NO_SPACE else DatabaseError
-            raise kind(f"The database {fault}.", detail=f"{self.name}: {_reason(error)}") from error
+            problem = _describe(error)
+            kind = NoSpaceError if problem in _NO_SPACE else DatabaseError
+            raise kind(f"The database {problem}.", detail=f"{self.name}: {_driver_message(error)}") from error
 
 
 def check_sqlite_version() -> None:
@@ -239,18 +239,18 @@ def check_sqlite_version() -> None:
         )
 
 
-def _fault(error: Exception) -> str:
+def _describe(error: Exception) -> str:
     if isinstance(error, sa.exc.TimeoutError):
         return "is too busy to answer"
     cause = getattr(error, "orig", error)
     if not hasattr(cause, "sqlstate"):
-        return _SQLITE_FAULTS.get(getattr(cause, "sqlite_errorcode", 0) & 0xFF, "cannot be used")
+        return _SQLITE_ERRORS.get(getattr(cause, "sqlite_errorcode", 0) & 0xFF, "cannot be used")
     is_away = cause.sqlstate is None or cause.sqlstate.startswith(("08", "57P"))
-    return _POSTGRESQL_FAULTS.get(cause.sqlstate, "cannot be reached" if is_away else "cannot be used")
+    return _POSTGRESQL_ERRORS.get(cause.sqlstate, "cannot be reached" if is_away else "cannot be used")
 
 
-def _reason(error: Exception) -> str:
-    """The driver's words. Their further lines can quote what was being stored."""
+def _driver_message(error: Exception) -> str:
+    """The first line of the driver's message. Further lines can quote the user's text."""
     first_line = str(getattr(error, "orig", error)).partition("\n")[0]
     return first_line.rpartition("failed: ")[2].removeprefix("FATAL:").strip()
 
@@ -259,8 +259,8 @@ def _without_credentials(url: sa.URL) -> sa.URL:
     return sa.URL.create("postgresql", host=url.host, port=url.port, database=url.database)
 
 
-def _protect_stray_log(path: Path) -> None:
-    """SQLite would begin an empty database, and delete the log that holds the latest edits of the missing one."""
+def _protect_orphaned_log(path: Path) -> None:
+    """Raises if the database file is missing but its write-ahead log is not. SQLite would delete that log."""
     log = Path(f"{path}-wal")
     if log.exists() and log.stat().st_size and not path.exists():
         raise DatabaseError(
@@ -271,7 +271,7 @@ def _protect_stray_log(path: Path) -> None:
 
 
 def _make_files_private(path: Path) -> None:
-    """The database, its logs and its copies from before a migration. SQLite gives a new log the database's rights."""
+    """Makes the database, its logs and its pre-migration copies private. SQLite gives a new log the database's mode."""
     for ending in ("", "-wal", "-shm", ".*.backup"):
         for file in path.parent.glob(glob.escape(path.name) + ending):
             make_private(file)
@@ -297,10 +297,10 @@ def _engine_on(connection: sqlite3.Connection) -> sa.Engine:
 
 
 def _sqlite_engine(url: str | sa.URL, **options: Any) -> sa.Engine:
-    """All share their compiled statements, or each of a demo's visitors would wait for them anew."""
+    """An SQLite engine. All share one statement cache, so that statements are not compiled for each demo visitor."""
     check_sqlite_version()
     engine = sa.create_engine(url, hide_parameters=True, execution_options={"compiled_cache": _compiled}, **options)
-    engine.dialect = _sqlite_dialect()  # This very object is part of a statement's key in the cache.
+    engine.dialect = _sqlite_dialect()  # the cache key includes the dialect object
     return engine
 
 
@@ -321,13 +321,14 @@ def _begin_sqlite(connection: sa.Connection) -> None:
     if not connection.get_execution_options().get("writing"):
         driver.execute("BEGIN")
         return
-    # SQLite waits with pauses that grow to 100 ms, and so misses the gaps between another process's transactions.
+    # Poll ourselves: SQLite backs off to 100 ms, and so misses the gaps between another process's transactions.
     deadline = time.monotonic() + BUSY_SECONDS
     driver.execute("PRAGMA busy_timeout = 1")
     try:
         while not driver.in_transaction:
             try:
-                # A transaction that reads first and takes the write lock later fails at once instead of waiting.
+                # IMMEDIATE, because a transaction that reads first and writes later fails instead of waiting for the
+                # lock.
                 driver.execute("BEGIN IMMEDIATE")
             except sqlite3.OperationalError as error:
                 if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
@@ -338,7 +339,7 @@ def _begin_sqlite(connection: sa.Connection) -> None:
 
 @cache
 def _empty_database() -> sqlite3.Connection:
-    """Set up once a process, so that each further database in memory costs a copy."""
+    """A migrated, empty database. It is built once per process, and `in_memory` copies it."""
     connection = sqlite3.connect(":memory:")
     database = Database(_engine_on(connection))
     migrations.upgrade(database.engine)

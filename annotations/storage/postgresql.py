@@ -1,4 +1,4 @@
-"""What is particular to PostgreSQL: connecting, and making writers take turns as they do on SQLite."""
+"""The PostgreSQL back end: connecting, and a lock that allows one writer at a time, as on SQLite."""
 
 import json
 from functools import cache
@@ -26,7 +26,7 @@ def engine_for(url: sa.URL) -> sa.Engine:
         raise DatabaseError("DATABASE_URL has more than one @: write the one in the password as %40.")
     engine = sa.create_engine(
         url.set(drivername="postgresql+psycopg", query={**_DEFAULTS, **url.query}),
-        # Whatever the server's default, a writer must see what was stored while it waited for its turn.
+        # Override the server's default: a writer must see what was committed while it waited for the write lock.
         isolation_level="READ COMMITTED",
         json_serializer=_strict_json,
         pool_pre_ping=True,
@@ -36,23 +36,23 @@ def engine_for(url: sa.URL) -> sa.Engine:
     return engine
 
 
-def take_turn(connection: sa.Connection, patience: float, *, shared: bool) -> None:
-    """Waits up to `patience` seconds for the writers' lock, which is held until the transaction ends."""
-    connection.execute(_turn(patience, shared))
+def acquire_write_lock(connection: sa.Connection, timeout: float, *, shared: bool) -> None:
+    """Waits up to `timeout` seconds for the write lock, which is held until the transaction ends."""
+    connection.execute(_lock_statement(timeout, shared))
 
 
 @cache
-def _turn(patience: float, shared: bool) -> sa.Executable:
+def _lock_statement(timeout: float, shared: bool) -> sa.Executable:
     return sa.select(
-        sa.func.set_config("lock_timeout", f"{patience}s", True),
-        # A process that is frozen or cut off in the middle of its turn must not hold up the others for ever.
+        sa.func.set_config("lock_timeout", f"{timeout}s", True),
+        # A process that freezes or loses its connection while it holds the lock must not block the others for ever.
         sa.func.set_config("idle_in_transaction_session_timeout", "60s", True),
         (sa.func.pg_advisory_xact_lock_shared if shared else sa.func.pg_advisory_xact_lock)(POSTGRESQL_LOCK),
     )
 
 
 class _TextDumper(StrDumperUnknown):
-    """PostgreSQL cannot store NUL, which the titles in some files hold. Its stand-in keeps every offset."""
+    """Replaces NUL, which PostgreSQL cannot store, with U+FFFD. It is one character too, so offsets do not move."""
 
     def dump(self, obj: str) -> psycopg.abc.Buffer | None:
         return super().dump(obj.replace("\0", "\ufffd"))
@@ -66,7 +66,7 @@ def _configure(connection: psycopg.Connection, _: object) -> None:
 
 
 def _strict_json(value: object) -> str:
-    """NaN and the infinities, which are no JSON and which PostgreSQL refuses, become null."""
+    """Serialises NaN and infinity as null. They are not valid JSON, and PostgreSQL refuses them."""
     try:
         return json.dumps(value, allow_nan=False)
     except ValueError:

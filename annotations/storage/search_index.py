@@ -1,7 +1,7 @@
 """The full-text index over `search_texts`: FTS5 on SQLite, and a tsvector on PostgreSQL.
 
-Its terms are trigrams, so it finds a part of a German compound, and Chinese, which has no spaces. Each database
-keeps it up to date by itself, which is why `tables.py` does not list it and no copy of rows includes it.
+Its terms are trigrams, so it finds a part of a German compound, and Chinese, which has no spaces. The database updates
+the index by itself, so `tables.py` does not list it and backups do not copy its rows.
 """
 
 import json
@@ -15,12 +15,12 @@ import sqlalchemy as sa
 from segformer.annotations.storage.tables import search_texts
 
 INDEX = "search_index"
-"""The names of SQLite's tables for it begin like this."""
+"""The prefix of the index's tables in SQLite."""
 _APOSTROPHES = re.compile("[\u2018\u2019\u201b\u02b9\u02bb\u02bc\u2032\uff07`\u00b4]")
 _MAX_TRIGRAMS = 30
 _FTS = sa.table(INDEX, sa.column("rowid"), sa.column(INDEX))
-# The database cuts the query as it cut the texts: one without an encoding counts bytes, and not characters.
-_HOLDS_TRIGRAMS = sa.text(
+# Let PostgreSQL split the query into trigrams as it split the texts: with SQL_ASCII it counts bytes, not characters.
+_HAS_TRIGRAMS = sa.text(
     """trigrams @@ (
         SELECT CAST(string_agg(CAST(array_to_tsvector(ARRAY[gram]) AS text), ' & ') || ' | unindexed' AS tsquery)
         FROM unnest(tsvector_to_array(search_trigrams(:trigrams))) AS gram
@@ -44,8 +44,8 @@ def searched_text(key: str, title: str | None, metadata: Mapping[str, Any], text
     return " ".join(folded(f"{key} {title or ''} {values} {text}").split())
 
 
-def essays_holding(connection: sa.Connection, words: Sequence[str]) -> sa.Select[int]:
-    """The ids of those that hold each of these folded words. The index names candidates, whose texts are then read."""
+def essays_containing(connection: sa.Connection, words: Sequence[str]) -> sa.Select[int]:
+    """A query for the ids of the essays that contain all these folded words. The index only narrows the candidates."""
     found = sa.select(search_texts.c.essay_id).where(
         *(search_texts.c.folded.contains(word, autoescape=True) for word in words)
     )
@@ -55,10 +55,10 @@ def essays_holding(connection: sa.Connection, words: Sequence[str]) -> sa.Select
     if connection.dialect.name == "sqlite":
         query = " AND ".join('"' + each.replace('"', '""') + '"' for each in trigrams)
         return found.where(search_texts.c.essay_id.in_(sa.select(_FTS.c.rowid).where(_FTS.c[INDEX].match(query))))
-    return found.where(_HOLDS_TRIGRAMS.bindparams(trigrams=" ".join(trigrams)))
+    return found.where(_HAS_TRIGRAMS.bindparams(trigrams=" ".join(trigrams)))
 
 
 def purge_index(connection: sa.Connection) -> None:
-    """After a text was deleted or changed. FTS5 would keep its terms, also in backups, until it merges its parts."""
+    """Call this after deleting or changing a text. Until FTS5 is optimised it keeps the old terms, also in backups."""
     if connection.dialect.name == "sqlite":
         connection.execute(sa.insert(_FTS).values({INDEX: "optimize"}))

@@ -1,4 +1,4 @@
-"""Every table: a backup copies those that stand here. Positions are character offsets unless said otherwise."""
+"""The tables. A backup copies exactly those listed here. Positions are character offsets unless noted otherwise."""
 
 import secrets
 from datetime import UTC, datetime
@@ -12,8 +12,8 @@ Query = sa.Select[*tuple[Any, ...]]
 Row = sa.Row[*tuple[Any, ...]]
 
 
-class Moment(sa.TypeDecorator[datetime]):
-    """A time in UTC, which SQLite would hand back without its zone."""
+class UtcDateTime(sa.TypeDecorator[datetime]):
+    """A datetime in UTC. SQLite would return a plain DateTime without its time zone."""
 
     impl = sa.DateTime
     cache_ok = True
@@ -42,7 +42,7 @@ def required(name: str, type_: Any, default: Any = None) -> sa.Column[Any]:
 
 
 def part_of(name: str, table: str, *, primary_key: bool = False) -> sa.Column[int]:
-    """A reference to a row with which this one is deleted."""
+    """A foreign key with ON DELETE CASCADE."""
     return sa.Column(
         name, sa.Integer, sa.ForeignKey(f"{table}.id", ondelete="CASCADE"), nullable=False, primary_key=primary_key
     )
@@ -56,7 +56,7 @@ people = sa.Table(
     sa.Column("password_hash", sa.Text),  # null without an account
     required("is_admin", sa.Boolean, False),
     required("is_disabled", sa.Boolean, False),
-    sa.Column("access_changed_at", Moment),  # the last change of their account, roles, links or API tokens
+    sa.Column("access_changed_at", UtcDateTime),  # the last change of their account, roles, links or API tokens
     sa.UniqueConstraint("name"),
 )
 
@@ -66,11 +66,11 @@ tokens = sa.Table(
     sa.Column("hash", sa.Text, primary_key=True),
     part_of("person_id", "people"),
     required("purpose", sa.Text),
-    required("expires_at", Moment),
+    required("expires_at", UtcDateTime),
     # Only API tokens have these three.
     sa.Column("name", sa.Text),
-    sa.Column("created_at", Moment),
-    sa.Column("used_at", Moment),
+    sa.Column("created_at", UtcDateTime),
+    sa.Column("used_at", UtcDateTime),
     sa.Index("tokens_by_name", "person_id", "name", unique=True),
 )
 
@@ -80,7 +80,7 @@ sign_in_attempts = sa.Table(
     key(),
     required("name_hash", sa.Text),
     required("address", sa.Text),
-    required("made_at", Moment, now),
+    required("made_at", UtcDateTime, now),
 )
 
 installation = sa.Table(
@@ -88,7 +88,7 @@ installation = sa.Table(
     metadata,
     sa.Column("identity", sa.Text, primary_key=True),
     sa.Column("local_person_id", sa.Integer, sa.ForeignKey("people.id"), nullable=False),
-    sa.Column("checked_at", Moment),  # /health writes this to find out whether writing works
+    sa.Column("checked_at", UtcDateTime),  # /health writes this to find out whether writing works
 )
 
 projects = sa.Table(
@@ -101,7 +101,7 @@ projects = sa.Table(
     required("annotators_per_essay", sa.Integer, 2),
     required("blind_share", sa.Double, 0.0),
     required("queue_order", sa.Text, "in_order"),
-    required("created_at", Moment, now),
+    required("created_at", UtcDateTime, now),
     sa.Column("pseudonym_key", sa.Text, default=lambda: secrets.token_hex()),
     sa.Column("levels", sa.Integer, nullable=False, default=1, server_default="1"),
     sa.Column("closed_labels", sa.Boolean, nullable=False, default=False, server_default=sa.false()),
@@ -131,13 +131,13 @@ essays = sa.Table(
     required("hash", sa.Text),
     required("snippet", sa.Text),
     required("sentence_count", sa.Integer),
-    required("split_changes", Json, []),  # [offset, whether a sentence starts there], laid over the split in `texts`
+    required("split_changes", Json, []),  # [offset, whether a sentence starts there], overriding `texts.starts`
     required("split_revision", sa.Integer, 0),
-    sa.Column("proposal_id", sa.Integer),  # the one that whoever opens the essay starts from
-    required("created_at", Moment, now),
-    sa.Column("unspaced_hash", sa.Text),  # of the text without its white space
-    sa.Column("line_changes", Json),  # [offset, kind of edit, value], laid over the headings and exclusions
-    sa.Column("split_hash", sa.Text),  # decides the subset; `hash` is of the exact text
+    sa.Column("proposal_id", sa.Integer),  # the proposal that a new annotation starts from
+    required("created_at", UtcDateTime, now),
+    sa.Column("unspaced_hash", sa.Text),  # the hash of the text without its white space
+    sa.Column("line_changes", Json),  # [offset, kind of edit, value], overriding the headings and exclusions
+    sa.Column("split_hash", sa.Text),  # decides train, dev or test; `hash` is of the exact text
     sa.Column("key_is_file_name", sa.Boolean),
     sa.Index("essays_by_hash", "project_id", "hash"),
     sa.Index("essays_by_unspaced_hash", "project_id", "unspaced_hash"),
@@ -145,7 +145,7 @@ essays = sa.Table(
 
 essay_name = sa.func.coalesce(sa.func.nullif(essays.c.title, ""), essays.c.key).label("name")
 
-# The key leaves out the role, so nobody is ever asked to validate what they are asked to annotate.
+# The primary key omits the role, so nobody can be assigned to both annotate and validate one essay.
 assignments = sa.Table(
     "assignments",
     metadata,
@@ -188,7 +188,7 @@ proposals = sa.Table(
     sa.Column("threshold", sa.Double),
     sa.Column("uncertainty", sa.Double),
     required("segment_count", sa.Integer),
-    required("created_at", Moment, now),
+    required("created_at", UtcDateTime, now),
     required("segments", Json),  # [offset, heading, label, note], then level and sublabels if it has any
     required("settings", Json),
     required("steps", Json),
@@ -197,7 +197,7 @@ proposals = sa.Table(
     sa.UniqueConstraint("essay_id", "fingerprint"),
 )
 
-# One person's work on one essay in one role. From `proposal_id` on, it is what replaying the edits would give.
+# One person's work on one essay in one role. The columns from `proposal_id` on cache the result of replaying `edits`.
 annotations = sa.Table(
     "annotations",
     metadata,
@@ -211,18 +211,18 @@ annotations = sa.Table(
     required("state", sa.Text, "not_looked_at"),
     required("finished", sa.Boolean, False),
     sa.Column("finished_at", sa.Text),
-    sa.Column("changed_at", Moment),
-    sa.Column("active_at", Moment),
+    sa.Column("changed_at", UtcDateTime),
+    sa.Column("active_at", UtcDateTime),
     required("seconds", sa.Double, 0.0),
     required("segment_count", sa.Integer, 1),
     sa.Column("corrections", sa.Integer),  # boundaries added, removed or moved; null without a proposal
-    required("boundaries", Json, []),  # sentence numbers under today's split
+    required("boundaries", Json, []),  # numbers of the essay's current sentences
     required("marks", Json, {}),
     required("is_copy", sa.Boolean, False),  # begun from somebody else's work
     sa.UniqueConstraint("essay_id", "person_id", "role"),
 )
 
-# Each decision about an essay's gold, with the annotation as it was then.
+# The history of each essay's gold. Each row has a snapshot of the annotation that became gold.
 golds = sa.Table(
     "golds",
     metadata,
@@ -233,16 +233,16 @@ golds = sa.Table(
     required("marks", Json),
     sa.Column("finished_at", sa.Text),
     required("act", sa.Text),
-    required("decided_at", Moment, now),
+    required("decided_at", UtcDateTime, now),
     sa.Column("restorer_id", sa.Integer, sa.ForeignKey("people.id")),
     sa.Column("replaces_id", sa.Integer),
-    required("came_outdated", sa.Boolean, False),  # as an imported file said
-    sa.Column("standing", sa.Boolean),  # true or null, so that an essay can have only one that stands
+    required("came_outdated", sa.Boolean, False),  # an imported file marked it as outdated
+    sa.Column("standing", sa.Boolean),  # true for the current gold, else null, so the constraint allows one
     sa.UniqueConstraint("essay_id", "standing"),
     sa.Index("golds_by_annotation", "annotation_id"),
 )
 
-# The opinions that a gold was made from, each with the last revision at which it said what it said then.
+# The annotations that a gold was made from, each with its last revision that has the same content as at that time.
 gold_sources = sa.Table(
     "gold_sources",
     metadata,
@@ -252,13 +252,13 @@ gold_sources = sa.Table(
     sa.Index("gold_sources_by_annotation", "annotation_id"),
 )
 
-# Who has seen a method's boundaries for an essay outside their own annotation, for which there are `showings`.
+# Who has seen a method's boundaries for an essay outside the editor. `showings` records those seen in the editor.
 sightings = sa.Table(
     "sightings",
     metadata,
     part_of("essay_id", "essays", primary_key=True),
     part_of("person_id", "people", primary_key=True),
-    sa.Column("seen_at", Moment, default=now),  # the first time; null if an earlier release stored the row
+    sa.Column("seen_at", UtcDateTime, default=now),  # the first time; null if an earlier release stored the row
 )
 
 showings = sa.Table(
@@ -267,7 +267,7 @@ showings = sa.Table(
     key(),
     part_of("annotation_id", "annotations"),
     part_of("proposal_id", "proposals"),
-    required("shown_at", Moment, now),
+    required("shown_at", UtcDateTime, now),
     sa.UniqueConstraint("annotation_id", "proposal_id"),
     sa.Index("showings_by_proposal", "proposal_id"),
 )
@@ -285,22 +285,22 @@ edits = sa.Table(
     required("kind", sa.Text),
     required("offset", sa.Integer),
     sa.Column("value", Json),
-    required("made_at", Moment, now),
+    required("made_at", UtcDateTime, now),
     sa.UniqueConstraint("annotation_id", "client", "seq"),
 )
 
-# In judging, boundaries are sentence numbers, under the split that the round froze.
+# In judging, boundaries are numbers of the sentences as they were when the round was created.
 rounds = sa.Table(
     "judging_rounds",
     metadata,
     key(),
     part_of("project_id", "projects"),
     required("name", sa.Text),
-    required("methods", Json),  # [name, what exactly it was]
-    required("created_at", Moment, now),
+    required("methods", Json),  # [name, full description]
+    required("created_at", UtcDateTime, now),
 )
 
-# Each keeps the split that the methods saw, so that mending a sentence later cannot move what the judges rated.
+# Each row keeps the sentences that the methods saw, so that a later split or merge cannot move what the judges rated.
 round_essays = sa.Table(
     "judging_essays",
     metadata,
@@ -337,13 +337,13 @@ jobs = sa.Table(
     required("attempt", sa.Integer, 0),
     required("progress", Json, {}),
     sa.Column("error", sa.Text),
-    required("created_at", Moment, now),
-    required("seen_at", Moment, now),  # when its worker last reported
+    required("created_at", UtcDateTime, now),
+    required("seen_at", UtcDateTime, now),  # when its worker last reported
     sa.Column("claim", sa.Text),  # random, and new each time a worker takes the job
     sa.Index("jobs_by_state", "state"),
 )
 
-# What a job that has not ended is to read. Its worker may be on another host.
+# The input files of jobs that have not ended. They are in the database because the worker may be on another host.
 job_files = sa.Table(
     "job_files",
     metadata,
@@ -364,11 +364,11 @@ model_versions = sa.Table(
     sa.Column("base_number", sa.Integer),
     sa.Column("report", Json),
     sa.Column("turn", sa.Integer),  # rises with each activation: the highest is in use, and rolling back clears it
-    required("created_at", Moment, now),
+    required("created_at", UtcDateTime, now),
     sa.UniqueConstraint("project_id", "number"),
 )
 
-# A deleted version loses this row alone, so that its number is never given out again.
+# Deleting a version deletes only this row, so that its number is never reused.
 model_archives = sa.Table(
     "model_archives",
     metadata,

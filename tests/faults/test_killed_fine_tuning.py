@@ -63,7 +63,7 @@ def test_killing_the_worker_and_then_the_server_loses_nothing_and_leaves_no_half
         begin_fine_tuning(studio)
         first.kill()
         with monkeypatch.context() as patch:
-            patch.setattr(jobs, "SILENCE", timedelta(seconds=1))
+            patch.setattr(jobs, "HEARTBEAT_TIMEOUT", timedelta(seconds=1))
             see_that_it_failed_cleanly()
             jobs.claim_job(database)
 

@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from segformer.annotations.backup.backups import holdings_of, restore_backup, save_backup
+from segformer.annotations.backup.backups import count_contents, restore_backup, save_backup
 from segformer.annotations.editor.proposals import essays_lacking_proposal
 from segformer.annotations.jobs import JobProgress, claim_job, current_job, report_job
 from segformer.annotations.library.selection import delete_essays
@@ -59,7 +59,7 @@ def test_a_deletion_does_not_go_on_among_the_restored_essays(project, tmp_path):
     submit(*project, "delete", {})
     with working(project[0], delete=delete):
         assert has_ended.wait(120)
-    assert (holdings_of(*studio).essays, current_job(*project, "delete")) == (1, None)
+    assert (count_contents(*studio).essays, current_job(*project, "delete")) == (1, None)
 
 
 def test_the_old_worker_cannot_end_the_job_that_another_has_claimed_since(project, tmp_path):

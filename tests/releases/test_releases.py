@@ -120,7 +120,7 @@ def test_its_backup_is_restored_whole(release, database_url, tmp_path):
     file = shutil.copy(release / ("studio.db" if release == RELEASES[0] else "backup.zip"), tmp_path)
     with closing(Database.open()) as database:
         restored = restore_backup(database, local_person(database), Path(file))
-        assert restored.holdings.edits == (46 if release in WITH_OUTLINES else 13)
+        assert restored.contents.edits == (46 if release in WITH_OUTLINES else 13)
         check_campaign(database, release)
 
 

@@ -44,14 +44,14 @@ OPEN_TO_NON_LEADERS = {
     "person": "rights_of change_password list_projects find_project find_or_create_project default_project "
     "has_blind_work any_job_running add_api_token list_api_tokens revoke_api_token",
     "member": "get_project list_essays list_queue next_essay stream_records stream_records_with_ids add_proposal "
-    "project_snapshot list_rounds count_held_back judging_queue open_sheet save_verdicts "
+    "project_snapshot list_rounds count_blind_sheets judging_queue open_sheet save_verdicts "
     "activated_versions version_archive selected_essays filter_choices preview_discarding discard_annotations",
-    "assignee": "get_essay open_essay read_essay save_edits role_for read_situation begin_from admit_to_methods",
+    "assignee": "get_essay open_essay read_essay save_edits role_for read_situation begin_from authorize_method_view",
     "validator": "send_back make_gold",
 }
 REFUSED_FURTHER = {
     "proposals.add_proposal": {*BLIND, "unassigned"} - {"blind leader"},  # who stores the job's
-    "essays.admit_to_methods": BLIND,
+    "essays.authorize_method_view": BLIND,
     "validation.send_back": {"blind leader"},  # who annotates it
     "validation.make_gold": {"blind leader"},
     "projects.find_or_create_project": {"outsider"},

@@ -13,12 +13,15 @@ from segformer.annotations.storage.migrations.safety_copy import make_safety_cop
 FOLDER = Path(__file__).parent
 POSTGRESQL_LOCK = 0x5E6F
 """The advisory lock that every writer takes, and a migration too."""
-_PATIENCE_SECONDS = 10
-_alembic_lock = threading.Lock()  # It keeps the connection that it works on in a global.
+_BUSY_SECONDS = 10
+_alembic_lock = threading.Lock()  # Alembic keeps its connection in a global.
 
 
 def revisions() -> list[str]:
-    """Oldest first. Read from the file names, so that an up-to-date database opens without importing Alembic."""
+    """All revisions, oldest first.
+
+    They come from the file names, so that opening a database need not import Alembic.
+    """
     return sorted(path.name[:4] for path in (FOLDER / "versions").glob("[0-9][0-9][0-9][0-9]_*.py"))
 
 
@@ -28,7 +31,7 @@ def is_set_up(engine: sa.Engine) -> bool:
 
 
 def upgrade(engine: sa.Engine) -> Path | None:
-    """Runs the missing steps in one transaction. Gives the copy that it made first, if there was anything to copy."""
+    """Runs the missing steps in one transaction. Returns the path of the safety copy, if one was made."""
     with engine.connect() as connection:
         is_current = _revision(connection) == revisions()[-1]
         connection.rollback()
@@ -46,7 +49,7 @@ def upgrade(engine: sa.Engine) -> Path | None:
 def _run_missing_steps(connection: sa.Connection) -> Path | None:
     if connection.dialect.name == "postgresql":
         connection.execute(sa.select(sa.func.pg_advisory_xact_lock(POSTGRESQL_LOCK)))
-    # Asked again: another process may have done the work while this one waited for the lock.
+    # Check again: another process may have migrated while this one waited for the lock.
     revision = _revision(connection)
     if revision == revisions()[-1]:
         return None
@@ -78,9 +81,9 @@ def _revision(connection: sa.Connection) -> str | None:
 
 
 def _set_pragma(connection: sa.Connection, setting: str) -> None:
-    """Past SQLAlchemy, which would open a transaction, in which these settings cannot change."""
+    """Sets an SQLite pragma on the raw connection. SQLAlchemy would open a transaction, where it has no effect."""
     driver = connection.connection.driver_connection
-    deadline = time.monotonic() + _PATIENCE_SECONDS
+    deadline = time.monotonic() + _BUSY_SECONDS
     while isinstance(driver, sqlite3.Connection):
         try:
             driver.execute(f"PRAGMA {setting}").close()

@@ -18,7 +18,7 @@ Builder = Callable[[sa.Connection, str], None]
 
 
 def make_safety_copy(connection: sa.Connection, revision: str, build: Builder) -> Path:
-    """The caller holds the writers' lock, so the copy lacks no edit. It appears whole or not at all."""
+    """Copies the database atomically. The caller holds the write lock, so the copy has every edit."""
     url = connection.engine.url
     is_file = connection.dialect.name == "sqlite"
     stem = url.database if is_file else home_folder() / re.sub(r"[^\w.]", "-", f"postgresql-{url.host}-{url.database}")
@@ -41,7 +41,10 @@ def make_safety_copy(connection: sa.Connection, revision: str, build: Builder) -
 
 
 def _copy_rows(source: sa.Connection, revision: str, build: Builder, path: Path) -> None:
-    """The tables are read off the old schema, of which today's `tables.py` knows nothing."""
+    """Copies PostgreSQL's rows to an SQLite file.
+
+    The tables are reflected, since `tables.py` has only the new schema.
+    """
     engine = sa.create_engine(sa.URL.create("sqlite", database=str(path)), poolclass=sa.NullPool, hide_parameters=True)
     schema = sa.MetaData()
     sa.event.listen(schema, "column_reflect", _keep_nulls)

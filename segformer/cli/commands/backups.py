@@ -22,8 +22,8 @@ def backup(
 
     database = Database.open(create=False)
     path = path / backup_name() if path.is_dir() else path
-    holdings = save_backup(database, local_person(database), path, overwrite=overwrite)
-    typer.echo(f"Backed up {holdings} to {path}.")
+    contents = save_backup(database, local_person(database), path, overwrite=overwrite)
+    typer.echo(f"Backed up {contents} to {path}.")
 
 
 @commands.command()
@@ -40,7 +40,7 @@ def restore(
 
     database = Database.open()
     restored = restore_backup(database, local_person(database), path, overwrite=overwrite)
-    typer.echo(f"Restored {restored.holdings} to {database.name}.")
+    typer.echo(f"Restored {restored.contents} to {database.name}.")
     if restored.safety_copy:
         typer.echo(f"What it held before is in {restored.safety_copy}.")
     for note in restored.notes:

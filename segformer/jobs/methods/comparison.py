@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from segformer.annotations.errors import NotFoundError
 from segformer.annotations.identity.people import Person
-from segformer.annotations.library.essays import admit_to_methods
+from segformer.annotations.library.essays import authorize_method_view
 from segformer.annotations.library.streaming import stream_records
 from segformer.annotations.storage.database import Database
 from segformer.corpus.values.essay import Essay
@@ -24,7 +24,7 @@ def stored_essay(database: Database, actor: Person, project_id: int, essay_id: i
     record = next(stream_records(database, actor, project_id, [essay_id]), None)
     if record is None:
         raise NotFoundError(f"You have no essay {essay_id} in this project.")
-    admit_to_methods(database, actor, essay_id)
+    authorize_method_view(database, actor, essay_id)
     return record.essay, _reference(record)
 
 

@@ -15,7 +15,7 @@ from typer.testing import CliRunner
 
 from segformer.annotations import jobs
 from segformer.annotations.backup import copying
-from segformer.annotations.backup.backups import holdings_of, restore_backup, save_backup
+from segformer.annotations.backup.backups import count_contents, restore_backup, save_backup
 from segformer.annotations.editor.editing import open_essay
 from segformer.annotations.errors import NotFoundError
 from segformer.annotations.identity.accounts import add_account
@@ -114,7 +114,7 @@ def test_memory_does_not_grow_with_the_models(new_studio, back_end, file):
         add_version(*source, default_project(*source).id, archive=bytes(size), hash="", languages=["en"])
     tracemalloc.start()
     save_backup(*source, file)
-    assert restore_backup(*target, file).holdings.models == 20
+    assert restore_backup(*target, file).contents.models == 20
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 12 * size
@@ -142,7 +142,7 @@ def test_overwriting_keeps_a_copy_that_undoes_it(new_studio, back_end):
     with_essay(studio := new_studio(back_end))
     before = contents(studio)
     restored = restore_backup(*studio, CAMPAIGN, overwrite=True)
-    assert restored.holdings.essays == 3
+    assert restored.contents.essays == 3
     restore_backup(*studio, restored.safety_copy, overwrite=True)
     assert contents(studio) == before
 
@@ -172,7 +172,7 @@ def test_jobs_that_were_running_are_treated_as_those_of_a_dead_worker(new_studio
         jobs.claim_job(source[0])
     save_backup(*source, file)
     restore_backup(*target, file)
-    monkeypatch.setattr(jobs, "SILENCE", jobs.SILENCE * 0)
+    monkeypatch.setattr(jobs, "HEARTBEAT_TIMEOUT", jobs.HEARTBEAT_TIMEOUT * 0)
     assert jobs.claim_job(target[0]).kind == "propose"
     assert jobs.current_job(*target, project, "finetune").error == jobs.WORKER_STOPPED
 
@@ -226,12 +226,12 @@ def test_a_changed_byte_is_noticed(new_studio, tmp_path):
         file.write_bytes(whole[:position] + bytes([whole[position] ^ 255]) + whole[position + 1 :])
         with pytest.raises(InputError, match="damaged"):
             restore_backup(*studio, file)
-    assert holdings_of(*studio).is_empty
+    assert count_contents(*studio).is_empty
 
 
 def test_a_backup_that_a_browser_unpacked_is_restored(new_studio, tmp_path):
     zipfile.ZipFile(CAMPAIGN).extractall(tmp_path / "downloaded")
-    assert restore_backup(*new_studio(), tmp_path / "downloaded").holdings.edits == 13
+    assert restore_backup(*new_studio(), tmp_path / "downloaded").contents.edits == 13
 
 
 def run(*arguments):

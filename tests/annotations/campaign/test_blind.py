@@ -8,7 +8,7 @@ from segformer.annotations.campaign.queues import list_queue
 from segformer.annotations.editor.editing import open_essay
 from segformer.annotations.editor.lifecycle import note_sighting
 from segformer.annotations.errors import ForbiddenError
-from segformer.annotations.library.essays import admit_to_methods, has_blind_work, list_essays
+from segformer.annotations.library.essays import authorize_method_view, has_blind_work, list_essays
 from segformer.annotations.library.projects import update_project
 from segformer.annotations.library.streaming import stream_records
 from segformer.corpus.errors import InputError
@@ -66,7 +66,7 @@ def test_whoever_saw_the_proposals_is_not_assigned_the_essay_blind(leading, wher
         open_sheet(*leading, round_id, essay_id)
         delete_round(*leading, round_id)
     else:
-        admit_to_methods(database, admin, essay_id)
+        authorize_method_view(database, admin, essay_id)
     plan = assign_essays(*leading)
     assert (plan.blind_essays, plan.blind_lacking, list_queue(database, admin, project)[0].blind) == (0, 1, False)
 

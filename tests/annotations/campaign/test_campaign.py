@@ -13,7 +13,7 @@ from segformer.annotations.campaign.assignments import (
     reassign,
     withdraw_unopened,
 )
-from segformer.annotations.campaign.balancing import Balance, Staff
+from segformer.annotations.campaign.balancing import Balance, Staffing
 from segformer.annotations.campaign.members import set_disabled, set_roles
 from segformer.annotations.campaign.queues import list_queue, next_essay, role_for
 from segformer.annotations.editor.editing import open_essay
@@ -51,7 +51,7 @@ def queue(database, person, project, role="annotator"):
 @pytest.mark.parametrize(("people", "wanted"), [(5, 1), (5, 2), (4, 2), (5, 3), (8, 2), (6, 4)])
 def test_load_and_pairs_come_out_even(people, wanted):
     lengths = sorted((round(random.Random(seed).lognormvariate(4, 0.7)) for seed in range(500)), reverse=True)
-    essays = [Staff(number, length) for number, length in enumerate(lengths)]
+    essays = [Staffing(number, length) for number, length in enumerate(lengths)]
     balance = Balance(essays)
     for staff in essays:
         assert len(balance.fill(staff, wanted, range(people), [98, 99])) == wanted + 1

@@ -2,7 +2,7 @@ import pytest
 import sqlalchemy as sa
 
 from segformer.annotations.campaign.judgements import (
-    count_held_back,
+    count_blind_sheets,
     create_round,
     delete_round,
     judging_queue,
@@ -71,7 +71,7 @@ def test_an_essay_assigned_blind_is_kept_from_its_annotator(sheet):
         connection.execute(
             sa.insert(assignments).values(essay_id=essay_id, person_id=me.id, role="annotator", blind=True)
         )
-    assert (judging_queue(*sheet[:4]), count_held_back(*sheet[:4])) == ({}, 1)
+    assert (judging_queue(*sheet[:4]), count_blind_sheets(*sheet[:4])) == ({}, 1)
     with pytest.raises(NotFoundError):
         open_sheet(*sheet)
 

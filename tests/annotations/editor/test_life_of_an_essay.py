@@ -22,7 +22,7 @@ from segformer.annotations.editor.editing import begin_from, open_essay
 from segformer.annotations.editor.proposals import add_proposal
 from segformer.annotations.editor.validation import gold_history, make_gold, restore_gold, send_back
 from segformer.annotations.errors import ConflictError, ForbiddenError
-from segformer.annotations.library.essays import admit_to_methods, list_essays
+from segformer.annotations.library.essays import authorize_method_view, list_essays
 from segformer.annotations.library.filters import EssayFilter, selected_essays
 from segformer.annotations.library.importing import add_records
 from segformer.annotations.library.projects import create_project, delete_project, update_project
@@ -189,7 +189,7 @@ class Campaign(RuleBasedStateMachine):
     def compare(self, name, number):
         essay_id, expected = self.pick(number)
         with suppress(ForbiddenError):
-            admit_to_methods(self.database, self.people[name], essay_id)
+            authorize_method_view(self.database, self.people[name], essay_id)
             expected.seen.add(name)
 
     @rule(name=anybody, number=picks, gap=gaps, value=st.booleans())
@@ -364,7 +364,7 @@ class Campaign(RuleBasedStateMachine):
         assert not next(stream_records(*acting, self.project, [essay_id])).proposals
         assert self.opened(name, essay_id, ROLES[name]).proposal is None
         with pytest.raises(ForbiddenError):
-            admit_to_methods(*acting, essay_id)
+            authorize_method_view(*acting, essay_id)
         self.reached["blind"] += 1
 
 

@@ -55,7 +55,9 @@ def endless(run):
 
 def fall_silent(database):
     with database.writing() as connection:
-        connection.execute(sa.update(jobs.jobs).values(seen_at=jobs.now() - jobs.SILENCE - timedelta(seconds=1)))
+        connection.execute(
+            sa.update(jobs.jobs).values(seen_at=jobs.now() - jobs.HEARTBEAT_TIMEOUT - timedelta(seconds=1))
+        )
 
 
 def test_a_job_shows_its_progress_and_cancelling_frees_the_worker(studio):

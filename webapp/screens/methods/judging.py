@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from segformer.annotations.campaign.judgements import count_held_back, list_rounds
+from segformer.annotations.campaign.judgements import count_blind_sheets, list_rounds
 from segformer.annotations.identity.access import rights_of
 from segformer.corpus.counting import counted
 from segformer.webapp.parts.component import mount
@@ -34,7 +34,7 @@ def show(visitor: Visitor) -> None:
             key=key,
             on_change=lambda: st.query_params.update(round=st.session_state[key]),
         )
-    if held := count_held_back(visitor.database, visitor.person, project.id, chosen):
+    if held := count_blind_sheets(visitor.database, visitor.person, project.id, chosen):
         st.caption(f"Held back from you until they have gold: {counted(held, 'blind essay')} of this round.")
     where = {"project": project.id, "round": chosen}
     mount("judging/main.js", key="judging", owner=visitor.browser_key, where=where, guidelines=project.guidelines)

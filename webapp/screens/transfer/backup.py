@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from segformer.annotations.backup.backups import holdings_of
+from segformer.annotations.backup.backups import count_contents
 from segformer.webapp.parts.component import ASSETS
 from segformer.webapp.parts.widgets import header
 from segformer.webapp.visitor import Visitor
@@ -30,7 +30,7 @@ def _advice() -> None:
 
 
 def _download(visitor: Visitor) -> None:
-    held = holdings_of(visitor.database, visitor.person)
+    held = count_contents(visitor.database, visitor.person)
     facts = {
         "Projects": held.projects,
         "Essays": held.essays,

@@ -1,1 +1,1 @@
-"""The steps of the schema. A released step is never changed."""
+"""The migrations. One that has been released is never changed."""
