@@ -1,0 +1,98 @@
+"""Follows the manual's walk-throughs. For the steps in the browser, it calls the functions that the pages call."""
+
+import re
+import zipfile
+
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+from segformer.annotations.campaign.assignments import assign_essays
+from segformer.annotations.campaign.queues import list_queue
+from segformer.annotations.editor.editing import open_essay
+from segformer.annotations.editor.validation import make_gold
+from segformer.annotations.identity.accounts import find_account
+from segformer.annotations.identity.people import local_person
+from segformer.annotations.library.projects import find_project, update_project
+from segformer.annotations.storage.database import Database
+from segformer.cli.main import app
+from tests.annotations.examples import FINISH, PASSWORD, save
+from tests.doc_examples import ROOT, commands_of, python_of
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(autouse=True)
+def checkout(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "docs").symlink_to(ROOT / "docs")
+
+
+def follow(page, in_the_browser):
+    """Runs the page's commands, with `in_the_browser` in place of `serve`. Returns each command's last output."""
+    printed = {}
+    for words in commands_of(page):
+        if words[0] == "serve":
+            in_the_browser(Database.open())
+            continue
+        done = CliRunner().invoke(app, words, input=PASSWORD, catch_exceptions=False)
+        assert done.exit_code == 0, done.output
+        printed[words[0]] = done.output
+    return printed
+
+
+def boundary_edits(essay, starts):
+    return [("boundary", essay.offsets[number], number in starts) for number in range(1, len(essay))]
+
+
+def run_the_campaign(database):
+    admin = local_person(database)
+    project = find_project(database, admin, "spring").id
+    assign_essays(database, admin, project)
+    # The second annotator gives the introduction no segment of its own.
+    for name, first in (("annotator-1", 1), ("annotator-2", 2)):
+        annotator = find_account(database, admin, name).person
+        for task in list_queue(database, annotator, project):
+            essay = open_essay(database, annotator, task.essay_id).essay
+            save(database, annotator, task.essay_id, *boundary_edits(essay, essay.paragraph_starts[first:]), FINISH)
+    validator = find_account(database, admin, "validator").person
+    for task in list_queue(database, validator, project, "validator"):
+        opened = open_essay(database, validator, task.essay_id, "validator")
+        edits = boundary_edits(opened.essay, opened.essay.paragraph_starts)
+        save(database, validator, task.essay_id, *edits, role="validator")
+        make_gold(database, validator, task.essay_id, opened.situation.life.basis)
+
+
+def test_the_campaign_ends_in_a_model_and_in_gold_without_names():
+    printed = follow("docs/first-campaign.md", run_the_campaign)
+    assert "/join?token=" in printed["users"]
+    assert "Essays compared: 9. Annotators: 2." in printed["agreement"]
+    assert "version 1 of spring" in printed["finetune"]
+    with zipfile.ZipFile("spring.zip") as archive:
+        assert "annotator-1" not in archive.read("DATA_CARD.md").decode()
+        (table,) = (name for name in archive.namelist() if name.endswith(".parquet"))
+        rows = pd.read_parquet(archive.extract(table))
+    assert list(rows["made_by"]) == ["gold"] * 9
+
+
+def label_the_paragraphs(database):
+    me = local_person(database)
+    project = find_project(database, me, "grades").id
+    labels = ("introduction", "argument", "counterargument", "conclusion")
+    update_project(database, me, project, labels=labels, closed_labels=True)
+    for task in list_queue(database, me, project):
+        essay = open_essay(database, me, task.essay_id).essay
+        starts = essay.paragraph_starts
+        # Only the essays of four paragraphs have a counterargument.
+        used = (*labels[: len(starts) - 1], "conclusion")
+        labelling = [("label", essay.offsets[start], label) for start, label in zip(starts, used, strict=True)]
+        save(database, me, task.essay_id, *boundary_edits(essay, starts), *labelling, FINISH)
+
+
+def test_the_labels_give_the_table_that_the_page_shows(capsys):
+    page = "docs/labels-to-findings.md"
+    follow(page, label_the_paragraphs)
+    capsys.readouterr()
+    exec(python_of(page), {})
+    (shown,) = re.findall(r"^```text\n(.*?)^```$", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE)
+    assert capsys.readouterr().out.split() == shown.split()
