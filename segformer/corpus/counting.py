@@ -1,4 +1,4 @@
-"""A number with its noun, as messages and pages print it."""
+"""Formats a number with its noun, as in "1 essay" or "1,200 essays"."""
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:

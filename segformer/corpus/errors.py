@@ -1,4 +1,4 @@
-"""The errors that a user can cause and mend."""
+"""Errors that a user can cause and fix."""
 
 
 class UserError(Exception):
@@ -8,7 +8,7 @@ class UserError(Exception):
     """
 
     def __init__(self, message: str, *, detail: str = "") -> None:
-        """`detail` is about the machine, such as a host's name. The command and the log give it; visitors get none."""
+        """`detail` is private, such as a host name. The command and the log show it, but the web app does not."""
         super().__init__(message)
         self.detail = detail
 
@@ -24,4 +24,4 @@ class MachineError(UserError):
 
 
 class InputError(UserError):
-    """A file or a text that cannot be read as what it should be."""
+    """A file or a text is not valid in its format."""

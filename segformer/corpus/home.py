@@ -12,12 +12,12 @@ from segformer.corpus.errors import UserError
 
 
 def home_path() -> Path:
-    """Where the data folder is or would be."""
+    """The path of the data folder, which may not exist yet."""
     return Path(os.environ.get("SEGFORMER_HOME") or user_data_path("segformer-studio", appauthor=False)).expanduser()
 
 
 def home_folder() -> Path:
-    """The folder for the database, fine-tuned models and caches: created when missing, and its owner's alone."""
+    """The folder for the database, fine-tuned models and caches. Creates it if needed, readable only by its owner."""
     folder = home_path()
     try:
         folder.mkdir(0o700, parents=True, exist_ok=True)
@@ -30,7 +30,7 @@ def home_folder() -> Path:
 
 
 def make_private(path: Path) -> None:
-    """Takes all rights from the group and from others. What is not ours, or is everybody's like /tmp, stays."""
+    """Removes group and other permissions, except from others' files and from shared folders such as /tmp."""
     with suppress(OSError):
         mode = stat.S_IMODE(path.stat().st_mode)
         if mode & 0o077 and not mode & stat.S_ISVTX:
@@ -38,5 +38,5 @@ def make_private(path: Path) -> None:
 
 
 def cache_path(home: Callable[[], Path]) -> Path:
-    """`home` is `home_path` or `home_folder`, and is asked only when SEGFORMER_CACHE names no other place."""
+    """`home` is `home_path` or `home_folder`. It is called only if SEGFORMER_CACHE is not set."""
     return Path(os.environ.get("SEGFORMER_CACHE") or home() / "cache").expanduser()

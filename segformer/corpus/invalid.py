@@ -1,4 +1,4 @@
-"""What Pydantic refused, in words for the user."""
+"""Turns Pydantic's validation errors into messages for the user."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -8,9 +8,9 @@ _LONGEST_NAME = 80
 
 
 def first_fault(errors: Sequence[Mapping[str, Any]], noun: str = "field", *, skip: int = 0) -> str:
-    """One sentence on the first of a `ValidationError.errors()`. It never repeats the value: that may be private.
+    """Describes the first of `ValidationError.errors()` in one sentence, without the value, which may be private.
 
-    `skip` leaves out the first parts of the place, such as FastAPI's `body`.
+    `skip` drops the first parts of the error's location, such as FastAPI's `body`.
     """
     first = errors[0]
     place = ".".join(map(str, first["loc"][skip:]))[:_LONGEST_NAME]

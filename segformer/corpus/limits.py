@@ -1,4 +1,4 @@
-"""How much is read. Every limit lies well above real use and is checked before the memory is spent."""
+"""Size limits for input. Each is well above real use, and is checked before the memory is allocated."""
 
 import io
 from collections.abc import Iterable
@@ -12,35 +12,35 @@ ESSAY_CHARACTERS = 10_000_000
 ESSAY_SENTENCES = 100_000
 MARKDOWN_CHARACTERS = 2_000_000
 MARKDOWN_MARKS = 200_000
-"""Each start and end of a block is one. Its parser needs some 500 bytes for each."""
+"""Each start and end of a block counts as a mark. The parser needs about 500 bytes for each."""
 FILE_BYTES = 200 * MB
-"""For what is read whole: a file, or the inside of an office document."""
+"""For a file, or the unpacked contents of an office document, that is read into memory whole."""
 UNPACKED_BYTES = 2000 * MB
-"""For all that comes out of one archive, and for JSONL and CSV, which are read line by line."""
+"""For the total contents of one archive, and for JSONL and CSV files, which are read line by line."""
 FILE_COUNT = 50_000
 ARCHIVE_DEPTH = 3
 PDF_PAGES = 5000
 PDF_PAGE_CHARACTERS = 200_000
 PDF_STREAM_BYTES = 50 * MB
-"""For the drawing of one page, unpacked. All together may have ten times as much."""
+"""For one page's decompressed content. The whole PDF may have ten times as much."""
 LINES = 5_000_000
-"""Also the rows of a table."""
+"""Also applies to the rows of a table."""
 LINE_CHARACTERS = 50_000_000
 WORKBOOK_STYLE_BYTES = 15 * MB
 NESTING = 100
-"""For lists and quotations within one another."""
+"""The depth of nested lists and quotations."""
 
 DEMO_BYTES = 5 * MB
-"""In place of every larger limit on bytes, packed or unpacked."""
+"""In the demo, this replaces every larger limit on bytes, packed or unpacked."""
 DEMO_MARKS = 100_000
 DEMO_PDF_PAGES = 100
 DEMO_CHARACTERS = 50_000
 _DEMO_RAW_CHARACTERS = 200_000
-"""A reader counts markup and white space too, so it stops only at a text that is far too long."""
+"""Higher than `DEMO_CHARACTERS`, because the raw text still includes markup and white space."""
 
 
 class LimitError(InputError):
-    """More than a limit allows."""
+    """The input exceeds a size limit."""
 
 
 def check(amount: int, limit: int, unit: str, subject: str = "It") -> None:
@@ -63,7 +63,7 @@ def unpacked_bytes(*, demo: bool) -> int:
 
 @dataclass(frozen=True)
 class Parser:
-    """What the parser of a format is given at once. Its memory follows the number of marks more than the size."""
+    """The input limits of one format's parser. Its memory use depends more on the marks (such as tags) than on size."""
 
     size: int
     marks: int = 0
@@ -86,7 +86,7 @@ PARSERS = {
 
 
 class Meter:
-    """Counts what a parser is about to get, and stops at its format's limits."""
+    """Counts the bytes and marks fed to a parser, and raises LimitError at the format's limits."""
 
     def __init__(self, format: str | None, subject: str, *, demo: bool) -> None:
         self._parser = parser = PARSERS.get(format or "", Parser(FILE_BYTES))

@@ -1,4 +1,4 @@
-"""The rule for every path that a user names for us to write to: nothing is destroyed unasked."""
+"""Writes to paths that a user names, without destroying anything unless they ask for it."""
 
 import errno
 import os
@@ -22,9 +22,9 @@ _ROOM_FOR_A_DRAFT = 2000 * MB
 
 
 def check_output(path: Path, *, overwrite: bool, is_backup: bool = False) -> None:
-    """Refuses a file or a folder that holds anything, unless told to overwrite, and stored data in any case.
+    """Refuses a non-empty file or folder unless `overwrite` is set, and always refuses the application's own data.
 
-    Only a backup may take the place of a backup.
+    A backup can be overwritten only by another backup.
     """
     real = _real(path)
     if _is_stored_data(real):
@@ -43,10 +43,10 @@ def check_output(path: Path, *, overwrite: bool, is_backup: bool = False) -> Non
 
 @contextmanager
 def written_aside(folder: Path, *, overwrite: bool, earlier: Iterable[Path] = ()) -> Iterator[Path]:
-    """An empty folder of the same name, whose files move into `folder` only when the block ends well.
+    """Yields an empty draft folder, whose files move into `folder` only if the block succeeds.
 
-    The `earlier` files, which the new ones replace, are then deleted. No other file of the user's is touched.
-    The draft lies outside `folder`, so that a killed process leaves nothing in a folder that is to be published.
+    The `earlier` files, which the new ones replace, are then deleted. No other file of the user's is touched. The draft
+    is outside `folder`, so that a killed process leaves nothing in a folder that may get published.
     """
     folder = _real(folder)
     folder.parent.mkdir(parents=True, exist_ok=True)
@@ -82,7 +82,7 @@ def _remove_old_drafts(folder: Path) -> None:
 
 
 def _private_place(destination: Path) -> Path | None:
-    """The data folder or the system's temporary one. None if both are nearly full, and the output's disk is another."""
+    """A place for the draft: the data folder or the temp folder. None if both are nearly full and on another disk."""
     for find in (home_path, tempfile.gettempdir):
         with suppress(OSError):
             place = Path(find())
@@ -93,14 +93,14 @@ def _private_place(destination: Path) -> Path | None:
 
 
 def _place_near(folder: Path) -> Path:
-    """Where a draft can be renamed into `folder` from. That is inside it only if it cannot be beside it."""
+    """A place from which a draft can be renamed into `folder`: its parent if possible, else `folder` itself."""
     if not folder.is_dir() or (os.access(folder.parent, os.W_OK) and _can_rename(folder.parent, folder)):
         return folder.parent
     return folder
 
 
 def _can_rename(source: Path, target: Path) -> bool:
-    """Tries it with an empty file. It must also have the group and rights that a new file in `target` would have."""
+    """Tests a rename with an empty file, which must also get the group and permissions of a new file in `target`."""
     with scratch_folder(source) as here, scratch_folder(target) as there:
         if _rights_of_a_new_file(here / "trial") != _rights_of_a_new_file(there / "trial"):
             return False
@@ -121,7 +121,7 @@ def _rights_of_a_new_file(file: Path) -> object:
 
 
 def _copy_files(source: Path, target: Path) -> None:
-    """Unlike `shutil.copytree`, this gives the copies the rights of new files, and raises the system's own error."""
+    """Unlike `shutil.copytree`, this gives the copies default permissions, and raises the original OSError."""
     target.mkdir()
     for each in source.iterdir():
         (_copy_files if each.is_dir() else shutil.copyfile)(each, target / each.name)
@@ -131,7 +131,7 @@ def _move_files(draft: Path, folder: Path, overwrite: bool, earlier: Iterable[Pa
     if not folder.exists():
         draft.rename(folder)
         return
-    # An export's hidden list of its files goes first. If the process is killed now, the next export can replace them.
+    # Move an export's hidden file list first, so that the next export can clean up if this process is killed.
     files = sorted(filter(Path.is_file, draft.rglob("*")), key=lambda file: not file.name.startswith("."))
     moves = {folder / file.relative_to(draft): file for file in files}
     outdated = [each for each in earlier if each.is_file() and each not in moves]
@@ -154,7 +154,7 @@ def _real(path: Path) -> Path:
 
 
 def _is_stored_data(path: Path) -> bool:
-    """A database counts wherever it lies, since it may be that of another data folder."""
+    """Whether the path is our data. Any SQLite database counts, since it may belong to another data folder."""
     home = _real(home_path())
     cache = _real(cache_path(home_path))
     databases = {path.parent / path.name.removesuffix(ending) for ending in _BESIDE_A_DATABASE}

@@ -1,7 +1,7 @@
-"""Folders for files that are still being written. They can hold people's names, so they must not stay behind.
+"""Temporary folders for files being written. They can hold people's names, so they must not be left behind.
 
-A folder is deleted when its block ends, and when the process gets SIGTERM or SIGHUP. After `kill -9` or a power cut,
-`remove_leftovers` deletes it. That knows a dead process's folder by its lock, which the system has released.
+A folder is deleted when its block ends, and on SIGTERM or SIGHUP. After `kill -9` or a power cut, `remove_leftovers`
+deletes it. It recognises a dead process's folder by its released lock.
 """
 
 import os
@@ -64,7 +64,7 @@ def _remove_unless_locked(folder: Path) -> None:
 
 @contextmanager
 def _deleted_on_signals(folder: str) -> Iterator[None]:
-    """These signals end Python without running `finally`. A program that handles or ignores them keeps its choice."""
+    """Deletes the folder on SIGTERM and SIGHUP, which skip `finally`. Custom signal handlers are left alone."""
     is_main_thread = threading.current_thread() is threading.main_thread()
     earlier = {number: signal.getsignal(number) for number in _SIGNALS if is_main_thread}
     fatal = {number: each for number, each in earlier.items() if each == signal.SIG_DFL or isinstance(each, _Deletion)}

@@ -1,4 +1,4 @@
-"""One file on its way in: its bytes, its text, the user's choices, and where its problems are reported."""
+"""An input file: its bytes and text, the user's read options, and callbacks for its warnings and errors."""
 
 import errno
 import io
@@ -29,7 +29,7 @@ class NoEssaysError(InputError):
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """Whatever is None is found out from the file."""
+    """Options left as None are detected from the file."""
 
     format: str | None = None
     language: str | None = None
@@ -39,7 +39,7 @@ class ReadOptions:
     demo: bool = False
     """Whether the lower limits of the public demo apply."""
     shares_texts: bool = False
-    """Whether a file that was given with this one starts with the same text, as doccano's files for its users do."""
+    """Whether another file in this import starts with the same text, as doccano's per-user files do."""
 
     def __post_init__(self) -> None:
         if self.language:
@@ -63,13 +63,13 @@ class Source:
     open: Callable[[], IO[bytes]]
     in_archive: bool = False
     annotator: str | None = None
-    """Whose work the user says that the boundaries are."""
+    """The annotator to whom the user attributes the file's boundaries."""
     options: ReadOptions = field(default_factory=ReadOptions)
     warn: Warn = lambda message: None
     refuse: Callable[[str], None] = _raise
-    """Told of a line or row that cannot be read. Unless it raises, the others are read all the same."""
+    """Called for a line or row that cannot be read. If it does not raise, reading continues."""
     format: str | None = None
-    """What the file was taken for, once reading has begun."""
+    """The detected format, set once reading has begun."""
     too_large: bool = False
     """Whether it, or a part of it, was refused for its size."""
     columns: tuple[str, ...] = ()
@@ -82,7 +82,7 @@ class Source:
         return FileName(self.path.with_suffix("") if self.path.suffix[1:2].isalpha() else self.path)
 
     def id_of(self, part: int | str) -> FileName:
-        """The id of a row or another part of the file that states none."""
+        """The default id for a row or another part of the file."""
         return FileName(f"{self.id}-{part}")
 
     def head(self) -> bytes:
@@ -110,7 +110,7 @@ class Source:
         return head.decode(self._encoding(head), "ignore").lstrip("\ufeff")
 
     def lines(self) -> Iterator[str]:
-        """The lines with their ends, in flat memory."""
+        """Streams the lines, with their line ends."""
         with io.TextIOWrapper(self.open(), self._encoding(self._sample()), newline="") as stream, _decoding():
             for number, line in enumerate(iter(lambda: stream.readline(limits.LINE_CHARACTERS + 1), ""), 1):
                 limits.check(len(line), limits.LINE_CHARACTERS, "characters", f"Line {number}")
@@ -118,7 +118,7 @@ class Source:
                 yield line.lstrip("\ufeff")
 
     def _sample(self) -> bytes:
-        """Of a file that is too long to be judged whole. A stretch of ASCII says nothing about the rest."""
+        """A sample for detecting the encoding: the first chunk that is not pure ASCII."""
         with suppress(InputError):  # The lines before the damage are still read.
             for chunk in self.chunks():
                 if not chunk.isascii():
@@ -133,7 +133,10 @@ class Source:
 
     @contextmanager
     def part(self, where: str) -> Iterator[None]:
-        """Names the line or row in what is said about it, and lets the rest of the file outlive its failure."""
+        """Prefixes warnings and errors with the line or row.
+
+        An InputError goes to `refuse`, so reading can continue.
+        """
         warn = self.warn
         self.warn = lambda message: warn(f"{where}: {message}")
         try:
@@ -149,7 +152,7 @@ class Source:
         return self.options.language or language_code(str(stated or "")) or detect_language(text)
 
     def essay(self, content: str | Iterable[Passage], title: str | None = None, *, pictures: int = 0) -> Essay:
-        """The one essay of this file. `pictures` is how many stand in it."""
+        """Builds the essay of a single-essay file. `pictures` is the number of pictures that were left out."""
         language = self.options.language
         if isinstance(content, str):
             self.check_length(len(content))
@@ -177,7 +180,7 @@ def _decoding() -> Iterator[None]:
 
 @contextmanager
 def parsing(kind: str) -> Iterator[None]:
-    """Around a library that parses a user's file: these raise errors of every type for a damaged one."""
+    """Turns any error from a parsing library into an InputError. They raise all kinds for a damaged file."""
     try:
         yield
     except (UserError, MemoryError, ImportError):
@@ -190,7 +193,7 @@ def parsing(kind: str) -> Iterator[None]:
 def raise_if_machine_fault(error: BaseException | None) -> None:
     """Raises a MachineError if the error, or its cause, came from the operating system and not from a file's content.
 
-    Parsers raise OSError for damaged data too, but without a number, or with that of a seek to a false position.
+    Parsers raise OSError for damaged data too, but without an errno, or with EINVAL from a seek to a bad position.
     """
     while error:
         if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):

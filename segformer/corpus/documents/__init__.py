@@ -1,1 +1,1 @@
-"""Files that hold essays as people write them, one module a format. Each has `read`."""
+"""Readers for documents such as Word, PDF and CSV. Each format has one module with a `read` function."""

@@ -36,7 +36,7 @@ def read(source: Source) -> Iterator[Record]:
 
 
 def _sentences(source: Source) -> Iterator[tuple[dict[str, str], str]]:
-    """The comments on each sentence, and its words joined again."""
+    """Yields each sentence's comments as a dict, and its text rebuilt from its words."""
     facts: dict[str, str] = {}
     words: list[str] = []
     covered = 0
@@ -52,7 +52,7 @@ def _sentences(source: Source) -> Iterator[tuple[dict[str, str], str]]:
             place = _NUMBER.fullmatch(cells[0])
             if not place or len(cells) != _COLUMNS:
                 raise InputError(f"line {number}: A word of CoNLL-U has its number and nine more columns, with tabs.")
-            # A range such as `du` stands for the words that follow it, and a decimal for a word that nobody wrote.
+            # A range such as `3-4 du` replaces the words that follow it. A decimal marks an elided word.
             if int(place[1]) > covered and not place[3]:
                 words.append(cells[1] + ("" if "SpaceAfter=No" in cells[-1] else " "))
                 covered = int(place[2] or place[1])

@@ -33,7 +33,7 @@ class _Cue:
     start: float
     end: float
     lines: list[tuple[str | None, str]]
-    """Each with the voice that its tag names."""
+    """Pairs of the speaker (from a `<v>` tag) and the text."""
 
 
 def read(source: Source) -> Iterator[Record]:
@@ -47,7 +47,7 @@ def _cues(text: str) -> Iterator[_Cue]:
     limits.check(text.count("\n"), 10 * limits.ESSAY_SENTENCES, "lines", "The transcript")
     _, *parts = TIMING.split(text)
     for start, end, rest in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
-        # What follows a blank line is a note or the next cue's name. Its number may also follow at once.
+        # After a blank line comes a note or the next cue's name. The next cue's number may come without one.
         said = re.split(r"\n[ \t]*\n", rest if rest.startswith("\n\n") else "\n" + rest.lstrip())[0]
         typed = re.sub(r"\n\d+[ \t]*\n\Z", "", said).split("\n")
         voices = [voice[1] if (voice := _VOICE.search(line)) else None for line in typed]
@@ -60,7 +60,7 @@ def _seconds(time: str) -> float:
 
 
 def _unrolled(cues: list[_Cue]) -> list[_Cue]:
-    """Live and automatic captions roll up: each cue repeats the last lines of the one before."""
+    """Removes repeats from live and automatic captions, where each cue repeats the end of the previous one."""
     repeated = [
         max((count for count in range(1, _ROLLING_LINES + 1) if before.lines[-count:] == cue.lines[:count]), default=0)
         for before, cue in pairwise(cues)
@@ -71,7 +71,7 @@ def _unrolled(cues: list[_Cue]) -> list[_Cue]:
 
 
 def _turns(cues: list[_Cue]) -> list[list[str]]:
-    """The lines of each paragraph. A sound is a paragraph of its own, after the sentence in which it is heard."""
+    """Groups lines into paragraphs. A sound such as `[music]` becomes a paragraph after the sentence it interrupts."""
     names = _speakers(cues)
     turns: list[list[str]] = [[]]
     said, speaker, silent_since = turns[0], None, 0.0

@@ -1,4 +1,4 @@
-"""TEI P4 and P5, as editions and corpora write it and as we export it. Of several readings, the edited one is taken."""
+"""Reads TEI P4 and P5, including our own export. Where a text has variant readings, the edited one is used."""
 
 import re
 from collections.abc import Iterator
@@ -43,7 +43,7 @@ def _records(source: Source) -> Iterator[Record]:
 
 
 def _documents(source: Source) -> Iterator[Any]:
-    """One at a time, so that the limits hold for each text and a corpus may be far larger."""
+    """Streams the TEI elements, so that the size limit applies to each text and not to the whole corpus."""
     parser = etree.XMLPullParser(
         tag=("{*}TEI", "{*}TEI.2"), resolve_entities="internal", remove_comments=True, remove_pis=True
     )
@@ -63,7 +63,7 @@ def _documents(source: Source) -> Iterator[Any]:
 
 
 def _character(entity: re.Match[bytes]) -> bytes:
-    """Older files take names such as `&mdash;` from a DTD, which is never fetched."""
+    """Resolves an entity such as `&mdash;`. Older files define these in a DTD, which we never fetch."""
     return b"".join(b"&#%d;" % ord(sign) for sign in html5.get(entity[1].decode(), "")) or entity[0]
 
 
@@ -93,13 +93,16 @@ def _record(document: Any, source: Source, default_id: str) -> Record:
 
 
 def _wrappers(element: Any) -> Iterator[Any]:
-    """The divisions that hold all the others, as a book holds its chapters. They are no level."""
+    """Yields the divisions that wrap all the others, like a book around its chapters. They do not count as a level."""
     while len(inner := [each for each in element if _name(each) == "body" or _DIVISION.fullmatch(_name(each))]) == 1:
         yield (element := inner[0])
 
 
 class _Walk:
-    """Text outside any `<s>` is split here. Without topic marks, every `div` is a segment."""
+    """Collects sentences and segments.
+
+    Text outside `<s>` is split here. Without topic marks, each `div` is a segment.
+    """
 
     def __init__(self, language: str, *, by_topic: bool, wrappers: list[Any]) -> None:
         self.essay = SentenceList()
@@ -167,12 +170,12 @@ class _Walk:
             self._in_word = False
 
     def _break(self, *, within_word: bool, is_line: bool) -> None:
-        """The end of a printed line or page. A hyphen before it, and the spaces around it, may be the printer's."""
+        """Handles a printed line or page break, and rejoins a word that was hyphenated there."""
         while self._loose and self._loose[-1].isspace() and (within_word or is_line):
             self._loose.pop()
         last = self._loose[-1].rstrip() if self._loose else ""
         if last and (within_word or last[-1] in _SOFT_HYPHENS or re.search(r"[a-zß-ÿ]-$", last[-2:])):
-            # Without `break`, a hyphen that is no mark of its own may belong to the word.
+            # Without `break="no"`, keep an ordinary hyphen: it may belong to the word.
             self._loose[-1] = last.rstrip(f"-{_SOFT_HYPHENS}" if within_word else _SOFT_HYPHENS)
             self._in_word = True
         elif is_line:

@@ -1,7 +1,7 @@
-"""HTML: the page's article, as trafilatura finds it.
+"""Reads the main article of an HTML page, as found by trafilatura.
 
-Its own output loses headings and line breaks. So each stretch of the page gets a stamp, and those whose stamp comes
-through are read from the page itself.
+trafilatura's output loses headings and line breaks. So we tag each block of text with a numbered marker, see which
+markers survive extraction, and read those blocks from the original page.
 """
 
 import re
@@ -15,7 +15,7 @@ from segformer.corpus.splitting.html import Stretch, parsed, put_words, remove_u
 from segformer.corpus.splitting.marks import ends_sentence
 from segformer.corpus.values.record import Record
 
-# Three Braille patterns hold the number. They are no letters, so they do not change what a text is taken for.
+# The number is encoded as three Braille characters. They are not letters, so they do not affect the extraction.
 _BRAILLE = 0x2800
 _STAMP = re.compile("⟦([\u2800-\u28ff]{3})")
 _RUNNING_TEXT = {"p", "ul", "ol", "dl", "blockquote", "pre", "table"}
@@ -40,8 +40,8 @@ def read(source: Source) -> Iterator[Record]:
 
 
 def _article(page: Any, found: list[Stretch], length: int) -> set[int]:
-    """The numbers of the stretches in the article. A page in which none stands out is taken whole."""
-    with warnings.catch_warnings(action="ignore"):  # It asks for a library that only its downloads need.
+    """The indices of the stretches that belong to the article, or of all of them if no article is found."""
+    with warnings.catch_warnings(action="ignore"):  # trafilatura warns about a library that only its downloads need.
         from trafilatura import bare_extraction
         from trafilatura.settings import Extractor
 
@@ -51,7 +51,7 @@ def _article(page: Any, found: list[Stretch], length: int) -> set[int]:
         stamp = "".join(chr(_BRAILLE + byte) for byte in number.to_bytes(3))
         put_words(element, place, f"⟦{stamp}{getattr(element, place)}")
     options = Extractor(comments=False)
-    if length < _SHORT_PAGE:  # Otherwise a short article counts as a failure, and all of the page is given.
+    if length < _SHORT_PAGE:  # Otherwise trafilatura rejects a short article and returns the whole page.
         options.min_extracted_size = 1
     document: Any = bare_extraction(page, options=options)
     stamps = _STAMP.findall("".join(document.body.itertext())) if document else []
@@ -59,7 +59,7 @@ def _article(page: Any, found: list[Stretch], length: int) -> set[int]:
 
 
 def _with_their_neighbours(found: list[Stretch], kept: set[int]) -> set[int]:
-    """Adds the lists and paragraphs that stand beside the article's own, which go missing in a page without a frame."""
+    """Adds sibling lists and paragraphs, which trafilatura misses when the article has no container element."""
     frames = {found[number].block.getparent() for number in kept if found[number].block.tag == "p"}
     prose = {_kind_of(found[number].block) for number in kept if ends_sentence(found[number].text)}
     beside = set()
@@ -79,7 +79,7 @@ def _kind_of(block: Any) -> tuple[Any, ...]:
 
 
 def _with_their_headings(found: list[Stretch], kept: set[int]) -> set[int]:
-    """The article runs to its last sentence. A heading belongs to it when its text follows, or as the title."""
+    """Trims what follows the article's last sentence, and adds the title and the headings above kept text."""
     body = [number for number in sorted(kept) if not found[number].in_heading]
     if not body:
         return kept

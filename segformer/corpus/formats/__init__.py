@@ -1,8 +1,8 @@
-"""Files that hold essays with their boundaries, one module a format."""
+"""Readers and writers for formats that hold essays with their boundaries."""
 
 DATA_CARD = "DATA_CARD.md"
 LABELLING_CONFIG = "labelling-config.xml"
 TYPE_SYSTEM = "TypeSystem.xml"
-"""Exports put these beside the essays, and imports pass them over."""
+"""Exports write these files beside the essays, and imports skip them."""
 DATA_CARD_OPENING = "Essays divided by topic. Exported from SegFormer Studio"
-"""Tells the card from an essay whose file has such a name."""
+"""Distinguishes the data card from an essay with the same file name."""

@@ -1,4 +1,4 @@
-"""Our own record, one JSON object a line. It loses nothing."""
+"""Our own lossless format: one JSON record per line."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -32,7 +32,7 @@ _NULL_IS_MISSING = ("id", "language", "sentences", "text", "sentence_spans", "me
 
 
 class _Given(schema.Record):
-    """With what is only ever read. Unknown fields become metadata."""
+    """A record plus the fields that we read but never write. Unknown fields become metadata."""
 
     model_config = ConfigDict(extra="allow")
 
@@ -43,7 +43,7 @@ class _Given(schema.Record):
     @classmethod
     def _without_nulls(cls, item: dict[str, Any]) -> dict[str, Any]:
         item = {name: value for name, value in item.items() if value is not None or name not in _NULL_IS_MISSING}
-        # Corpora have columns of that name, which say whether a whole essay was left out of a study.
+        # Some corpora have an `excluded` column that says whether a whole essay was left out of a study.
         if not isinstance(item.get("excluded", []), list) and (column := item.pop("excluded")) is not None:
             metadata = item.get("metadata", {})
             item["metadata"] = {"excluded": column} | metadata if isinstance(metadata, dict) else metadata
@@ -73,7 +73,7 @@ def record_from(item: object, source: Source, default_id: str) -> Record:
     )
     if main is None or "made_by" in given.model_fields_set:
         return record
-    # Only a corpus from elsewhere: in our own records, a segment without a level is of level 1.
+    # Infer levels only for outside corpora. In our own records, a segment without a level has level 1.
     states_levels = any("level" in each.model_fields_set for each in given.segments or ())
     if not (states_levels or given.sentence_spans or annotations or proposals):
         main = main.with_levels_from_paths()
@@ -99,7 +99,7 @@ def _essay(given: _Given, source: Source, id: str) -> Essay:
         raise InputError("The field sentences is missing.")
     whole = text if text and spans else " ".join(sentences)
     check_text(whole)
-    # Only our own records, which have their spans, are sure to state the language of the text.
+    # Trust the stated language only in our own records, which are the ones that have spans.
     stated = {"language": given.language}
     language, other = (
         (source.language(given.language or None, whole), {}) if spans else language_and_rest(stated, whole, source)
@@ -157,7 +157,7 @@ def record_line(record: Record, *, steps: bool = False) -> str:
 
 
 def record_as_json(record: Record, *, steps: bool = False) -> dict[str, Any]:
-    """With `steps`, those of the main proposal stand at the top level too."""
+    """With `steps`, the main proposal's steps are also written at the top level."""
     essay, main = record.essay, record.segmentation
     item = schema.Record(
         id=essay.id,

@@ -1,4 +1,4 @@
-"""Parquet: one row an essay and segmentation, under a declared schema. Other tables are read as an essay a row."""
+"""Parquet with one row per essay and segmentation. Other Parquet tables are read as one essay per row."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -73,7 +73,7 @@ def _records(source: Source) -> Iterator[Record]:
         rows = (row for batch in table.iter_batches(batch_size=16) for row in batch.to_pylist())
         for number, row in enumerate(rows, 1):
             with source.part(f"row {number}"):
-                # Through JSON, so that dates and decimals can be kept as metadata.
+                # The round trip through JSON turns dates and decimals into strings that metadata can hold.
                 yield _record(json.loads(json.dumps(row, default=str)), source, source.id_of(number))
 
 

@@ -1,4 +1,4 @@
-"""CSV with one row a sentence, for spreadsheets. It is read back from any table that has its main columns."""
+"""CSV with one row per sentence, for spreadsheets. Any table with the `MAIN_COLUMNS` can be imported."""
 
 import codecs
 import csv
@@ -30,7 +30,7 @@ COLUMNS = (
 )
 MAIN_COLUMNS = {"essay_id", "segment", "sentence"}
 IMPORTED = "metadata."
-"""Stands before the name of an imported column."""
+"""The prefix of imported columns."""
 
 _YES = ("1", "1.0", "true", "yes", "x", "wahr", "vrai")
 
@@ -42,7 +42,7 @@ def column_name(header: str) -> str:
 
 
 def records_from(rows: Iterable[Row], source: Source) -> Iterator[Record]:
-    """The rows come with their numbers, and each cell under its `column_name`."""
+    """Each row is its row number and a dict of cells keyed by `column_name`."""
     return merged(_records(rows, source))
 
 
@@ -70,7 +70,7 @@ def _starts_again(row: dict[str, str], first: dict[str, str]) -> bool:
 
 
 def _copies(rows: Iterable[Row]) -> Iterator[list[Row]]:
-    """The rows of one essay and one annotator at a time."""
+    """Groups consecutive rows by essay and annotator."""
     copy: list[Row] = []
     for number, cells in rows:
         row = {name: cell_text(cell) for name, cell in cells.items()}
@@ -100,7 +100,7 @@ def _record(rows: list[dict[str, str]], source: Source) -> Record:
     maker = maker_of(first.get("made_by") or None, first.get("annotator"))
     id = first["essay_id"] or source.id
     language, other = first.get("language"), dict[str, Any]()
-    if "made_by" not in first:  # Only our own tables are sure to state the language of the text.
+    if "made_by" not in first:  # Trust the stated language only in our own tables.
         language, other = language_and_rest({"language": language}, " ".join(essay.sentences), source)
     metadata = other | _metadata(rows)
     return essay.record(source, id, maker, language=language, title=first.get("title"), metadata=metadata)
@@ -125,7 +125,7 @@ def _segment_starts(rows: list[dict[str, str]]) -> dict[int, int]:
 
 
 def _metadata(rows: list[dict[str, str]]) -> dict[str, str]:
-    """A further column is about the essay when it says one thing, in every row or in some."""
+    """An extra column becomes essay metadata if all its non-empty cells have the same value."""
     said = {name: {row.get(name, "") for row in rows} - {""} for name in rows[0] if name not in COLUMNS}
     return {re.sub("^metadata[._]", "", name): values.pop() for name, values in said.items() if len(values) == 1}
 
@@ -133,7 +133,7 @@ def _metadata(rows: list[dict[str, str]]) -> dict[str, str]:
 def write(entries: Iterable[Entry], stream: IO[bytes], imported: Iterable[str] = ()) -> None:
     """The `imported` columns follow ours, each as `metadata.NAME`."""
     headers = {IMPORTED + name: name for name in imported}
-    stream.write(codecs.BOM_UTF8)  # Without it, Excel takes the file for the system's code page.
+    stream.write(codecs.BOM_UTF8)  # Without a BOM, Excel assumes the system's code page.
     table = csv.DictWriter(codecs.getwriter("utf-8")(stream), (*COLUMNS, *headers), extrasaction="ignore")
     table.writeheader()
     for essay, layer in rows_of(entries):
@@ -162,7 +162,7 @@ def _rows(essay: Essay, layer: Layer | None) -> Iterator[dict[str, Any]]:
 
 
 def _segment_cells(essay: Essay, layer: Layer) -> Iterator[dict[str, Any]]:
-    """For each sentence. `segment_2` counts the segments of level 2, and `segment` those of every level."""
+    """Yields each sentence's segment cells. `segment_2` numbers the segments of level 2, and `segment` all of them."""
     cells: dict[str, Any] = {"made_by": layer.maker.kind, "annotator": layer.maker.name}
     labels: Labels = {}
     for index, part in enumerate(layer.parts(essay)):

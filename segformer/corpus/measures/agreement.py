@@ -28,7 +28,7 @@ class Opinions:
 
     @classmethod
     def of(cls, record: Record) -> Self:
-        """The gold is left out, since a validator saw the others' work, and so is what began as a copy."""
+        """Leaves out the gold, because its validator saw the others' work, and annotations that began as a copy."""
         own = (each for each in record.opinions if not each.is_copy)
         excluded = record.essay.excluded
         return cls(record.essay.id, {each.annotator: as_scored(each.segmentation, excluded) for each in own})
@@ -83,7 +83,7 @@ class _Comparison(NamedTuple):
 
 
 def agreement(essays: Iterable[Opinions], seed: int = 0) -> Agreement | None:
-    """On boundaries of any level. None when no essay of two sentences or more was finished by two annotators."""
+    """Agreement on boundaries of any level. None if no essay with a gap was finished by two annotators."""
     compared = [opinions for opinions in essays if opinions.comparable]
     if not compared:
         return None
@@ -105,7 +105,7 @@ def agreement(essays: Iterable[Opinions], seed: int = 0) -> Agreement | None:
 
 
 def agreement_by_level(essays: Iterable[Opinions], seed: int = 0) -> dict[int, Agreement]:
-    """On the boundaries down to each level but the finest, which is `agreement`. So flat work gives nothing."""
+    """Agreement on the boundaries down to each level except the finest, which `agreement` covers. Empty if flat."""
     compared = [opinions for opinions in essays if opinions.comparable]
     segments = (one for opinions in compared for each in opinions.by_annotator.values() for one in each.segments)
     coarser = range(1, max((segment.level for segment in segments), default=1))
@@ -113,7 +113,7 @@ def agreement_by_level(essays: Iterable[Opinions], seed: int = 0) -> dict[int, A
 
 
 def mutual_scores(essays: Iterable[Opinions], seed: int = 0) -> dict[str, Estimate] | None:
-    """The fields of `metrics.Scores` for annotators taken as one another's reference, every essay weighing the same."""
+    """The fields of `metrics.Scores`, with annotators as one another's reference and equal weight for each essay."""
     comparisons = _comparisons([opinions for opinions in essays if opinions.comparable])
     if not comparisons:
         return None
@@ -156,7 +156,7 @@ def _counts(comparisons: Sequence[_Comparison], rates: Mapping[str, float]) -> F
 def _figures(totals: Floats) -> dict[str, Floats]:
     pks, window_diffs, ks, comparisons, credit, pairs, rates, rate_products = totals
     observed = ratio(credit, pairs, 1)
-    # By chance, pi has everybody place boundaries at one shared rate, and kappa has each annotator keep their own.
+    # Chance agreement: pi assumes one shared boundary rate, and kappa uses each annotator's own rate.
     pi_chance, kappa_chance = (rates / comparisons) ** 2, rate_products / comparisons
     return {
         "boundary_similarity": observed,

@@ -1,4 +1,4 @@
-"""Segmentations made without reading the essay. A method has to beat them to be worth anything."""
+"""Baseline segmentations, which ignore the essay's content."""
 
 from collections.abc import Sequence
 

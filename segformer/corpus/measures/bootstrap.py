@@ -66,7 +66,7 @@ def _resampled_totals(rows: Floats, seed: int) -> Floats:
     random = np.random.default_rng(seed)
     essays, columns = len(rows), np.ascontiguousarray(rows.T)
     draws = (np.bincount(random.integers(essays, size=essays), minlength=essays) for _ in range(RESAMPLES))
-    # One small product a resample stays in the processor's cache, and wakes none of BLAS's threads.
+    # Small per-resample products stay in the CPU cache and do not start BLAS threads.
     return np.array([np.einsum("ce,e->c", columns, weights.astype(np.float64)) for weights in draws]).T
 
 

@@ -1,4 +1,4 @@
-"""All that is reported of the annotators' agreement: on boundaries, level by level, and on labels."""
+"""The full report on annotators' agreement: on boundaries, for each level, and on labels."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ class CampaignAgreement:
 
 
 def campaign_agreement(essays: Sequence[Opinions], levels: int = LEVELS[-1]) -> CampaignAgreement | None:
-    """None when there is nothing to compare. With one level, those that the work has are not told apart."""
+    """Returns None if there is nothing to compare. With `levels=1`, all boundaries are treated as one level."""
     if (overall := agreement(essays)) is None:
         return None
     if levels == 1:

@@ -1,4 +1,4 @@
-"""What each figure is called and what it means, in the same words on pages, in commands and in reports."""
+"""The title and explanation of each measure, shared by pages, commands and reports."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""What experts' ratings of proposed boundaries say about the methods that proposed them, and about the experts."""
+"""Scores methods from experts' ratings of their boundaries, and measures how far the experts agree."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -27,10 +27,10 @@ class JudgedEssay:
 
 
 def topic_changes(verdicts: Verdicts) -> dict[int, int]:
-    """For each boundary not rated wrong, the change of topic that it stands for.
+    """Maps each boundary that is not rated wrong to the position of the topic change that it represents.
 
-    "Right" and "missed" each mark a change. "Near" stands for the closest change within the tolerance, and marks one
-    itself only when there is none, so that a change which two methods placed differently counts once.
+    "Right" and "missed" each mark a change. "Near" maps to the closest change within the tolerance, or to itself if
+    there is none. So a change that two methods placed differently counts once.
     """
     changes = {boundary: boundary for boundary, verdict in verdicts.items() if verdict in ("right", "missed")}
     for boundary in sorted(boundary for boundary, verdict in verdicts.items() if verdict == "near"):
@@ -51,7 +51,7 @@ def validated_difference(essays: Sequence[JudgedEssay], first: str, second: str)
 
 
 def _counts(essay: JudgedEssay, method: str) -> Floats:
-    """The mean over the judges, so that an essay with more of them weighs no more."""
+    """Averages over the judges, so that every essay has the same weight."""
     proposed = essay.by_method[method].boundaries
     rows = []
     for verdicts in essay.by_judge.values():
@@ -74,7 +74,7 @@ def _figures(totals: Floats) -> dict[str, Floats]:
 
 
 def judges_agreement(essays: Sequence[JudgedEssay]) -> dict[str, Estimate] | None:
-    """Agreement on the ratings, and on the boundaries held right or missed. None until two judges share an essay."""
+    """Agreement on ratings, and on the boundaries judged right or missed. None until two judges share an essay."""
     shared = [essay for essay in essays if len(essay.by_judge) > 1]
     on_boundaries = agreement(map(_judges_boundaries, shared))
     if on_boundaries is None:

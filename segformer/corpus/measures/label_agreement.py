@@ -30,11 +30,11 @@ class LabelAgreement:
     essays: int
     sentences: int
     confusions: tuple[Confusion, ...]
-    """The labels that were given to the same sentences, most often first."""
+    """The pairs of different labels that were given to the same sentences, most frequent first."""
 
 
 def label_agreement(essays: Iterable[Opinions], seed: int = 0) -> dict[int, LabelAgreement]:
-    """For each level at which two annotators labelled one sentence."""
+    """The agreement for each level at which at least one sentence was labelled by two annotators."""
     labelled = [[each for each in essay.by_annotator.values() if _is_labelled(each)] for essay in essays]
     by_level = {level: [pairs for each in labelled if (pairs := _pairs(each, level))] for level in LEVELS}
     return {level: _agreement(pairs, seed) for level, pairs in by_level.items() if pairs}
@@ -86,7 +86,8 @@ def _agreement(essays: Sequence[_Pairs], seed: int) -> LabelAgreement:
 
     def figures(totals: Floats) -> dict[str, Floats]:
         sentences, same, commonness = totals
-        # Exact for all essays, and to the first order for a resample. Free labels are too many for a column each.
+        # Chance agreement is exact for the full set, and a first-order approximation for a resample. An exact one would
+        # need a column for each label, and free-text labels are too many.
         by_chance = commonness / sentences - chance
         return {"same_label": same / sentences, "label_kappa": ratio(same / sentences - by_chance, 1 - by_chance)}
 

@@ -34,10 +34,7 @@ def window_diff(reference: Segmentation, hypothesis: Segmentation) -> float:
 
 
 def window_errors(references: Sequence[Segmentation], hypotheses: Sequence[Segmentation]) -> Floats:
-    """Each essay's Pk, WindowDiff and k, shape (essays, 3). The first two are 0 for an essay of one sentence.
-
-    The essays are laid end to end and scored at once, which is what lets the dashboard compare thousands.
-    """
+    """The essays are concatenated and scored in one vectorised pass, so that the dashboard can compare thousands."""
     for pair in zip(references, hypotheses, strict=True):
         _check_lengths(*pair)
     sizes = np.array([reference.sentence_count for reference in references])
@@ -94,7 +91,7 @@ def edits_between(first: Segmentation, second: Segmentation) -> int:
 
 
 def count_hits(expected: Sequence[int], found: Sequence[int], tolerance: int = 0) -> int:
-    """The most pairs of rising boundaries at most `tolerance` apart, with no boundary in two pairs."""
+    """The most one-to-one matches between two sorted lists of boundaries, each at most `tolerance` apart."""
     hits = i = j = 0
     while i < len(expected) and j < len(found):
         if abs(expected[i] - found[j]) <= tolerance:

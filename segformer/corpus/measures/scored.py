@@ -1,4 +1,4 @@
-"""A segmentation as it is scored: without the sentences that are not the essay."""
+"""Removes excluded sentences from segmentations and essays before scoring."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
@@ -10,9 +10,9 @@ from segformer.corpus.values.segmentation import Segment, Segmentation
 
 
 def as_scored(segmentation: Segmentation, excluded: Sequence[int]) -> Segmentation:
-    """Renumbered without the sentences of `Essay.excluded`. A boundary among them stands at the next sentence.
+    """Renumbers a segmentation without the excluded sentences. A boundary on one moves to the next kept sentence.
 
-    A segment that lies wholly among them is gone. If nothing is left, one sentence stands in, which has no gap.
+    A segment with only excluded sentences is dropped. If all are excluded, the result has one sentence and no gap.
     """
     if not excluded:
         return segmentation
@@ -24,25 +24,25 @@ def as_scored(segmentation: Segmentation, excluded: Sequence[int]) -> Segmentati
 
 
 def place_of(sentence: int, excluded: Sequence[int]) -> int:
-    """Its number without the excluded sentences. For one of those, that of the next."""
+    """A sentence's number once the excluded ones are removed. An excluded sentence gets that of the next kept one."""
     return sentence - bisect_left(excluded, sentence)
 
 
 def all_as_scored(
     essays: Iterable[Essay], segmentations: Iterable[Segmentation], level: int | None = None
 ) -> list[Segmentation]:
-    """One for each essay. With `level`, only the boundaries down to that level are left."""
+    """Applies `as_scored` to each essay's segmentation. With `level`, finer boundaries are dropped."""
     pairs = zip(essays, segmentations, strict=True)
     return [as_scored(each.at(level) if level else each, essay.excluded) for essay, each in pairs]
 
 
 def has_text(essay: Essay) -> bool:
-    """An essay that is excluded as a whole would count as perfectly segmented."""
+    """Whether any sentence is not excluded. A fully excluded essay would get a perfect score."""
     return len(essay.excluded) < len(essay)
 
 
 def without_excluded(essay: Essay) -> Essay:
-    """The essay that `as_scored` segmentations belong to. It must have text, which stays as it is."""
+    """The essay without its excluded sentences, to match `as_scored`. The text is unchanged. Requires `has_text`."""
     excluded, count = set(essay.excluded), len(essay) - len(essay.excluded)
     headings = {number: level for number, level in essay.level_of_heading.items() if number not in excluded}
     paragraphs = {place_of(start, essay.excluded) for start in essay.paragraph_starts or ()} - {count}
@@ -57,7 +57,7 @@ def without_excluded(essay: Essay) -> Essay:
 
 
 def _joined(start: int, run: Sequence[Segment]) -> Segment:
-    """The last of segments that come to start together, at the coarsest of their levels and under their labels."""
+    """Merges segments that now start at the same sentence: keeps the last, with the coarsest level and the labels."""
     level = min(segment.level for segment in run)
     labels: dict[int, str | None] = {}
     for segment in run:

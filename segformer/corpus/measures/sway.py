@@ -1,4 +1,4 @@
-"""How far seeing a proposal sways people: their work on assisted assignments against their work on blind ones."""
+"""Measures how much seeing a proposal biases annotators, by comparing assisted with blind assignments."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -11,7 +11,7 @@ from segformer.corpus.measures.glossary import FEWEST_ESSAYS
 
 
 class Response(NamedTuple):
-    """A finished annotation beside the proposal that its annotator saw, or that was kept from them."""
+    """Compares a finished annotation with the proposal that its annotator saw, or that was hidden from them."""
 
     proposed: int
     kept: int
@@ -29,12 +29,12 @@ class Sway:
     blind_annotations: int
     assisted_annotations: int
     blind_essays: int
-    """Those with a proposed boundary, like `assisted_essays`. Others tell nothing of sway."""
+    """Like `assisted_essays`, this counts only essays with a proposed boundary. The others show no bias."""
     assisted_essays: int
 
     @property
     def has_enough_essays(self) -> bool:
-        """Otherwise the figures have no intervals."""
+        """Whether there are enough essays for confidence intervals."""
         return min(self.blind_essays, self.assisted_essays) >= FEWEST_ESSAYS
 
 
@@ -61,7 +61,7 @@ def sway(essays: Iterable[Sequence[Response]]) -> Sway | None:
     )
     if found.has_enough_essays:
         return found
-    # One blind essay is the same in every resample, so its share would look certain.
+    # Drop the intervals: with very few essays the resamples barely vary, so they would be too narrow.
     of_blind, of_assisted, difference = (
         Estimate(each.value) for each in (found.blind, found.assisted, found.difference)
     )

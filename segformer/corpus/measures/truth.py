@@ -1,4 +1,4 @@
-"""The essays that a model may learn from, or be scored against."""
+"""Selects the reference segmentations for training and evaluation."""
 
 from collections.abc import Callable, Iterable
 

@@ -28,7 +28,7 @@ __all__ = [
 
 
 def read_path(path: Path | str, options: ReadOptions | None = None, *, warn: Warn | None = None) -> Iterator[Record]:
-    """The records of a file, a folder or an archive, as they are read. The first fault raises an InputError."""
+    """Streams the records of a file, a folder or an archive. Raises InputError at the first problem."""
     return _records(sources_of_path(Path(path), options or ReadOptions()), warn)
 
 

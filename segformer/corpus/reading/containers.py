@@ -20,14 +20,14 @@ from segformer.corpus.reading.projects import Project, with_projects
 from segformer.corpus.source import ReadOptions, Source, raise_if_machine_fault
 
 _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ\0": lzma.open}
-# What systems and office programs leave in a folder, and what our own exports put beside the essays.
+# Files that operating systems, office programs and our own exports leave beside the essays.
 _CLUTTER = ("__MACOSX", "Thumbs.db", "desktop.ini", LABELLING_CONFIG)
 _DAMAGE = (OSError, EOFError, zipfile.BadZipFile, lzma.LZMAError, zlib.error, NotImplementedError, UnicodeError)
 
 
 @dataclass
 class _Allowance:
-    """What has come out of one archive so far, through all the archives in it."""
+    """The running totals of files and bytes unpacked from one archive, including nested archives."""
 
     most: int
     files: int = 0
@@ -46,7 +46,7 @@ def sources_of_paths(paths: Sequence[Path], options: ReadOptions) -> Iterator[So
 
 
 def sources_of_path(path: Path, options: ReadOptions) -> Iterator[Source]:
-    """Every file at or under the path. One that cannot be opened is a source too, and fails when it is read."""
+    """Yields a source for every file at or under the path. One that cannot be opened raises when it is read."""
     given = Source(
         name=_printable(path), path=PurePosixPath(_printable(path.name)), open=_opener(path), options=options
     )
@@ -96,7 +96,7 @@ def _is_clutter(name: str) -> bool:
 
 
 def _is_companion(source: Source) -> bool:
-    """What exports put beside the essays. The content tells it from an essay of that name."""
+    """Whether the file is an export's type system or data card. Checks the content, as an essay may have that name."""
     if source.path.suffix.lower() == ".xml":
         return b"<typeSystemDescription" in source.head()[:5000]
     return source.path.name.endswith(DATA_CARD) and DATA_CARD_OPENING.encode() in source.head()
@@ -153,7 +153,7 @@ def _members(source: Source, allowance: _Allowance, depth: int) -> Iterator[Sour
 
 
 class _Unpacking(io.RawIOBase):
-    """Unpacks a stream up to the limit, and reports damage as a fault of the input."""
+    """A decompressing stream that enforces the size limit, and raises InputError for damaged data."""
 
     def __init__(self, packed: IO[bytes], unpacked: IO[bytes], allowance: _Allowance) -> None:
         self._packed, self._unpacked, self._size, self._most = packed, unpacked, allowance.size, allowance.most

@@ -1,4 +1,4 @@
-"""Recognises doccano's files for several users once they are out of their ZIP: each lists the same texts."""
+"""Recognises doccano's per-user files outside their ZIP, by the fact that each lists the same texts."""
 
 import json
 from collections import Counter
@@ -14,7 +14,7 @@ _LONGEST_LINE = 1 << 24
 
 
 def options_for_uploads(files: Iterable[tuple[str, IO[bytes]]], options: ReadOptions) -> list[ReadOptions]:
-    """The options for each of the files, given by name and content, that are imported together."""
+    """The read options for each file in one upload. The files are given as (name, stream)."""
     return _marked([_first_text(name, stream) for name, stream in files], options)
 
 

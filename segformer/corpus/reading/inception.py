@@ -1,4 +1,4 @@
-"""INCEpTION's project: `annotation/DOCUMENT/USER` is that person's work, and `curation/DOCUMENT` the gold."""
+"""Reads an INCEpTION project: `annotation/DOCUMENT/USER` is a user's work, and `curation/DOCUMENT` the gold."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -29,7 +29,7 @@ _Files = list[tuple[PurePosixPath, Source]]
 
 
 class _State(BaseModel):
-    """Of one person's work on a document or, without a user, of the document and its curation."""
+    """The state of one user's work on a document. Without a user, the state of the document's curation."""
 
     name: str | None = None
     user: str = CURATED
@@ -99,14 +99,14 @@ def _records(project: Project, name: str, files: _Files, states: _States) -> Ite
 
 
 def _cases(project: Project, files: _Files) -> Iterator[tuple[str, Cas]]:
-    """With whose each is. XMI comes in a ZIP of its own, beside its type system."""
+    """Yields (user, CAS) pairs. Each XMI file comes in its own ZIP, with its type system."""
     for path, file in files:
         if path.parts[0] not in ("annotation", "curation"):
             continue
         for inner in project.unpack(file):
             inner.head()  # Raises for an archive that is damaged or too large.
             if cas_in := _READERS.get(inner.path.suffix.lower()):
-                # Older releases give the ZIP a random name, and the file in it the user's.
+                # Older releases give the ZIP a random name, and name the file in it after the user.
                 named = inner.path if path.stem.endswith("export") else path
                 try:
                     yield CURATED if path.parts[0] == "curation" else named.stem, cas_in(inner)

@@ -1,4 +1,4 @@
-"""JSON and JSONL: each item goes to the format whose shape it has. So do the rows of Label Studio's CSV."""
+"""Reads JSON, JSONL and Label Studio's CSV, passing each item to the format that recognises it."""
 
 import re
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ def read(source: Source) -> Iterator[Record]:
 
 
 def _records(source: Source) -> Iterator[Record]:
-    # `jsonl` is also what people call any file with an object a line.
+    # Users call any file with one object per line `jsonl`, so that name does not select our own format.
     named = source.format if source.format in _SHAPES and source.format != "jsonl" else None
     separator = named == "label-studio" and label_studio_table.separator_in(source.start_of_text())
     listed = label_studio_table.rows(source, separator) if separator else items(source)
@@ -48,7 +48,7 @@ def _records(source: Source) -> Iterator[Record]:
 
 
 def _is_an_essay(record: Record, given: dict[str, Any] | str) -> bool:
-    """Settings and other programs' data hold long strings too: addresses, code, a line that describes them."""
+    """Whether the text is prose. Config files and other data also hold long strings, such as URLs or code."""
     fields = {} if isinstance(given, str) else given
     if not TEXT_NAMES.isdisjoint(map(plain_name, fields)):
         return True

@@ -1,4 +1,4 @@
-"""Annotators' segmentations from a file: any that holds records, or segeval's JSON, which holds no text."""
+"""Reads annotators' segmentations from any importable file, or from segeval's JSON, which has no text."""
 
 import re
 from collections.abc import Iterator
@@ -27,7 +27,7 @@ class _SegevalFile(BaseModel):
 
 
 def read_opinions(path: Path) -> list[Opinions]:
-    """Records with one id and one text are one essay, so a folder or an archive may hold a file for each annotator."""
+    """Merges records with the same id and text, so that a folder or archive may hold one file per annotator."""
     by_essay: dict[tuple[str, str, int], dict[str, Segmentation]] = {}
     for source in sources_of_path(path, ReadOptions()):
         try:

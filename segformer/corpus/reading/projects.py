@@ -16,12 +16,12 @@ _FOLDERS = ("annotation", "annotation_ser", "curation", "curation_ser", "source"
 
 @dataclass(kw_only=True)
 class Project(Source):
-    """It has no bytes of its own."""
+    """A source that is a group of files, and has no content of its own."""
 
     files: dict[PurePosixPath, Source]
-    """By their paths within the project."""
+    """The files, keyed by their paths within the project."""
     unpack: Callable[[Source], Iterator[Source]]
-    """Opens one that is an archive itself, within the limits of the whole."""
+    """Unpacks a file that is itself an archive, within the limits of the enclosing archive."""
 
 
 def with_projects(whole: Source, files: list[Source], unpack: Callable[[Source], Iterator[Source]]) -> Iterator[Source]:

@@ -1,4 +1,4 @@
-"""Which reader a file gets: the one that the user names, else the one that its content calls for."""
+"""Chooses a file's reader: the format that the user names, or else the one detected from the content."""
 
 from collections.abc import Callable, Iterator
 

@@ -1,4 +1,4 @@
-"""Tells a file's format from its content. The suffix decides only between formats that look alike."""
+"""Detects a file's format from its content. The suffix decides only between formats that look alike."""
 
 import json
 import re
@@ -75,7 +75,8 @@ def _text_format(start: str, suffix: str) -> str:
         return "uima-json"
     if _XMI.match(markup):
         return "uima-xmi"
-    if _JSON.match(start) and (_BY_SUFFIX.get(suffix) != "markdown" or _is_json(start)):  # Else front matter.
+    # A .md file may start with JSON front matter.
+    if _JSON.match(start) and (_BY_SUFFIX.get(suffix) != "markdown" or _is_json(start)):
         return "jsonl" if suffix == ".jsonl" else "json"
     if _TEI.match(markup):
         return "tei"

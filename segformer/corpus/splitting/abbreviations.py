@@ -1,4 +1,4 @@
-"""What spaCy's blank pipelines do not know about the full stop, and its absence, in each language."""
+"""Word lists for each language, for the splitting rules that correct spaCy's blank pipelines."""
 
 import tomllib
 from dataclasses import dataclass
@@ -19,13 +19,13 @@ class Abbreviations:
     greetings: frozenset[str]
     """In lower case. The first word of a letter's opening or close."""
     speakers: frozenset[str]
-    """In lower case. Pronouns and the like that open a sentence, but hardly a heading."""
+    """In lower case. Pronouns and the like, which often start a sentence but rarely a heading."""
     verbs: frozenset[str]
     """In lower case. The commonest finite verbs."""
     links: frozenset[str]
-    """In lower case. Words that must have another after them."""
+    """In lower case. Words such as articles and conjunctions, which cannot end a heading."""
     personal: frozenset[str]
-    """In lower case. Words of one who gives an opinion or tells a story."""
+    """In lower case. Words typical of opinion or personal narrative."""
     dotted_ordinals: bool
 
     def opens_sentence(self, word: str) -> bool:

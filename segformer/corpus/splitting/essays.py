@@ -95,7 +95,7 @@ def _essay(
     if cut_by_length and warn:
         warn(f"Text without sentence punctuation was cut by length into {cut_by_length} units.")
     headings = tuple(first for first, block in zip(firsts, blocks, strict=True) if block.kind == "heading")
-    # Where nearly every line is one sentence, and blank lines occur too, only those part paragraphs.
+    # If nearly every line is one sentence and there are blank lines too, only blank lines separate paragraphs.
     by_line = len(spans) <= 1.1 * len(blocks) and sum(block.after_blank for block in blocks) > 1
     paragraph_starts = {*headings, *(heading + 1 for heading in headings if heading + 1 < len(spans))}
     paragraph_starts |= {

@@ -1,4 +1,4 @@
-"""How a text was typed, which decides the doubtful stops in it."""
+"""Detects a writer's typing habits, which decide whether an ambiguous full stop ends a sentence."""
 
 import re
 from dataclasses import dataclass
@@ -12,15 +12,18 @@ _SLIP = re.compile(r"[a-zß-ÿ]{2}(?:[.?!][\"”]?[A-ZÀ-Þ]|,[a-z]{2}| [,.](?![
 _WORD = re.compile(r"[^\W\d_]+")
 _QUOTATION = re.compile(r"[\"“„«][^\"“”«»]{0,1000}[\"“”»]")
 _CHARACTERS_A_SIGN = 190
-"""About the most at which the splitting benchmark loses under 0.1 F1 on `wiki-en.validation`."""
+"""A text counts as unedited if it has one typo or personal word per this many characters.
+
+This is about the highest value at which the splitting benchmark loses under 0.1 F1 on `wiki-en.validation`.
+"""
 
 
 @dataclass(frozen=True)
 class Habits:
     capitals: Literal["always", "sometimes", "never"]
-    """Whether the writer begins sentences with one."""
+    """Whether the writer starts sentences with a capital."""
     unedited: bool
-    """Whether slips, or the words of a personal essay, are common. Then a space or a capital may well be missing."""
+    """Whether typos or personal words are common. If so, a space or a capital may be missing after a full stop."""
 
 
 def habits_of(text: str, language: str) -> Habits:

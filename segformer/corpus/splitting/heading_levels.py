@@ -1,4 +1,4 @@
-"""From the depths of a document's headings, which may start anywhere and skip some, to our three levels."""
+"""Maps a document's heading depths, which may start anywhere and skip values, to levels 1 to 3."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,11 +11,11 @@ from segformer.corpus.values.segmentation import LEVELS
 _SECTION_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2})*(?=\.?\s)")
 _DEEPEST_STATED = 10
 _FEWEST_IN_CAPITALS = 3
-"""Fewer may be acronyms."""
+"""Fewer all-capitals headings than this may just be acronyms."""
 
 
 def nesting_levels(depths: Iterable[Any]) -> Iterator[int]:
-    """Each lies one level below the last before it that is less deep. What is deeper than our levels has the last."""
+    """Puts each heading one level below the nearest earlier heading of smaller depth, down to level 3 at most."""
     open_depths: list[Any] = []
     for depth in depths:
         while open_depths and open_depths[-1] >= depth:
@@ -25,7 +25,7 @@ def nesting_levels(depths: Iterable[Any]) -> Iterator[int]:
 
 
 def heading_levels(text: str, blocks: Sequence[Block]) -> tuple[int, ...]:
-    """One for each heading. A title opens the text and stands above all later headings, and those do not lie in it."""
+    """The level of each heading. An opening title gets level 1, and does not push later headings down a level."""
     headings = [block for block in blocks if block.kind == "heading"]
     signs = ([each.depth for each in headings], _depths_by_number(text, headings), _depths_by_case(text, headings))
     depths = list(zip(*signs, strict=True))
@@ -38,7 +38,7 @@ def heading_levels(text: str, blocks: Sequence[Block]) -> tuple[int, ...]:
 
 
 def _depths_by_number(text: str, headings: Sequence[Block]) -> Iterator[int]:
-    """Among headings that look alike, `2.1` lies within a `2` before it."""
+    """Depths from section numbers: `2.1` is below an earlier `2`."""
     depths: dict[str, int] = {}
     for heading in headings:
         if number := _SECTION_NUMBER.match(text, heading.start, heading.end):
@@ -47,7 +47,7 @@ def _depths_by_number(text: str, headings: Sequence[Block]) -> Iterator[int]:
 
 
 def _depths_by_case(text: str, headings: Sequence[Block]) -> list[int]:
-    """Among those of no stated depth, the ones in capitals stand above the others."""
+    """Ranks all-capitals headings above the others, among headings with no stated depth."""
     in_capitals = [each.depth > _DEEPEST_STATED and text[each.start : each.end].isupper() for each in headings]
     is_a_habit = sum(in_capitals) >= _FEWEST_IN_CAPITALS
     return [int(is_a_habit and not each) for each in in_capitals]

@@ -12,7 +12,7 @@ CAPTION = re.compile(
     r"(?:[A-Z]?\d+(?:\.\d+)?|[IVX]+\b)"
     r"(?:$|\s*[.:：|–—-](?!\d)|\s+[^\sa-zß-ÿ(])"
 )
-"""The start of what stands below a figure or above a table, and not of a sentence about it."""
+"""Matches the start of a figure or table caption, but not a sentence that mentions a figure."""
 
 _IN_A_ROW = 3
 _LONGEST_IN_TYPE = 160
@@ -22,7 +22,7 @@ _ASKS = re.compile(r"(?:wh|how|w[aeio]|pourquoi|comment|qu)", re.IGNORECASE)
 
 
 def heads_by_its_type(words: str) -> bool:
-    """Whether a line in bold or large type is a heading, and not a caption or a sentence that is stressed."""
+    """Whether a line in a bold or large font can be a heading, as opposed to a caption or an emphasised sentence."""
     is_sentence = words.endswith((",", ";", "。")) or (words.endswith(".") and words.count(" ") > 1)
     return len(words) <= _LONGEST_IN_TYPE and any(map(str.isalpha, words)) and not (is_sentence or CAPTION.match(words))
 
@@ -51,7 +51,7 @@ def with_guessed_headings(text: str, blocks: list[Block], language: str) -> list
 
 
 def _is_a_sentence(line: str, known: Abbreviations, *, is_title: bool) -> bool:
-    """Whether the line only lacks its stop, or is a greeting. Of all headings, only titles often make a claim."""
+    """Whether the line is a greeting or a sentence without its full stop. A title may be a full clause."""
     typed = _WORD.findall(line.replace("’", "'"))
     words = [word.lower() for word in typed]
     if not words:

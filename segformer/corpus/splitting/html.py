@@ -1,4 +1,4 @@
-"""HTML as it reads: paragraphs, headings, list items and the rows of tables."""
+"""Extracts the visible paragraphs, headings, list items and table rows from HTML."""
 
 import re
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ _CONTROLS = {"mw-editsection", "headerlink", "hash-link", "sr-only", "visually-h
 
 @dataclass
 class Stretch:
-    """What lies between two edges of blocks."""
+    """A run of text between two block-level tags."""
 
     block: Any
     in_heading: bool = False
@@ -36,7 +36,7 @@ class Stretch:
     pictures: int = 0
     parts: list[str] = field(default_factory=list)
     places: list[tuple[Any, str]] = field(default_factory=list)
-    """Where its words stand in the tree: each an element, and `text` or `tail`."""
+    """Where its text is in the tree: pairs of an element and "text" or "tail"."""
 
     @property
     def text(self) -> str:
@@ -44,7 +44,7 @@ class Stretch:
 
     @property
     def is_heading(self) -> bool:
-        """By its tag, or as a short line in bold type."""
+        """Whether it is inside a heading tag, or is a short line in bold."""
         in_type = self.is_bold and not self.is_item and self.block.tag in ("p", "div", "body", "center")
         return bool(self.places) and (self.in_heading or (in_type and heads_by_its_type(self.text)))
 
@@ -69,7 +69,7 @@ def parsed(markup: str) -> Any:
 
 
 def remove_unseen(page: Any) -> None:
-    """lxml's own ways copy the text before each element that goes, and so take quadratic time."""
+    """Removes hidden elements in linear time. lxml's own methods copy the preceding text for each one."""
     for parent in {each.getparent() for each in page.iterdescendants() if _is_unseen(each)}:
         places: list[tuple[Any, str, list[str]]] = [(parent, "text", [parent.text or ""])]
         for child in list(parent):
@@ -83,7 +83,7 @@ def remove_unseen(page: Any) -> None:
 
 
 def put_words(element: Any, place: str, words: str) -> None:
-    """The parser lets control characters through, which lxml then does not take back."""
+    """Sets an element's text or tail. Replaces control characters, which lxml parses but refuses to assign."""
     setattr(element, place, re.sub("[\0-\x08\x0b-\x1f\ufffe\uffff]", " ", words))
 
 
@@ -91,7 +91,7 @@ def _is_unseen(element: Any) -> bool:
     if element.tag in _UNSEEN or not _CONTROLS.isdisjoint(element.get("class", "").split()):
         return True
     hidden = element.get("hidden") not in (None, "until-found") or _NOT_DISPLAYED.search(element.get("style", ""))
-    # A page may hide all of itself until its scripts have run, and a formula that it shows as a picture.
+    # Keep a hidden body (scripts would reveal it) and hidden MathML (shown as a picture).
     return bool(hidden) and element.tag not in ("html", "body") and element.find("math") is None
 
 

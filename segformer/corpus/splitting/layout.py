@@ -11,7 +11,7 @@ from segformer.corpus.splitting.marks import IDEOGRAPH, LIST_MARK, ends_sentence
 from segformer.corpus.values.essay import frozen_text
 
 Kind = Literal["prose", "heading", "item", "never heading"]
-"""The last is prose however short it is, such as a spoken turn or a cell of a table."""
+""""never heading" is prose that is not guessed to be a heading however short, such as a table cell."""
 
 _LINE = re.compile(r"\S(?:[^\n\v\f\x85\u2028\u2029]*\S)?")
 _BLANK = re.compile(r"\n\s*\n|[\f\u2029]")
@@ -21,11 +21,11 @@ _SYMBOL_BULLET = re.compile("^[\uf000-\uf0ff] ?")  # Word's bullets are private 
 _WRAP_WIDTHS = range(30, 141)
 HEADING_WIDTH = 80
 UNSTATED_DEPTH = 99
-"""Of a heading that is known only by its look. It lies below every heading whose depth the document states."""
+"""The depth of a heading that is recognised only by its appearance. It ranks below every stated depth."""
 
 
 def depth_by_type(size: float, body_size: float) -> float:
-    """The larger the type, the higher the heading."""
+    """A heading's depth from its font size: a larger font gives a smaller depth."""
     return UNSTATED_DEPTH - round(size / (body_size or 1) - 1, 1)
 
 
@@ -36,11 +36,11 @@ class Passage:
     text: str
     kind: Kind = "prose"
     depth: float = UNSTATED_DEPTH
-    """Of a heading, as the document counts: 0 for its title, 2 for an `h2`."""
+    """A heading's depth in the document: 0 for the title, 2 for an `h2`."""
 
     @classmethod
     def from_lines(cls, text: str, kind: Kind = "prose") -> list["Passage"]:
-        """A paragraph with line breaks in it, which may only wrap it or may stand for paragraphs of their own."""
+        """Splits text at the line breaks that start a paragraph, and ignores those that come from wrapping."""
         if "\n" not in text.strip():
             return [cls(text, kind)]
         return [cls(text[block.start : block.end], kind) for block in blocks_of_text(text)]
@@ -79,7 +79,7 @@ def blocks_of_passages(passages: Iterable[Passage]) -> tuple[str, list[Block]]:
 
 
 def blocks_of_text(text: str) -> list[Block]:
-    """Everything but white space lies in a block, except for the `#` or the underline that marks a heading."""
+    """Splits plain text into blocks. They cover all of it except white space and a heading's `#` or underline."""
     lines = list(_lines(text))
     width = _wrap_width(text, lines)
     blocks = lines[:1]
@@ -149,7 +149,7 @@ def _runs_on(text: str, line: Block, after: Block, width: int | None, *, in_list
 
 
 def _is_punctuated(text: str, line: Block) -> bool:
-    """In a transcript without punctuation the line ends are all that there is to go by."""
+    """Whether there is sentence punctuation nearby. Without it, line ends are the only sentence breaks."""
     return any(mark in text[max(0, line.start - 500) : line.end + 500] for mark in ".?!")
 
 

@@ -1,4 +1,4 @@
-"""Markdown as it reads: paragraphs, headings and list items, without the markup."""
+"""Extracts paragraphs, headings and list items from Markdown, without the markup."""
 
 import html
 import re
@@ -13,7 +13,7 @@ from segformer.corpus import limits
 from segformer.corpus.splitting.html import parsed, remove_unseen, stretches
 from segformer.corpus.splitting.layout import Passage
 
-# YAML, TOML or JSON. Text between two rules is none of them, unless it begins as their fields do.
+# YAML, TOML or JSON front matter. Text between two `---` rules counts only if it starts with a field.
 _FRONT_MATTER = re.compile(
     r"""\A\s*(?:---[ \t]*\n(?:[ \t]*(?:\#.*)?\n)*+(?:["']?[\w-]+(?:\ [\w-]+)?["']?[ \t]*:(?s:.*?)\n)?(?:---|\.\.\.)
     |\+\+\+[ \t]*\n(?s:.*?)\+\+\+
@@ -27,15 +27,15 @@ _HEADING_ID = re.compile(r"\{#[\w:.-]+\}$")
 
 
 def markdown_passages(text: str) -> tuple[list[Passage], int]:
-    """Also the number of pictures. Footnotes are left out, with their marks."""
+    """Returns the passages and the number of pictures. Footnotes and their marks are left out."""
     text = _EMBEDDED_FILE.sub("", _FRONT_MATTER.sub("", text))
     limits.check(len(text), limits.MARKDOWN_CHARACTERS, "characters", "As Markdown, the essay")
     _check_marks(sum(map(text.count, "*_`[<")))
     limits.check(text.count("\n"), 2 * limits.ESSAY_SENTENCES, "lines", "As Markdown, the essay")
-    # The parser drops all that follows its own limit, in silence. A list takes two of its levels.
+    # The parser silently drops everything past its nesting limit. Each list uses two of its levels.
     parser = MarkdownIt("commonmark", {"maxNesting": 2 * limits.NESTING + 4}).enable(["table", "strikethrough"])
     parser.core.ruler.before("block", "limit", lambda state: setattr(state, "tokens", _Tokens()))
-    # Within a paragraph, every open bracket costs as many steps as there may be levels.
+    # Use a low limit for inline markup, where each open bracket costs time in proportion to the limit.
     parser.core.ruler.before("inline", "shallow", lambda state: state.md.options.update(maxNesting=8))
     tokens = parser.use(footnote_plugin, inline=True, move_to_end=False).parse(text)
     deepest = max((token.level for token in tokens), default=0)
@@ -49,7 +49,7 @@ def _check_marks(count: int) -> None:
 
 
 class _Tokens(list[Token]):
-    """Counted as they are made, since a few signs can stand for thousands: a table's short rows are filled up."""
+    """A token list with a size limit. A small table can make thousands of tokens, because short rows are padded."""
 
     def append(self, token: Token) -> None:
         _check_marks(len(self))
@@ -103,7 +103,7 @@ class _Reading:
         return " ".join(passage.text for passage in self._html(markup))
 
     def _html(self, markup: str) -> Iterator[Passage]:
-        """What is no tag of HTML, as in `List<String>`, is the author's text."""
+        """Reads inline HTML. Anything that is not a known tag, as in `List<String>`, is kept as text."""
         page = parsed(_TAG.sub(lambda tag: "<" if tag[1].lower() in _TAGS else "&lt;", markup))
         remove_unseen(page)
         for stretch in stretches(page):

@@ -1,4 +1,4 @@
-"""The punctuation that splitting goes by."""
+"""Punctuation patterns for sentence splitting."""
 
 import re
 from collections.abc import Iterable
@@ -21,9 +21,9 @@ NOTE_MARK = (
     rf"(?:\[(?:{_NUMBERS}|\^?\w{{1,4}}|[^\W\d][\w ]{{2,25}}\??)\](?::\s?\d{{1,4}}(?:[–-]\d{{1,4}})?|[,–-] ?(?=\[\d))?"
     rf"|\({_NUMBERS}\)|[{_RAISED}](?:[,˒⁻–-](?=[{_RAISED}]))?|[†‡]|\^\d{{1,3}})"
 )
-"""What refers to a note or a source, and cannot be anything else right after a stop."""
+"""A footnote or citation mark that is unambiguous right after a full stop."""
 NOTE_NUMBERS = rf"{_NUMBERS}(?:(?: \d{{1,3}}){{1,4}}(?= [A-Z]|$)|\))?"
-"""A raised number that has lost its type. It could as well be the end of `Fig.3` or `2.5`."""
+"""A footnote number that has lost its superscript. It could also be the end of `Fig.3` or `2.5`."""
 CITATION = (
     r"[(\[](?=[^()\[\]]{0,150}?(?:\d|[Ii]bid|[Ee]bd))[^()\[\]]{1,150}[)\]]"
     r"|\((?:[\"“]?[A-Z][\w'’-]++[\"”,]? ?){1,4}\)"
@@ -41,7 +41,7 @@ def ends_sentence(words: str) -> bool:
 
 
 def joined(lines: Iterable[str]) -> str:
-    """Wrapped lines as one. Chinese and Japanese take no space where a line ended."""
+    """Joins wrapped lines with spaces, except in Chinese and Japanese."""
     text: list[str] = []
     for line in filter(None, lines):
         if text and not (IDEOGRAPH.match(text[-1][-1]) or IDEOGRAPH.match(line)):

@@ -17,10 +17,9 @@ _lock = threading.RLock()
 
 @lru_cache(maxsize=50_000)
 def ends_sentence(word: str, language: str) -> bool:
-    """Whether the sentencizer starts a sentence after this word, which it does not after an abbreviation.
+    """Whether spaCy's sentencizer starts a sentence after this word. It does not after an abbreviation.
 
-    spaCy tokenises word by word, so the words before a stop get the verdict that they would get within the text,
-    and the other words need not be tokenised at all.
+    spaCy tokenises word by word, so testing the word alone gives the same result as tokenising the whole text.
     """
     with _lock:
         return bool(_sentencizer(language)(f"{word} A")[-1].is_sent_start)

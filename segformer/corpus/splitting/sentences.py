@@ -1,4 +1,4 @@
-"""Where the sentences of one block end: spaCy's verdict on each stop, and the rules that repair it."""
+"""Splits one block into sentences, using spaCy and rules that correct it."""
 
 import re
 from collections.abc import Iterator
@@ -119,7 +119,7 @@ def _ends_here(
 
 
 def _lacks_a_space(before: str, word: str, ending: re.Match[str], after: re.Match[str], known: Abbreviations) -> bool:
-    """Whether a stop between two words parts sentences, and not the pieces of an address, a file's name or code."""
+    """Whether a full stop without a space separates two sentences, and is not part of a URL, a file name or code."""
     next_word = after["word"]
     if not next_word.isalpha() or after["opening"] not in ("", '"', "“", "„", "«", "¿", "¡"):
         return False
@@ -148,12 +148,12 @@ def _takes_a_note(word: str, next_word: str, known: Abbreviations) -> bool:
 
 
 def _is_a_slip(word: str, next_word: str, known: Abbreviations) -> bool:
-    """Whether one who uses capitals has forgotten one. Otherwise the stop is an abbreviation's, or a name's."""
+    """Whether the writer just forgot a capital. Otherwise the full stop belongs to an abbreviation or a name."""
     return word.isalpha() and word.islower() and (next_word in known.speakers or len(word) > 5)
 
 
 def _full_stop_ends(word: str, next_word: str, known: Abbreviations, language: str) -> bool:
-    """After an abbreviation, an initial or an ordinal, only a word that typically opens a sentence does so."""
+    """Whether the full stop ends a sentence. After an abbreviation, initial or ordinal, that needs an opening word."""
     if "/" in word[-2:] and not word[-1].isdigit():  # A unit, such as km/h.
         return True
     lower = re.split("['’]", word.lower())[-1]

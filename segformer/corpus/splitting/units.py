@@ -19,7 +19,7 @@ _VISIBLE = re.compile(r"\S")
 
 
 def usable_units(text: str, sentence: Span, *, alone: bool) -> list[Span]:
-    """The sentence itself, unless it is too long to be one. `alone` says that it is all of its paragraph."""
+    """Returns the sentence, or its pieces if it is too long. `alone` means that it is the whole paragraph."""
     start, end = sentence
     density = 3 if IDEOGRAPH.search(text, start, start + 10) else 1
     punctuated = ends_sentence(text[start:end]) or text[end - 1] in ":：" or not alone

@@ -20,9 +20,9 @@ class Annotation:
     finished_at: str | None = None
     """ISO 8601, in UTC."""
     gold_state: GoldState | None = None
-    """Of a finished validation: an opinion behind it has changed since, or it is not the gold any more."""
+    """Set on a finished validation if an annotation behind it has changed since, or if it is no longer the gold."""
     is_copy: bool = False
-    """Begun from somebody else's work, and so left out of agreement."""
+    """True if it started as a copy of somebody else's work. Copies are left out of agreement."""
     proposal: int | None = None
     """The proposal that this person corrected; None when they saw none."""
     suggestions: tuple[int, ...] = ()

@@ -1,4 +1,4 @@
-"""An essay: a frozen text and where its sentences, paragraphs and headings lie."""
+"""An essay: a normalised text and the positions of its sentences, paragraphs and headings."""
 
 import hashlib
 import re
@@ -31,9 +31,9 @@ class FileName(str):
 
 
 def may_be_file_name(id: str, metadata: Mapping[str, Any]) -> bool:
-    """For an essay from before 0.3.0, which does not say where its id came from. In doubt, it was a file's name.
+    """Guesses whether the id of an essay from before 0.3.0 came from a file name. In doubt, the answer is yes.
 
-    Only a table or a corpus brings metadata. If that stated no id, the essay got the file's name and a number.
+    Only essays from tables and corpora have metadata. If their row had no id, they got the file name and a number.
     """
     return not metadata or bool(re.search(r"\s|-\d+$", id))
 
@@ -49,13 +49,13 @@ class Essay:
     paragraph_starts: tuple[int, ...] | None = None
     headings: tuple[int, ...] = ()
     heading_levels: tuple[int, ...] = ()
-    """One for each heading, or none when all are of level 1."""
+    """The level of each heading, or empty when all are of level 1."""
     excluded: tuple[int, ...] = ()
     """Lines that are not the essay, such as a name or a reference list. They stay out of the model and the scores."""
     title: str | None = None
     metadata: Mapping[str, Any] = field(default_factory=dict, hash=False)
     kept_hash: str | None = field(default=None, compare=False)
-    """Stands in for `hash` in an essay from before 0.3.0, when white space counted, so that it keeps its subset."""
+    """Overrides `hash` for an essay from before 0.3.0, when white space counted, so that it stays in its subset."""
 
     def __post_init__(self) -> None:
         if not self.spans:
@@ -128,12 +128,12 @@ class Essay:
 
     @cached_property
     def offsets(self) -> tuple[int, ...]:
-        """Where each sentence starts in the text. Boundaries are stored by offset, which outlives a change of split."""
+        """Each sentence's start in the text. Boundaries are stored by offset, so they survive a new sentence split."""
         return tuple(start for start, _ in self.spans)
 
     @cached_property
     def level_of_heading(self) -> Mapping[int, int]:
-        """By the heading's sentence number."""
+        """Maps each heading's sentence number to its level."""
         return dict(zip(self.headings, self.heading_levels or repeat(1), strict=False))
 
     @cached_property
@@ -148,24 +148,24 @@ class Essay:
 
     @cached_property
     def text_hash(self) -> str:
-        """Of the exact text."""
+        """The SHA-256 of the exact text."""
         return hashlib.sha256(self.text.encode()).hexdigest()
 
     @cached_property
     def unspaced_hash(self) -> str:
-        """Of the text without its white space."""
+        """The SHA-256 of the text without its white space."""
         return hashlib.sha256("".join(self.text.split()).encode()).hexdigest()
 
     @cached_property
     def hashes(self) -> frozenset[str]:
-        """All that a model's list of the essays that it learned from can know it by, also after a masked export."""
+        """Every hash under which a model may list this essay as training data, including that of a masked export."""
         return frozenset((self.hash, self.unspaced_hash, self.text_hash, self.masked().unspaced_hash))
 
     def is_among(self, hashes: Container[str]) -> bool:
         return any(each in hashes for each in self.hashes)
 
     def masked(self) -> Self:
-        """With `MASK` for each character of the excluded sentences, also for their spaces. All offsets stay."""
+        """A copy with each character of the excluded sentences replaced by `MASK`. Offsets are unchanged."""
         pieces, position = [], 0
         for number in self.excluded:
             sentence = self.sentences[number]

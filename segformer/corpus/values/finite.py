@@ -1,4 +1,4 @@
-"""JSON has no infinity and no NaN, but a file can bring them: Python reads 1e999 as infinity."""
+"""Replaces infinity and NaN, which JSON cannot hold. Input can produce them: Python reads 1e999 as infinity."""
 
 import math
 from collections.abc import Mapping

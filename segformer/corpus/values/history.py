@@ -1,9 +1,9 @@
-"""Where each boundary came from, and what a person made of a proposal."""
+"""Where each boundary came from, and what a person did with a proposal."""
 
 from dataclasses import dataclass
 from typing import Literal
 
-from typing_extensions import TypedDict  # Pydantic refuses the one in Python 3.11.
+from typing_extensions import TypedDict  # Pydantic refuses typing.TypedDict on Python 3.11.
 
 from segformer.corpus.values.annotation import Annotation
 from segformer.corpus.values.proposal import Proposal
@@ -80,7 +80,7 @@ def history_of(record: Record, annotation: Annotation) -> tuple[BoundaryHistory,
 
 
 def outcome_of(record: Record, annotation: Annotation) -> Outcome:
-    """What the person did with the boundaries. Finishing without any confirms one topic, whatever was proposed."""
+    """What the person did with the boundaries. Finishing with no boundary always counts as confirming one topic."""
     boundaries = annotation.segmentation.boundaries
     if not annotation.finished:
         return "in progress"

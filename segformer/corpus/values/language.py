@@ -37,15 +37,16 @@ LANGUAGE_NAMES = {
     "uk": "Ukrainian",
     "vi": "Vietnamese",
 }
-"""The languages that a list offers. The identifier knows many more."""
+"""The languages offered in menus. Detection knows many more."""
 
 _CODES = {name.lower(): code for code, name in LANGUAGE_NAMES.items()}
 # Written Wu and Cantonese are taken for Chinese: the identifier confuses them, and they are treated alike here.
 _SAME_AS = {"wuu": "zh", "yue": "zh"}
-# Head starts in log-likelihood. They decide for a few words and count for nothing against a paragraph.
+# Priors, added to the log-likelihood. They decide for a few words, and are negligible for a paragraph.
 _HEAD_STARTS = dict.fromkeys(LANGUAGE_NAMES, 12.0) | {"en": 20.0, "de": 16.0, "fr": 16.0, "zh": 16.0}
 _SAMPLE = 1000
-# A lead in log-likelihood is clear above both. Neighbours such as Danish and Norwegian stay under the share.
+# A lead in log-likelihood must exceed both the absolute and the relative margin. Close languages such as Danish and
+# Norwegian stay under the relative one.
 _CLEAR_LEAD, _CLEAR_SHARE = 12.0, 0.1
 # What tables and ISO 639 write where no language is stated.
 _UNSTATED = frozenset({"na", "nan", "und", "unk", "mis", "mul", "zxx"})

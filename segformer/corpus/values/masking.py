@@ -1,4 +1,4 @@
-"""Finds what the masked lines of an exported essay were, when it is imported back."""
+"""Restores the masked lines of an exported essay when it is imported again."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -22,8 +22,8 @@ class MaskedText(NamedTuple):
         return cls(essay.text, essay.offsets) if MASK in essay.text else None
 
     def filled_from(self, original: str) -> str | None:
-        """The text with the original's characters under the masks. None if the rest differs in more than spacing."""
-        # Two masked lines of Chinese run together in a format that lists sentences, so those are tried apart too.
+        """Fills the masks from `original`. Returns None if the unmasked text differs in more than spacing."""
+        # Two masked Chinese sentences have no space between them, so also try splitting at sentence starts.
         return self._filled(original, ()) or self._filled(original, self.starts)
 
     def _filled(self, original: str, cuts: Iterable[int]) -> str | None:

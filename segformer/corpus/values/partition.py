@@ -1,4 +1,4 @@
-"""The split into train, validation and test. It follows from an essay's text alone, so it holds as a project grows."""
+"""The train, validation and test split. It depends only on an essay's text, so it is stable as a project grows."""
 
 import re
 from typing import Literal

@@ -13,12 +13,12 @@ IMPORTED = "imported"
 EXTERNAL = "external"
 """The `method` of a proposal that a file only says a model made. Somebody may have edited the file since."""
 PARAGRAPHS = "paragraphs"
-"""The `method` that cuts at every paragraph. Like any method's, its boundaries are nobody's work."""
+"""The `method` that cuts at every paragraph. Its boundaries count as a proposal, not as a person's work."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Proposal:
-    """A segmentation that no person has vouched for, with all that is needed to say where it came from."""
+    """A segmentation that no person has confirmed, with the method and settings that made it."""
 
     segmentation: Segmentation
     method: str
@@ -26,9 +26,9 @@ class Proposal:
     model_hash: str | None = None
     settings: Mapping[str, Any] = field(default_factory=dict, hash=False)
     threshold: float | None = None
-    """The threshold that the settings came to for this essay."""
+    """The effective threshold for this essay."""
     probabilities: tuple[float | None, ...] | None = None
-    """By gap. A boundary keeps the probability of the step that added it; a barrier that was given has None."""
+    """One per gap. A boundary keeps the probability from the step that added it. A given barrier has None."""
     steps: tuple[tuple[int, ...], ...] = ()
     """The boundaries that each step of inference added."""
     tentative: tuple[int, ...] = ()
@@ -45,11 +45,11 @@ class Proposal:
 
     @property
     def is_imported(self) -> bool:
-        """Boundaries that came without a maker are somebody's work. All other proposals are a method's."""
+        """Whether it came from a file without a maker. It then counts as a person's work, not a method's."""
         return self.method == IMPORTED
 
     def at(self, level: int) -> Self:
-        """Flat, and with nothing said of the boundaries of finer levels."""
+        """A flat copy at that level, without the finer boundaries or their steps."""
         finer = {start for start, each in self.segmentation.levels.items() if each > level}
         steps = (tuple(start for start in step if start not in finer) for step in self.steps)
         tentative = tuple(start for start in self.tentative if start not in finer)

@@ -1,4 +1,4 @@
-"""What a published corpus says of itself."""
+"""A published corpus's title, authors, licence and other descriptive data."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from segformer.corpus import limits
 
 MAX_LENGTH = 5000
-"""Of each field."""
+"""The limit for each field, in characters."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Publication:
-    """Each is left out of a file while it is empty, and else goes out as it was typed."""
+    """Exports write these fields as they were typed, and omit the empty ones."""
 
     title: str = ""
     authors: tuple[str, ...] = ()
@@ -32,7 +32,7 @@ class Publication:
 
 @dataclass(frozen=True, kw_only=True)
 class Description:
-    """For a data card and a TEI header. The project knows the first three, and an export finds out the rest."""
+    """The content of a data card or TEI header. The project gives the first three fields, and the export the rest."""
 
     publication: Publication = field(default_factory=Publication)
     guidelines: str = ""

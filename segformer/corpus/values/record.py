@@ -1,4 +1,4 @@
-"""An essay with everything that is known about its topics: what files hold and what the database takes and gives."""
+"""The record: an essay with all its segmentations. Files and the database are read and written as records."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -21,7 +21,7 @@ class Maker:
 
 @dataclass(frozen=True, kw_only=True)
 class Record:
-    """`segmentation` is the main one, None for a bare text. Proposals and annotations come oldest first."""
+    """`segmentation` is the main one, or None for an unsegmented essay. Proposals and annotations are oldest first."""
 
     essay: Essay
     segmentation: Segmentation | None = None
@@ -52,7 +52,7 @@ class Record:
 
     @property
     def gold(self) -> Annotation | None:
-        """None while the gold is outdated: it is no truth until its validator confirms it."""
+        """The gold annotation. None while it is outdated, until its validator confirms it."""
         return None if self.outdated_gold else gold_among(self.annotations)
 
     @property
@@ -84,9 +84,9 @@ class Record:
 
     @property
     def truth(self) -> Segmentation | None:
-        """What a model may learn from or be scored against: the main segmentation, else the best.
+        """The reference for training and evaluation: the main segmentation if it qualifies, else the best one.
 
-        Never a method's, nor outdated gold, nor work in progress, which may hold boundaries that nobody judged.
+        A method's output, outdated gold and work in progress (which may hold unjudged boundaries) never qualify.
         """
         both = (self, self.with_best_as_main())
         candidates = (each for each in both if not (each._is_in_progress or each._is_outdated_gold))
@@ -99,13 +99,13 @@ class Record:
 
     @property
     def _is_outdated_gold(self) -> bool:
-        """Whether the main segmentation is, as in an earlier release's export and in the editor's download."""
+        """Whether the main segmentation is outdated gold, as it can be in an old export or the editor's download."""
         outdated = self.outdated_gold
         is_named_gold = self.maker is None or self.maker.kind == "gold"
         return outdated is not None and is_named_gold and outdated.segmentation == self.segmentation
 
     def with_main_listed(self) -> Self:
-        """With the main segmentation among the annotations or the proposals, whichever its maker calls for."""
+        """A copy in which the main segmentation is also in `annotations` or `proposals`, depending on its maker."""
         main, maker = self.segmentation, self.maker or Maker("imported")
         if main is None:
             return self
@@ -145,7 +145,7 @@ class Record:
 
 
 def gold_among(annotations: Iterable[Annotation]) -> Annotation | None:
-    """The finished validation that has not been replaced, even if outdated. Where a file does not say, the latest."""
+    """The latest finished validation that has not been replaced, even if it is outdated."""
     validations = (each for each in annotations if each.finished and each.role == "validator")
     return _latest([each for each in validations if each.gold_state != "replaced"])
 

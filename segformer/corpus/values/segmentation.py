@@ -1,10 +1,10 @@
 """A division of an essay's sentences into segments.
 
-A boundary is named by the sentence that starts the next segment. Gap `i` lies between sentences `i` and `i + 1`,
-so a boundary at gap `i` is the boundary `i + 1`.
+A boundary is named by the sentence that starts the next segment. Gap `i` lies between sentences `i` and `i + 1`, so a
+boundary at gap `i` is the boundary `i + 1`.
 
-A boundary has a level, and is a boundary at every finer level too. So segments stay one flat run, and whatever knows
-no levels sees every boundary.
+A boundary has a level, and is a boundary at every finer level too. So the segments are always one flat list, and code
+that ignores levels sees every boundary.
 """
 
 from bisect import bisect_right
@@ -27,20 +27,20 @@ class Segment:
 
     start: int
     heading: str | None = None
-    """After those of the sections that it lies in: `A | B`."""
+    """The heading, preceded by those of the enclosing sections: `A | B`."""
     label: str | None = None
-    """Of the coarsest unit that starts here."""
+    """The label of the coarsest unit that starts here."""
     note: str | None = None
     level: int = 1
     sublabels: tuple[str | None, ...] = ()
-    """Of the finer units that start here too, from `level + 1` on."""
+    """The labels of the finer units that also start here, from `level + 1` on."""
 
     @property
     def path(self) -> tuple[str, ...]:
         return tuple(filter(None, (self.heading or "").split(PATH_SEPARATOR)))
 
     def label_at(self, level: int) -> str | None:
-        """Of the unit of that level that starts here."""
+        """The label of the unit of that level that starts here."""
         return dict(enumerate((self.label, *self.sublabels), self.level)).get(level)
 
 
@@ -132,7 +132,7 @@ class Segmentation:
         return max(segment.level + len(segment.sublabels) for segment in self.segments)
 
     def at(self, level: int) -> Self:
-        """The flat segmentation of that level. Without a label of that level, a segment has that of its topic."""
+        """The flat segmentation at that level. A segment without a label there inherits its parent's."""
         if self.depth == 1:
             return self
         segments = []
@@ -145,7 +145,7 @@ class Segmentation:
         return replace(self, segments=tuple(segments))
 
     def units(self) -> tuple[Unit, ...]:
-        """The outline, each unit before its parts. One that is not divided has a part only if that has a label."""
+        """The outline, each unit before its sub-units. An undivided unit gets a sub-unit only if that has a label."""
         units = []
         ends = dict.fromkeys(LEVELS, self.sentence_count)
         for segment in reversed(self.segments):
@@ -159,7 +159,7 @@ class Segmentation:
         return tuple(reversed(units))
 
     def with_levels_from_paths(self) -> Self:
-        """A segment starts at the level where its `A | B` path first differs from the one before. Own levels stay."""
+        """Infers levels from where each `A | B` heading first differs from the previous one, unless levels are set."""
         if self.depth > 1:
             return self
 

@@ -14,7 +14,7 @@ from segformer.corpus.writing.options import Whose
 
 @dataclass(frozen=True, kw_only=True)
 class Choice:
-    """`best` is what `Record.with_best_as_main` chooses. `everybody` falls back likewise."""
+    """`best` is what `Record.with_best_as_main` chooses. `everybody` uses that too if nobody has finished the essay."""
 
     whose: Whose | Literal["annotator"] = "best"
     annotator: str | None = None
@@ -28,13 +28,13 @@ class Choice:
             raise UserError("To export one annotator's work, give the name and no other choice of whose work.")
 
     def part_of(self, record: Record) -> Record | None:
-        """The record with the work that was asked for. None for an essay that is not chosen."""
+        """The record narrowed to the chosen work, or None if the essay is not chosen."""
         if not self._takes(record.essay) or (self.finished_only and not (record.gold or record.opinions)):
             return None
         return self._narrowed(record).with_best_as_main()
 
     def entry(self, record: Record) -> Entry | None:
-        """For what `part_of` gave. None if it lacks the chosen segmentation."""
+        """Builds the entry for a record from `part_of`. Returns None if it lacks the chosen segmentation."""
         independent = [each for each in record.opinions if each not in self.copies_left_out(record)]
         people = [*independent, *filter(None, [record.gold])] if self.whose == "everybody" else []
         views = [record.with_annotation_as_main(each) for each in people] or [record]
@@ -46,7 +46,7 @@ class Choice:
         return bool(record.outdated_gold) and self.whose in ("best", "gold", "everybody") and self._takes(record.essay)
 
     def copies_left_out(self, record: Record) -> list[Annotation]:
-        """Beside other annotations, one that began as a copy would pass for an independent opinion."""
+        """The copies to omit: exported beside other annotations, they would look like independent work."""
         copies = [each for each in record.opinions if each.is_copy and self.whose == "everybody"]
         return copies if record.gold or len(copies) < len(record.opinions) else copies[:-1]
 
@@ -56,7 +56,7 @@ class Choice:
         )
 
     def _narrowed(self, record: Record) -> Record:
-        """An annotation keeps the proposals that its history names."""
+        """Keeps only the chosen work. An annotation keeps the proposals, because its history refers to them."""
         if self.whose in ("best", "everybody"):
             return record
         if self.whose == "model":
@@ -67,7 +67,7 @@ class Choice:
 
 
 def at_level(record: Record, level: int) -> Record:
-    """Every segmentation flat, and nothing said any more of the boundaries of finer levels."""
+    """Flattens every segmentation to that level, and drops the history of finer boundaries."""
 
     def annotation(given: Annotation) -> Annotation:
         finer = {start for start, each in given.segmentation.levels.items() if each > level}

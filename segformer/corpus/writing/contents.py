@@ -1,4 +1,4 @@
-"""What an export holds, counted as it is written, and what its user should know of that."""
+"""Counts what an export holds as it is written, and words the warnings for the user."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -29,7 +29,7 @@ class Contents:
     essays: int = 0
     sentences: int = 0
     excluded: int = 0
-    """Of the sentences."""
+    """The number of excluded sentences."""
     starts: Counter[int] = field(default_factory=Counter)
     """The segments, by the level at which they start."""
     flattened: int = 0
@@ -46,7 +46,7 @@ class Contents:
     """Essays that the person who exports them works on blind."""
     left_out: int = 0
     unsegmented: int = 0
-    """Of those left out, the ones that the format cannot hold because they have no segmentation."""
+    """Essays left out because they have no segmentation and the format needs one."""
     languages: Counter[str] = field(default_factory=Counter)
     subsets: Counter[str] = field(default_factory=Counter)
     makers: Counter[Maker] = field(default_factory=Counter)
@@ -57,16 +57,16 @@ class Contents:
     annotators: set[str] = field(default_factory=set)
     """Everybody who has finished an essay, exported or not."""
     columns: Counter[str] = field(default_factory=Counter)
-    """The imported columns that go out."""
+    """The imported columns that are exported."""
     unpicked_columns: Counter[str] = field(default_factory=Counter)
     unheld_columns: Counter[str] = field(default_factory=Counter)
-    """Those that were asked for, but for which the format has no place."""
+    """Columns that were asked for, but that the format cannot hold."""
     notes: int = 0
-    """Those that are left out."""
+    """The number of notes that are left out."""
     masked: int = 0
     """Excluded sentences whose characters were replaced."""
     renamed: int = 0
-    """Essays that go under a pseudonym."""
+    """Essays whose id is replaced by a pseudonym."""
     hides_names: bool = False
     """Whether people's names were taken out of the guidelines or the labels' descriptions."""
 
@@ -81,7 +81,7 @@ class Contents:
         return {level: sum(self.starts[n] for n in LEVELS[:level]) for level in LEVELS[:finest] if finest > 1}
 
     def add(self, entry: Entry, stored: Record, subset: str | None, format: Format) -> None:
-        """`stored` is the entry's record with what is withheld."""
+        """`stored` is the entry's record before private data was removed."""
         (self.columns if format.holds_columns else self.unheld_columns).update(entry.essay.metadata.keys())
         self.unpicked_columns.update(name for name in stored.essay.metadata if name not in entry.essay.metadata)
         if not self.is_complete:
@@ -109,7 +109,7 @@ class Contents:
             self.opinions.append(opinions)
 
     def described(self, given: Description) -> Description:
-        """With what was counted, and with the agreement of the opinions that were added."""
+        """Adds the counts and the agreement figures to the description."""
         counts = {"essays": self.essays, "sentences": self.sentences, "excluded sentences": self.excluded}
         counts |= {"segmentations": self.makers.total(), "segments": self.segments}
         counts |= {f"segments at level {level}": count for level, count in self.segments_by_level.items()}
@@ -123,7 +123,7 @@ class Contents:
         )
 
     def cautions(self, *, proposals: bool = True) -> Iterator[str]:
-        """What whoever takes the export should know. `proposals` is off where they were asked for."""
+        """Warnings about the export's content. Pass `proposals=False` if the user asked for proposals."""
         if proposals and (unchecked := sum(count for maker, count in self.makers.items() if maker.kind == "model")):
             yield f"Essays with the model's proposal, which is marked as the model's: {unchecked:,}."
         if self.outdated:
@@ -147,7 +147,7 @@ class Contents:
                 yield f"No essay falls into the {subset} set, so none is written."
 
     def withheld(self) -> Iterator[str]:
-        """What was kept back because an export gets published."""
+        """Messages that say what was withheld for privacy."""
         if not self.is_complete and any(maker.kind in ("gold", "annotator") for maker in self.makers):
             yield "People go under pseudonyms."
         if self.renamed:
@@ -195,6 +195,6 @@ def _agreement(opinions: list[Opinions]) -> Iterator[tuple[str, Estimate]]:
 
 
 def listed(names: Collection[str]) -> str:
-    """Within a length that a sentence and an HTTP header can bear."""
+    """Lists the names, truncated to fit in a message or an HTTP header."""
     shown = ", ".join(name[:_LONGEST_LISTED] for name in islice(names, _MOST_LISTED))
     return shown if len(names) <= _MOST_LISTED else f"{shown} and {len(names) - _MOST_LISTED:,} more"

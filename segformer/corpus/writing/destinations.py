@@ -1,4 +1,4 @@
-"""Where an export goes. On disk it is written aside and moved into place, so a failure leaves nothing half-written."""
+"""Export destinations. Files are written to a draft and moved into place, so a failure leaves nothing partial."""
 
 import glob
 import gzip
@@ -24,7 +24,7 @@ _COMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.ope
 
 
 def format_for(path: Path, option: str, *, is_split: bool = False) -> str:
-    """The format that the path's suffix stands for. `option` is how the user can name one instead."""
+    """The format for the path's suffix. `option` names the flag or argument that error messages suggest."""
     suffix = Path(path.name.lower().removesuffix(".gz").removesuffix(".xz")).suffix
     fitting = [name for name, each in FORMATS.items() if each.suffix == suffix]
     is_folder = path.is_dir() or (is_split and not fitting)
@@ -84,9 +84,9 @@ def _into_zip(path: Path, _: Export, overwrite: bool) -> Iterator[Opener]:
 
 @contextmanager
 def _into_file(path: Path, export: Export, overwrite: bool) -> Iterator[Opener]:
-    """What goes with the main file lies beside it, under its name."""
+    """Writes one main file. The data card and labelling config go beside it, prefixed with its name."""
     beside = {name: f"{path.stem}-{name}" for name in (DATA_CARD, LABELLING_CONFIG)}
-    # Beside both a.csv and a.jsonl, there is no telling whose a-DATA_CARD.md is.
+    # If both a.csv and a.jsonl exist, a-DATA_CARD.md could belong to either.
     is_sole_owner = list(path.parent.glob(f"{glob.escape(path.stem)}.*")) in ([], [path])
     earlier = [path.parent / name for name in beside.values() if overwrite and path.exists() and is_sole_owner]
     with written_aside(path.parent, overwrite=overwrite, earlier=earlier) as draft:
@@ -95,7 +95,7 @@ def _into_file(path: Path, export: Export, overwrite: bool) -> Iterator[Opener]:
 
 @contextmanager
 def _into_folder(folder: Path, export: Export, overwrite: bool) -> Iterator[Opener]:
-    """A hidden list of its files lets the next export tell them from the user's own."""
+    """Writes a folder, with a hidden list of its files so that the next export can tell them from the user's."""
     has_list = (folder / _FILE_LIST).is_file()
     listed = (folder / _FILE_LIST).read_bytes().splitlines() if has_list else []
     files = (folder / os.fsdecode(name) for name in listed)
@@ -110,7 +110,7 @@ def _into_folder(folder: Path, export: Export, overwrite: bool) -> Iterator[Open
 
 
 def _refuse_mixing(folder: Path, written: Iterable[str], suffix: str) -> None:
-    """Files that stay in the place of a subset would be read as a part of it."""
+    """Refuses a folder with other files named like a subset's, because they would be read as part of it."""
     places = (f"{subset}{part}{suffix}" for subset in SUBSETS for part in ("", "/*"))
     found = {file.relative_to(folder).as_posix() for place in places for file in folder.glob(place)}
     if mixing := sorted(found.difference(written)):

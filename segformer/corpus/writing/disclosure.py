@@ -1,6 +1,6 @@
-"""What of a record may be published.
+"""Removes private data from records before they are published.
 
-That is finished work under pseudonyms and the columns that were picked, without notes, excluded lines or files' names.
+What remains is finished work under pseudonyms and the chosen columns, without notes, excluded lines or file names.
 """
 
 import re
@@ -16,16 +16,16 @@ from segformer.corpus.values.record import Record
 from segformer.corpus.values.segmentation import Segmentation
 
 Pseudonyms = Mapping[str, str]
-"""By the person's name."""
+"""Maps a person's name to their pseudonym."""
 _NAME_LEFT_OUT = "[name]"
 _IN_A_WORD = "[0-9A-Za-zÀ-ӿ]"
-"""Scripts that put no spaces between words have none around a name either."""
+"""Word characters, in scripts that use spaces only. In other scripts a name can be matched inside running text."""
 
 
 def publishable(
     record: Record, pseudonyms: Pseudonyms, columns: Collection[str] = (), *, own: str | None = None
 ) -> Record:
-    """The work of the person named `own` stays as it is."""
+    """A copy of the record that can be published. The work of the person named `own` is kept unchanged."""
     work = [each for each in record.annotations if each.finished or each.annotator == own]
     named = {index for each in work for index in (each.proposal, *each.suggestions)} | {len(record.proposals) - 1}
     kept = [
@@ -57,7 +57,7 @@ def publishable(
 
 
 def with_lines_masked(record: Record) -> Record:
-    """The title and the segments' headings go too if they repeat an excluded line."""
+    """Masks the excluded lines, and removes a title or segment heading that repeats one."""
     essay = record.essay
     if not essay.excluded:
         return record
@@ -81,18 +81,18 @@ def with_lines_masked(record: Record) -> Record:
 
 
 def has_telling_id(essay: Essay) -> bool:
-    """Whether the id is a file's name, or a pasted text's hash, which would confirm a guess at a masked line."""
+    """Whether the id reveals something: a file name, or a text hash that would confirm a guess at a masked line."""
     return isinstance(essay.id, FileName) or bool(essay.excluded and essay.hash[:8] in essay.id)
 
 
 def under_pseudonym(essay: Essay, pseudonym: str) -> Essay:
-    """A title that repeats the file's name goes with it."""
+    """Replaces the id, and removes a title that repeats the file name."""
     repeats = _holds(_plain(essay.title or ""), _plain(PurePosixPath(essay.id).name))
     return replace(essay, id=pseudonym, title=None if repeats else essay.title)
 
 
 def _plain(text: str) -> str:
-    """The words alone, in small letters."""
+    """The words in lower case, without punctuation."""
     return " ".join(re.findall(r"[^\W_]+", text.casefold()))
 
 
@@ -104,7 +104,7 @@ def _holds(text: str, words: str) -> bool:
 
 
 def _repeats_work(proposal: Proposal, essay: Essay) -> bool:
-    """A suggestion holds the boundaries that its person had set by then, without a probability, as headings are."""
+    """Whether the proposal reveals a person's work: it has boundaries without a probability that are not headings."""
     starts = set(proposal.segmentation.boundaries).difference(essay.headings)
     return proposal.probabilities is not None and any(proposal.probability_of(start) is None for start in starts)
 
@@ -116,9 +116,9 @@ def without_notes(segmentation: Segmentation) -> Segmentation:
 
 
 def without_names(description: Description, people: Iterable[str]) -> Description:
-    """Guidelines are written for the team, and may name its people. A pseudonym there would tell whose it is."""
+    """Replaces people's names in the guidelines with `[name]`. A pseudonym there would reveal who it belongs to."""
     forms = {form for name in people for form in (name, name.title(), *filter(str.istitle, name.split()))}
-    # Shorter ones are words too, as `me` is.
+    # Skip very short names such as `me`, which are also ordinary words.
     told_apart = sorted((form for form in forms if len(form.encode()) > 2), key=len, reverse=True)
     if not told_apart:
         return description

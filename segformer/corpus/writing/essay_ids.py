@@ -12,12 +12,12 @@ _DIGITS = 12
 
 
 def essay_pseudonym(secret: str, id: str, text_hash: str) -> str:
-    """It follows from a project's secret, so nobody can test a guess at the file's name against it."""
+    """A keyed hash with the project's secret, so that nobody can test a guess at the file name against it."""
     return _PREFIX + hmac.digest(secret.encode(), f"{text_hash} {id}".encode(), "sha256").hex()[:_DIGITS]
 
 
 def without_number(exported_id: str) -> str:
-    """The id without the ending that told it from another essay's."""
+    """Strips the `~2` suffix that makes a duplicate id unique."""
     return re.sub(r"~\d+$", "", exported_id)
 
 
@@ -25,7 +25,9 @@ class EssayIds:
     """Of several essays with one id, the first keeps it and the others get `~2`, `~3` and so on."""
 
     def __init__(self, secret: str | None = None, essays: Iterable[tuple[str, str]] = ()) -> None:
-        """`essays` gives the id and `text_hash` of all of a project's, so that a selection changes nobody's number."""
+        """`essays` is the (id, `text_hash`) of every essay in the project, so that a partial export keeps the
+        numbers.
+        """
         self._secret = secret
         self._given: dict[tuple[str, str, str], str] = {}
         self._taken: set[str] = set()
@@ -38,7 +40,7 @@ class EssayIds:
         return FileName(distinct) if isinstance(essay.id, FileName) else str(distinct)
 
     def pseudonym(self, essay: Essay, published: Essay) -> str:
-        """Without a project, it follows from the text as it is published, and so gives nothing else away."""
+        """Without a project secret, the pseudonym is a hash of the published text, which reveals nothing more."""
         if self._secret is None:
             return self._distinct(_PREFIX + published.unspaced_hash[:_DIGITS], essay.id, essay.text_hash)
         return essay_pseudonym(self._secret, essay.id, essay.text_hash)

@@ -1,4 +1,4 @@
-"""One export: the files that it consists of, written as the records stream past."""
+"""Writes the files of one export while streaming its records."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractContextManager
@@ -42,18 +42,18 @@ class Export:
     format: Format
     choice: Choice = field(default_factory=Choice)
     shares: Shares | None = None
-    """With these, train, validation and test are written apart."""
+    """If set, train, validation and test are written separately, in these shares."""
     data_card: bool = False
     offsets: OffsetUnit | None = None
     """None for the unit that the format's own tool uses."""
     columns: tuple[str, ...] = ()
     """The imported columns that were picked."""
     file_names: bool = False
-    """Whether ids that came from files' names go out."""
+    """Whether ids that came from file names are exported."""
     complete: bool = False
-    """Whether the records go out as they are. Otherwise only what is `publishable` does."""
+    """Whether records are exported unchanged. Otherwise they pass through `publishable`."""
     level: int | None = None
-    """The one that is written, flat. None for all."""
+    """The level to flatten to, or None to keep all levels."""
     description: Description = field(default_factory=Description)
     essay_ids: EssayIds = field(default_factory=EssayIds, compare=False)
 
@@ -107,7 +107,7 @@ class Export:
             raise UserError(f"There is no imported column {unknown[0]!r} (there are: {listed(known) or 'none'}).")
 
     def survey(self, records: Iterable[Record], pseudonyms: Pseudonyms, only: Subset | None = None) -> Contents:
-        """What the export would hold."""
+        """Counts what the export would hold, without writing it."""
         contents = self._no_contents(pseudonyms)
         for _ in self._entries(records, pseudonyms, contents, only):
             pass
@@ -120,7 +120,7 @@ class Export:
         if self.format.name == "csv" and (self.columns or self.complete):
             settings.append(list(self.survey(records(), pseudonyms).columns))
         for subset in SUBSETS if self.shares else (None,):
-            if self.format.name == "tei":  # Its header comes first, and says what follows.
+            if self.format.name == "tei":  # The TEI header holds counts, so they are needed first.
                 settings = [self.survey(records(), pseudonyms, subset).described(description)]
             entries = self._entries(records(), pseudonyms, contents, subset)
             if self.format.file_an_essay:
@@ -148,10 +148,10 @@ class Export:
     def _entries(
         self, records: Iterable[Record], pseudonyms: Pseudonyms, contents: Contents, only: Subset | None = None
     ) -> Iterator[Entry]:
-        subsets: dict[str, Subset] = {}  # Copies of an essay in files of earlier releases follow the first.
+        subsets: dict[str, Subset] = {}  # Duplicates from earlier releases go into the first copy's subset.
         for stored in records:
             essay, subset = stored.essay, None
-            self.essay_ids.own(essay)  # Numbered in this order, whichever subset is written first.
+            self.essay_ids.own(essay)  # Assigns ids in record order, whichever subset is written first.
             if self.shares:
                 subset = subsets.setdefault(essay.unspaced_hash, subset_of(essay, self.shares))
             if only and subset != only:
@@ -172,14 +172,14 @@ class Export:
                 contents.masked += 0 if self.complete else len(essay.excluded)
                 contents.renamed += is_renamed
                 if self._is_described:
-                    # The gold goes out alone, but its agreement is that of the opinions behind it.
+                    # When only the gold is exported, report the agreement of the annotations behind it.
                     contents.add_opinions(self._at_level(record if self.choice.whose == "gold" else chosen))
                 yield entry
             else:
                 contents.leave_out(record, unsegmented=entry is not None)
 
     def _named(self, stored: Record) -> tuple[Record, bool]:
-        """The record with the text and the id that go out, and whether that id is a pseudonym."""
+        """Returns the record with its exported text and id, and whether that id is a pseudonym."""
         record = stored if self.complete else with_lines_masked(stored)
         essay = record.essay
         if not (self.complete or self.file_names) and has_telling_id(stored.essay):

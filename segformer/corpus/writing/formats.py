@@ -15,10 +15,10 @@ class Format:
     suffix: str
     purpose: str
     file_an_essay: bool = False
-    """Then the module has `render(essay, layer)`. Otherwise it has `write(entries, stream)`."""
+    """If true, the module has `render(essay, layer)`. Otherwise it has `write(entries, stream)`."""
     needs_boundaries: bool = False
     counts_characters: bool = False
-    """Then `write` also takes the unit of its offsets."""
+    """If true, the format has character offsets, and `write` also takes their unit."""
     holds_columns: bool = True
     """Whether it has a place for imported columns, and for marks on excluded lines."""
     nests: bool = True

@@ -11,7 +11,7 @@ Offsets = Literal["code-points", "utf-16"]
 
 @dataclass(frozen=True, kw_only=True)
 class ExportOptions:
-    """As they were typed, each with its meaning. `Export.of` checks them."""
+    """The options as the user gave them, each annotated with its help text. `Export.of` validates them."""
 
     format: Annotated[Literal[*FORMATS], f"{', '.join(FORMATS)}."] = "jsonl"  # type: ignore[valid-type]
     whose: Annotated[Whose, "best is the gold, else finished work, else imported boundaries, else the proposal."] = (

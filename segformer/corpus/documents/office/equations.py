@@ -1,4 +1,4 @@
-"""An equation of Word (OMML) or of OpenDocument (MathML) on one line, as one would type it."""
+"""Converts a Word (OMML) or OpenDocument (MathML) equation to one line of plain text."""
 
 from typing import Any
 

@@ -49,7 +49,7 @@ class _Walk:
             if tag in ("p", "h"):
                 self._paragraph(child, "heading" if tag == "h" else role)
             elif tag == "image":
-                self.document.pictures += child.getprevious() is None  # Else it only stands in for what comes before.
+                self.document.pictures += child.getprevious() is None  # Later images are fallbacks.
             elif tag == "table-row":
                 self.blocks(child, "cell" if len(child.findall("{*}table-cell")) > 1 else role)
             else:
@@ -95,7 +95,7 @@ class _Walk:
 
     def _inherited(self, name: str | None) -> Properties:
         properties: Properties = {}
-        for _ in range(10):  # Styles may be based on one another in a circle.
+        for _ in range(10):  # Bounded, because style inheritance can have cycles.
             if not name:
                 break
             style = self._styles.get(name)

@@ -13,7 +13,7 @@ from segformer.corpus.source import Source, parsing
 
 
 class Package:
-    """Only the parts that are asked for are unpacked, and together they stay within the format's limits."""
+    """Unpacks parts on demand, and limits their total size."""
 
     def __init__(self, source: Source) -> None:
         self.file = io.BytesIO(limits.Meter(None, "The file", demo=source.options.demo).gathered(source.chunks()))
@@ -28,7 +28,7 @@ class Package:
         return etree.fromstring(self._meter.gathered(self._chunks(name)), parser)
 
     def measure(self, name: str) -> int:
-        """The size of a part that a library is going to unpack."""
+        """Returns the unpacked size of a part, so that it can be checked before a library unpacks it."""
         return sum(len(self._meter.add(chunk)) for chunk in self._chunks(name))
 
     def _chunks(self, name: str) -> Iterator[bytes]:
@@ -37,5 +37,5 @@ class Package:
 
 
 def tag_of(element: Any) -> str:
-    """Without the namespace, in which Strict Open XML differs."""
+    """The tag without its namespace, which is different in Strict Open XML."""
     return str(element.tag).rpartition("}")[2]

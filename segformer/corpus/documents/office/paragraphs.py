@@ -1,4 +1,4 @@
-"""From a word processor's paragraphs to an essay. A heading is known by its style, or by its type."""
+"""Turns a word processor's paragraphs into an essay. Headings are recognised by their style or their font."""
 
 import re
 from collections import Counter
@@ -15,7 +15,7 @@ from segformer.corpus.splitting.layout import UNSTATED_DEPTH, Kind, depth_by_typ
 from segformer.corpus.values.record import Record
 
 Role = Literal["body", "title", "heading", "item", "cell", "contents"]
-"""A `cell` stands beside others. A table of one column is only a frame."""
+"""A `cell` is in a table with several columns. A table with one column is read as ordinary text."""
 
 _LARGER = 1.15
 
@@ -30,7 +30,7 @@ class Paragraph:
     role: Role = "body"
     runs: list[tuple[str, Look]] = field(default_factory=list)
     depth: int | None = None
-    """In the document's outline, from 1."""
+    """The level in the document's outline, from 1."""
 
     @property
     def text(self) -> str:
@@ -66,7 +66,7 @@ class Document:
             elif paragraph.role == "body":
                 yield from _by_type(paragraph, body, is_last=not following)
             elif leads and self.paragraphs[number - 1].role != "item" and _stands_out(paragraph, body):
-                yield _heading_by_type([paragraph], body)  # Numbered, as if it were a list of one item.
+                yield _heading_by_type([paragraph], body)  # A numbered heading, stored as a list of one item.
             else:
                 yield Passage(f"- {paragraph.text}", "item")
 
@@ -92,7 +92,7 @@ def _body_look(paragraphs: list[Paragraph]) -> Look:
 
 
 def _by_type(paragraph: Paragraph, body: Look, *, is_last: bool) -> Iterator[Passage]:
-    """A heading may also be a line of a paragraph, with only a line break after it."""
+    """Splits a body paragraph into headings and prose by font. A heading may be just one line of the paragraph."""
     lines = [Paragraph()]
     for words, look in paragraph.runs:
         first, *others = words.split("\n")

@@ -58,7 +58,7 @@ class _Story:
 
 @dataclass
 class _Group:
-    """What holds until the closing brace."""
+    """The formatting state inside one pair of braces."""
 
     story: _Story
     destination: str = "text"
@@ -85,7 +85,7 @@ class _Reader:
         self._to_skip = self._cells = 0
 
     def read(self, data: bytes) -> bool:
-        """Whether the document was whole."""
+        """Returns False if the document is truncated."""
         position, optional = max(0, data.find(b"{")), False
         while token := _TOKEN.match(data, position):
             position = token.end()
@@ -199,6 +199,6 @@ class _Reader:
 
 
 def _with_pairs_joined(runs: list[tuple[str, Look]]) -> list[tuple[str, Look]]:
-    """RTF writes an emoji as two UTF-16 units."""
+    """Joins surrogate pairs: RTF writes an emoji as two UTF-16 units."""
     joined = (("".join(words for words, _ in alike), look) for look, alike in groupby(runs, lambda run: run[1]))
     return [(words.encode("utf-16", "surrogatepass").decode("utf-16", "replace"), look) for words, look in joined]

@@ -45,7 +45,7 @@ class _Walk:
     def __init__(self, root: Any, styles: Any) -> None:
         self.document = Document()
         self.open = Paragraph()
-        """It outlives a paragraph whose mark is deleted or hidden, or that is a drop cap."""
+        """The paragraph being built. It continues past a deleted or hidden paragraph mark, and past a drop cap."""
         self._prefix = root.tag.removesuffix("document")
         defined = [] if styles is None else styles.findall("{*}style")
         self._styles = {self._get(style, "styleId"): style for style in defined}
@@ -99,7 +99,7 @@ class _Walk:
     def _words(self, element: Any, tag: str) -> str:
         if tag == "oMath":
             return linear(element)
-        if tag == "sym":  # A symbol font's signs are private characters, in the places of ASCII.
+        if tag == "sym":  # Symbol fonts use private-use code points that mirror ASCII.
             sign = chr(int(self._get(element, "char") or "20", 16))
             return _GREEK.get(chr(ord(sign) % 256), sign) if self._get(element, "font") == "Symbol" else sign
         return (element.text or "").replace("\n", " ") if tag == "t" else _SIGNS.get(tag, "")
@@ -120,7 +120,7 @@ class _Walk:
 
     def _inherited(self, id: str | None) -> Properties:
         properties: Properties = {}
-        for _ in range(10):  # Styles may be based on one another in a circle.
+        for _ in range(10):  # Bounded, because style inheritance can have cycles.
             if (style := self._styles.get(id)) is None:
                 break
             about = self._own(style)
@@ -147,7 +147,8 @@ def _depth(properties: Properties) -> int | None:
 
 
 def _shown_children(element: Any) -> list[Any]:
-    if tag_of(element) == "AlternateContent":  # The same thing for newer and for older programs. Ours is the older.
+    # Holds a version for newer programs, then a fallback. We read the fallback.
+    if tag_of(element) == "AlternateContent":
         return [each for each in element if len(each)][-1:]
     if tag_of(element) == "sdt" and element.find("{*}sdtPr/{*}showingPlcHdr") is not None:
         return []

@@ -1,1 +1,1 @@
-"""From printed pages to paragraphs."""
+"""Extracts paragraphs from PDF files."""

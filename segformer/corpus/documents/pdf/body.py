@@ -1,4 +1,4 @@
-"""The look of the running text, against which headings, notes and running heads stand out."""
+"""The font, size and line spacing of the body text. Headings, notes and page headers are found by comparison."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ class Body:
     size: float
     font: Font
     pitch: float
-    """From one baseline to the next."""
+    """The distance from one baseline to the next."""
 
     @classmethod
     def of(cls, lines: Sequence[Line]) -> Self:
@@ -46,5 +46,5 @@ class Body:
         return self.is_large(line) or (line.bold and not self.font.bold and line.size > 0.8 * self.size)
 
     def has_other_font(self, line: Line) -> bool:
-        """Many fonts have a number for a name, and do not say that they are bold."""
+        """Catches bold text in the many fonts that are named by a number and have no bold flag."""
         return self.font not in line.fonts and line.size > (0.8 if line.text.isupper() else 0.94) * self.size

@@ -1,4 +1,4 @@
-"""What is printed around the text: page numbers, running heads and stamps."""
+"""Finds what is printed around the text: page numbers, page headers and footers, and watermarks."""
 
 import re
 from collections import Counter, defaultdict
@@ -23,14 +23,14 @@ def furniture_of(pages: Sequence[Sequence[Line]], body: Body) -> set[Line]:
     outer = [line for margin in margins for line in margin if line.size != body.size or not ends_sentence(line.text)]
     most_pages = max(3, len(pages) / 2)
     for lines in _alike((re.sub(r"[\d\s]", "", line.text), line) for line in outer):
-        # `Question 2` may head a page, as `Question 1` did.
+        # `Question 1` and `Question 2` may each open a page, and are headings, not page headers.
         is_plain = not body.stands_out(lines[0]) or (len({each.text for each in lines}) == 1 and len(pages) == 2)
         if _pages(lines) >= (2 if is_plain and not body.is_large(lines[0]) else min(most_pages, 5)):
             found.update(lines)
     numbered = ((line, _NUMBER_AT_AN_END.search(line.text)) for line in outer if line.cells > 1)
     for lines in _alike((int(number[0]) - line.page, line) for line, number in numbered if number):
         found.update(lines if _pages(lines) > 2 else ())
-    # A running head that names its chapter stands where the others do.
+    # A page header that changes with the chapter is found by its position.
     places = Counter(map(_place, found))
     found.update(line for line in outer if places[_place(line)] >= most_pages)
     unusual = (line for page in pages for line in page if line.size != body.size)
@@ -40,7 +40,7 @@ def furniture_of(pages: Sequence[Sequence[Line]], body: Body) -> set[Line]:
 
 
 def _margin(page: Sequence[Line], side: int, body: Body) -> list[Line]:
-    """The lines at the bottom or the top that a gap parts from the rest, or else the outermost."""
+    """The top or bottom lines that a wide gap separates from the rest. Without such a gap, the outermost line."""
     inward = sorted(page, key=lambda line: side * line.baseline)[: _OUTERMOST + 1]
     gaps = (abs(outer.baseline - inner.baseline) for outer, inner in pairwise(inward))
     count = max((count for count, gap in enumerate(gaps, 1) if gap > 1.3 * body.pitch), default=1)
@@ -56,7 +56,7 @@ def _page_numbers(margin: list[Line], body: Body) -> Iterator[Line]:
 
 
 def _alike(keyed: Iterable[tuple[object, Line]]) -> Iterator[list[Line]]:
-    """The lines that have the same key and stand at about the same height."""
+    """Groups the lines that have the same key and about the same height on the page."""
     groups = defaultdict(list)
     for key, line in keyed:
         groups[key].append(line)

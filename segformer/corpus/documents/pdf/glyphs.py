@@ -1,4 +1,4 @@
-"""The printed characters of a page, with their places and their type."""
+"""Reads the characters of a page with their positions and fonts."""
 
 import ctypes
 import math
@@ -21,19 +21,19 @@ _ACCENTS = {
 }
 _ACCENT_REACH = 150
 _SHORTEST_TURNED = 300
-"""Less than this, set across the rest of the page, is a stamp, a watermark or the label of an axis."""
+"""In characters. Less rotated text than this is a stamp, a watermark or an axis label."""
 
 
 class Font(NamedTuple):
     name: str
     bold: bool
     stresses: bool
-    """Italics, a formula or code."""
+    """Whether the font is for italics, formulas or code."""
 
 
 @dataclass(slots=True)
 class Glyph:
-    """Places are in points, from the bottom left of the page as it is held for reading."""
+    """Positions are in points from the bottom left, with the page rotated so that the text is upright."""
 
     text: str
     left: float
@@ -42,7 +42,7 @@ class Glyph:
     size: float
     font: Font
     least_space: float
-    """The gap before it, in ems, from which it begins a word."""
+    """The glyph starts a new word if the gap before it is wider than this, in ems."""
 
 
 class _Run(NamedTuple):
@@ -54,13 +54,13 @@ class _Run(NamedTuple):
 
 
 def glyphs_by_direction(text: Any) -> list[list[Glyph]]:
-    """In the order of drawing. The page's main direction comes first."""
+    """Groups the glyphs by text direction, the most common direction first. Each group is in drawing order."""
     found: defaultdict[int, list[Glyph]] = defaultdict(list)
     runs: dict[int | None, _Run] = {}
     page, box, least_space = text.raw, raw.FS_RECTF(), math.inf
     for index in range(text.count_chars()):
         sign = chr(min(raw.FPDFText_GetUnicode(page, index), 0x10FFFF))
-        if sign.isspace():  # PDFium guesses spaces, and a line break around whatever is raised.
+        if sign.isspace():  # PDFium inserts spaces by guessing, and line breaks around superscripts.
             guessed = raw.FPDFText_IsGenerated(page, index)
             least_space = min(least_space, -math.inf if not guessed else 0 if sign == " " else 0.15)
             continue
@@ -81,7 +81,7 @@ def _run(page: Any, index: int) -> _Run:
     matrix, x, y = raw.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
     raw.FPDFText_GetMatrix(page, index, matrix)
     raw.FPDFText_GetCharOrigin(page, index, x, y)
-    # In steps, since the lines of a scan are never quite level.
+    # Rounded to 15 degrees, because the lines of a scan are never quite level.
     direction = round(math.degrees(math.atan2(matrix.b, matrix.a)) / 15) * 15 % 360
     size = round(abs(raw.FPDFText_GetFontSize(page, index)) * math.hypot(matrix.c, matrix.d), 1) or 1.0
     return _Run(direction, _turned(x.value, y.value, direction)[1], size, _font(page, index))
@@ -103,7 +103,7 @@ def _font(page: Any, index: int) -> Font:
 
 
 def _with_accents_set(glyphs: list[Glyph]) -> list[Glyph]:
-    """TeX draws an accent apart from its letter, and PDFium may give it many places away."""
+    """Merges accents into their letters. TeX draws them separately, and PDFium may list them far apart."""
     kept = []
     for index, accent in enumerate(glyphs):
         letter = _letter_under(accent, glyphs, index) if accent.text in _ACCENTS else None

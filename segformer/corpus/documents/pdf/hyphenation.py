@@ -1,4 +1,4 @@
-"""Joins words that were broken at a line's end. The document's own words tell a break from a compound."""
+"""Joins words hyphenated at a line end. The document's own vocabulary shows which hyphens belong to compounds."""
 
 import re
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ _LINES_THAT_WOULD_SHOW_IT = 100
 
 class Hyphenation:
     def __init__(self, lines: Sequence[str]) -> None:
-        # A line's first and last word may be halves.
+        # Skip each line's first and last word, which may be halves of a hyphenated word.
         self._words = {word.lower() for line in lines for word in _WORD.findall(line)[1:-1]}
         breaks = filter(None, (_halves(*pair) for pair in pairwise(lines)))
         proven = any(first + second in self._words for first, second in breaks)

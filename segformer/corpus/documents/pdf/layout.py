@@ -1,4 +1,4 @@
-"""From printed lines to paragraphs and headings. What interrupts a sentence is put after its paragraph."""
+"""Groups lines into paragraphs and headings. A note or caption that interrupts a paragraph is moved after it."""
 
 import re
 from collections import Counter
@@ -20,7 +20,7 @@ _AUTHORS = re.compile(r"[a-z],?\d.* [A-Z]\w+,?\d")
 _REFERS = re.compile(r"\b(?:in|see|and|of|from|by|to|und|siehe|la|le)$")
 _NEIGHBOURS = 8
 _LONGEST_INTERRUPTION = 200
-"""In paragraphs, of which a table or a chart makes many."""
+"""Counted in paragraphs. One table or chart yields many."""
 
 
 @dataclass
@@ -99,7 +99,7 @@ class _Layout:
         return found
 
     def rejoined(self, paragraphs: list[_Paragraph]) -> Iterator[_Paragraph]:
-        """Joins the parts of a paragraph that notes, captions or tables stand between."""
+        """Joins the parts of a paragraph that is interrupted by notes, captions or tables."""
         joined: set[int] = set()
         for number, paragraph in enumerate(paragraphs):
             if number in joined:
@@ -165,7 +165,7 @@ class _Layout:
         return self._ends_at(paragraph, line)
 
     def _ends_at(self, paragraph: _Paragraph, line: Line) -> bool:
-        """Between two lines of the same type, only their edges tell."""
+        """Whether the paragraph ends before `line`. Both have the same font, so this goes by indent and length."""
         above = paragraph.lines[-1]
         finished, short = _is_finished(above), self._is_short(above, line)
         in_list = bool(LIST_MARK.match(paragraph.lines[0].text))
@@ -179,11 +179,12 @@ class _Layout:
         """Whether the next word would have fitted on the line above."""
         rights = [each.right for each in self._column(above)]
         right = max(rights)
-        if sum(abs(above.right - each) < 1 for each in rights) > 3:  # The others belong to a wider column.
+        if sum(abs(above.right - each) < 1 for each in rights) > 3:  # The longer lines belong to a wider column.
             return False
         next_word = 1 if IDEOGRAPH.match(line.text) else min(len(line.text.split()[0]) + 1, 25)
         needed = (line.right - line.left) * next_word / len(line.text) + 2 * above.size
-        if sum(right - each < 1 for each in rights) > max(3, len(rights) / 2):  # In justified text, any room says so.
+        # In justified text, any spare room marks a short line.
+        if sum(right - each < 1 for each in rights) > max(3, len(rights) / 2):
             needed = above.size / 4
         return right - above.right > (needed if _is_finished(above) else max(needed, (right - above.left) / 4))
 

@@ -1,4 +1,4 @@
-"""From the characters of a page to its lines, column by column and without line numbers."""
+"""Groups a page's characters into lines, column by column, and drops line numbers."""
 
 import math
 import re
@@ -34,10 +34,10 @@ class Line:
     baseline: float
     size: float
     font: Font
-    """That of most letters."""
+    """The font of most of the line's letters."""
     fonts: frozenset[Font]
     cells: int
-    """How many parts stand far apart, as in a table."""
+    """The number of widely separated parts, as in a table row."""
 
     @property
     def bold(self) -> bool:
@@ -71,7 +71,7 @@ def _rows(glyphs: list[Glyph]) -> Iterator[Row]:
 
 
 def _without_line_numbers(rows: list[Row]) -> list[Row]:
-    """They stand below one another, rise evenly, and have a strip of the page to themselves."""
+    """Line numbers are recognised as a column of evenly increasing numbers with no text among them."""
     ends = {id(piece): piece for row in rows for piece in (row[0], row[-1])}.values()
     numbers = sorted((each for each in ends if len(each) < 6 and _signs(each).isdecimal()), key=lambda n: n[0].left)
     strips: list[list[Piece]] = []
@@ -96,7 +96,7 @@ def _counts(strip: list[Piece], rows: list[Row]) -> bool:
 
 
 def _in_reading_order(rows: list[Row]) -> list[Row]:
-    """The order of drawing is the author's, unless it goes back from one column to an earlier one beside it."""
+    """Keeps the drawing order, unless it jumps back to an earlier column. Then the rows are sorted by column."""
     gutters = _gutters([piece for row in rows for piece in row if _is_wide(piece)])
 
     def column(piece: Piece) -> int:
@@ -129,7 +129,7 @@ def _is_wide(piece: Piece) -> bool:
 
 
 def _gutters(wide: list[Piece]) -> list[float]:
-    """Just left of each place where lines of prose begin beside other lines of prose."""
+    """The x positions of the gaps between columns: just left of where prose starts beside other prose."""
     by_start = defaultdict(list)
     for piece in wide:
         by_start[round(piece[0].left)].append(piece[0].baseline)
@@ -140,7 +140,7 @@ def _gutters(wide: list[Piece]) -> list[float]:
         clear = sum(each[-1].right < start - 3 for each in beside)
         if min(len(baselines), clear) >= _FEWEST_IN_A_COLUMN and clear > 0.7 * len(beside):
             gutters.append(start - 3.0)
-    # An indent is no column of its own.
+    # Drop gutters that are close together, which are only indents.
     return [gutter for before, gutter in pairwise([-math.inf, *sorted(gutters)]) if gutter - before > 50]
 
 
@@ -148,7 +148,7 @@ def _line(row: Row, page: int) -> Line:
     glyphs = list(chain.from_iterable(row))
     letters = [each for each in glyphs if each.text.isalpha()] or glyphs
     sizes = sorted(each.size for each in letters)
-    size = sizes[(len(sizes) - 1) * 5 // 6]  # Above small capitals and indices, below a drop cap.
+    size = sizes[(len(sizes) - 1) * 5 // 6]  # A high percentile ignores small capitals, indices and a drop cap.
     baseline = median(each.baseline for each in letters if each.size == size)
     fonts = Counter(each.font for each in letters)
     return Line(
@@ -165,7 +165,7 @@ def _line(row: Row, page: int) -> Line:
 
 
 def _cells(row: Row, size: float) -> int:
-    """The gaps of a justified line may be as wide as a table's, but are all alike."""
+    """Counts the row's table cells. A justified line can have wide gaps too, but they are all equal."""
     gaps = [(after[0].left - piece[-1].right) / size for piece, after in pairwise(row)]
     if len(gaps) > 1 and max(gaps) - min(gaps) < 0.15 and any(_signs(piece).islower() for piece in row[1:]):
         return 1
@@ -173,7 +173,7 @@ def _cells(row: Row, size: float) -> int:
 
 
 def _words(piece: Piece, baseline: float, size: float) -> str:
-    """A raised mark clings to the stop before it, and stands apart from the note that it opens."""
+    """Joins glyphs, adding spaces. A footnote mark gets no space after a full stop, and one before the note's text."""
     gaps = [max(glyph.left - before.right, before.left - glyph.right) / size for before, glyph in pairwise(piece)]
     letter_spacing = median(gaps) if len(gaps) > 3 and _signs(piece).isupper() else 0
     raised = [each.size < 0.9 * size and each.baseline > baseline + size / 6 for each in piece]
@@ -194,6 +194,6 @@ def _signs(piece: Piece) -> str:
 def _cleaned(words: str) -> str:
     words = words.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     words = _SHAPED.sub(lambda match: unicodedata.normalize("NFKC", match[0]), _WIDE_GAP.sub("", words))
-    # PDFium gives a hyphen at a line's end as one of the first two.
+    # PDFium reports a hyphen at the end of a line as U+0002 or U+FFFE.
     words = re.sub("[\x02\ufffe]|[\u2010\xad]$", "-", words)
     return re.sub("[\0-\x1f]", "", _DOTTED_RULE.sub(" ", words)).strip()

@@ -1,1 +1,1 @@
-"""Tables with an essay or a sentence a row."""
+"""Readers for tables with one essay or one sentence per row."""

@@ -1,4 +1,4 @@
-"""CSV and TSV, with whichever separator."""
+"""CSV and TSV. The separator is detected."""
 
 import csv
 import io
@@ -14,7 +14,7 @@ from segformer.corpus.errors import InputError
 from segformer.corpus.source import Source
 from segformer.corpus.values.record import Record
 
-# Tab-separated files are often written without any quoting, so that a quote in them is the essay's own.
+# Tab-separated files often use no quoting, so a quotation mark in them may be part of the essay.
 _DIALECTS: list[dict[str, Any]] = [
     *({"delimiter": each, "strict": True, "skipinitialspace": True} for each in ",;\t|"),
     {"delimiter": "\t", "quoting": csv.QUOTE_NONE},
@@ -32,7 +32,7 @@ def read(source: Source) -> Iterator[Record]:
 
 
 def _fit(start: str, dialect: dict[str, Any]) -> tuple[bool, bool, float, int]:
-    """The right dialect finds a header that names a text, and rows as wide as that header."""
+    """Scores a dialect. The right one finds a header with a text column, and rows as wide as that header."""
     sample: list[list[str]] = []
     with suppress(csv.Error):
         sample += islice(filter(table.filled, csv.reader(io.StringIO(start, newline=""), **dialect)), table.SAMPLE_ROWS)

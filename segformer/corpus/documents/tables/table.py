@@ -1,4 +1,4 @@
-"""A table from any source: finds its header, then reads an essay a row, or a sentence a row."""
+"""Reads a table from any source: finds its header, then takes one essay or one sentence per row."""
 
 import re
 from collections import Counter
@@ -26,7 +26,7 @@ def names_text(row: Cells) -> bool:
 
 
 def start_of(sample: Sequence[Cells]) -> tuple[int, bool]:
-    """The first row that is about as full as the others, and whether it is a header. Titles above fill few cells."""
+    """Returns the index of the table's first row, and whether it is a header. Sparse title rows are skipped."""
     usual = max(Counter(map(filled, sample)).items(), key=lambda each: each[0] * each[1])[0]
     top = list(enumerate(sample[:20]))
     wide = [index for index, row in top if filled(row) >= min(usual, max(2, 0.6 * usual))]
@@ -44,7 +44,10 @@ def _holds_prose(row: Cells) -> bool:
 
 
 def _is_like_the_rest(row: Cells, rest: Sequence[Cells]) -> bool:
-    """A form's question may head a column. An essay stands beside a number, a date or a code like those below it."""
+    """Whether a row is data, not a header.
+
+    A header can be a long question from a form. A data row has numbers, dates or codes like the rows below it.
+    """
     if not rest or not any(len(cell) > 15 and ends_sentence(cell.strip()) for cell in row):
         return False
     longest = max(row, key=len).strip()
@@ -61,7 +64,7 @@ def _shape(cell: str) -> str:
 
 
 def records_from(rows: Iterable[Cells], source: Source, id: str, *, is_grid: bool = False) -> Iterator[Record]:
-    """In a grid, a cell to the right of the header is a column without a name. Elsewhere it is a stray separator's."""
+    """With `is_grid` (a spreadsheet), cells beyond the header are unnamed columns. Otherwise they are an error."""
     numbered = ((number, row) for number, row in enumerate(rows, 1) if filled(row))
     sample = list(islice(numbered, SAMPLE_ROWS))
     if not sample:

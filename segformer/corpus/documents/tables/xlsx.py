@@ -16,7 +16,7 @@ from segformer.corpus.documents.tables import table
 from segformer.corpus.source import NoEssaysError, Source, parsing
 from segformer.corpus.values.record import Record
 
-# What it cannot keep of styles and extensions does not matter to the text.
+# openpyxl warns about styles and extensions that it drops, which do not affect the text.
 warnings.filterwarnings("ignore", module="openpyxl")
 
 
@@ -46,7 +46,7 @@ def _check_size(package: Package) -> None:
 
 
 def _rows(sheet: Any) -> Iterator[list[str]]:
-    """Each ends with its last value. `iter_rows` would pad it up to a styled cell, which may be 16,000 columns away."""
+    """Yields each row up to its last value. `iter_rows` would pad it to the last styled cell, up to 16,000 columns."""
     book, last = sheet.parent, 0
     dates = {"epoch": book.epoch, "date_formats": book._date_formats, "timedelta_formats": book._timedelta_formats}
     with parsing("Excel workbook"), sheet._get_source() as part:

@@ -1,4 +1,4 @@
-"""HTML for reading and printing: a heading a segment. Its classes and attributes let it be read back."""
+"""HTML for reading and printing, with a heading for each segment. Classes and attributes let us import it again."""
 
 import json
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Markdown for reading: a heading a segment. A sentence a line and a comment a segment let it be read back."""
+"""Markdown for reading. One line per sentence and an HTML comment per segment let us import it again."""
 
 import json
 import re

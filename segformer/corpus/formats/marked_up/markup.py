@@ -1,4 +1,4 @@
-"""Users' text in XML, HTML and Markdown, where it must stay text."""
+"""Escapes users' text for XML, HTML and Markdown."""
 
 import html
 import re
@@ -35,12 +35,12 @@ class Layout:
 
 
 def xml_safe(text: str) -> str:
-    """XML has no way to write control characters."""
+    """Replaces control characters, which XML cannot represent."""
     return _NOT_IN_XML.sub(" ", text)
 
 
 def as_xml(text: str) -> str:
-    """For an element's content or an attribute's value."""
+    """Escapes text for an element's content or an attribute's value."""
     return html.escape(xml_safe(text)).replace("\n", "&#10;").replace("\r", "&#13;").replace("\t", "&#9;")
 
 
@@ -58,7 +58,7 @@ def markdown_table(header: tuple[str, ...], rows: Iterable[Iterable[object]]) ->
 
 
 def quoted(markdown: str) -> str:
-    """Somebody's Markdown within ours. Whatever it leaves open ends with the quotation."""
+    """Wraps a user's Markdown in a block quote, so that unclosed markup in it cannot affect what follows."""
     return "\n".join(f"> {line}".rstrip() for line in markdown.strip().splitlines())
 
 

@@ -1,4 +1,4 @@
-"""The words that the exports for reading put around an essay."""
+"""The bylines and headings that the HTML and Markdown exports add to an essay."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,11 +13,11 @@ GENERATOR = "SegFormer Studio"
 
 @dataclass(frozen=True)
 class Block:
-    """A paragraph, one of the essay's headings, or a heading that is supplied and so has no sentences."""
+    """A paragraph, one of the essay's headings, or a heading that the export adds (`supplied`, without sentences)."""
 
     sentences: range
     level: int = 0
-    """At which a heading is shown."""
+    """The heading level to show, or 0 for a paragraph."""
     supplied: str = ""
 
 
@@ -33,7 +33,7 @@ def byline(layer: Layer) -> str:
 
 
 def blocks_of(layout: Layout, part: Part) -> Iterator[Block]:
-    """A heading that opens the segment is shown at the segment's level. Each unit that lacks one is supplied one."""
+    """Yields a segment's blocks. Its opening heading takes the segment's level, and missing headings are added."""
     levels = {number: layout.headings.get(number, 0) for number in part.sentences}
     first = next((number for number in part.sentences if number not in layout.excluded), part.segment.start)
     levels[first] = levels[first] and part.segment.level

@@ -25,7 +25,7 @@ def write(entries: Iterable[Entry], stream: IO[bytes], corpus: Description) -> N
 
 
 def _divisions(layout: Layout, parts: Iterable[Part]) -> Iterator[str]:
-    """A `div` lies as deep as its level."""
+    """Yields nested `div` elements, one deeper for each level."""
     depth = 0
     for part in parts:
         yield from ["</div>"] * (depth - part.segment.level + 1)

@@ -33,7 +33,7 @@ def corpus_header(corpus: Description) -> str:
 
 
 def essay_header(essay: Essay, layer: Layer | None, publication: Publication) -> str:
-    """It repeats the licence and the source, which so stay with an essay that is taken out of the corpus."""
+    """Repeats the licence and the source, so that they stay with an essay that is copied out of the corpus."""
     names = _text("title", essay.name) or "<title/>"
     if layer:
         name = as_xml(layer.maker.name or "")
@@ -47,7 +47,7 @@ def _file(names: str, publication: Publication, notes: Iterable[str], extent: st
     if publication.licence or publication.authors:
         address = _ADDRESS.search(publication.licence)
         licence = _text("licence", publication.licence, target=address and address[0].rstrip(".,;)"))
-        # TEI wants somebody named before a licence.
+        # TEI requires an authority before a licence.
         terms = f"<authority>{as_xml('; '.join(publication.authors))}</authority>{_around('availability', [licence])}"
     source = _text("ab", publication.source or "Exported from SegFormer Studio")
     parts = [_around("titleStmt", [names]), extent, _around("publicationStmt", [terms]), _around("notesStmt", notes)]
@@ -59,6 +59,6 @@ def _text(tag: str, words: str, **attributes: object) -> str:
 
 
 def _around(tag: str, content: Iterable[str], **attributes: object) -> str:
-    """Nothing, if there is no content."""
+    """Wraps the content in an element, or returns "" if there is no content."""
     joined = "".join(content)
     return joined and f"<{tag}{xml_attributes(attributes)}>{joined}</{tag}>"

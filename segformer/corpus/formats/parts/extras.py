@@ -1,4 +1,4 @@
-"""The `segformer` field, in which a format made of spans carries what it has no place for."""
+"""The `segformer` field, which carries the data that span-based formats cannot represent."""
 
 from dataclasses import replace
 from typing import Any
@@ -27,7 +27,7 @@ class Extras(BaseModel):
     heading_levels: tuple[int, ...] = ()
     excluded: tuple[int, ...] = ()
     span_levels: tuple[tuple[int, int, str, int], ...] = ()
-    """The start, end, label and level of each span, where some have parts and a span has no place for its level."""
+    """The start, end, label and level of each span. Set for nested segments if the format has no field for levels."""
     metadata: dict[str, Any] = {}
     made_by: Maker | None = None
 
@@ -52,7 +52,7 @@ def extras_of(essay: Essay, layer: Layer | None = None) -> dict[str, Any]:
 
 
 def essay_of(source: Source, text: str, extras: Extras | None, id: str, fields: dict[str, Any]) -> Essay:
-    """The text with the sentences that it left here with, unless it was edited since. `fields` become metadata."""
+    """Rebuilds an essay with its exported sentences, or splits it again if it was edited. `fields` become metadata."""
     extras = extras or Extras()
     check_text(text)
     language, metadata = language_and_rest(fields, text, source)

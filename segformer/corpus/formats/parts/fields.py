@@ -1,4 +1,4 @@
-"""An essay from named fields: a row of a table, or a JSON object of any shape."""
+"""Builds an essay from named fields: a table row, or any JSON object."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -31,19 +31,22 @@ TEXT_NAMES = frozenset(
     }
 )
 _SHORTEST_UNNAMED = 40
-"""Under another name, less than this is a remark or a label, not an essay."""
+"""In characters. A shorter field that is not in `TEXT_NAMES` is taken for a remark or a label."""
 _ID_NAMES = ("id", "essay_id", "text_id", "doc_id", "document_id", "编号")
 _TITLE_NAMES = ("title", "titel", "titre", "标题", "题目")
 _LANGUAGE_NAMES = ("language", "lang", "sprache", "langue", "语言")
 
 
 def plain_name(name: str) -> str:
-    """`Essay ID`, `essay-id` and `essayId` are one name."""
+    """Normalises a column name, so that `Essay ID`, `essay-id` and `essayId` are equal."""
     return re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)).strip("_").lower()
 
 
 def text_field(lengths: Mapping[str, float], source: Source) -> str | None:
-    """The field that the user names; else one named like a text, unless another is far longer; else the longest."""
+    """Picks the field that holds the essay.
+
+    That is the one the user named, else one in `TEXT_NAMES` (unless another is far longer), else the longest.
+    """
     if wanted := source.options.text_column:
         if found := _named(lengths, [plain_name(wanted)]):
             return wanted if wanted in lengths else found
@@ -63,7 +66,7 @@ def record_from_fields(fields: Mapping[str, Any], source: Source, default_id: st
         field = source.text_column = text_field({name: len(text) for name, text in texts.items()}, source)
     if field is None:
         raise InputError("No field holds an essay: name the one that does, or call it text.")
-    # NaN, which is how pandas writes an empty cell, differs from itself.
+    # `value == value` drops NaN, which is how pandas writes an empty cell.
     rest = {
         name: value for name, value in fields.items() if name != field and value not in (None, "") and value == value
     }
@@ -77,7 +80,7 @@ def record_from_fields(fields: Mapping[str, Any], source: Source, default_id: st
 
 
 def language_and_rest(fields: Mapping[str, Any], text: str, source: Source) -> tuple[str, dict[str, Any]]:
-    """The essay's language, and the fields to keep as metadata: also one for the language, where it names another."""
+    """Returns the essay's language and the metadata. A language field stays in the metadata only if it disagrees."""
     rest = dict(fields)
     column = _named(rest, _LANGUAGE_NAMES)
     stated = rest[column] if column else None

@@ -1,4 +1,4 @@
-"""File names for formats that hold one essay a file. Where the file has no room, its name says who made it."""
+"""File names for formats with one essay per file. If the format cannot store the annotator, the name does."""
 
 import re
 from collections import Counter
@@ -8,7 +8,7 @@ from segformer.corpus.formats.parts.layers import Layer, maker_of
 from segformer.corpus.values.essay import FileName
 from segformer.corpus.values.record import Maker
 
-# The dot is escaped too, since it parts the id from the maker. No essay takes the name of a device or of the card.
+# The dot is escaped because it separates the id from the maker. So are Windows device names and the data card's name.
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*%.~]|^(?=(?:con|prn|aux|nul|com\d|lpt\d|data_card)$).', re.IGNORECASE)
 # INCEpTION refuses a document with one of these in its name, and with the percent sign too.
 _UNSAFE_IF_STRICT = re.compile(_UNSAFE.pattern + r"|[#&{}$!@+'`=]|^[- ]", re.IGNORECASE)
@@ -17,7 +17,7 @@ _STEM = re.compile(r"(?P<id>.+?)(?:\.(?:(?P<model>model)|(?P<gold>gold-)?by-(?P<
 
 
 def safe_name(name: str, longest: int = 140, *, strict: bool = False) -> str:
-    """A name that is one part of a path on every system, and not a hidden one."""
+    """Escapes a name so that it is a valid, non-hidden file name on every system."""
     unsafe, escape = (_UNSAFE_IF_STRICT, _STRICT_ESCAPE) if strict else (_UNSAFE, "%")
     escaped = unsafe.sub(lambda match: "".join(f"{escape}{byte:02X}" for byte in match[0].encode()), name)
     return escaped.encode()[:longest].decode(errors="ignore") or "essay"
@@ -42,7 +42,7 @@ def id_and_maker(stem: str) -> tuple[FileName, Maker]:
 
 
 class UniqueNames:
-    """Two essays may have one id, and some file systems do not tell capitals from small letters."""
+    """Makes file names unique, ignoring case: essays may share an id, and some file systems are case-insensitive."""
 
     def __init__(self) -> None:
         self._uses: Counter[str] = Counter()

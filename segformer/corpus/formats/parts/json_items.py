@@ -1,4 +1,4 @@
-"""What the formats made of JSON share: an object a line or a list of objects, each checked against a shape."""
+"""Reads, validates and writes JSON items, either one per line or as a list."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -19,7 +19,7 @@ _LINE_ENDS = ("\x85", "\u2028", "\u2029")
 
 
 def items(source: Source) -> Iterator[tuple[str, Any]]:
-    """Every item with its place in the file. JSONL streams; any other JSON is read whole."""
+    """Yields each item with its position, such as "line 3". JSONL is streamed, and other JSON is read whole."""
     if not _has_an_object_a_line(source.start_of_text()):
         whole = parsed(source.text())
         yield from _listed(whole) or ([] if whole == [] else [("item 1", whole)])
@@ -89,5 +89,5 @@ def write_list(objects: Iterable[object], stream: IO[bytes]) -> None:
 
 
 def as_text(value: object) -> str:
-    """An imported column's value, for a format that holds only text."""
+    """Converts a metadata value to a string, for formats that hold only text."""
     return value if isinstance(value, str) else "" if value is None else json_line(value)

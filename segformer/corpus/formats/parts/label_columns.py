@@ -1,7 +1,7 @@
-"""The label columns of our CSV, and which of their cells somebody has edited.
+"""Writes the label columns of our CSV, and detects which cells a user has edited.
 
-A label stands in several cells: in every row of its segment, and in both `label` and one of `label_1` to `label_3`.
-An edit to any one of them counts. The column `labels_as_exported` shows which cell that is.
+A label is repeated in every row of its segment, and in both `label` and one of `label_1` to `label_3`. An edit to any
+of these cells counts. It is found by comparing with the column `labels_as_exported`.
 """
 
 import json
@@ -15,7 +15,7 @@ AS_EXPORTED = "labels_as_exported"
 
 Cells = Mapping[str, str]
 Labels = dict[int, str]
-"""For each level, with "" for no label."""
+"""The label of each level, or "" for none."""
 
 
 def label_cells(labels: Labels) -> dict[str, str]:
@@ -26,7 +26,7 @@ def label_cells(labels: Labels) -> dict[str, str]:
 
 
 def segment_labels(segments: Sequence[tuple[int, Sequence[Cells]]], warn: Warn) -> list[list[str]]:
-    """For each segment, given by its level and its rows, the labels from that level on."""
+    """Takes each segment's level and rows, and returns its labels from that level down, with edits applied."""
     found: list[Labels] = []
     opened_by: dict[int, int] = {}  # For each level, the segment with which the current unit began.
     edited: dict[tuple[int, int], str] = {}
@@ -47,7 +47,7 @@ def segment_labels(segments: Sequence[tuple[int, Sequence[Cells]]], warn: Warn) 
 
 
 def _with_level_columns(row: Cells, level: int) -> Cells:
-    """In a table that has only `label`, that is the label of the segment's own level."""
+    """If the table has only a `label` column, treats it as the label of the segment's own level."""
     has_them = AS_EXPORTED in row or any(f"label_{each}" in row for each in LEVELS)
     return row if has_them else {**row, f"label_{level}": row.get("label", "")}
 
@@ -69,7 +69,7 @@ def _is_consistent(row: Cells) -> bool:
 
 
 def _as_exported(row: Cells, untouched: Cells | None) -> Labels | None:
-    """Tables from before 0.3.0 lack the column. There, a row of the segment whose cells still agree stands in."""
+    """The row's labels at export. Tables from before 0.3.0 lack that column, so a consistent row is used instead."""
     try:
         listed = json.loads(row.get(AS_EXPORTED, ""))
     except (ValueError, RecursionError):
@@ -90,7 +90,7 @@ def _edits(row: Cells, exported: Labels, level: int) -> list[tuple[int, str]]:
 
 
 def _label_wins(row: Cells, level: int, warn: Warn) -> Labels:
-    """For a row whose cells disagree, when nothing shows which of them was edited."""
+    """Prefers the `label` column when a row's cells disagree and the edited one cannot be identified."""
     labels = _in_columns(row)
     at = max(_finest_level(labels), level)
     if labels[at]:

@@ -1,4 +1,4 @@
-"""What other tools' formats know of a record: an essay, and segmentations of it with who made each."""
+"""A simplified record for other tools' formats: an essay and its segmentations ("layers"), each with its maker."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -51,7 +51,7 @@ class Layer:
             yield Part(segment, sentences, _span(essay, sentences), told.get(segment.start), units, tuple(numbers))
 
     def nested_parts(self, essay: Essay) -> Iterator["Part"]:
-        """For spans that may overlap: every unit before its parts. The coarsest has what is said of the boundary."""
+        """Yields every unit before its sub-units, for formats with nested spans. Only the outermost has the history."""
         for part in self.parts(essay):
             for unit in part.units:
                 is_own = unit.level == part.segment.level
@@ -73,17 +73,17 @@ class Part:
     span: Span
     history: History | None
     units: tuple[Unit, ...]
-    """Those that start here, the coarsest first."""
+    """The units that start here, the coarsest first."""
     numbers: tuple[int, ...]
     """Its place in the outline: (2, 1) is the first part of the second topic."""
 
     @property
     def levels(self) -> range:
-        """Those that open here, without a gap."""
+        """The consecutive levels that start here."""
         return range(self.segment.level, len(self.numbers) + 1)
 
     def title_at(self, level: int) -> str:
-        """That level's piece of the heading's path, else its label. The finest level gets the rest of the path."""
+        """The title for one level: its part of the heading's path, else its label. The finest level gets the rest."""
         path, own = self.segment.path, self.segment.level
         rest = path[min(own, len(path)) - 1 :][level - own :]
         title = PATH_SEPARATOR.join(rest if level == self.levels[-1] else rest[:1])
@@ -92,7 +92,7 @@ class Part:
 
 @dataclass(frozen=True)
 class Entry:
-    """An essay on its way out, with the layers that the user chose. A bare text has none."""
+    """An essay to export, with the layers that the user chose. An unsegmented essay has none."""
 
     record: Record
     layers: tuple[Layer, ...]
@@ -103,14 +103,14 @@ class Entry:
 
 
 def rows_of(entries: Iterable[Entry]) -> Iterator[tuple[Essay, Layer | None]]:
-    """For formats that hold one segmentation a copy of the essay."""
+    """Yields one (essay, layer) pair per segmentation, for formats that hold only one per copy of the essay."""
     for entry in entries:
         for layer in entry.layers or (None,):
             yield entry.essay, layer
 
 
 def opened_within(outer: Segment, inner: Segment) -> Segment:
-    """One segment for a unit and for a part of it that starts at the same sentence."""
+    """Merges a segment with a sub-segment that starts at the same sentence."""
     between = map(outer.label_at, range(outer.level + 1, inner.level))
     sublabels = without_empty_end([*between, inner.label, *inner.sublabels])
     return replace(outer, heading=inner.heading or outer.heading, note=inner.note or outer.note, sublabels=sublabels)
@@ -124,7 +124,7 @@ def without_empty_end(sublabels: Iterable[str | None]) -> tuple[str | None, ...]
 
 
 def maker_of(kind: str | None, name: str | None) -> Maker:
-    """From what a file says. A name alone is an annotator's, and boundaries without a name are nobody's."""
+    """Parses a file's `made_by` and name. A name alone means an annotator, and no name means imported."""
     kind = (kind or "annotator").strip().lower()
     if kind not in ("gold", "annotator", "model", "imported"):
         raise InputError(f"made_by must be gold, annotator, model or imported, but is {kind!r}.")
@@ -133,7 +133,7 @@ def maker_of(kind: str | None, name: str | None) -> Maker:
 
 
 def moment_of(stated: object) -> str | None:
-    """A time as other tools write it, in ISO 8601 or in milliseconds, as an annotation holds it."""
+    """Converts an ISO 8601 time or epoch milliseconds to ISO 8601 in UTC. Returns None if it is invalid."""
     try:
         moment = _MOMENT.validate_python(stated)
         return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).astimezone(UTC).isoformat()
@@ -157,7 +157,7 @@ def record_of(essay: Essay, layers: Iterable[Layer]) -> Record:
 
 
 def merged(records: Iterable[Record]) -> Iterator[Record]:
-    """Copies of one essay that follow each other, as one record."""
+    """Merges consecutive records of the same essay into one."""
     copies: list[Record] = []
     try:
         for record in records:
@@ -168,7 +168,7 @@ def merged(records: Iterable[Record]) -> Iterator[Record]:
                 copies = []
             copies.append(record)
     except InputError:
-        # What was read before the fault is not lost with it.
+        # Keep the records that were read before the error.
         if copies:
             yield _as_one(copies)
         raise

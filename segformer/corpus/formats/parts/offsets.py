@@ -1,4 +1,4 @@
-"""Other tools count characters in their own units, and in the text as it was before we froze it."""
+"""Converts character offsets between other tools' units and code points in our normalised text."""
 
 import re
 import unicodedata
@@ -19,13 +19,13 @@ def has_astral(text: str) -> bool:
 
 
 def to_unit(text: str, unit: OffsetUnit) -> Callable[[int], int]:
-    """From code points to the unit."""
+    """Returns a function that converts code point offsets to `unit`."""
     astral = [match.start() for match in _ASTRAL.finditer(text)] if unit == "utf-16" else []
     return lambda offset: offset + bisect_left(astral, offset)
 
 
 def from_unit(text: str, unit: OffsetUnit) -> Callable[[int], int]:
-    """From the unit, in the text as given, to code points in the frozen text. Past the end stays past the end."""
+    """Returns a function from `unit` offsets in `text` to code points in the normalised text. It does not clamp."""
     matches = _ASTRAL.finditer(text) if unit == "utf-16" else ()
     astral = [match.start() + earlier for earlier, match in enumerate(matches)]
     freeze = _between(text, frozen_text(text))
@@ -33,12 +33,12 @@ def from_unit(text: str, unit: OffsetUnit) -> Callable[[int], int]:
 
 
 def to_given(text: str) -> Callable[[int], int]:
-    """From code points in the frozen text to code points in the text as given."""
+    """Returns a function from code points in the normalised text to code points in `text`."""
     return _between(frozen_text(text), text)
 
 
 def _between(one: str, other: str) -> Callable[[int], int]:
-    """From one form of a text to another. Fully decomposed, and without the CR of a CRLF, both are the same."""
+    """Maps offsets between two forms of a text, which are equal in NFD once CRLF is reduced to LF."""
     if one == other:
         return lambda offset: offset
     here, there = (_decomposed_offsets(text.replace("\r\n", "\0\n")) for text in (one, other))
@@ -51,6 +51,6 @@ def _between(one: str, other: str) -> Callable[[int], int]:
 
 
 def _decomposed_offsets(text: str) -> "array[int]":
-    """Where each character starts, and the last one ends, in the text's NFD. NUL, which no essay holds, is skipped."""
+    """The NFD offset of each character, and of the end. NUL, which no essay contains, has length 0."""
     lengths = {character: len(unicodedata.normalize("NFD", character)) for character in set(text)} | {"\0": 0}
     return array("q", accumulate(map(lengths.__getitem__, text), initial=0))

@@ -1,4 +1,4 @@
-"""The fields of our record. Reading checks a line against them, writing fills them, and the API describes them."""
+"""The schema of our JSON record, used for reading, for writing and in the API's description."""
 
 from operator import not_
 from typing import Any, Literal
@@ -13,7 +13,7 @@ VERSION = 1
 
 
 class _Fields(BaseModel):
-    """What has a default may be missing from a file, but is always written. What is derived is not read or checked."""
+    """A field with a default may be missing from a file, but is always written. Derived fields are not validated."""
 
     model_config = ConfigDict(
         coerce_numbers_to_str=True,
@@ -28,12 +28,12 @@ class Segment(_Fields):
     """The number of its first sentence, from 0."""
     heading: str | None = None
     label: str | None = None
-    """Of the coarsest unit that starts here."""
+    """The label of the coarsest unit that starts here."""
     note: str | None = None
     level: int = 1
     """1 starts a topic, 2 a sub-topic, 3 a part of that."""
     sublabels: tuple[str | None, ...] = Field((), exclude_if=not_)
-    """Of the finer units that start here too, from `level` + 1 on. Left out when there are none."""
+    """The labels of the finer units that also start here, from `level` + 1 on. Left out when there are none."""
     history: SkipValidation[History | None] = Field(None, exclude_if=lambda history: history is None)
 
     @model_validator(mode="before")
@@ -56,7 +56,7 @@ class Proposal(_Fields):
     threshold: float | None = None
     segments: list[Segment]
     probabilities: tuple[float | None, ...] | None = None
-    """By gap: the first is for a boundary before sentence 1. Null where a boundary was given."""
+    """One per gap, starting with the gap before sentence 1. Null where the boundary was given."""
     steps: list[Step] = []
     tentative: tuple[int, ...] = ()
     """The starts of which the model is not sure."""
@@ -69,13 +69,13 @@ class Annotation(_Fields):
     outcome: SkipValidation[Outcome] = "from scratch"
     finished_at: str | None = None
     gold_state: GoldState | None = None
-    """Of a finished validation: an opinion behind it has changed since, or it is not the gold any more."""
+    """Set on a finished validation if an annotation behind it has changed since, or if it is no longer the gold."""
     is_copy: bool = False
-    """Begun from somebody else's work, and so left out of agreement."""
+    """True if it started as a copy of somebody else's work. Copies are left out of agreement."""
     segments: list[Segment]
     removed: SkipValidation[list[History]] = []
     proposal: int | None = None
-    """The one that the person corrected, as an index into `proposals`."""
+    """The proposal that the person corrected, as an index into `proposals`."""
     suggestions: tuple[int, ...] = ()
     moves: tuple[tuple[int, int], ...] = ()
     sources: tuple[tuple[int, int | None], ...] = ()
@@ -98,7 +98,7 @@ class Record(_Fields):
     headings: tuple[int, ...] = ()
     """The sentences that are headings."""
     heading_levels: tuple[int, ...] = Field((), exclude_if=not_)
-    """One for each heading. Left out when all are of level 1."""
+    """The level of each heading. Left out when all are of level 1."""
     excluded: tuple[int, ...] = Field((), exclude_if=not_)
     """The sentences that are not the essay, such as a name or references. Left out when there are none."""
     segments: list[Segment] | None = None

@@ -1,4 +1,4 @@
-"""Gathers a record from a file that lists its sentences one by one."""
+"""Builds a record from a file that lists its sentences one by one."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -15,12 +15,15 @@ from segformer.corpus.values.segmentation import Segment, Segmentation
 
 @dataclass
 class SentenceList:
-    """What is opened applies to the next sentence. A segment without one gives way, unless the next is its part."""
+    """`open_segment` and `open_paragraph` apply to the next sentence added.
+
+    A segment without sentences is replaced by the next one, unless that is its sub-segment.
+    """
 
     sentences: list[str] = field(default_factory=list)
     paragraphs: set[int] = field(default_factory=set)
     headings: dict[int, int] = field(default_factory=dict)
-    """The level of each."""
+    """Maps each heading's sentence number to its level."""
     excluded: list[int] = field(default_factory=list)
     segments: dict[int, Segment] = field(default_factory=dict)
     characters: int = 0

@@ -1,4 +1,4 @@
-"""Places segments that are given as character spans on an essay's sentences, and reports those that do not fit."""
+"""Aligns character spans to an essay's sentences, and warns of spans that do not fit."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -18,7 +18,7 @@ from segformer.corpus.values.record import Maker, Record
 from segformer.corpus.values.segmentation import LEVELS, Segment, Segmentation
 
 UNLABELLED = "(unlabelled)"
-"""Stands for no label in tools that demand one."""
+"""The placeholder for tools that require a label."""
 _INK = re.compile(r"\S")
 
 
@@ -32,7 +32,7 @@ class Mark:
     heading: str = ""
     note: str = ""
     level: int = 0
-    """0 where the file does not say. It counts only within another span."""
+    """0 if the file gives none. It is used only for a span inside another span."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,10 @@ class Marking:
 def record_from_marks(
     source: Source, essay: Essay, given_text: str, markings: Sequence[Marking], usual_unit: OffsetUnit
 ) -> Record:
-    """The marks count in `given_text`, in the unit that the user names, else in the one that fits the sentences."""
+    """Builds a record from spans whose offsets refer to `given_text`.
+
+    The offsets are in the unit that the user names, or else in the unit that fits the sentence edges best.
+    """
     units: list[OffsetUnit] = [source.options.offsets or usual_unit]
     if not source.options.offsets and offsets.has_astral(given_text):
         units.append("utf-16" if usual_unit == "code-points" else "code-points")
@@ -60,12 +63,12 @@ def record_from_marks(
 
 
 def record_from_placed(source: Source, essay: Essay, placed: Sequence[Marking]) -> Record:
-    """The marks are in order, and count code points in the essay's own text."""
+    """Builds a record from sorted spans whose offsets are code points in the essay's own text."""
     for mark in (mark for each in placed for mark in each.marks):
         if not 0 <= mark.start < len(essay.text) or mark.end < mark.start:
             raise InputError(f"The span {mark.start} to {mark.end} lies outside the text or ends before it starts.")
     essay = _cut_where_spans_meet(essay, placed, source.warn)
-    # Where people agree, what is wrong with their spans is said once.
+    # Cached, so that identical spans from several people give each warning only once.
     segmentation = cache(partial(_segmentation, essay, warn=source.warn))
     layers = [
         Layer(segmentation(tuple(each.marks)), each.maker, (), each.finished, each.finished_at) for each in placed
@@ -74,13 +77,13 @@ def record_from_placed(source: Source, essay: Essay, placed: Sequence[Marking]) 
 
 
 def converted(marks: Iterable[Mark], text: str, convert: Callable[[int], int]) -> list[Mark]:
-    """In order, with their offsets in the frozen `text`, and without white space at their ends."""
+    """Sorts the marks, converts their offsets to the normalised `text`, and trims white space from their ends."""
     spans = ((mark, trimmed(text, convert(mark.start), convert(mark.end))) for mark in marks)
     return sorted(replace(mark, start=start, end=end) for mark, (start, end) in spans)
 
 
 def trimmed(text: str, start: int, end: int) -> Span:
-    """A span of white space alone stays as it is."""
+    """Trims white space from both ends of a span. A span that is all white space is unchanged."""
     stop = min(end, len(text))
     if not 0 <= start < stop or not (first := _INK.search(text, start, stop)):
         return start, end
@@ -106,7 +109,7 @@ def _excerpt(essay: Essay, offset: int) -> str:
 
 
 def _meetings(text: str, marks: Sequence[Mark]) -> Iterator[tuple[int, int]]:
-    """The end of one span and the start of another, with only white space between."""
+    """Yields (end, start) for each pair of spans that have only white space between them."""
     ends = sorted(mark.end for mark in marks if mark.start < mark.end)
     for mark in marks:
         if (ended := bisect_right(ends, mark.start)) and not _INK.search(text, ends[ended - 1], mark.start):
@@ -114,7 +117,7 @@ def _meetings(text: str, marks: Sequence[Mark]) -> Iterator[tuple[int, int]]:
 
 
 def _cut_where_spans_meet(essay: Essay, markings: Sequence[Marking], warn: Warn) -> Essay:
-    """Where one span ends and the next starts between two words, the marker saw a sentence end that we missed."""
+    """Splits a sentence where two spans meet inside it, because the annotator saw a sentence end that we missed."""
     text = essay.text
     meetings = {meeting for each in markings for meeting in _meetings(text, each.marks)}
     cuts: list[tuple[int, int]] = []
@@ -154,7 +157,7 @@ def _nearest_gap(essay: Essay, offset: int) -> int:
 
 
 def _placed(essay: Essay, marks: Sequence[Mark], warn: Warn) -> Iterator[tuple[range, Mark]]:
-    """Each mark with its sentences, of which a few words within one sentence have none."""
+    """Yields each mark with its range of sentences. The range is empty for a few words inside one sentence."""
     for mark in marks:
         for verb, offset in (("starts", mark.start), ("ends", mark.end)):
             if _sentence_around(essay, offset) is not None:
@@ -168,11 +171,11 @@ def _placed(essay: Essay, marks: Sequence[Mark], warn: Warn) -> Iterator[tuple[r
 
 
 def _segmentation(essay: Essay, marks: Sequence[Mark], warn: Warn) -> Segmentation:
-    """A span within another is a part of it."""
+    """Builds a segmentation in which a span inside another becomes its sub-segment."""
     segments: dict[int, Segment] = {}
     covered: list[range] = []
     ends: dict[int, int] = {}
-    """Where text follows a span within what holds it, and the span's level."""
+    """Maps the sentence after a span to the span's level, if the enclosing span or essay continues there."""
     around = [(range(len(essay) + 1), 0)]
     placed = sorted(_placed(essay, marks, warn), key=lambda each: (each[0].start, -each[0].stop, each[1].level))
     for sentences, mark in placed:
@@ -206,13 +209,13 @@ def _segmentation(essay: Essay, marks: Sequence[Mark], warn: Warn) -> Segmentati
 
 
 def span_levels(marks: Sequence[Mark]) -> dict[str, Any]:
-    """For `Extras`. Nothing while the marks lie side by side."""
+    """The `span_levels` field for `Extras`, or an empty dict if no mark is nested."""
     levels = [(mark.start, mark.end, mark.label, mark.level) for mark in marks]
     return {"span_levels": levels} if any(mark.level > 1 for mark in marks) else {}
 
 
 def with_levels(marks: Iterable[Mark], carried: Iterable[tuple[int, int, str, int]]) -> list[Mark]:
-    """The marks that are as they were when they left here get their levels back."""
+    """Restores the levels of the marks that have not changed since our export."""
     levels: dict[Mark, list[int]] = {}
     for start, end, label, level in carried:
         levels.setdefault(Mark(start, end, label), []).append(level)
@@ -220,10 +223,10 @@ def with_levels(marks: Iterable[Mark], carried: Iterable[tuple[int, int, str, in
 
 
 def stated_level(value: object) -> int:
-    """0 for what is none of our levels."""
+    """Parses a level from a file. Returns 0 unless it is 1, 2 or 3."""
     return {str(level): level for level in LEVELS}.get(str(value), 0)
 
 
 def other_fields(item: Mapping[str, Any], *known: str) -> dict[str, Any]:
-    """What is kept as metadata."""
+    """The non-empty fields other than `known`, which are kept as metadata."""
     return {name: value for name, value in item.items() if name not in known and value not in (None, "", [], {})}

@@ -1,8 +1,8 @@
-"""Users' text in a CSV cell, where a spreadsheet must not run it as a formula."""
+"""Escapes users' text in CSV cells, so that a spreadsheet does not run it as a formula."""
 
 import re
 
-# Apostrophes that the text starts with count too, or reading could not tell them from ours.
+# Text with its own leading apostrophes is escaped too, so that unescaping is unambiguous.
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@]|[\t\r])")
 
 

@@ -1,1 +1,1 @@
-"""The formats of the data sets and metrics in research on segmentation."""
+"""Formats of the data sets and metrics used in segmentation research."""

@@ -1,4 +1,4 @@
-"""The REF files of Choi and WikiSection: a sentence a line, and ten `=` around every segment."""
+"""The REF files of Choi and WikiSection: one sentence per line, and a line of ten `=` around every segment."""
 
 import re
 from collections.abc import Iterator
@@ -34,6 +34,6 @@ def render(essay: Essay, layer: Layer) -> str:
 
 
 def sentence_line(sentence: str) -> str:
-    """A space keeps a sentence that looks like a separator from being taken for one."""
+    """Puts a sentence on one line, with a leading space if it would look like a separator."""
     line = one_line(sentence)
     return f" {line}" if line.startswith("=====") else line

@@ -1,4 +1,4 @@
-"""Wiki-727K: a sentence a line, and `========,LEVEL,TITLE.` before every section."""
+"""Wiki-727K: one sentence per line, and `========,LEVEL,TITLE.` before every section."""
 
 import re
 from collections.abc import Iterator
@@ -35,7 +35,7 @@ def read(source: Source) -> Iterator[Record]:
 
 
 def render(essay: Essay, layer: Layer) -> str:
-    """A segment without a heading has its label for a title. Top-level sections have level 2, as in the data set."""
+    """A segment without a heading uses its label as the title. Top-level sections have level 2, as in the data set."""
     lines, is_nested = [], layer.segmentation.depth > 1
     open_titles: list[str] = []
     for part in layer.parts(essay):
@@ -43,7 +43,7 @@ def render(essay: Essay, layer: Layer) -> str:
         own = PATH_SEPARATOR.join(one_line(part.title_at(each)) for each in part.levels).split(PATH_SEPARATOR)
         titles = [*open_titles[: level - 1], *own]
         first = next((n for n in range(level, len(titles)) if titles[:n] != open_titles[:n]), len(titles))
-        if is_nested and level < LEVELS[-1]:  # Only where no level can tell do the titles say which sections go on.
+        if is_nested and level < LEVELS[-1]:  # Use the level where it is informative, and the titles otherwise.
             first = level
         if part.segment.start == 0 and titles == [""]:
             lines.append(f"========,1,{_PREFACE}.")

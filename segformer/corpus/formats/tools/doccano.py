@@ -27,7 +27,7 @@ SUFFIX = ".jsonl"
 TEXT = ("text", "data")
 _SPANS = ("label", "labels", "entities", "spans", "annotations")
 _PERSON = ("annotator", "username")
-# In an export these name no person: the work of all together, and the texts that nobody has seen.
+# In doccano's export, these file names are not users: they hold everybody's work, and the unannotated texts.
 _NOT_PEOPLE = ("all", "unknown")
 _SPLIT = re.compile(
     r"(?<![^\W\d_])(?:train(?:ing)?|test(?:ing)?|dev|val|valid|validation|eval)(?:set)?(?![^\W\d_])", re.I
@@ -47,9 +47,9 @@ class _Entity(BaseModel):
 
 class _Extras(extras.Extras):
     spans_hash: str | None = None
-    """Tells whether the spans are still those that `made_by` made."""
+    """Shows whether the spans have been edited since `made_by` made them."""
     long_labels: dict[str, str] = Field(default_factory=dict)
-    """By their short forms."""
+    """Maps each shortened label to the full one."""
 
 
 class _Example(BaseModel):
@@ -77,7 +77,7 @@ def record_from(item: Any, source: Source, default_id: str) -> Record:
     for span in example.spans:
         by_user.setdefault(getattr(span, "user", None), []).append(_mark(span, carried.long_labels))
     user_of_file = _user_of_file(item, source)
-    # doccano lists every text in every user's file, so no span means not looked at.
+    # doccano lists every text in every user's file, so a text without spans counts as not annotated.
     markings = [
         Marking(_maker(user, marks, example, user_of_file), with_levels(marks, carried.span_levels))
         for user, marks in by_user.items()
@@ -92,9 +92,9 @@ def _mark(span: tuple[int, int, str | None] | _Entity, long_labels: dict[str, st
 
 
 def _user_of_file(item: dict[str, Any], source: Source) -> str | None:
-    """doccano exports a ZIP with a file for each user, under the user's name.
+    """The annotator's name, if the file name gives it. doccano exports a ZIP with one file per user.
 
-    A file that comes alone may be anybody's corpus in this format, unless it has the fields that doccano itself adds.
+    A single file could be any corpus in this format, so its name counts only if it has fields that doccano adds.
     """
     name = source.path.stem
     if name.lower() in _NOT_PEOPLE or _SPLIT.search(name):
@@ -106,7 +106,11 @@ def _user_of_file(item: dict[str, Any], source: Source) -> str | None:
 
 
 def _maker(user: int | str | None, marks: list[Mark], example: _Example, user_of_file: str | None) -> Maker:
-    """doccano gives our `made_by` back whoever has worked on the text since, and adds an id, which we do not write."""
+    """Decides who made the spans.
+
+    doccano returns our `made_by` even if somebody else has edited the text. We write no `id`, so an `id` shows that the
+    text has been through doccano.
+    """
     for tool, person in (("doccano", user), ("label-studio", example.person)):
         if person not in (None, ""):
             return maker_of(None, f"{tool}-{person}" if str(person).isdecimal() else str(person))
@@ -149,6 +153,6 @@ def _example(essay: Essay, layer: Layer | None, unit: OffsetUnit) -> dict[str, A
 
 
 def _short(label: str) -> str:
-    """A label that doccano takes. The hash keeps two apart that begin alike."""
+    """Shortens a label to doccano's limit. The hash distinguishes labels with the same beginning."""
     ending = f"… {_hash(label)}"
     return label if len(label) <= _LONGEST_LABEL else label[: _LONGEST_LABEL - len(ending)] + ending

@@ -85,7 +85,7 @@ def _with_sentences_of(doc: Any, essay: Essay) -> Essay:
 
 
 def write(entries: Iterable[Entry], stream: IO[bytes]) -> None:
-    """spaCy builds a DocBin in memory. To stay flat, small ones are spooled field by field and joined."""
+    """Writes in constant memory. spaCy builds a whole DocBin in RAM, so we spool small ones and join their fields."""
     import spacy
 
     rows = rows_of(entries)
@@ -109,7 +109,7 @@ def _docbin(spacy: Any, rows: list[tuple[Essay, Layer | None]]) -> bytes:
     docs = spacy.tokens.DocBin(attrs=_ATTRIBUTES, store_user_data=True)
     with _lock, ExitStack() as zones:
         for language in {essay.language for essay, _ in rows}:
-            zones.enter_context(_pipeline_of(language).memory_zone())  # Afterwards spaCy forgets the words.
+            zones.enter_context(_pipeline_of(language).memory_zone())  # Frees the added vocabulary afterwards.
         for essay, layer in rows:
             docs.add(_doc(spacy, _pipeline_of(essay.language), essay, layer))
         return bytes(docs.to_bytes())

@@ -1,4 +1,4 @@
-"""Label Studio knows a person by an email address, or by a number."""
+"""Converts between our user names and Label Studio's email addresses or user numbers."""
 
 import re
 from urllib.parse import quote, unquote
@@ -8,7 +8,7 @@ _ADDRESS = re.compile(r"[^@\s]+@[^@\s]+")
 
 
 def email_of(name: str) -> str:
-    """Someone who has no address here gets one that can reach nobody."""
+    """A name that is not an email address gets one in the reserved `.invalid` domain."""
     return name if _ADDRESS.fullmatch(name) else quote(name, safe="") + _NO_DOMAIN
 
 

@@ -13,16 +13,16 @@ from segformer.corpus.formats.parts.json_items import parsed
 from segformer.corpus.source import Source
 
 OWN_FIELDS = {"annotation_id", "annotator"}
-"""What tells its flat exports from any other table."""
+"""The columns that identify a table as a Label Studio export."""
 OF_THE_WORK = (*OWN_FIELDS, "created_at", "updated_at", "lead_time", "agreement")
-"""In those, these are not about the essay."""
+"""Columns that describe the annotation, and so are not essay metadata."""
 _TOP_LINES = 20
 
 csv.field_size_limit(max(csv.field_size_limit(), limits.ESSAY_CHARACTERS + 1))
 
 
 def separator_in(start: str) -> str | None:
-    """None for a file that is no such table."""
+    """The table's separator, or None if the file is not a Label Studio table."""
     lines = start[:50_000].splitlines()[:_TOP_LINES]
     return next((each for line in lines for each in ",;\t|" if _names(line.split(each)) >= OWN_FIELDS), None)
 
@@ -32,7 +32,7 @@ def _names(cells: list[str]) -> set[str]:
 
 
 def rows(source: Source, separator: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    """The cells are not trimmed, since spans count from a text's first character."""
+    """Yields the rows. Cells are not trimmed, because span offsets count from the text's first character."""
     table = csv.reader(source.lines(), delimiter=separator, skipinitialspace=separator != "\t")
     header: list[str] = []
     try:

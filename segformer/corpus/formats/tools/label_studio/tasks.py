@@ -1,4 +1,4 @@
-"""Reads a task of Label Studio, in full or flat as JSON-MIN and CSV have it."""
+"""Reads a Label Studio task, in the full JSON form or the flat form of JSON-MIN and CSV."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -37,12 +37,12 @@ class _Region(BaseModel):
 
     @property
     def is_span(self) -> bool:
-        """Of text: a stretch of a recording has a channel."""
+        """Whether it is a span of text. Audio regions, which have a `channel`, are not."""
         return (self.type == "labels" or _is_span(self.value)) and "channel" not in self.value
 
 
 class _Value(BaseModel):
-    """`start` and `end` count characters, or name the turn or the node in which the offsets count."""
+    """`start` and `end` are character offsets, or else name the turn or HTML node that the other offsets refer to."""
 
     start: int | str
     end: int | str
@@ -81,7 +81,7 @@ class _Task(BaseModel):
 
 class _Extras(extras.Extras):
     gold_by: str | None = None
-    """Who validated the essay here, so that their gold does not come back as an opinion too."""
+    """The validator's name, so that their gold is not imported again as an annotator's work."""
 
 
 def recognises(item: dict[str, Any]) -> bool:
@@ -131,7 +131,7 @@ def record_from(item: dict[str, Any], source: Source, default_id: str) -> Record
 
 
 def _in_full(flat: dict[str, Any]) -> dict[str, Any]:
-    """A flat task holds one annotation, with its spans under the name of their control."""
+    """Converts a flat task to the full form. It holds one annotation, with spans keyed by their control's name."""
     controls = [name for name, value in flat.items() if _are_spans(value)]
     result = [{"from_name": name, "value": value} for name in controls for value in flat[name] if _is_span(value)]
     work = {name: flat.get(name) for name in ("created_at", "updated_at")} | {"completed_by": flat.get("annotator")}
@@ -148,7 +148,10 @@ def _essay(shown: texts.Shown, id: str, fields: dict[str, Any], source: Source) 
 
 
 def _works(task: _Task, carried: _Extras) -> Iterator[tuple[list[Maker], _Work]]:
-    """An annotation that was made the ground truth is the gold, and still its author's opinion."""
+    """Yields each prediction and annotation with its makers.
+
+    A ground truth is both gold and its author's annotation.
+    """
     for work in task.predictions or ():
         if isinstance(work, _Work):
             yield [maker_of("imported" if work.model_version == "imported" else "model", work.model_version)], work
@@ -184,7 +187,7 @@ def _markings(
 
 
 def _topic_control(placed: Sequence[tuple[_Region, Span | None]], source: Source) -> str | None:
-    """A project may mark names or errors too. Its topics are the control that covers the most."""
+    """Picks the control whose spans cover the most text. Other controls may mark names or errors, not topics."""
     covered: dict[str | None, int] = {}
     for region, span in placed:
         covered[region.from_name] = covered.get(region.from_name, 0) + (span[1] - span[0] if span else 0)

@@ -1,4 +1,4 @@
-"""The text of a task: which field of its data holds it, and where spans lie in one that is HTML or a list of turns."""
+"""Finds the field that holds a task's text, and locates spans in a text that is HTML or a list of turns."""
 
 import re
 from array import array
@@ -26,7 +26,11 @@ _QUOTES_COMPARED = 20
 
 
 def field_with_text(data: Mapping[str, Any], names: Sequence[str], quotes: Sequence[str], source: Source) -> str:
-    """The user's choice, else the field that holds what the spans quote, else one that they name or that looks so."""
+    """Picks the field that holds the text.
+
+    That is the user's choice, else the field that contains what the spans quote, else one that the spans name, else the
+    one most like an essay.
+    """
     texts = {name: text for name, value in data.items() if (text := "\n".join(_turns(value))).strip()}
     addresses = {name for name, text in texts.items() if _is_address(text)}
     if len(texts) > 1:
@@ -35,7 +39,7 @@ def field_with_text(data: Mapping[str, Any], names: Sequence[str], quotes: Seque
     if field is None:
         prose = {name: text for name, text in texts.items() if name not in addresses}
         quoted = _most_quoted(prose, quotes)
-        if quotes and addresses and not quoted:  # The spans are on a text that is elsewhere, or on one within tags.
+        if quotes and addresses and not quoted:  # The spans refer to a linked text, or to one with markup.
             prose = {name: text for name, text in prose.items() if looks_like_html(text) or data[name] != text}
         lengths = {name: len(text) for name, text in (quoted or prose).items()}
         named = (
@@ -94,18 +98,20 @@ def looks_like_html(text: str) -> bool:
 
 @dataclass(frozen=True)
 class Shown:
-    """What Label Studio shows of a field that is no plain text."""
+    """The text that Label Studio displays for an HTML field or a list of turns."""
 
     passages: list[Passage]
     words: str
-    """The same, run together as they stand in the field."""
+    """The same text as one string, spaced as in the field."""
     start_of: Callable[[str], int | None]
     """Where the turn or the node that a span names starts in `words`, in UTF-16 units."""
     stops: Mapping[int, int]
-    """By its start, where a turn ends."""
+    """Maps each turn's start offset to its end offset."""
 
     def placer(self, essay: Essay) -> Callable[[str, int, str, int], Span | None]:
-        """The essay differs from `words` in white space and list marks, so places are matched by their letters."""
+        """Returns a function that locates a span in the essay by counting letters, since white space and bullets
+        differ.
+        """
         theirs, ours = (
             array("L", (each.start() for each in _LETTER.finditer(text)))
             for text in (frozen_text(self.words), essay.text)
@@ -123,7 +129,7 @@ class Shown:
             if first is None or stop is None or first >= stop:
                 return None
             start, end = ours[first], ours[stop - 1] + 1
-            # The quotes and stops around a sentence belong to it.
+            # Extend the span over the quotes and punctuation around its sentences.
             opening = essay.spans[max(0, bisect_right(essay.offsets, start) - 1)][0]
             closing = essay.spans[max(0, bisect_left(essay.offsets, end) - 1)][1]
             return (
@@ -146,7 +152,7 @@ def shown_html(markup: str, source: Source) -> Shown:
     limits.Meter("html", "The text", demo=source.options.demo).add(markup.encode())
     page = parsed(markup)
     body = page if page.find("body") is None else page.find("body")
-    # Paths count hidden elements too, so the tree is noted before those go.
+    # XPaths count hidden elements too, so record the tree before those are removed.
     children = {each: [each.text, *(part for child in each for part in (child, child.tail))] for each in body.iter()}
     remove_unseen(page)
     seen = set(body.iter())
@@ -167,7 +173,7 @@ def shown_html(markup: str, source: Source) -> Shown:
             within.append((node, iter(filter(_is_node, children[node])), Counter()))
 
     def start_of(path: str) -> int | None:
-        """Follows the path by itself: a file's own XPath could take any time to evaluate."""
+        """Resolves the path by hand, because evaluating an untrusted XPath could take very long."""
         node, start = body, 0
         for step in filter(None, path.lower().split("/")):
             parts = _STEP.fullmatch(step)

@@ -1,7 +1,7 @@
-"""What we need of a CAS, gathered from its feature structures.
+"""The parts of a CAS that we need, collected from its feature structures.
 
-dkpro-cassis writes our files, but does not read other people's: it drops every layer of an XMI file whose type system
-it was not given, and needs over 200 bytes for each character of the text.
+dkpro-cassis writes our files, but we do not read with it: it drops every layer of an XMI file whose type system it was
+not given, and needs over 200 bytes for each character of the text.
 """
 
 import re
@@ -28,7 +28,7 @@ _NOT_FEATURES = ("begin", "end", "sofa", "@sofa")
 
 
 class Annotation(NamedTuple):
-    """The offsets are the file's."""
+    """An annotation with its offsets as given in the file."""
 
     begin: int
     end: int
@@ -47,7 +47,7 @@ class Cas:
     _count: int = 0
 
     def add(self, type: str, id: object, features: Mapping[str, Any]) -> None:
-        """Takes note of one feature structure. Words and what hangs on them, the bulk of a file, are passed over."""
+        """Records one feature structure. Tokens and their annotations, which are most of a file, are skipped."""
         name = short_name(type)
         if name == "Sofa":
             self._sofas[str(id)] = features
@@ -85,7 +85,7 @@ class Cas:
         return {type: found for type, found in kept.items() if found}
 
     def words_of(self, annotation: Annotation) -> dict[str, str]:
-        """Its features that hold text, by their names in small letters."""
+        """The annotation's string features, keyed by their lower-case names."""
         values = {}
         for key, value in annotation.features.items():
             strings = (each for each in self._arrays.get(str(value)) or _listed(value) if isinstance(each, str))

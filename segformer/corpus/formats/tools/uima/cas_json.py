@@ -39,7 +39,7 @@ def render(essay: Essay, layer: Layer | None) -> str:
 
 
 def cas_in(source: Source) -> Cas:
-    whole = parsed(replace(source, format="json").text())  # Within the limits of any JSON.
+    whole = parsed(replace(source, format="json").text())  # Applies the size limits for JSON.
     file, cas = checked(_File, {"%FEATURE_STRUCTURES": whole} if isinstance(whole, list) else whole), Cas()
     listed = file.structures
     for id, each in listed.items() if isinstance(listed, dict) else ((each.get("%ID"), each) for each in listed):

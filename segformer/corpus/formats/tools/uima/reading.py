@@ -1,4 +1,4 @@
-"""A record from one CAS, or from everybody's CAS of one document: its sentences, and the layer that holds topics."""
+"""Builds a record from one CAS, or from every annotator's CAS of one document."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -20,7 +20,7 @@ from segformer.corpus.values.essay import Essay, FileName, Span
 from segformer.corpus.values.record import Maker, Record
 
 UNTOUCHED, CURATED = "INITIAL_CAS", "CURATION_USER"
-"""What INCEpTION puts for the user of a document as it was imported, and as it was curated."""
+"""The user names that INCEpTION gives to the imported and the curated version of a document."""
 
 _LAYOUT = re.compile(r"(?:Sentence|Paragraph|Heading|Line|Page|Text|Metadata)(?:Annotation)?$")
 _NAMES_TOPICS = re.compile(r"topic|segment|section|boundar|them[ae]|thème|abschnitt|sujet", re.IGNORECASE)
@@ -32,7 +32,7 @@ _NOTE_NAMES = ("note", "comment")
 
 @dataclass(frozen=True)
 class Work:
-    """A CAS with whose it is."""
+    """A CAS and who annotated it."""
 
     cas: Cas
     maker: Maker
@@ -41,7 +41,7 @@ class Work:
 
 
 def record_of_file(cas: Cas, source: Source) -> Record:
-    """INCEpTION gives the document's name as its title and the user as its id. Else the file's name tells whose."""
+    """Reads a single CAS. INCEpTION stores the user in `documentId`. Otherwise the file name gives the annotator."""
     id, maker = id_and_maker(source.id)
     title, stated_id = cas.about.get("documentTitle"), cas.about.get("documentId")
     if stated_id is None or not cas.from_inception:
@@ -59,7 +59,10 @@ def id_of(document: str) -> str:
 
 
 def maker_named(user: str, document: str) -> Maker:
-    """What was there before anybody's work is by whom the document's name says, as in our exports."""
+    """The maker for an INCEpTION user.
+
+    For the unedited import, it is parsed from the file name that our export gave.
+    """
     if user == UNTOUCHED:
         return id_and_maker(_stem(document))[1]
     return Maker("gold", "curator") if user == CURATED else maker_of(None, user)
@@ -71,7 +74,7 @@ def _stem(document: str) -> str:
 
 
 def record_from(works: Sequence[Work], source: Source, id: str, title: str | None = None) -> Record:
-    """All have one text. The sentences are those of the last."""
+    """All the works must have the same text. The sentences are taken from the last one."""
     cas = works[-1].cas
     source.check_length(len(cas.text))
     convert = offsets.from_unit(cas.text, source.options.offsets or "utf-16")
@@ -84,7 +87,7 @@ def record_from(works: Sequence[Work], source: Source, id: str, title: str | Non
     markings = [
         Marking(work.maker, own.get(type, []), work.finished, work.finished_at)
         for work, own in zip(works, layers, strict=True)
-        # Somebody who finished without a span, where others set some, saw one topic.
+        # An annotator who finished without any span, where others set some, judged the essay to be one topic.
         if type and (own.get(type) or (work.finished and work.maker.kind in ("annotator", "gold")))
     ]
     return record_from_placed(source, essay, markings)
@@ -127,7 +130,7 @@ def _essay(cas: Cas, convert: Callable[[int], int], source: Source, id: str, tit
 
 
 def _checked(sentences: list[Span], ours: Essay, source: Source) -> list[Span]:
-    """Offsets that do not fit are the sign of a text that was edited afterwards, or counted in another unit."""
+    """Checks the sentence offsets. Bad ones mean that the text was edited later, or that they use another unit."""
     if any(not 0 <= start <= end <= len(ours.text) for start, end in sentences):
         raise InputError("A sentence lies outside the text: the text was changed after it was annotated.")
     in_words = sum(start > 0 and bool(_TWO_LETTERS.match(ours.text, start - 1)) for start, _ in sentences)
@@ -137,7 +140,7 @@ def _checked(sentences: list[Span], ours: Essay, source: Source) -> list[Span]:
 
 
 def _completed(given: list[Span], ours: Essay) -> list[Span]:
-    """The file's sentences, and ours for the text that they leave out. One that overlaps the one before is dropped."""
+    """Fills the gaps between the file's sentences with our own, and drops any that overlaps the previous one."""
     text, spans, position = ours.text, [], 0
     for start, end in (*(span for span in given if span[0] < span[1]), (len(text), len(text))):
         if start >= position:
@@ -149,13 +152,13 @@ def _completed(given: list[Span], ours: Essay) -> list[Span]:
 
 
 def _is_free(type: str) -> bool:
-    """Whether it is somebody's own layer, and not the layout of the text."""
+    """Whether the layer holds annotations, as opposed to the text's layout."""
     return type != EXCLUDED and not _LAYOUT.search(type)
 
 
 def _marks(cas: Cas, annotations: list[Annotation], essay: Essay, convert: Callable[[int], int]) -> list[Mark]:
     values = [cas.words_of(each) for each in annotations]
-    # XMI writes numbers, flags and references as it writes words.
+    # In XMI, numbers, booleans and references are strings too. Skip those.
     worded = [
         name for each in values for name, words in each.items() if not re.fullmatch(r"[-\d. ]+|true|false", words)
     ]
@@ -174,7 +177,7 @@ def _marks(cas: Cas, annotations: list[Annotation], essay: Essay, convert: Calla
 
 
 def _topic_layer(layers: Sequence[dict[str, list[Mark]]], essay: Essay, source: Source) -> str | None:
-    """Ours; else one named like topics whose spans open sentences; else one that divides the text as topics do."""
+    """Picks the layer with the topics: ours, else one with a topic-like name, else one whose spans look like topics."""
     starts = set(essay.offsets)
 
     def fitness(type: str, marks: list[Mark]) -> int:
@@ -182,7 +185,7 @@ def _topic_layer(layers: Sequence[dict[str, list[Mark]]], essay: Essay, source: 
             return 3
         if 2 * sum(mark.start in starts for mark in marks) < len(marks):
             return 0
-        # The segments and themes of discourse analysis lie within sentences, and are as many.
+        # Discourse layers may be called "segment" or "theme" too, but have about one span per sentence or more.
         is_named = _NAMES_TOPICS.search(short_name(type)) and len(marks) <= max(1, 0.75 * len(essay))
         return 2 if is_named else int(_divides(essay, marks))
 
@@ -197,7 +200,7 @@ def _topic_layer(layers: Sequence[dict[str, list[Mark]]], essay: Essay, source: 
 
 
 def _divides(essay: Essay, marks: list[Mark]) -> bool:
-    """Spans side by side over most of the text. A label on each sentence, or one on the whole, is something else."""
+    """Whether disjoint spans cover most of the text. One span per sentence, or a single span, does not count."""
     apart = all(before.end <= after.start for before, after in pairwise(marks))
     sizes = [bisect_left(essay.offsets, mark.end) - bisect_left(essay.offsets, mark.start) for mark in marks]
     return len(marks) > 1 and apart and max(sizes) > 1 and sum(sizes) >= 0.7 * len(essay)

@@ -1,7 +1,7 @@
-"""An essay as a CAS that INCEpTION takes.
+"""Writes an essay as a CAS that INCEpTION can import.
 
-INCEpTION makes a layer of every annotation type in an imported type system, except DKPro's sentences and metadata, and
-refuses JSON with a type that it does not know. So the only other types are layers of our own. It adds the tokens.
+INCEpTION turns every annotation type in an imported type system into a layer, except DKPro's sentences and metadata,
+and refuses JSON with unknown types. So we write only those two and our own layers. INCEpTION adds the tokens itself.
 """
 
 from collections.abc import Iterable
@@ -46,7 +46,7 @@ def cas_of(essay: Essay, layer: Layer | None) -> Any:
     import cassis
 
     types = _type_system()
-    # INCEpTION cannot hold control characters either, so JSON loses them as XMI does.
+    # INCEpTION cannot hold control characters, so they are replaced for JSON as well as for XMI.
     cas = cassis.Cas(types, sofa_string=xml_safe(essay.text))
 
     def add(type: str, span: tuple[int, int], **features: str | int | None) -> None:

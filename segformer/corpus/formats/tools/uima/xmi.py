@@ -18,9 +18,10 @@ from segformer.corpus.values.record import Record
 companion = writing.companion
 
 _ID = "{http://www.omg.org/XMI}id"
-# XML 1.1, which INCEpTION offers and libxml2 does not read, allows these. A space keeps the offsets.
+# XML 1.1, which INCEpTION can export, allows control characters that libxml2 rejects. Replacing each with a space keeps
+# the offsets.
 _CONTROL = re.compile(rb"&#(?:0*(?:[1-8]|1[124-9]|2\d|3[01])|x0*(?:[1-8bcef]|1[0-9a-f]));", re.IGNORECASE)
-# Some Java serialisers write an emoji as the two halves that it has in UTF-16.
+# Some Java serialisers write an emoji as a UTF-16 surrogate pair.
 _HALVES = re.compile(rb"&#(5[56]\d{3});&#(5[67]\d{3});")
 
 
@@ -34,7 +35,7 @@ def render(essay: Essay, layer: Layer | None) -> str:
 
 def cas_in(source: Source) -> Cas:
     data = limits.Meter("tei", "The file", demo=source.options.demo).gathered(source.chunks())  # As for any XML.
-    # A long text is one attribute, which takes `huge_tree`. No entity can be declared.
+    # The whole text is one attribute, which needs `huge_tree`. That is safe because a DOCTYPE is refused.
     parser = etree.XMLParser(
         target=_Gatherer(), resolve_entities="internal", huge_tree=True, encoding=source.options.encoding
     )
@@ -51,7 +52,7 @@ def _whole(halves: re.Match[bytes]) -> bytes:
 
 
 class _Gatherer:
-    """Takes the parser's events, so that no tree is built. Below the root are structures, and below those values."""
+    """An lxml parser target, which avoids building a tree. The root's children are structures, and theirs values."""
 
     def __init__(self) -> None:
         self._cas = Cas()
