@@ -16,7 +16,7 @@ from segformer.annotations.storage.database import Database
 from segformer.annotations.storage.search_index import purge_index, searched_text, value_text
 from segformer.annotations.storage.tables import essays, search_texts, texts
 from segformer.corpus.errors import InputError
-from segformer.corpus.values.essay import Essay, frozen_text
+from segformer.corpus.values.essay import Essay, normalised_text
 
 MAX_TITLE_LENGTH = 500
 MAX_VALUE_LENGTH = 10_000
@@ -78,4 +78,4 @@ def _checked(text: str, subject: str, limit: int) -> str:
         raise InputError(f"{subject} can have at most {limit:,} characters, and this one has {len(text):,}.")
     if any(unicodedata.category(each) in ("Cc", "Cs") and not each.isspace() for each in text):
         raise InputError(f"{subject} cannot hold a control character.")
-    return frozen_text(text)
+    return normalised_text(text)

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import segformer
-from segformer.corpus.values.essay import frozen_text
+from segformer.corpus.values.essay import normalised_text
 from tests.cli.test_segment import BEES, run
 
 TEXT = " ".join(BEES[:6]) + "\n\n" + " ".join(BEES[6:])
@@ -25,7 +25,7 @@ PIECES = [
 def test_offsets_lead_into_the_very_string_and_only_white_space_is_left_out(pieces, start, most):
     text = f"{start}It begins. {''.join(pieces)}"
     result = segformer.segment(text, method="texttiling", language="en", max_sentences=most)
-    assert tuple(frozen_text(each.text) for each in result.sentences) == result.record.essay.sentences
+    assert tuple(normalised_text(each.text) for each in result.sentences) == result.record.essay.sentences
     end = 0
     for segment in result.segments:
         assert (

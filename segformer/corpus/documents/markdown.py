@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from segformer.corpus.source import Source
 from segformer.corpus.splitting.markdown import markdown_passages
-from segformer.corpus.values.essay import frozen_text
+from segformer.corpus.values.essay import normalised_text
 from segformer.corpus.values.record import Record
 
 
 def read(source: Source) -> Iterator[Record]:
-    text = frozen_text(source.text())
+    text = normalised_text(source.text())
     if source.options.demo:
         source.check_length(len(text))
     passages, pictures = markdown_passages(text)

@@ -12,7 +12,7 @@ from segformer.corpus.errors import InputError
 from segformer.corpus.source import Source
 from segformer.corpus.splitting import Passage
 from segformer.corpus.splitting.marks import ends_sentence, joined
-from segformer.corpus.values.essay import frozen_text
+from segformer.corpus.values.essay import normalised_text
 from segformer.corpus.values.record import Record
 
 _TIME = r"((?:\d{1,9}:)?\d{1,9}:\d{1,9}(?:[.,]\d+)?)"
@@ -37,10 +37,12 @@ class _Cue:
 
 
 def read(source: Source) -> Iterator[Record]:
-    cues = [cue for cue in _cues(frozen_text(source.text())) if cue.lines]
+    cues = [cue for cue in _cues(normalised_text(source.text())) if cue.lines]
     if not cues:
         raise InputError("The transcript is empty: it has no timed lines.")
-    yield Record(essay=source.essay(Passage(joined(lines), "never heading") for lines in _turns(_unrolled(cues))))
+    yield Record(
+        essay=source.essay(Passage(joined(lines), "never heading") for lines in _turns(_without_repeats(cues)))
+    )
 
 
 def _cues(text: str) -> Iterator[_Cue]:
@@ -59,7 +61,7 @@ def _seconds(time: str) -> float:
     return sum(float(part) * 60**power for power, part in enumerate(reversed(time.replace(",", ".").split(":"))))
 
 
-def _unrolled(cues: list[_Cue]) -> list[_Cue]:
+def _without_repeats(cues: list[_Cue]) -> list[_Cue]:
     """Removes repeats from live and automatic captions, where each cue repeats the end of the previous one."""
     repeated = [
         max((count for count in range(1, _ROLLING_LINES + 1) if before.lines[-count:] == cue.lines[:count]), default=0)

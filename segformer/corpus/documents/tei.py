@@ -19,7 +19,21 @@ from segformer.corpus.values.segmentation import LEVELS
 _XML = "{http://www.w3.org/XML/1998/namespace}"
 _BLOCKS = {"p", "ab", "head", "item", "l", "row", "u", "speaker", "opener", "closer", "trailer", "byline", "dateline"}
 _BLOCKS |= {"salute", "signed"}
-_ASIDE = {"note", "fs", "fw", "del", "figure", "graphic", "front", "back", "desc", "figDesc", "rdg", "surplus", "index"}
+_SKIPPED = {
+    "note",
+    "fs",
+    "fw",
+    "del",
+    "figure",
+    "graphic",
+    "front",
+    "back",
+    "desc",
+    "figDesc",
+    "rdg",
+    "surplus",
+    "index",
+}
 _DIVISION = re.compile(r"div[0-7]?")
 _PREFERRED = ("corr", "reg", "expan", "lem")
 _BREAKS = ("lb", "pb", "cb")
@@ -118,7 +132,7 @@ class _Walk:
         # Editions put pictures into a figure, but also whole poems.
         is_picture = tag == "graphic" or (tag == "figure" and element.find(".//{*}l") is None)
         self.pictures += is_picture
-        if is_picture or (tag in _ASIDE and tag != "figure") or (tag == "head" and element.get("type") == "supplied"):
+        if is_picture or (tag in _SKIPPED and tag != "figure") or (tag == "head" and element.get("type") == "supplied"):
             return
         is_topic = "topic" in (element.get("type"), element.get("unit"))
         opens_segment = is_topic if self._by_topic else bool(_DIVISION.fullmatch(tag))
@@ -144,7 +158,7 @@ class _Walk:
         self._visit_content(element, tag, heading)
         self._depth -= nests
         if tag == "s":
-            sentence = re.sub(r"(?<!\s)\s*\n[ \t]+", " ", self._taken()).strip()
+            sentence = re.sub(r"(?<!\s)\s*\n[ \t]+", " ", self._pop_text()).strip()
             self.essay.add(sentence, heading_level=heading, excluded=element.get("type") == "excluded")
         elif stands_alone:
             self._flush(heading)
@@ -181,12 +195,12 @@ class _Walk:
         elif is_line:
             self._add(" ")
 
-    def _taken(self) -> str:
+    def _pop_text(self) -> str:
         words, self._loose, self._in_word = "".join(self._loose), [], False
         return words
 
     def _flush(self, heading: int) -> None:
-        words = self._taken()
+        words = self._pop_text()
         if words.replace(_GAP, "").replace("\xad", "").strip():
             passage = Passage(words, "heading" if heading else "never heading")
             for sentence in split_passages([passage], id="", language=self._language).sentences:

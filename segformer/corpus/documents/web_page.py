@@ -17,7 +17,7 @@ from segformer.corpus.values.record import Record
 
 # The number is encoded as three Braille characters. They are not letters, so they do not affect the extraction.
 _BRAILLE = 0x2800
-_STAMP = re.compile("⟦([\u2800-\u28ff]{3})")
+_MARKER = re.compile("⟦([\u2800-\u28ff]{3})")
 _RUNNING_TEXT = {"p", "ul", "ol", "dl", "blockquote", "pre", "table"}
 _INNER = {"li", "dt", "dd", "tr", "tbody", "thead", *_RUNNING_TEXT}
 _SHORT_PAGE = 1000
@@ -48,14 +48,14 @@ def _article(page: Any, found: list[Stretch], length: int) -> set[int]:
     written = {number for number, stretch in enumerate(found) if stretch.places}
     for number in written:
         element, place = max(found[number].places, key=lambda each: len(getattr(*each).strip()))
-        stamp = "".join(chr(_BRAILLE + byte) for byte in number.to_bytes(3))
-        put_words(element, place, f"⟦{stamp}{getattr(element, place)}")
+        marker = "".join(chr(_BRAILLE + byte) for byte in number.to_bytes(3))
+        put_words(element, place, f"⟦{marker}{getattr(element, place)}")
     options = Extractor(comments=False)
     if length < _SHORT_PAGE:  # Otherwise trafilatura rejects a short article and returns the whole page.
         options.min_extracted_size = 1
     document: Any = bare_extraction(page, options=options)
-    stamps = _STAMP.findall("".join(document.body.itertext())) if document else []
-    return written & {int.from_bytes(ord(sign) - _BRAILLE for sign in stamp) for stamp in stamps} or written
+    markers = _MARKER.findall("".join(document.body.itertext())) if document else []
+    return written & {int.from_bytes(ord(sign) - _BRAILLE for sign in marker) for marker in markers} or written
 
 
 def _with_their_neighbours(found: list[Stretch], kept: set[int]) -> set[int]:

@@ -15,7 +15,7 @@ from segformer.corpus.formats.parts.layers import Entry
 from segformer.corpus.source import Source
 from segformer.corpus.splitting import check_text
 from segformer.corpus.values.annotation import Annotation
-from segformer.corpus.values.essay import Essay, FileName, frozen_text, may_be_file_name
+from segformer.corpus.values.essay import Essay, FileName, may_be_file_name, normalised_text
 from segformer.corpus.values.history import (
     BoundaryHistory,
     history_as_json,
@@ -118,7 +118,7 @@ def _essay(given: _Given, source: Source, id: str) -> Essay:
         if blank := [number for number, sentence in enumerate(sentences) if not sentence.strip()]:
             raise InputError(f"Sentence {blank[0]} is empty.")
         return Essay.from_sentences(sentences, **about)
-    if frozen_text(text) != text:
+    if normalised_text(text) != text:
         raise InputError("A text that comes with sentence_spans must be in NFC, with LF line ends.")
     essay = Essay(text=text, spans=spans, **about)
     if has_sentences and sentences != essay.sentences:

@@ -16,7 +16,7 @@ from segformer.corpus.source import Source, parsing
 from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.record import Record
 
-_ROWS_A_GROUP = 200
+_ROWS_PER_GROUP = 200
 _NUMBERS = pa.list_(pa.int32())
 _HISTORY = pa.struct(
     {
@@ -90,7 +90,7 @@ def _record(row: dict[str, Any], source: Source, default_id: str) -> Record:
 def write(entries: Iterable[Entry], stream: IO[bytes]) -> None:
     rows = (_row(essay, layer) for essay, layer in rows_of(entries))
     with pq.ParquetWriter(stream, SCHEMA, compression="zstd") as writer:
-        while batch := list(islice(rows, _ROWS_A_GROUP)):
+        while batch := list(islice(rows, _ROWS_PER_GROUP)):
             writer.write_table(pa.Table.from_pylist(batch, SCHEMA))
 
 

@@ -15,7 +15,7 @@ from segformer.corpus.formats.parts.label_columns import AS_EXPORTED, Labels, la
 from segformer.corpus.formats.parts.layers import Entry, Layer, maker_of, merged, rows_of
 from segformer.corpus.formats.parts.sentence_list import SentenceList
 from segformer.corpus.formats.parts.spans import stated_level
-from segformer.corpus.formats.parts.spreadsheet import cell_text, text_cell
+from segformer.corpus.formats.parts.spreadsheet import escape_cell, unescape_cell
 from segformer.corpus.source import Source
 from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.record import Record
@@ -73,7 +73,7 @@ def _copies(rows: Iterable[Row]) -> Iterator[list[Row]]:
     """Groups consecutive rows by essay and annotator."""
     copy: list[Row] = []
     for number, cells in rows:
-        row = {name: cell_text(cell) for name, cell in cells.items()}
+        row = {name: unescape_cell(cell) for name, cell in cells.items()}
         if copy and (_key(row) != _key(copy[0][1]) or _starts_again(row, copy[0][1])):
             yield copy
             copy = []
@@ -141,7 +141,7 @@ def write(entries: Iterable[Entry], stream: IO[bytes], imported: Iterable[str] =
         about = {header: json_line(each) if isinstance(each, list | dict) else each for header, each in values.items()}
         for row in _rows(essay, layer):
             cells = (row | about).items()
-            table.writerow({name: text_cell(cell) if isinstance(cell, str) else cell for name, cell in cells})
+            table.writerow({name: escape_cell(cell) if isinstance(cell, str) else cell for name, cell in cells})
 
 
 def _rows(essay: Essay, layer: Layer | None) -> Iterator[dict[str, Any]]:

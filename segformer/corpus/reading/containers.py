@@ -26,7 +26,7 @@ _DAMAGE = (OSError, EOFError, zipfile.BadZipFile, lzma.LZMAError, zlib.error, No
 
 
 @dataclass
-class _Allowance:
+class _UnpackBudget:
     """The running totals of files and bytes unpacked from one archive, including nested archives."""
 
     most: int
@@ -107,8 +107,8 @@ def _contents(whole: Source, files: list[Source], unpack: Callable[[Source], Ite
         yield from [source] if isinstance(source, Project) else unpack(source)
 
 
-def _unpacked(source: Source, allowance: _Allowance | None = None, depth: int = 0) -> Iterator[Source]:
-    allowance = allowance or _Allowance(limits.unpacked_bytes(demo=source.options.demo))
+def _unpacked(source: Source, budget: _UnpackBudget | None = None, depth: int = 0) -> Iterator[Source]:
+    budget = budget or _UnpackBudget(limits.unpacked_bytes(demo=source.options.demo))
     try:
         with source.open() as stream:
             magic = stream.read(6)
@@ -120,24 +120,24 @@ def _unpacked(source: Source, allowance: _Allowance | None = None, depth: int = 
         if decompress:
             limits.check(depth + 1, limits.ARCHIVE_DEPTH, "archives within one another", "The nesting")
             path = source.path.with_suffix("") if source.path.suffix.lower() in (".gz", ".xz") else source.path
-            opened = partial(_Unpacking.of, source.open, decompress, allowance)
-            yield from _unpacked(replace(source, path=path, open=opened), allowance, depth + 1)
+            opened = partial(_LimitedStream.of, source.open, decompress, budget)
+            yield from _unpacked(replace(source, path=path, open=opened), budget, depth + 1)
         else:
-            yield from _members(source, allowance, depth)
+            yield from _members(source, budget, depth)
     except (InputError, *_DAMAGE) as error:
         if isinstance(error, limits.LimitError) and depth:
             raise
         yield _failed(source, error)
 
 
-def _members(source: Source, allowance: _Allowance, depth: int) -> Iterator[Source]:
+def _members(source: Source, budget: _UnpackBudget, depth: int) -> Iterator[Source]:
     with source.open() if depth == 0 else io.BytesIO(source.data()) as stream, zipfile.ZipFile(stream) as archive:
         if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):  # An office document.
             yield source
             return
         limits.check(depth + 1, limits.ARCHIVE_DEPTH, "archives within one another", "The nesting")
         # zipfile never gives more than a member declares, so the declared sizes can be trusted.
-        allowance.spend(len(archive.infolist()), sum(member.file_size for member in archive.infolist()))
+        budget.spend(len(archive.infolist()), sum(member.file_size for member in archive.infolist()))
         paths = {member: PurePosixPath(member.filename.replace("\\", "/")) for member in archive.infolist()}
         members = [each for each, path in paths.items() if not (each.is_dir() or any(map(_is_clutter, path.parts)))]
         if not members:
@@ -146,28 +146,28 @@ def _members(source: Source, allowance: _Allowance, depth: int) -> Iterator[Sour
             raise InputError("The archive is protected by a password: unpack it first.")
         files = []
         for member in sorted(members, key=lambda each: each.filename):
-            opened = partial(_Unpacking.of, partial(archive.open, member))
+            opened = partial(_LimitedStream.of, partial(archive.open, member))
             path = paths[member] if paths[member].name else PurePosixPath("essay")
             files.append(replace(source, name=f"{source.name}/{path}", path=path, open=opened, in_archive=True))
-        yield from _contents(source, files, partial(_unpacked, allowance=allowance, depth=depth + 1))
+        yield from _contents(source, files, partial(_unpacked, budget=budget, depth=depth + 1))
 
 
-class _Unpacking(io.RawIOBase):
+class _LimitedStream(io.RawIOBase):
     """A decompressing stream that enforces the size limit, and raises InputError for damaged data."""
 
-    def __init__(self, packed: IO[bytes], unpacked: IO[bytes], allowance: _Allowance) -> None:
-        self._packed, self._unpacked, self._size, self._most = packed, unpacked, allowance.size, allowance.most
+    def __init__(self, packed: IO[bytes], unpacked: IO[bytes], budget: _UnpackBudget) -> None:
+        self._packed, self._unpacked, self._size, self._most = packed, unpacked, budget.size, budget.most
 
     @classmethod
     def of(
         cls,
         opener: Callable[[], IO[bytes]],
         decompress: Callable[..., Any] | None = None,
-        allowance: _Allowance | None = None,
+        budget: _UnpackBudget | None = None,
     ) -> IO[bytes]:
         packed = opener()
         unpacked = decompress(packed) if decompress else packed
-        return io.BufferedReader(cls(packed, unpacked, allowance or _Allowance(limits.UNPACKED_BYTES)))
+        return io.BufferedReader(cls(packed, unpacked, budget or _UnpackBudget(limits.UNPACKED_BYTES)))
 
     def readable(self) -> bool:
         return True

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from segformer.corpus.errors import InputError
 from segformer.corpus.formats.parts.json_items import checked, parsed
-from segformer.corpus.formats.parts.layers import moment_of
+from segformer.corpus.formats.parts.layers import parse_timestamp
 from segformer.corpus.formats.tools.uima import cas_json, xmi
 from segformer.corpus.formats.tools.uima.cas import Cas
 from segformer.corpus.formats.tools.uima.reading import CURATED, UNTOUCHED, Work, id_of, maker_named, record_from
@@ -76,7 +76,7 @@ def _states(project: Project) -> _States:
 
 
 def _records(project: Project, name: str, files: _Files, states: _States) -> Iterator[Record]:
-    by_user = dict(_cases(project, files))
+    by_user = dict(_cas_by_user(project, files))
     if by_user.keys() <= {UNTOUCHED} and any(_is_work(path) and path.suffix != ".zip" for path, _ in files):
         raise InputError(_NO_CAS)
     if not by_user:  # Nobody has opened it yet.
@@ -89,7 +89,7 @@ def _records(project: Project, name: str, files: _Files, states: _States) -> Ite
         finished = stated.state not in _UNFINISHED
         # A document's own timestamp is that of any annotator's last change.
         moment = stated.updated if user == CURATED else stated.timestamp or stated.updated
-        works.append(Work(cas, maker_named(user, name), finished, moment_of(moment)))
+        works.append(Work(cas, maker_named(user, name), finished, parse_timestamp(moment)))
     if len({work.cas.text for work in works}) > 1:
         raise InputError("Its annotators' files differ in their text: read them one by one.")
     record = record_from(works, project, id_of(name))
@@ -98,7 +98,7 @@ def _records(project: Project, name: str, files: _Files, states: _States) -> Ite
     yield record
 
 
-def _cases(project: Project, files: _Files) -> Iterator[tuple[str, Cas]]:
+def _cas_by_user(project: Project, files: _Files) -> Iterator[tuple[str, Cas]]:
     """Yields (user, CAS) pairs. Each XMI file comes in its own ZIP, with its type system."""
     for path, file in files:
         if path.parts[0] not in ("annotation", "curation"):

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 from segformer.corpus.errors import InputError
 from segformer.corpus.limits import LimitError
 from segformer.corpus.reading.projects import Project
-from segformer.corpus.reading.recognition import is_our_page, recognised
+from segformer.corpus.reading.recognition import detect_format, is_our_page
 from segformer.corpus.source import NoEssaysError, Source, parsing
 from segformer.corpus.values.record import Record
 
-_ALSO_CALLED = {"txt": "text", "md": "markdown"}
+_ALIASES = {"txt": "text", "md": "markdown"}
 
 FORMATS = (
     *("text", "markdown", "docx", "odt", "rtf", "pdf", "html", "srt", "vtt", "conllu", "csv", "tsv", "xlsx"),
@@ -24,7 +24,7 @@ SUFFIXES = (
 
 
 def checked_format(name: str) -> str:
-    name = _ALSO_CALLED.get(name.lower(), name.lower())
+    name = _ALIASES.get(name.lower(), name.lower())
     if name not in FORMATS:
         raise InputError(f"{name!r} is not a format that can be read: choose from {', '.join(FORMATS)}.")
     return name
@@ -47,7 +47,7 @@ def _records(source: Source) -> Iterator[Record]:
         raise InputError(f"{error.strerror}.") from error
     with parsing("file"):
         named = "inception" if isinstance(source, Project) else source.options.format
-        name = source.format = checked_format(named or recognised(source))
+        name = source.format = checked_format(named or detect_format(source))
         records = _reader_for(name, source)(source)
         first = next(records, None)
         if first is None:

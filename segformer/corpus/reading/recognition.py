@@ -34,7 +34,7 @@ _XMI = re.compile(r"(?:<!DOCTYPE.*?>\s*)?<(?:\w+:)?XMI\b", re.DOTALL)
 _CAS_JSON = re.compile(r'(?:\[\s*)?\{\s*"(?:%[A-Z_]+|_context|_views|_referenced_fss)"\s*:')
 
 
-def recognised(source: Source) -> str:
+def detect_format(source: Source) -> str:
     head = source.head()
     for signature, name in _SIGNATURES.items():
         if head.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(signature):

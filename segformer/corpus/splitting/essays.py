@@ -11,7 +11,7 @@ from segformer.corpus.splitting.headings import with_guessed_headings
 from segformer.corpus.splitting.layout import Block, Passage, blocks_of_passages, blocks_of_text
 from segformer.corpus.splitting.sentences import sentence_spans
 from segformer.corpus.splitting.units import usable_units
-from segformer.corpus.values.essay import Essay, Span, frozen_text
+from segformer.corpus.values.essay import Essay, Span, normalised_text
 from segformer.corpus.values.language import checked_language, detect_language
 
 Warn = Callable[[str], None]
@@ -32,7 +32,7 @@ def split_essay(
 ) -> Essay:
     """The essay keeps the whole text. With `markdown` it holds the text as it reads, without the markup."""
     check_text(text)
-    text = frozen_text(text)
+    text = normalised_text(text)
     language = checked_language(language) if language else None
     if markdown:
         from segformer.corpus.splitting.markdown import markdown_passages

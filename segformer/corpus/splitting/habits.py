@@ -8,10 +8,10 @@ from segformer.corpus.splitting.abbreviations import abbreviations_of
 
 _SAMPLE = 20_000
 _WORD_AFTER_STOP = re.compile(r"[.?!](?:(?<=[^\W\d_]{4}.)|(?<=[^\W\d_] \.)) ([^\W\d_])")
-_SLIP = re.compile(r"[a-zß-ÿ]{2}(?:[.?!][\"”]?[A-ZÀ-Þ]|,[a-z]{2}| [,.](?![.\d])|  [a-z])")
+_TYPO = re.compile(r"[a-zß-ÿ]{2}(?:[.?!][\"”]?[A-ZÀ-Þ]|,[a-z]{2}| [,.](?![.\d])|  [a-z])")
 _WORD = re.compile(r"[^\W\d_]+")
 _QUOTATION = re.compile(r"[\"“„«][^\"“”«»]{0,1000}[\"“”»]")
-_CHARACTERS_A_SIGN = 190
+_CHARACTERS_PER_CLUE = 190
 """A text counts as unedited if it has one typo or personal word per this many characters.
 
 This is about the highest value at which the splitting benchmark loses under 0.1 F1 on `wiki-en.validation`.
@@ -35,6 +35,6 @@ def habits_of(text: str, language: str) -> Habits:
     if small >= max(2, len(starts) / 12):
         return Habits("sometimes", True)
     personal = abbreviations_of(language).personal
-    signs = small + len(_SLIP.findall(sample))
-    signs += sum(word.lower() in personal for word in _WORD.findall(_QUOTATION.sub(" ", sample)))
-    return Habits("always", max(1, signs) * _CHARACTERS_A_SIGN >= len(sample))
+    clues = small + len(_TYPO.findall(sample))
+    clues += sum(word.lower() in personal for word in _WORD.findall(_QUOTATION.sub(" ", sample)))
+    return Habits("always", max(1, clues) * _CHARACTERS_PER_CLUE >= len(sample))

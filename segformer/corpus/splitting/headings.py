@@ -21,7 +21,7 @@ _INNER_STOP = re.compile(r"[^\W\d_]{4}\. +\S+ \S+ \S")
 _ASKS = re.compile(r"(?:wh|how|w[aeio]|pourquoi|comment|qu)", re.IGNORECASE)
 
 
-def heads_by_its_type(words: str) -> bool:
+def could_be_styled_heading(words: str) -> bool:
     """Whether a line in a bold or large font can be a heading, as opposed to a caption or an emphasised sentence."""
     is_sentence = words.endswith((",", ";", "。")) or (words.endswith(".") and words.count(" ") > 1)
     return len(words) <= _LONGEST_IN_TYPE and any(map(str.isalpha, words)) and not (is_sentence or CAPTION.match(words))

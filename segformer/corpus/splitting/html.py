@@ -8,7 +8,7 @@ from typing import Any
 from lxml import etree, html
 
 from segformer.corpus.errors import InputError
-from segformer.corpus.splitting.headings import heads_by_its_type
+from segformer.corpus.splitting.headings import could_be_styled_heading
 from segformer.corpus.splitting.layout import UNSTATED_DEPTH, Passage
 
 HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
@@ -46,7 +46,7 @@ class Stretch:
     def is_heading(self) -> bool:
         """Whether it is inside a heading tag, or is a short line in bold."""
         in_type = self.is_bold and not self.is_item and self.block.tag in ("p", "div", "body", "center")
-        return bool(self.places) and (self.in_heading or (in_type and heads_by_its_type(self.text)))
+        return bool(self.places) and (self.in_heading or (in_type and could_be_styled_heading(self.text)))
 
     def passages(self) -> list[Passage]:
         text = "".join(self.parts)

@@ -8,7 +8,7 @@ from typing import Literal
 
 from segformer.corpus import limits
 from segformer.corpus.splitting.marks import IDEOGRAPH, LIST_MARK, ends_sentence
-from segformer.corpus.values.essay import frozen_text
+from segformer.corpus.values.essay import normalised_text
 
 Kind = Literal["prose", "heading", "item", "never heading"]
 """"never heading" is prose that is not guessed to be a heading however short, such as a table cell."""
@@ -24,7 +24,7 @@ UNSTATED_DEPTH = 99
 """The depth of a heading that is recognised only by its appearance. It ranks below every stated depth."""
 
 
-def depth_by_type(size: float, body_size: float) -> float:
+def depth_from_font_size(size: float, body_size: float) -> float:
     """A heading's depth from its font size: a larger font gives a smaller depth."""
     return UNSTATED_DEPTH - round(size / (body_size or 1) - 1, 1)
 
@@ -60,7 +60,7 @@ def blocks_of_passages(passages: Iterable[Passage]) -> tuple[str, list[Block]]:
     parts: list[str] = []
     blocks: list[Block] = []
     for passage in passages:
-        words = re.sub(r"[^\S\xa0\u202f\u3000]+", " ", frozen_text(passage.text.replace("\xad", ""))).strip()
+        words = re.sub(r"[^\S\xa0\u202f\u3000]+", " ", normalised_text(passage.text.replace("\xad", ""))).strip()
         if not words:
             continue
         words, kind = _SYMBOL_BULLET.sub("• ", words), passage.kind

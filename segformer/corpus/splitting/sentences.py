@@ -104,12 +104,12 @@ def _ends_here(
             return len(stop) == 1 and stop != "…"
         if not (habits.unedited and _lacks_a_space(before, word, ending, after, known)):
             return False
-    if ending["number"] and not ending["closers"] and not _takes_a_note(word, next_word, known):
+    if ending["number"] and not ending["closers"] and not _has_footnote_number(word, next_word, known):
         return False
     if next_word.islower() and habits.capitals != "never":
         if ending["closers"] or stop[-1] == "…" or ".." in stop or after["opening"]:
             return False
-        if habits.capitals == "always" and not (habits.unedited and _is_a_slip(word, next_word, known)):
+        if habits.capitals == "always" and not (habits.unedited and _lacks_a_capital(word, next_word, known)):
             return False
     if stop != ".":
         return True
@@ -140,14 +140,14 @@ def _lacks_a_space(before: str, word: str, ending: re.Match[str], after: re.Matc
     return is_opener or (is_plain and ending["stop"] == "." and (word[0].islower() or not after["dot"]))
 
 
-def _takes_a_note(word: str, next_word: str, known: Abbreviations) -> bool:
+def _has_footnote_number(word: str, next_word: str, known: Abbreviations) -> bool:
     """Whether digits right after this word's stop are a note's number."""
     if word[-1:].isdigit():
         return bool(re.fullmatch(r"(?:1[5-9]|20)\d\d", word)) and known.opens_sentence(next_word)
     return len(word) != 1 and word.lower() not in known.before_numbers and not next_word[:1].isdigit()
 
 
-def _is_a_slip(word: str, next_word: str, known: Abbreviations) -> bool:
+def _lacks_a_capital(word: str, next_word: str, known: Abbreviations) -> bool:
     """Whether the writer just forgot a capital. Otherwise the full stop belongs to an abbreviation or a name."""
     return word.isalpha() and word.islower() and (next_word in known.speakers or len(word) > 5)
 

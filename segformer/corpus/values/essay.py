@@ -19,7 +19,7 @@ Span = tuple[int, int]
 """Code points into an essay's text, the end excluded."""
 
 
-def frozen_text(text: str) -> str:
+def normalised_text(text: str) -> str:
     """The form in which every text is stored: NFC, with LF line ends."""
     return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n"))
 
@@ -100,7 +100,7 @@ class Essay:
         parts: list[str] = []
         spans: list[Span] = []
         position = 0
-        for number, sentence in enumerate(map(frozen_text, sentences)):
+        for number, sentence in enumerate(map(normalised_text, sentences)):
             before = "" if number == 0 else "\n\n" if number in breaks else between_sentences
             start = position + len(before)
             position = start + len(sentence)

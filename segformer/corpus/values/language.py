@@ -43,7 +43,7 @@ _CODES = {name.lower(): code for code, name in LANGUAGE_NAMES.items()}
 # Written Wu and Cantonese are taken for Chinese: the identifier confuses them, and they are treated alike here.
 _SAME_AS = {"wuu": "zh", "yue": "zh"}
 # Priors, added to the log-likelihood. They decide for a few words, and are negligible for a paragraph.
-_HEAD_STARTS = dict.fromkeys(LANGUAGE_NAMES, 12.0) | {"en": 20.0, "de": 16.0, "fr": 16.0, "zh": 16.0}
+_PRIORS = dict.fromkeys(LANGUAGE_NAMES, 12.0) | {"en": 20.0, "de": 16.0, "fr": 16.0, "zh": 16.0}
 _SAMPLE = 1000
 # A lead in log-likelihood must exceed both the absolute and the relative margin. Close languages such as Danish and
 # Norwegian stay under the relative one.
@@ -57,7 +57,7 @@ def detect_language(text: str) -> str:
     return _likeliest(_scores(text), text)
 
 
-def language_despite(stated: object, text: str) -> str:
+def plausible_language(stated: object, text: str) -> str:
     """What a `language` column states, unless that is no known language or the text clearly is in another.
 
     In learner corpora such a column often holds the writer's first language.
@@ -85,7 +85,7 @@ def _scores(text: str) -> dict[str, float]:
 def _likeliest(scores: dict[str, float], text: str) -> str:
     if len(set(scores.values())) <= 1:
         return "zh" if re.search("[一-鿿]", text) else "en"
-    best = max(scores, key=lambda code: scores[code] + _HEAD_STARTS.get(code, 0.0))
+    best = max(scores, key=lambda code: scores[code] + _PRIORS.get(code, 0.0))
     return _SAME_AS.get(best, best)
 
 

@@ -23,7 +23,7 @@ def subset_of_hash(text_hash: str, shares: Shares = DEFAULT_SHARES) -> Subset:
     return "train" if percentile < shares[0] else "validation" if percentile < shares[0] + shares[1] else "test"
 
 
-def parsed_shares(typed: str) -> Shares:
+def parse_shares(typed: str) -> Shares:
     match = re.fullmatch(r"\s*(\d{1,3})[/,: ]+(\d{1,3})[/,: ]+(\d{1,3})\s*", typed)
     if not match or sum(map(int, match.groups())) != 100:
         raise UserError(f"The shares must be three percentages that add up to 100, such as 80/10/10, not {typed!r}.")

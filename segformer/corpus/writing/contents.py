@@ -59,7 +59,7 @@ class Contents:
     columns: Counter[str] = field(default_factory=Counter)
     """The imported columns that are exported."""
     unpicked_columns: Counter[str] = field(default_factory=Counter)
-    unheld_columns: Counter[str] = field(default_factory=Counter)
+    unsupported_columns: Counter[str] = field(default_factory=Counter)
     """Columns that were asked for, but that the format cannot hold."""
     notes: int = 0
     """The number of notes that are left out."""
@@ -82,7 +82,7 @@ class Contents:
 
     def add(self, entry: Entry, stored: Record, subset: str | None, format: Format) -> None:
         """`stored` is the entry's record before private data was removed."""
-        (self.columns if format.holds_columns else self.unheld_columns).update(entry.essay.metadata.keys())
+        (self.columns if format.holds_columns else self.unsupported_columns).update(entry.essay.metadata.keys())
         self.unpicked_columns.update(name for name in stored.essay.metadata if name not in entry.essay.metadata)
         if not self.is_complete:
             self.notes += sum(bool(each.note) for work in stored.annotations for each in work.segmentation.segments)
@@ -140,8 +140,8 @@ class Contents:
             yield f"Essays whose boundaries of all levels look alike, since this format has none: {self.flattened:,}."
         if self.excluded and self.is_complete:
             yield f"Excluded sentences, which stay in the text: {self.excluded:,}."
-        if self.unheld_columns:
-            yield f"Imported columns for which this format has no place: {listed(self.unheld_columns)}."
+        if self.unsupported_columns:
+            yield f"Imported columns for which this format has no place: {listed(self.unsupported_columns)}."
         for subset, share in zip(SUBSETS, self.shares or (0, 0, 0), strict=True):
             if share and not self.subsets[subset]:
                 yield f"No essay falls into the {subset} set, so none is written."

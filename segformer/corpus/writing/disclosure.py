@@ -80,7 +80,7 @@ def with_lines_masked(record: Record) -> Record:
     )
 
 
-def has_telling_id(essay: Essay) -> bool:
+def has_revealing_id(essay: Essay) -> bool:
     """Whether the id reveals something: a file name, or a text hash that would confirm a guess at a masked line."""
     return isinstance(essay.id, FileName) or bool(essay.excluded and essay.hash[:8] in essay.id)
 
@@ -119,9 +119,9 @@ def without_names(description: Description, people: Iterable[str]) -> Descriptio
     """Replaces people's names in the guidelines with `[name]`. A pseudonym there would reveal who it belongs to."""
     forms = {form for name in people for form in (name, name.title(), *filter(str.istitle, name.split()))}
     # Skip very short names such as `me`, which are also ordinary words.
-    told_apart = sorted((form for form in forms if len(form.encode()) > 2), key=len, reverse=True)
-    if not told_apart:
+    distinctive = sorted((form for form in forms if len(form.encode()) > 2), key=len, reverse=True)
+    if not distinctive:
         return description
-    names = re.compile(f"(?<!{_IN_A_WORD})(?:{'|'.join(map(re.escape, told_apart))})(?!{_IN_A_WORD})")
+    names = re.compile(f"(?<!{_IN_A_WORD})(?:{'|'.join(map(re.escape, distinctive))})(?!{_IN_A_WORD})")
     labels = {label: names.sub(_NAME_LEFT_OUT, words) for label, words in description.label_descriptions.items()}
     return replace(description, guidelines=names.sub(_NAME_LEFT_OUT, description.guidelines), label_descriptions=labels)

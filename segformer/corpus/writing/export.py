@@ -12,7 +12,7 @@ from segformer.corpus.formats.parts.file_names import UniqueNames, maker_mark, s
 from segformer.corpus.formats.parts.layers import Entry
 from segformer.corpus.source import OffsetUnit
 from segformer.corpus.values.language import checked_language
-from segformer.corpus.values.partition import SUBSETS, Shares, Subset, parsed_shares, subset_of
+from segformer.corpus.values.partition import SUBSETS, Shares, Subset, parse_shares, subset_of
 from segformer.corpus.values.publication import Description
 from segformer.corpus.values.record import Record
 from segformer.corpus.values.segmentation import LEVELS
@@ -21,7 +21,7 @@ from segformer.corpus.writing.contents import Contents, listed
 from segformer.corpus.writing.data_card import data_card
 from segformer.corpus.writing.disclosure import (
     Pseudonyms,
-    has_telling_id,
+    has_revealing_id,
     publishable,
     under_pseudonym,
     with_lines_masked,
@@ -76,7 +76,7 @@ class Export:
             name=name,
             format=format_named(options.format),
             choice=choice,
-            shares=None if options.split is None else parsed_shares(options.split),
+            shares=None if options.split is None else parse_shares(options.split),
             data_card=options.data_card,
             offsets=options.offsets,
             columns=options.metadata,
@@ -88,7 +88,7 @@ class Export:
     @property
     def has_main_file(self) -> bool:
         """Whether all essays go into one file."""
-        return not (self.format.file_an_essay or self.shares)
+        return not (self.format.one_file_per_essay or self.shares)
 
     @property
     def is_one_file(self) -> bool:
@@ -108,14 +108,14 @@ class Export:
 
     def survey(self, records: Iterable[Record], pseudonyms: Pseudonyms, only: Subset | None = None) -> Contents:
         """Counts what the export would hold, without writing it."""
-        contents = self._no_contents(pseudonyms)
+        contents = self._empty_contents(pseudonyms)
         for _ in self._entries(records, pseudonyms, contents, only):
             pass
         return contents
 
     def write(self, records: Callable[[], Iterable[Record]], open_file: Opener, pseudonyms: Pseudonyms) -> Contents:
         """`records` is called once for each subset, so that only one file is open at a time. No file is left empty."""
-        contents, description = self._no_contents(pseudonyms), self._disclosed(pseudonyms)
+        contents, description = self._empty_contents(pseudonyms), self._disclosed(pseudonyms)
         settings: list[Any] = [self.offsets] if self.offsets else []
         if self.format.name == "csv" and (self.columns or self.complete):
             settings.append(list(self.survey(records(), pseudonyms).columns))
@@ -123,8 +123,8 @@ class Export:
             if self.format.name == "tei":  # The TEI header holds counts, so they are needed first.
                 settings = [self.survey(records(), pseudonyms, subset).described(description)]
             entries = self._entries(records(), pseudonyms, contents, subset)
-            if self.format.file_an_essay:
-                self._write_a_file_an_essay(entries, f"{subset}/" if subset else "", open_file)
+            if self.format.one_file_per_essay:
+                self._write_essay_files(entries, f"{subset}/" if subset else "", open_file)
             elif first := next(entries, None):
                 with open_file(subset + self.format.suffix if subset else self.main_file) as stream:
                     self.format.module.write(chain([first], entries), stream, *settings)
@@ -141,7 +141,7 @@ class Export:
     def _disclosed(self, pseudonyms: Pseudonyms) -> Description:
         return self.description if self.complete else without_names(self.description, pseudonyms)
 
-    def _no_contents(self, pseudonyms: Pseudonyms) -> Contents:
+    def _empty_contents(self, pseudonyms: Pseudonyms) -> Contents:
         hides_names = self._is_described and self._disclosed(pseudonyms) != self.description
         return Contents(self.shares, self.complete, hides_names=hides_names)
 
@@ -182,7 +182,7 @@ class Export:
         """Returns the record with its exported text and id, and whether that id is a pseudonym."""
         record = stored if self.complete else with_lines_masked(stored)
         essay = record.essay
-        if not (self.complete or self.file_names) and has_telling_id(stored.essay):
+        if not (self.complete or self.file_names) and has_revealing_id(stored.essay):
             return replace(record, essay=under_pseudonym(essay, self.essay_ids.pseudonym(stored.essay, essay))), True
         id = self.essay_ids.own(stored.essay)
         return record if id == essay.id else replace(record, essay=replace(essay, id=id)), False
@@ -197,7 +197,7 @@ class Export:
             return replace(entry, layers=tuple(each for each in entry.layers if each.maker.kind != "gold"))
         return entry
 
-    def _write_a_file_an_essay(self, entries: Iterable[Entry], folder: str, open_file: Opener) -> None:
+    def _write_essay_files(self, entries: Iterable[Entry], folder: str, open_file: Opener) -> None:
         names, strict = UniqueNames(), self.format.strict_names
         for entry in entries:
             for layer in entry.layers or (None,):

@@ -14,7 +14,7 @@ class Format:
     title: str
     suffix: str
     purpose: str
-    file_an_essay: bool = False
+    one_file_per_essay: bool = False
     """If true, the module has `render(essay, layer)`. Otherwise it has `write(entries, stream)`."""
     needs_boundaries: bool = False
     counts_characters: bool = False
@@ -33,8 +33,8 @@ class Format:
         return _module_for(self.name)
 
 
-def _file_an_essay(name: str, title: str, suffix: str, purpose: str, **abilities: Any) -> Format:
-    return Format(name, title, suffix, purpose, file_an_essay=True, needs_boundaries=True, **abilities)
+def _per_essay_format(name: str, title: str, suffix: str, purpose: str, **abilities: Any) -> Format:
+    return Format(name, title, suffix, purpose, one_file_per_essay=True, needs_boundaries=True, **abilities)
 
 
 def _spans(name: str, title: str, suffix: str, purpose: str, *, nests: bool = True) -> Format:
@@ -42,7 +42,7 @@ def _spans(name: str, title: str, suffix: str, purpose: str, *, nests: bool = Tr
 
 
 def _uima(name: str, title: str, suffix: str, purpose: str) -> Format:
-    return Format(name, title, suffix, purpose, file_an_essay=True, strict_names=True, companion=TYPE_SYSTEM)
+    return Format(name, title, suffix, purpose, one_file_per_essay=True, strict_names=True, companion=TYPE_SYSTEM)
 
 
 FORMATS = {
@@ -61,10 +61,10 @@ FORMATS = {
         Format("spacy", "spaCy", ".spacy", "A DocBin with sentence starts and a span a segment."),
         Format("tei", "TEI", ".xml", "XML for corpus tools, with a div a topic."),
         _spans("wikisection", "WikiSection", ".json", "For code written for the WikiSection data set.", nests=False),
-        _file_an_essay(
+        _per_essay_format(
             "ref", "REF", ".ref", "Choi's format. A file an essay, a sentence a line.", holds_columns=False, nests=False
         ),
-        _file_an_essay(
+        _per_essay_format(
             "wiki727", "Wiki-727K", ".txt", "For code written for Wiki-727K. A file an essay.", holds_columns=False
         ),
         Format(
@@ -76,8 +76,8 @@ FORMATS = {
             holds_columns=False,
             nests=False,
         ),
-        _file_an_essay("markdown", "Markdown", ".md", "For reading. A heading a segment."),
-        _file_an_essay("html", "HTML", ".html", "For reading and printing. A heading a segment."),
+        _per_essay_format("markdown", "Markdown", ".md", "For reading. A heading a segment."),
+        _per_essay_format("html", "HTML", ".html", "For reading and printing. A heading a segment."),
     )
 }
 

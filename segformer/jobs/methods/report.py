@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from segformer.corpus.formats.parts.spreadsheet import text_cell
+from segformer.corpus.formats.parts.spreadsheet import escape_cell
 from segformer.corpus.measures.bootstrap import Estimate
 from segformer.corpus.measures.glossary import MEASURES
 
@@ -63,7 +63,14 @@ def as_csv(report: Report) -> bytes:
     writer.writerow(("table", "essays", "k", "name", "kind", "detail", "measure", "value", "low", "high"))
     for table in report.tables:
         for row in table.rows:
-            about = (table.title, table.essays, _rounded(table.k), text_cell(row.name), row.kind, text_cell(row.detail))
+            about = (
+                table.title,
+                table.essays,
+                _rounded(table.k),
+                escape_cell(row.name),
+                row.kind,
+                escape_cell(row.detail),
+            )
             for measure in table.measures:
                 figure = row.figures[measure]
                 writer.writerow((*about, measure, *map(_rounded, (figure.value, figure.low, figure.high))))

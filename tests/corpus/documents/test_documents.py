@@ -97,7 +97,7 @@ def test_a_scanned_page_among_others_is_reported():
     ],
 )
 def test_hyphenation_is_mended(lines, mended):
-    assert Hyphenation(lines).mended(lines) == mended
+    assert Hyphenation(lines).join_lines(lines) == mended
 
 
 SRT = """1

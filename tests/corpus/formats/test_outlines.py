@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from segformer.corpus.errors import InputError, UserError
-from segformer.corpus.formats.parts.layers import without_empty_end
+from segformer.corpus.formats.parts.layers import strip_empty_sublabels
 from segformer.corpus.values.annotation import Annotation
 from segformer.corpus.values.proposal import Proposal
 from segformer.corpus.values.record import Record
@@ -42,7 +42,9 @@ def outlines(draw):
     labels = st.sampled_from([None, "a", "b"])
     levels = draw(st.dictionaries(st.integers(1, 11), st.integers(1, 3))) | {0: 1}
     segments = (
-        Segment(start, None, draw(labels), None, level, without_empty_end(draw(st.lists(labels, max_size=3 - level))))
+        Segment(
+            start, None, draw(labels), None, level, strip_empty_sublabels(draw(st.lists(labels, max_size=3 - level)))
+        )
         for start, level in sorted(levels.items())
     )
     return Segmentation(12, tuple(segments))

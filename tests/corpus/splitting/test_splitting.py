@@ -11,7 +11,7 @@ from segformer.corpus import limits
 from segformer.corpus.errors import InputError, UserError
 from segformer.corpus.reading import read_path
 from segformer.corpus.splitting import split_essay
-from segformer.corpus.values.essay import frozen_text
+from segformer.corpus.values.essay import normalised_text
 from segformer.corpus.values.language import checked_language, detect_language
 from tests.corpus.files import folded
 
@@ -111,7 +111,7 @@ PIECES = [
 def test_splitting_loses_no_character(typed, language):
     text = "A" + typed.translate(dict.fromkeys((*range(9), *range(14, 27), 127, 65533), "x"))
     essay = split(text, language=language)
-    assert essay.text == frozen_text(text)
+    assert essay.text == normalised_text(text)
     if not essay.headings or not set("#=-") & set(text):  # The marks of a heading lie between the sentences.
         assert "".join("".join(essay.sentences).split()) == "".join(essay.text.split())
     assert all(sentence == sentence.strip() for sentence in essay.sentences)

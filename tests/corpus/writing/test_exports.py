@@ -8,7 +8,7 @@ import pytest
 
 from segformer.corpus.errors import UserError
 from segformer.corpus.values.essay import Essay
-from segformer.corpus.values.partition import parsed_shares, subset_of
+from segformer.corpus.values.partition import parse_shares, subset_of
 from segformer.corpus.values.record import Record
 from segformer.corpus.values.segmentation import Segmentation
 from segformer.corpus.writing.choice import Choice
@@ -70,7 +70,7 @@ def test_the_split_is_stable_as_the_project_grows():
     )
     assert subset_of(replace(ESSAY, id="renamed")) == subset_of(ESSAY)
     with pytest.raises(UserError, match="add up to 100"):
-        parsed_shares("80/10/20")
+        parse_shares("80/10/20")
 
 
 def test_the_data_card_says_who_labelled_what():

@@ -12,13 +12,13 @@ _FORMS = {
 }
 
 
-def linear(element: Any) -> str:
+def equation_text(element: Any) -> str:
     tag = tag_of(element)
     if tag in ("del", "annotation") or tag.endswith("Pr"):
         return ""
     if not len(element):
         return element.text or "" if tag == "t" else (element.text or "").strip()
-    parts = [linear(child) for child in element if not tag_of(child).endswith("Pr")]
+    parts = [equation_text(child) for child in element if not tag_of(child).endswith("Pr")]
     if tag in _FORMS and len(parts) == _FORMS[tag].count("{}"):
         return _FORMS[tag].format(*map(_grouped, parts))
     if tag in ("rad", "msqrt"):

@@ -5,17 +5,24 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from segformer.corpus.documents.office.equations import linear
+from segformer.corpus.documents.office.equations import equation_text
 from segformer.corpus.documents.office.package import Package, tag_of
-from segformer.corpus.documents.office.paragraphs import Document, Look, Paragraph, Role, depth_of_style, role_of_style
+from segformer.corpus.documents.office.paragraphs import (
+    Document,
+    Paragraph,
+    Role,
+    TextStyle,
+    depth_of_style,
+    role_of_style,
+)
 from segformer.corpus.errors import InputError
 from segformer.corpus.source import Source, parsing
 from segformer.corpus.values.record import Record
 
 Properties = dict[str, Any]
 
-_ASIDE = {"note", "annotation", "tracked-changes", "table-of-content", "ruby-text", "hidden-text", "forms", "number"}
-_SIGNS = {"s": " ", "tab": " ", "line-break": "\n"}
+_SKIPPED = {"note", "annotation", "tracked-changes", "table-of-content", "ruby-text", "hidden-text", "forms", "number"}
+_CHARACTERS = {"s": " ", "tab": " ", "line-break": "\n"}
 _SHAPES = "{urn:oasis:names:tc:opendocument:xmlns:drawing:1.0}"
 
 
@@ -44,7 +51,7 @@ class _Walk:
     def blocks(self, parent: Any, role: Role) -> None:
         for child in parent:
             tag = tag_of(child)
-            if tag in _ASIDE or _attributes(child).get("display") == "none":
+            if tag in _SKIPPED or _attributes(child).get("display") == "none":
                 continue
             if tag in ("p", "h"):
                 self._paragraph(child, "heading" if tag == "h" else role)
@@ -68,18 +75,18 @@ class _Walk:
     def _inline(self, element: Any, properties: Properties, paragraph: Paragraph, shapes: list[Any]) -> None:
         def add(words: str | None) -> None:
             if words and properties.get("display") != "none":
-                paragraph.runs.append((words, _look(properties)))
+                paragraph.runs.append((words, _text_style(properties)))
 
         add((element.text or "").replace("\n", " "))
         for child in element:
             tag = tag_of(child)
-            if tag in _SIGNS:
-                add(_SIGNS[tag])
+            if tag in _CHARACTERS:
+                add(_CHARACTERS[tag])
             elif formula := self._formula(child):
                 add(formula)
             elif str(child.tag).startswith(_SHAPES):
                 shapes.append(child)
-            elif tag not in _ASIDE:
+            elif tag not in _SKIPPED:
                 self._inline(child, properties | self._style(_attributes(child).get("style-name")), paragraph, shapes)
             add((child.tail or "").replace("\n", " "))
 
@@ -89,7 +96,7 @@ class _Walk:
         name = _attributes(embedded).get("href", "").removeprefix("./").rstrip("/") + "/content.xml"
         formula = self._package.xml(name) if name in self._package.names else embedded.find("{*}math")
         if formula is not None and tag_of(formula) == "math":
-            return linear(formula)
+            return equation_text(formula)
         self.document.pictures += 1
         return ""
 
@@ -114,10 +121,10 @@ def _depth(level: str | None) -> int | None:
     return int(level) if level and level.isdecimal() else None
 
 
-def _look(properties: Properties) -> Look:
+def _text_style(properties: Properties) -> TextStyle:
     size = re.fullmatch(r"(\d+(?:\.\d+)?)(pt|%)", properties.get("font-size", ""))
     points = float(size[1]) * (0.12 if size[2] == "%" else 1) if size else 12
-    return Look(properties.get("font-weight") in ("bold", "600", "700", "800", "900"), points)
+    return TextStyle(properties.get("font-weight") in ("bold", "600", "700", "800", "900"), points)
 
 
 def _attributes(element: Any) -> dict[str, str]:

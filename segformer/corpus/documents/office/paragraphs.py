@@ -10,8 +10,8 @@ from typing import Literal, NamedTuple
 from segformer.corpus import limits
 from segformer.corpus.source import Source
 from segformer.corpus.splitting import Passage
-from segformer.corpus.splitting.headings import CAPTION, heads_by_its_type
-from segformer.corpus.splitting.layout import UNSTATED_DEPTH, Kind, depth_by_type
+from segformer.corpus.splitting.headings import CAPTION, could_be_styled_heading
+from segformer.corpus.splitting.layout import UNSTATED_DEPTH, Kind, depth_from_font_size
 from segformer.corpus.values.record import Record
 
 Role = Literal["body", "title", "heading", "item", "cell", "contents"]
@@ -20,7 +20,7 @@ Role = Literal["body", "title", "heading", "item", "cell", "contents"]
 _LARGER = 1.15
 
 
-class Look(NamedTuple):
+class TextStyle(NamedTuple):
     bold: bool
     size: float
 
@@ -28,7 +28,7 @@ class Look(NamedTuple):
 @dataclass
 class Paragraph:
     role: Role = "body"
-    runs: list[tuple[str, Look]] = field(default_factory=list)
+    runs: list[tuple[str, TextStyle]] = field(default_factory=list)
     depth: int | None = None
     """The level in the document's outline, from 1."""
 
@@ -53,7 +53,7 @@ class Document:
         return Record(essay=source.essay(self._passages(), title, pictures=self.pictures))
 
     def _passages(self) -> Iterator[Passage]:
-        body = _body_look(self.paragraphs)
+        body = _body_style(self.paragraphs)
         for number, paragraph in enumerate(self.paragraphs):
             following = self.paragraphs[number + 1 : number + 2]
             leads = bool(following) and following[0].role != paragraph.role
@@ -64,9 +64,9 @@ class Document:
             elif paragraph.role == "cell":
                 yield from Passage.from_lines(paragraph.text, "never heading")
             elif paragraph.role == "body":
-                yield from _by_type(paragraph, body, is_last=not following)
+                yield from _split_by_font(paragraph, body, is_last=not following)
             elif leads and self.paragraphs[number - 1].role != "item" and _stands_out(paragraph, body):
-                yield _heading_by_type([paragraph], body)  # A numbered heading, stored as a list of one item.
+                yield _heading_from_font([paragraph], body)  # A numbered heading, stored as a list of one item.
             else:
                 yield Passage(f"- {paragraph.text}", "item")
 
@@ -82,16 +82,16 @@ def depth_of_style(name: str) -> int | None:
     return int(heading[1]) if heading else None
 
 
-def _body_look(paragraphs: list[Paragraph]) -> Look:
-    looks: Counter[Look] = Counter()
-    prose = [each for each in paragraphs if not heads_by_its_type(each.text.strip())]
+def _body_style(paragraphs: list[Paragraph]) -> TextStyle:
+    looks: Counter[TextStyle] = Counter()
+    prose = [each for each in paragraphs if not could_be_styled_heading(each.text.strip())]
     for paragraph in prose or paragraphs:
         for words, look in paragraph.runs:
             looks[look] += len(words)
-    return max(looks, key=looks.__getitem__, default=Look(False, 0))
+    return max(looks, key=looks.__getitem__, default=TextStyle(False, 0))
 
 
-def _by_type(paragraph: Paragraph, body: Look, *, is_last: bool) -> Iterator[Passage]:
+def _split_by_font(paragraph: Paragraph, body: TextStyle, *, is_last: bool) -> Iterator[Passage]:
     """Splits a body paragraph into headings and prose by font. A heading may be just one line of the paragraph."""
     lines = [Paragraph()]
     for words, look in paragraph.runs:
@@ -103,15 +103,15 @@ def _by_type(paragraph: Paragraph, body: Look, *, is_last: bool) -> Iterator[Pas
         alike = list(run)
         text = "\n".join(line.text for line in alike)
         kind: Kind = "never heading" if CAPTION.match(text) else "prose"
-        yield from [_heading_by_type(alike, body)] if is_heading else Passage.from_lines(text, kind)
+        yield from [_heading_from_font(alike, body)] if is_heading else Passage.from_lines(text, kind)
 
 
-def _heading_by_type(lines: list[Paragraph], body: Look) -> Passage:
+def _heading_from_font(lines: list[Paragraph], body: TextStyle) -> Passage:
     size = max(look.size for line in lines for words, look in line.runs if words.strip())
-    return Passage("\n".join(line.text for line in lines), "heading", depth_by_type(size, body.size))
+    return Passage("\n".join(line.text for line in lines), "heading", depth_from_font_size(size, body.size))
 
 
-def _stands_out(line: Paragraph, body: Look) -> bool:
+def _stands_out(line: Paragraph, body: TextStyle) -> bool:
     looks = [look for words, look in line.runs if any(map(str.isalpha, words))]
     in_type = all((look.bold and not body.bold) or look.size > _LARGER * body.size for look in looks)
-    return in_type and heads_by_its_type(line.text.strip())
+    return in_type and could_be_styled_heading(line.text.strip())

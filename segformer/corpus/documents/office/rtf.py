@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from segformer.corpus import limits
-from segformer.corpus.documents.office.paragraphs import Document, Look, Paragraph, depth_of_style, role_of_style
+from segformer.corpus.documents.office.paragraphs import Document, Paragraph, TextStyle, depth_of_style, role_of_style
 from segformer.corpus.source import Source
 from segformer.corpus.values.record import Record
 
@@ -18,7 +18,7 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _ESCAPE = re.compile(rb"\\'(..)|\\(.)|[\r\n\0]")
-_ASIDE = {
+_SKIPPED = {
     *("colortbl", "info", "footnote", "annotation", "fldinst", "nonshppict", "shprslt", "nonesttables", "xe", "tc"),
     *(
         "header",
@@ -37,7 +37,7 @@ _ASIDE = {
 }
 # Groups that a reader may skip, but that hold text or pictures.
 _OPTIONAL = {"shpinst", "shppict", "do", "moMath", "moMathPara"}
-_SIGNS = {
+_CHARACTERS = {
     **{"tab": " ", "line": "\n", "emdash": "—", "endash": "–", "emspace": " ", "enspace": " ", "qmspace": " "},
     **{"bullet": "•", "lquote": "‘", "rquote": "’", "ldblquote": "“", "rdblquote": "”", "~": "\xa0", "_": "-"},
     **{"zwj": "\u200d", "zwnj": "\u200c"},
@@ -100,7 +100,7 @@ class _Reader:
                 pass
             elif token["text"]:
                 self._text(token["text"])
-            elif word in _ASIDE or (optional and word not in _OPTIONAL):
+            elif word in _SKIPPED or (optional and word not in _OPTIONAL):
                 self._groups[-1].destination = "aside"
                 self.document.pictures += word == "NeXTGraphic"
             else:
@@ -153,8 +153,8 @@ class _Reader:
                 self._cells = 0
             case "cellx":
                 self._cells += 1
-            case _ if word in _SIGNS:
-                self._add(_SIGNS[word])
+            case _ if word in _CHARACTERS:
+                self._add(_CHARACTERS[word])
             case _ if word in _ENDS and self._is_shown(group) and not group.paragraph.get("dropcapli"):
                 self._end_paragraph(group)
 
@@ -173,7 +173,7 @@ class _Reader:
         if group.destination in ("listtext", "pntext"):
             group.story.open.role = "item"
         elif words and self._is_shown(group):
-            runs, look = group.story.open.runs, Look(bool(group.character.get("b")), group.character.get("fs", 24))
+            runs, look = group.story.open.runs, TextStyle(bool(group.character.get("b")), group.character.get("fs", 24))
             runs.append((words, look))
 
     @staticmethod
@@ -182,7 +182,7 @@ class _Reader:
 
     def _end_paragraph(self, group: _Group) -> None:
         paragraph, group.story.open = group.story.open, Paragraph()
-        paragraph.runs = _with_pairs_joined(paragraph.runs)
+        paragraph.runs = _join_surrogates(paragraph.runs)
         style = self._styles.get(group.paragraph.get("s"), "")
         if role := role_of_style(style):
             paragraph.role, paragraph.depth = role, depth_of_style(style)
@@ -198,7 +198,7 @@ class _Reader:
         self._main.boxed.clear()
 
 
-def _with_pairs_joined(runs: list[tuple[str, Look]]) -> list[tuple[str, Look]]:
+def _join_surrogates(runs: list[tuple[str, TextStyle]]) -> list[tuple[str, TextStyle]]:
     """Joins surrogate pairs: RTF writes an emoji as two UTF-16 units."""
     joined = (("".join(words for words, _ in alike), look) for look, alike in groupby(runs, lambda run: run[1]))
     return [(words.encode("utf-16", "surrogatepass").decode("utf-16", "replace"), look) for words, look in joined]

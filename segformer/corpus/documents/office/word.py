@@ -5,16 +5,23 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from segformer.corpus.documents.office.equations import linear
+from segformer.corpus.documents.office.equations import equation_text
 from segformer.corpus.documents.office.package import Package, tag_of
-from segformer.corpus.documents.office.paragraphs import Document, Look, Paragraph, Role, depth_of_style, role_of_style
+from segformer.corpus.documents.office.paragraphs import (
+    Document,
+    Paragraph,
+    Role,
+    TextStyle,
+    depth_of_style,
+    role_of_style,
+)
 from segformer.corpus.source import Source, parsing
 from segformer.corpus.values.record import Record
 
 Properties = dict[str, str]
 
-_ASIDE = {"del", "moveFrom", "rt", "pPr", "rPr", "sdtPr", "sectPr"}
-_SIGNS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_SKIPPED = {"del", "moveFrom", "rt", "pPr", "rPr", "sdtPr", "sectPr"}
+_CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _PICTURES = {"blip", "imagedata", "chart", "relIds"}
 _GREEK = dict(zip("abcdefghiklmnpqrstuwxyzDFGLPQSWXY", "αβχδεφγηικλμνπθρστυωξψζΔΦΓΛΠΘΣΩΞΨ", strict=True))
 _OFF = ("0", "false", "off")
@@ -91,18 +98,18 @@ class _Walk:
                     self._inline(child, of_run, boxes)
             elif words := self._words(child, tag):
                 size = properties.get("sz", "20")
-                look = Look(properties.get("b", "0") not in _OFF, int(size) if size.isdecimal() else 20)
+                look = TextStyle(properties.get("b", "0") not in _OFF, int(size) if size.isdecimal() else 20)
                 self.open.runs.append((words, look))
             else:
                 self._inline(child, properties, boxes)
 
     def _words(self, element: Any, tag: str) -> str:
         if tag == "oMath":
-            return linear(element)
+            return equation_text(element)
         if tag == "sym":  # Symbol fonts use private-use code points that mirror ASCII.
             sign = chr(int(self._get(element, "char") or "20", 16))
             return _GREEK.get(chr(ord(sign) % 256), sign) if self._get(element, "font") == "Symbol" else sign
-        return (element.text or "").replace("\n", " ") if tag == "t" else _SIGNS.get(tag, "")
+        return (element.text or "").replace("\n", " ") if tag == "t" else _CHARACTERS.get(tag, "")
 
     def _get(self, element: Any, attribute: str) -> Any:
         return element.get(self._prefix + attribute)
@@ -152,4 +159,4 @@ def _shown_children(element: Any) -> list[Any]:
         return [each for each in element if len(each)][-1:]
     if tag_of(element) == "sdt" and element.find("{*}sdtPr/{*}showingPlcHdr") is not None:
         return []
-    return [child for child in element if tag_of(child) not in _ASIDE]
+    return [child for child in element if tag_of(child) not in _SKIPPED]

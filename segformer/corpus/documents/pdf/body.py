@@ -15,7 +15,7 @@ from segformer.corpus.splitting.marks import ends_sentence
 class Body:
     size: float
     font: Font
-    pitch: float
+    line_spacing: float
     """The distance from one baseline to the next."""
 
     @classmethod

@@ -12,7 +12,7 @@ import pypdfium2.raw as raw
 
 _BOLD = re.compile(r"bold|black|heavy|demi|-medi|bx|^cmb\d|\.BI?$", re.IGNORECASE)
 _SLANTED_OR_FIXED = re.compile(r"ital|obli|slant|mono|cour|consol|^(?:cm|sf)(?:ti|mi|tt|sy|ex)|\.I$", re.IGNORECASE)
-_PART_OF_A_FONT = re.compile(r"^[A-Z]{6}\+|\+\w\w$")
+_FONT_SUBSET_TAG = re.compile(r"^[A-Z]{6}\+|\+\w\w$")
 _ITALIC_FLAG, _BOLD_FLAG = 1 << 6, 1 << 18
 _ACCENTS = {
     **{"`": "\u0300", "´": "\u0301", "ˆ": "\u0302", "^": "\u0302", "˜": "\u0303", "~": "\u0303", "¯": "\u0304"},
@@ -20,14 +20,14 @@ _ACCENTS = {
     **{"¸": "\u0327", "˛": "\u0328"},
 }
 _ACCENT_REACH = 150
-_SHORTEST_TURNED = 300
+_MIN_ROTATED_CHARACTERS = 300
 """In characters. Less rotated text than this is a stamp, a watermark or an axis label."""
 
 
 class Font(NamedTuple):
     name: str
     bold: bool
-    stresses: bool
+    is_italic_or_code: bool
     """Whether the font is for italics, formulas or code."""
 
 
@@ -69,12 +69,12 @@ def glyphs_by_direction(text: Any) -> list[list[Glyph]]:
         raw.FPDFText_GetLooseCharBox(page, index, box)
         left, right = box.left, box.right
         if run.direction:
-            left, right = sorted(_turned(*each, run.direction)[0] for each in ((left, box.bottom), (right, box.top)))
+            left, right = sorted(_rotate(*each, run.direction)[0] for each in ((left, box.bottom), (right, box.top)))
         if sign != "\0" and math.isfinite(left + right + run.baseline + run.size):
             found[run.direction].append(Glyph(sign, left, right, run.baseline, run.size, run.font, least_space))
             least_space = math.inf
     ranked = sorted(found.values(), key=len, reverse=True)
-    return [_with_accents_set(each) for each in ranked if each is ranked[0] or len(each) >= _SHORTEST_TURNED]
+    return [_merge_accents(each) for each in ranked if each is ranked[0] or len(each) >= _MIN_ROTATED_CHARACTERS]
 
 
 def _run(page: Any, index: int) -> _Run:
@@ -84,10 +84,10 @@ def _run(page: Any, index: int) -> _Run:
     # Rounded to 15 degrees, because the lines of a scan are never quite level.
     direction = round(math.degrees(math.atan2(matrix.b, matrix.a)) / 15) * 15 % 360
     size = round(abs(raw.FPDFText_GetFontSize(page, index)) * math.hypot(matrix.c, matrix.d), 1) or 1.0
-    return _Run(direction, _turned(x.value, y.value, direction)[1], size, _font(page, index))
+    return _Run(direction, _rotate(x.value, y.value, direction)[1], size, _font(page, index))
 
 
-def _turned(x: float, y: float, degrees: int) -> tuple[float, float]:
+def _rotate(x: float, y: float, degrees: int) -> tuple[float, float]:
     cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
     return x * cos + y * sin, y * cos - x * sin
 
@@ -95,14 +95,14 @@ def _turned(x: float, y: float, degrees: int) -> tuple[float, float]:
 def _font(page: Any, index: int) -> Font:
     given, flags = ctypes.create_string_buffer(128), ctypes.c_int()
     raw.FPDFText_GetFontInfo(page, index, given, len(given), flags)
-    name = _PART_OF_A_FONT.sub("", given.value.decode("latin-1"))
+    name = _FONT_SUBSET_TAG.sub("", given.value.decode("latin-1"))
     mode = raw.FPDFTextObj_GetTextRenderMode(raw.FPDFText_GetTextObject(page, index))
     is_heavy = flags.value & _BOLD_FLAG and raw.FPDFText_GetFontWeight(page, index) > 500
     bold = _BOLD.search(name) or is_heavy or mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE
     return Font(name, bool(bold), bool(flags.value & _ITALIC_FLAG or _SLANTED_OR_FIXED.search(name)))
 
 
-def _with_accents_set(glyphs: list[Glyph]) -> list[Glyph]:
+def _merge_accents(glyphs: list[Glyph]) -> list[Glyph]:
     """Merges accents into their letters. TeX draws them separately, and PDFium may list them far apart."""
     kept = []
     for index, accent in enumerate(glyphs):

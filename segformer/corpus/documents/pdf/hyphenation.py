@@ -11,7 +11,7 @@ _BROKEN = re.compile(r"(?<![^\W\d_])([^\W\d_]{1,40})-$")
 _TIED = re.compile(r"\S[-–—/]")
 _KEEPS_HYPHEN = {"well", "self", "half", "non", "peut", "celui", "ceux", "lui", "eux"}
 _AFTER_SUSPENDED_HYPHEN = {"and", "or", "und", "oder", "bzw", "sowie", "et", "ou"}
-_LINES_THAT_WOULD_SHOW_IT = 100
+_MIN_LINES_TO_JUDGE = 100
 
 
 class Hyphenation:
@@ -20,19 +20,19 @@ class Hyphenation:
         self._words = {word.lower() for line in lines for word in _WORD.findall(line)[1:-1]}
         breaks = filter(None, (_halves(*pair) for pair in pairwise(lines)))
         proven = any(first + second in self._words for first, second in breaks)
-        self._is_unhyphenated = not proven and len(lines) > _LINES_THAT_WOULD_SHOW_IT
+        self._is_unhyphenated = not proven and len(lines) > _MIN_LINES_TO_JUDGE
 
-    def mended(self, lines: Sequence[str]) -> str:
-        mended = list(lines[:1])
+    def join_lines(self, lines: Sequence[str]) -> str:
+        result = list(lines[:1])
         for above, line in pairwise(lines):
             halves = _halves(above, line)
             if not _TIED.fullmatch(above[-2:]) or (halves and halves[1] in _AFTER_SUSPENDED_HYPHEN):
-                mended.append(line)
+                result.append(line)
             elif halves and not self._is_compound(*halves):
-                mended[-1] = mended[-1][:-1] + line
+                result[-1] = result[-1][:-1] + line
             else:
-                mended[-1] += line
-        return joined(mended)
+                result[-1] += line
+        return joined(result)
 
     def _is_compound(self, first: str, second: str) -> bool:
         if first + second in self._words:

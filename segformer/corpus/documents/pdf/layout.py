@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from segformer.corpus.documents.pdf.body import Body
-from segformer.corpus.documents.pdf.furniture import furniture_of
 from segformer.corpus.documents.pdf.hyphenation import Hyphenation
 from segformer.corpus.documents.pdf.lines import Line
+from segformer.corpus.documents.pdf.margins import headers_and_footers
 from segformer.corpus.splitting import Passage
-from segformer.corpus.splitting.headings import CAPTION, heads_by_its_type
-from segformer.corpus.splitting.layout import depth_by_type
+from segformer.corpus.splitting.headings import CAPTION, could_be_styled_heading
+from segformer.corpus.splitting.layout import depth_from_font_size
 from segformer.corpus.splitting.marks import IDEOGRAPH, LIST_MARK, ends_sentence
 
 _SECTION_NUMBER = re.compile(r"(?:\d{1,2}(?:\.\d{1,2})*\.?|[IVX]+\.|[A-Z]\.) +[^\W\d_a-z]")
@@ -42,15 +42,15 @@ def passages_of(pages: Sequence[Sequence[Line]]) -> list[Passage]:
     if not any(pages):
         return []
     body = Body.of([line for page in pages for line in page])
-    furniture = furniture_of(pages, body)
-    lines = [line for page in pages for line in page if line not in furniture]
+    in_margins = headers_and_footers(pages, body)
+    lines = [line for page in pages for line in page if line not in in_margins]
     hyphenation, layout = Hyphenation([line.text for line in lines]), _Layout(lines, body)
     passages: list[Passage] = []
     prose_follows = False
     for paragraph in reversed(list(layout.rejoined(layout.paragraphs()))):
-        text = hyphenation.mended([line.text for line in paragraph.lines])
+        text = hyphenation.join_lines([line.text for line in paragraph.lines])
         if _is_heading(paragraph, text, body, prose_follows=prose_follows):
-            passages.append(Passage(text, "heading", depth_by_type(paragraph.lines[0].size, body.size)))
+            passages.append(Passage(text, "heading", depth_from_font_size(paragraph.lines[0].size, body.size)))
         else:
             is_aside = paragraph.is_caption or paragraph.is_row or body.is_small(paragraph.lines[0])
             passages.append(Passage(text, "never heading" if is_aside else "prose"))
@@ -65,8 +65,8 @@ def _is_heading(paragraph: _Paragraph, text: str, body: Body, *, prose_follows: 
     if lines[-1].cells > 1 and text[-1].isdigit():  # An entry in the table of contents, or a numbered formula.
         return False
     if all(map(body.is_large, lines)):
-        return heads_by_its_type(text[-150:]) and not paragraph.is_caption
-    if not heads_by_its_type(text) or text[0].islower():
+        return could_be_styled_heading(text[-150:]) and not paragraph.is_caption
+    if not could_be_styled_heading(text) or text[0].islower():
         return False
     is_numbered = bool(_SECTION_NUMBER.match(text))
     if all(map(body.stands_out, lines)):
@@ -135,8 +135,8 @@ class _Layout:
         return is_next and not (_is_finished(above) or _differ_in_size(above, line) or self._is_short(above, line))
 
     def _is_just_below(self, above: Line, line: Line) -> bool:
-        pitch = self._body.pitch * max(1, line.size / self._body.size)
-        return above.page == line.page and 0 < above.baseline - line.baseline <= 1.25 * pitch
+        line_spacing = self._body.line_spacing * max(1, line.size / self._body.size)
+        return above.page == line.page and 0 < above.baseline - line.baseline <= 1.25 * line_spacing
 
     def _opens_paragraph(self, paragraph: _Paragraph, line: Line) -> bool:
         above, body = paragraph.lines[-1], self._body

@@ -41,7 +41,7 @@ class Line:
 
     @property
     def bold(self) -> bool:
-        return all(font.bold or font.stresses for font in self.fonts) and self.font.bold
+        return all(font.bold or font.is_italic_or_code for font in self.fonts) and self.font.bold
 
 
 def lines_of(glyphs: list[Glyph], page: int) -> list[Line]:
@@ -73,22 +73,24 @@ def _rows(glyphs: list[Glyph]) -> Iterator[Row]:
 def _without_line_numbers(rows: list[Row]) -> list[Row]:
     """Line numbers are recognised as a column of evenly increasing numbers with no text among them."""
     ends = {id(piece): piece for row in rows for piece in (row[0], row[-1])}.values()
-    numbers = sorted((each for each in ends if len(each) < 6 and _signs(each).isdecimal()), key=lambda n: n[0].left)
+    numbers = sorted((each for each in ends if len(each) < 6 and _text_of(each).isdecimal()), key=lambda n: n[0].left)
     strips: list[list[Piece]] = []
     for number in numbers:
         if not strips or number[0].left > strips[-1][-1][-1].right:
             strips.append([])
         strips[-1].append(number)
-    dropped = {id(each) for strip in strips[:_MOST_COLUMNS] + strips[-1:] if _counts(strip, rows) for each in strip}
+    dropped = {
+        id(each) for strip in strips[:_MOST_COLUMNS] + strips[-1:] if _are_line_numbers(strip, rows) for each in strip
+    }
     return [kept for row in rows if (kept := [piece for piece in row if id(piece) not in dropped])]
 
 
-def _counts(strip: list[Piece], rows: list[Row]) -> bool:
-    by_fives = all(int(_signs(each)) % 5 == 0 for each in strip)
+def _are_line_numbers(strip: list[Piece], rows: list[Row]) -> bool:
+    by_fives = all(int(_text_of(each)) % 5 == 0 for each in strip)
     if len(strip) < (2 if by_fives else _FEWEST_IN_A_COLUMN):
         return False
     downward = sorted(strip, key=lambda each: -each[0].baseline)
-    step, even = Counter(int(_signs(b)) - int(_signs(a)) for a, b in pairwise(downward)).most_common(1)[0]
+    step, even = Counter(int(_text_of(b)) - int(_text_of(a)) for a, b in pairwise(downward)).most_common(1)[0]
     left, right = strip[0][0].left, strip[-1][-1].right
     within = sum(piece[0].left < right and piece[-1].right > left for row in rows for piece in row)
     covers_page = step * len(strip) > 0.25 * len(rows)
@@ -167,7 +169,7 @@ def _line(row: Row, page: int) -> Line:
 def _cells(row: Row, size: float) -> int:
     """Counts the row's table cells. A justified line can have wide gaps too, but they are all equal."""
     gaps = [(after[0].left - piece[-1].right) / size for piece, after in pairwise(row)]
-    if len(gaps) > 1 and max(gaps) - min(gaps) < 0.15 and any(_signs(piece).islower() for piece in row[1:]):
+    if len(gaps) > 1 and max(gaps) - min(gaps) < 0.15 and any(_text_of(piece).islower() for piece in row[1:]):
         return 1
     return 1 + sum(gap > 1.5 for gap in gaps)
 
@@ -175,7 +177,7 @@ def _cells(row: Row, size: float) -> int:
 def _words(piece: Piece, baseline: float, size: float) -> str:
     """Joins glyphs, adding spaces. A footnote mark gets no space after a full stop, and one before the note's text."""
     gaps = [max(glyph.left - before.right, before.left - glyph.right) / size for before, glyph in pairwise(piece)]
-    letter_spacing = median(gaps) if len(gaps) > 3 and _signs(piece).isupper() else 0
+    letter_spacing = median(gaps) if len(gaps) > 3 and _text_of(piece).isupper() else 0
     raised = [each.size < 0.9 * size and each.baseline > baseline + size / 6 for each in piece]
     parts, opening = [piece[0].text], True
     for glyph, gap, (was_raised, is_raised) in zip(piece[1:], gaps, pairwise(raised), strict=True):
@@ -187,7 +189,7 @@ def _words(piece: Piece, baseline: float, size: float) -> str:
     return "".join(parts)
 
 
-def _signs(piece: Piece) -> str:
+def _text_of(piece: Piece) -> str:
     return "".join(glyph.text for glyph in piece)
 
 

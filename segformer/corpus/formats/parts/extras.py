@@ -9,7 +9,7 @@ from segformer.corpus.formats.parts.fields import language_and_rest
 from segformer.corpus.formats.parts.layers import Layer
 from segformer.corpus.source import Source
 from segformer.corpus.splitting import check_text, split_essay
-from segformer.corpus.values.essay import Essay, FileName, frozen_text
+from segformer.corpus.values.essay import Essay, FileName, normalised_text
 from segformer.corpus.values.record import Maker
 
 FIELD = "segformer"
@@ -62,7 +62,7 @@ def essay_of(source: Source, text: str, extras: Extras | None, id: str, fields: 
         "title": extras.title if extras.id else title and str(title),
         "language": source.language(extras.language or language, text),
     }
-    frozen = frozen_text(text)
+    frozen = normalised_text(text)
     whole = Essay(text=frozen, spans=((0, len(frozen)),), metadata=metadata | extras.metadata, **about)
     if whole.text_hash == extras.text_hash:
         layout = extras.model_dump(include={"paragraph_starts", "headings", "heading_levels", "excluded"})

@@ -8,8 +8,8 @@ from typing import Any
 from segformer.corpus.errors import InputError
 from segformer.corpus.source import NoEssaysError, Source
 from segformer.corpus.splitting import split_essay
-from segformer.corpus.values.essay import frozen_text
-from segformer.corpus.values.language import language_code, language_despite
+from segformer.corpus.values.essay import normalised_text
+from segformer.corpus.values.language import language_code, plausible_language
 from segformer.corpus.values.record import Record
 
 TEXT_NAMES = frozenset(
@@ -71,7 +71,7 @@ def record_from_fields(fields: Mapping[str, Any], source: Source, default_id: st
         name: value for name, value in fields.items() if name != field and value not in (None, "") and value == value
     }
     id, title = (
-        frozen_text(str(rest.pop(_named(rest, names) or "", ""))).strip() for names in (_ID_NAMES, _TITLE_NAMES)
+        normalised_text(str(rest.pop(_named(rest, names) or "", ""))).strip() for names in (_ID_NAMES, _TITLE_NAMES)
     )
     text = texts.get(field, "")
     language, rest = language_and_rest(rest, text, source)
@@ -84,7 +84,7 @@ def language_and_rest(fields: Mapping[str, Any], text: str, source: Source) -> t
     rest = dict(fields)
     column = _named(rest, _LANGUAGE_NAMES)
     stated = rest[column] if column else None
-    language = source.options.language or language_despite(stated, text)
+    language = source.options.language or plausible_language(stated, text)
     if column and (not stated or language_code(str(stated)) == language):
         del rest[column]
     return language, rest

@@ -16,7 +16,7 @@ from segformer.corpus.values.proposal import EXTERNAL, IMPORTED, Proposal
 from segformer.corpus.values.record import Maker, Record
 from segformer.corpus.values.segmentation import PATH_SEPARATOR, Segment, Segmentation, Unit
 
-_MOMENT = TypeAdapter(datetime)
+_DATETIME = TypeAdapter(datetime)
 
 
 @dataclass(frozen=True)
@@ -109,14 +109,14 @@ def rows_of(entries: Iterable[Entry]) -> Iterator[tuple[Essay, Layer | None]]:
             yield entry.essay, layer
 
 
-def opened_within(outer: Segment, inner: Segment) -> Segment:
+def merge_subsegment(outer: Segment, inner: Segment) -> Segment:
     """Merges a segment with a sub-segment that starts at the same sentence."""
     between = map(outer.label_at, range(outer.level + 1, inner.level))
-    sublabels = without_empty_end([*between, inner.label, *inner.sublabels])
+    sublabels = strip_empty_sublabels([*between, inner.label, *inner.sublabels])
     return replace(outer, heading=inner.heading or outer.heading, note=inner.note or outer.note, sublabels=sublabels)
 
 
-def without_empty_end(sublabels: Iterable[str | None]) -> tuple[str | None, ...]:
+def strip_empty_sublabels(sublabels: Iterable[str | None]) -> tuple[str | None, ...]:
     kept = [label or None for label in sublabels]
     while kept and not kept[-1]:
         kept.pop()
@@ -132,10 +132,10 @@ def maker_of(kind: str | None, name: str | None) -> Maker:
     return Maker("imported") if kind == "imported" or not (name or kind == "model") else Maker(cast(Any, kind), name)
 
 
-def moment_of(stated: object) -> str | None:
+def parse_timestamp(stated: object) -> str | None:
     """Converts an ISO 8601 time or epoch milliseconds to ISO 8601 in UTC. Returns None if it is invalid."""
     try:
-        moment = _MOMENT.validate_python(stated)
+        moment = _DATETIME.validate_python(stated)
         return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).astimezone(UTC).isoformat()
     except (ValueError, OverflowError):
         return None

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from itertools import accumulate
 
 from segformer.corpus.source import OffsetUnit
-from segformer.corpus.values.essay import frozen_text
+from segformer.corpus.values.essay import normalised_text
 
 # Each of these is one code point, but two UTF-16 units.
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
@@ -28,13 +28,13 @@ def from_unit(text: str, unit: OffsetUnit) -> Callable[[int], int]:
     """Returns a function from `unit` offsets in `text` to code points in the normalised text. It does not clamp."""
     matches = _ASTRAL.finditer(text) if unit == "utf-16" else ()
     astral = [match.start() + earlier for earlier, match in enumerate(matches)]
-    freeze = _between(text, frozen_text(text))
-    return lambda offset: freeze(offset - bisect_left(astral, offset))
+    to_normalised = _between(text, normalised_text(text))
+    return lambda offset: to_normalised(offset - bisect_left(astral, offset))
 
 
 def to_given(text: str) -> Callable[[int], int]:
     """Returns a function from code points in the normalised text to code points in `text`."""
-    return _between(frozen_text(text), text)
+    return _between(normalised_text(text), text)
 
 
 def _between(one: str, other: str) -> Callable[[int], int]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from segformer.corpus import limits
-from segformer.corpus.formats.parts.layers import Layer, opened_within, record_of, without_empty_end
+from segformer.corpus.formats.parts.layers import Layer, merge_subsegment, record_of, strip_empty_sublabels
 from segformer.corpus.source import Source
 from segformer.corpus.splitting import check_text
 from segformer.corpus.values.essay import Essay
@@ -38,8 +38,8 @@ class SentenceList:
     ) -> None:
         start = len(self.sentences)
         outer = self.segments.get(start, None if start else Segment(0))
-        segment = Segment(start, heading or None, label or None, note or None, level, without_empty_end(sublabels))
-        self.segments[start] = opened_within(outer, segment) if outer and outer.level < level else segment
+        segment = Segment(start, heading or None, label or None, note or None, level, strip_empty_sublabels(sublabels))
+        self.segments[start] = merge_subsegment(outer, segment) if outer and outer.level < level else segment
 
     def open_paragraph(self) -> None:
         self.paragraphs.add(len(self.sentences))

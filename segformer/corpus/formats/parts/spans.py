@@ -9,7 +9,7 @@ from typing import Any
 
 from segformer.corpus.errors import InputError
 from segformer.corpus.formats.parts import offsets
-from segformer.corpus.formats.parts.layers import Layer, opened_within, record_of
+from segformer.corpus.formats.parts.layers import Layer, merge_subsegment, record_of
 from segformer.corpus.source import OffsetUnit, Source
 from segformer.corpus.splitting import Warn
 from segformer.corpus.splitting.marks import IDEOGRAPH
@@ -19,7 +19,7 @@ from segformer.corpus.values.segmentation import LEVELS, Segment, Segmentation
 
 UNLABELLED = "(unlabelled)"
 """The placeholder for tools that require a label."""
-_INK = re.compile(r"\S")
+_NON_SPACE = re.compile(r"\S")
 
 
 @dataclass(frozen=True, order=True)
@@ -85,7 +85,7 @@ def converted(marks: Iterable[Mark], text: str, convert: Callable[[int], int]) -
 def trimmed(text: str, start: int, end: int) -> Span:
     """Trims white space from both ends of a span. A span that is all white space is unchanged."""
     stop = min(end, len(text))
-    if not 0 <= start < stop or not (first := _INK.search(text, start, stop)):
+    if not 0 <= start < stop or not (first := _NON_SPACE.search(text, start, stop)):
         return start, end
     while text[stop - 1].isspace():
         stop -= 1
@@ -108,18 +108,18 @@ def _excerpt(essay: Essay, offset: int) -> str:
     return f"character {offset} (“{' '.join(around.split())}”)"
 
 
-def _meetings(text: str, marks: Sequence[Mark]) -> Iterator[tuple[int, int]]:
+def _adjacent_spans(text: str, marks: Sequence[Mark]) -> Iterator[tuple[int, int]]:
     """Yields (end, start) for each pair of spans that have only white space between them."""
     ends = sorted(mark.end for mark in marks if mark.start < mark.end)
     for mark in marks:
-        if (ended := bisect_right(ends, mark.start)) and not _INK.search(text, ends[ended - 1], mark.start):
+        if (ended := bisect_right(ends, mark.start)) and not _NON_SPACE.search(text, ends[ended - 1], mark.start):
             yield ends[ended - 1], mark.start
 
 
 def _cut_where_spans_meet(essay: Essay, markings: Sequence[Marking], warn: Warn) -> Essay:
     """Splits a sentence where two spans meet inside it, because the annotator saw a sentence end that we missed."""
     text = essay.text
-    meetings = {meeting for each in markings for meeting in _meetings(text, each.marks)}
+    meetings = {meeting for each in markings for meeting in _adjacent_spans(text, each.marks)}
     cuts: list[tuple[int, int]] = []
     for end, start in sorted(meetings):
         number = _sentence_around(essay, start)
@@ -194,7 +194,7 @@ def _segmentation(essay: Essay, marks: Sequence[Mark], warn: Warn) -> Segmentati
             continue
         label = None if mark.label == UNLABELLED else mark.label or None
         segment = Segment(start, mark.heading or None, label, mark.note or None, level)
-        segments[start] = opened_within(segments[start], segment) if start in segments else segment
+        segments[start] = merge_subsegment(segments[start], segment) if start in segments else segment
         covered.append(range(start, stop))
         around.append((covered[-1], level))
         if stop < min(outer.stop, len(essay)) and (sentences or not outer_level):

@@ -6,10 +6,10 @@ import re
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@]|[\t\r])")
 
 
-def text_cell(text: str) -> str:
+def escape_cell(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) else text
 
 
-def cell_text(cell: str) -> str:
-    """The reverse of `text_cell`."""
+def unescape_cell(cell: str) -> str:
+    """The reverse of `escape_cell`."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

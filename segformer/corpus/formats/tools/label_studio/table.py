@@ -14,7 +14,7 @@ from segformer.corpus.source import Source
 
 OWN_FIELDS = {"annotation_id", "annotator"}
 """The columns that identify a table as a Label Studio export."""
-OF_THE_WORK = (*OWN_FIELDS, "created_at", "updated_at", "lead_time", "agreement")
+ANNOTATION_FIELDS = (*OWN_FIELDS, "created_at", "updated_at", "lead_time", "agreement")
 """Columns that describe the annotation, and so are not essay metadata."""
 _TOP_LINES = 20
 
@@ -52,7 +52,7 @@ def rows(source: Source, separator: str) -> Iterator[tuple[str, dict[str, Any]]]
 
 
 def _field(name: str) -> str:
-    return plain_name(name) if plain_name(name) in (*OF_THE_WORK, "id") else name
+    return plain_name(name) if plain_name(name) in (*ANNOTATION_FIELDS, "id") else name
 
 
 def _value(cell: str) -> Any:

@@ -9,7 +9,7 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 from segformer.corpus.formats.parts import extras
 from segformer.corpus.formats.parts.fields import language_and_rest
 from segformer.corpus.formats.parts.json_items import checked
-from segformer.corpus.formats.parts.layers import maker_of, moment_of
+from segformer.corpus.formats.parts.layers import maker_of, parse_timestamp
 from segformer.corpus.formats.parts.spans import (
     Mark,
     Marking,
@@ -20,7 +20,7 @@ from segformer.corpus.formats.parts.spans import (
 )
 from segformer.corpus.formats.tools.label_studio import texts
 from segformer.corpus.formats.tools.label_studio.people import name_of
-from segformer.corpus.formats.tools.label_studio.table import OF_THE_WORK, OWN_FIELDS
+from segformer.corpus.formats.tools.label_studio.table import ANNOTATION_FIELDS, OWN_FIELDS
 from segformer.corpus.source import Source
 from segformer.corpus.splitting import split_passages
 from segformer.corpus.values.essay import Essay, Span
@@ -135,7 +135,7 @@ def _in_full(flat: dict[str, Any]) -> dict[str, Any]:
     controls = [name for name, value in flat.items() if _are_spans(value)]
     result = [{"from_name": name, "value": value} for name in controls for value in flat[name] if _is_span(value)]
     work = {name: flat.get(name) for name in ("created_at", "updated_at")} | {"completed_by": flat.get("annotator")}
-    data = other_fields(flat, *controls, *OF_THE_WORK)
+    data = other_fields(flat, *controls, *ANNOTATION_FIELDS)
     return {"data": data, "annotations": [work | {"result": result}] if result else []}
 
 
@@ -180,7 +180,9 @@ def _markings(
         if len(marks) < len(spans):
             source.warn(f"Spans whose place in the text could not be found were left out: {len(spans) - len(marks):,}.")
         if marks or not work.result:
-            markings += [Marking(each, marks, True, moment_of(work.updated_at or work.created_at)) for each in makers]
+            markings += [
+                Marking(each, marks, True, parse_timestamp(work.updated_at or work.created_at)) for each in makers
+            ]
         elif not spans:
             source.warn("An annotation that marks no span of text was left out.")
     return markings

@@ -15,7 +15,7 @@ from segformer.corpus.formats.parts.fields import text_field
 from segformer.corpus.source import NoEssaysError, Source
 from segformer.corpus.splitting import Passage
 from segformer.corpus.splitting.html import parsed, remove_unseen, stretches
-from segformer.corpus.values.essay import Essay, Span, frozen_text
+from segformer.corpus.values.essay import Essay, Span, normalised_text
 
 _ADDRESS = re.compile(r"(?:[a-z][a-z0-9+.-]*://|data:\w+/|/data/(?:upload|local-files)/).*|\.{0,2}/\S+/\S+|\S+\.txt")
 _OPENS_HTML = re.compile(r"\s*<(?:!doctype|[a-z]\w*+)[^<>]*>.*?</", re.IGNORECASE | re.DOTALL)
@@ -114,7 +114,7 @@ class Shown:
         """
         theirs, ours = (
             array("L", (each.start() for each in _LETTER.finditer(text)))
-            for text in (frozen_text(self.words), essay.text)
+            for text in (normalised_text(self.words), essay.text)
         )
         convert = offsets.from_unit(self.words, "utf-16")
 

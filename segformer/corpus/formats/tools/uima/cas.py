@@ -21,7 +21,7 @@ EXCLUDED = "webanno.custom.Excluded"
 COLUMN = "webanno.custom.Metadata"
 
 _BUILT_IN = ("uima.", "org.dkpro.", "de.tudarmstadt.ukp.")
-_OF_USE = ("Sentence", "Paragraph", "Heading", "NamedEntity")
+_USEFUL_TYPES = ("Sentence", "Paragraph", "Heading", "NamedEntity")
 _WORDS = re.compile(r"Token|Word|Lemma|TeiType")
 _MOST_SPANS = 5 * limits.ESSAY_SENTENCES
 _NOT_FEATURES = ("begin", "end", "sofa", "@sofa")
@@ -57,7 +57,7 @@ class Cas:
             self.from_inception = True
         elif name in ("StringArray", "String[]"):
             self._arrays[str(id)] = _listed(features.get("%ELEMENTS") or features.get("elements"))
-        elif "end" in features and (name in _OF_USE or not (type.startswith(_BUILT_IN) or _WORDS.search(name))):
+        elif "end" in features and (name in _USEFUL_TYPES or not (type.startswith(_BUILT_IN) or _WORDS.search(name))):
             self._count += 1
             limits.check(self._count, _MOST_SPANS, "spans", "The document")
             begin, end = (_offset(features.get(each, 0), name) for each in ("begin", "end"))

@@ -80,7 +80,11 @@ def record_from(works: Sequence[Work], source: Source, id: str, title: str | Non
     convert = offsets.from_unit(cas.text, source.options.offsets or "utf-16")
     essay = _essay(cas, convert, source, id, title)
     layers = [
-        {type: _marks(work.cas, found, essay, convert) for type, found in work.cas.layers().items() if _is_free(type)}
+        {
+            type: _marks(work.cas, found, essay, convert)
+            for type, found in work.cas.layers().items()
+            if _is_annotation_layer(type)
+        }
         for work in works
     ]
     type = _topic_layer(layers, essay, source)
@@ -151,7 +155,7 @@ def _completed(given: list[Span], ours: Essay) -> list[Span]:
     return [(start, end) for start, end in spans if text[start:end].strip()]
 
 
-def _is_free(type: str) -> bool:
+def _is_annotation_layer(type: str) -> bool:
     """Whether the layer holds annotations, as opposed to the text's layout."""
     return type != EXCLUDED and not _LAYOUT.search(type)
 

@@ -22,7 +22,7 @@ _ID = "{http://www.omg.org/XMI}id"
 # the offsets.
 _CONTROL = re.compile(rb"&#(?:0*(?:[1-8]|1[124-9]|2\d|3[01])|x0*(?:[1-8bcef]|1[0-9a-f]));", re.IGNORECASE)
 # Some Java serialisers write an emoji as a UTF-16 surrogate pair.
-_HALVES = re.compile(rb"&#(5[56]\d{3});&#(5[67]\d{3});")
+_SURROGATE_PAIR = re.compile(rb"&#(5[56]\d{3});&#(5[67]\d{3});")
 
 
 def read(source: Source) -> Iterator[Record]:
@@ -37,21 +37,21 @@ def cas_in(source: Source) -> Cas:
     data = limits.Meter("tei", "The file", demo=source.options.demo).gathered(source.chunks())  # As for any XML.
     # The whole text is one attribute, which needs `huge_tree`. That is safe because a DOCTYPE is refused.
     parser = etree.XMLParser(
-        target=_Gatherer(), resolve_entities="internal", huge_tree=True, encoding=source.options.encoding
+        target=_CasBuilder(), resolve_entities="internal", huge_tree=True, encoding=source.options.encoding
     )
     try:
-        cas: Cas = etree.fromstring(_HALVES.sub(_whole, _CONTROL.sub(b" ", data)).lstrip(), parser)
+        cas: Cas = etree.fromstring(_SURROGATE_PAIR.sub(_join_surrogates, _CONTROL.sub(b" ", data)).lstrip(), parser)
     except etree.XMLSyntaxError as error:
         raise InputError(f"This is not well-formed XML ({error.msg}).") from error
     return cas
 
 
-def _whole(halves: re.Match[bytes]) -> bytes:
+def _join_surrogates(halves: re.Match[bytes]) -> bytes:
     high, low = int(halves[1]) - 0xD800, int(halves[2]) - 0xDC00
     return b"&#%d;" % (0x10000 + (high << 10) + low) if 0 <= high < 0x400 and 0 <= low < 0x400 else halves[0]
 
 
-class _Gatherer:
+class _CasBuilder:
     """An lxml parser target, which avoids building a tree. The root's children are structures, and theirs values."""
 
     def __init__(self) -> None:

@@ -17,24 +17,24 @@ _NUMBER_AT_AN_END = re.compile(r"^\d{1,4}(?= )|(?<= )\d{1,4}$")
 _OUTERMOST = 4
 
 
-def furniture_of(pages: Sequence[Sequence[Line]], body: Body) -> set[Line]:
+def headers_and_footers(pages: Sequence[Sequence[Line]], body: Body) -> set[Line]:
     margins = [_margin(page, side, body) for page in pages if page for side in (1, -1)]
     found = {line for margin in margins for line in _page_numbers(margin, body)}
     outer = [line for margin in margins for line in margin if line.size != body.size or not ends_sentence(line.text)]
     most_pages = max(3, len(pages) / 2)
-    for lines in _alike((re.sub(r"[\d\s]", "", line.text), line) for line in outer):
+    for lines in _group_by_key_and_height((re.sub(r"[\d\s]", "", line.text), line) for line in outer):
         # `Question 1` and `Question 2` may each open a page, and are headings, not page headers.
         is_plain = not body.stands_out(lines[0]) or (len({each.text for each in lines}) == 1 and len(pages) == 2)
         if _pages(lines) >= (2 if is_plain and not body.is_large(lines[0]) else min(most_pages, 5)):
             found.update(lines)
     numbered = ((line, _NUMBER_AT_AN_END.search(line.text)) for line in outer if line.cells > 1)
-    for lines in _alike((int(number[0]) - line.page, line) for line, number in numbered if number):
+    for lines in _group_by_key_and_height((int(number[0]) - line.page, line) for line, number in numbered if number):
         found.update(lines if _pages(lines) > 2 else ())
     # A page header that changes with the chapter is found by its position.
     places = Counter(map(_place, found))
     found.update(line for line in outer if places[_place(line)] >= most_pages)
     unusual = (line for page in pages for line in page if line.size != body.size)
-    for lines in _alike(((line.text, round(line.left)), line) for line in unusual):
+    for lines in _group_by_key_and_height(((line.text, round(line.left)), line) for line in unusual):
         found.update(lines if _pages(lines) >= max(3, 0.8 * len(pages)) else ())
     return found
 
@@ -43,7 +43,7 @@ def _margin(page: Sequence[Line], side: int, body: Body) -> list[Line]:
     """The top or bottom lines that a wide gap separates from the rest. Without such a gap, the outermost line."""
     inward = sorted(page, key=lambda line: side * line.baseline)[: _OUTERMOST + 1]
     gaps = (abs(outer.baseline - inner.baseline) for outer, inner in pairwise(inward))
-    count = max((count for count, gap in enumerate(gaps, 1) if gap > 1.3 * body.pitch), default=1)
+    count = max((count for count, gap in enumerate(gaps, 1) if gap > 1.3 * body.line_spacing), default=1)
     return inward[:count]
 
 
@@ -55,7 +55,7 @@ def _page_numbers(margin: list[Line], body: Body) -> Iterator[Line]:
             return
 
 
-def _alike(keyed: Iterable[tuple[object, Line]]) -> Iterator[list[Line]]:
+def _group_by_key_and_height(keyed: Iterable[tuple[object, Line]]) -> Iterator[list[Line]]:
     """Groups the lines that have the same key and about the same height on the page."""
     groups = defaultdict(list)
     for key, line in keyed:
