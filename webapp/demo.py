@@ -18,7 +18,7 @@ from segformer.corpus.values.essay import Essay
 
 SCREENS = ("", "essay", "library", "export", "compare", "about")
 ROUTES = ("/ui/editor/", "/ui/export", "/ui/assets/", "/ui/plotly.min.js")
-"""What a demo offers. The rest is closed, so that a new page or route cannot write a visitor's text to disk."""
+"""The pages and routes that a demo allows. With an allowlist, a new one cannot write a visitor's text to disk."""
 
 ESSAY_CHARACTERS = DEMO_CHARACTERS
 ESSAY_SENTENCES = 1000
@@ -35,7 +35,7 @@ RATES = {
     "proposals": parse("120 per minute"),
     "figures": parse("10 per minute"),
 }
-"""For each address, since anybody can throw a cookie away."""
+"""Rate limits. They count per IP address, since anybody can get a new cookie."""
 _ESSAY_IDS = 900_000_000
 _COSTLY_ROUTES = {
     **dict.fromkeys(
@@ -58,22 +58,22 @@ class Demo:
             self.spend(_COSTLY_ROUTES[path], address)
         with self._lock:
             database = self._databases.get(token) or self._admit_visitor(address)
-            self._databases[token] = database  # starts its time anew
+            self._databases[token] = database  # resets its time to live
         return database
 
-    def keep_forgetting(self) -> None:
-        """Runs for ever. The cache drops what has expired only when it is used, which a quiet demo's is not."""
+    def expire_idle_visitors(self) -> None:
+        """Drops idle visitors' databases every minute. The cache itself expires entries only when it is used."""
         while True:
             time.sleep(60)
             with self._lock:
                 self._databases.expire()
 
     def _admit_visitor(self, address: str) -> Database:
-        # The cache would make room by dropping the work of somebody who is still here.
+        # Refuse the newcomer, or the full cache would evict the work of an active visitor.
         if len(self._databases) >= VISITORS:
             raise ThrottledError("The demo is full. Try again in a few minutes.")
         self.spend("visitors", address)
-        # A tab left from a visit that was dropped has the same cookie. Its essay's id must not name one of this visit.
+        # A tab from an expired visit has the same cookie. Random ids keep it from editing an essay of the new visit.
         last_id = secrets.randbelow(_ESSAY_IDS)
         return Database.in_memory(DATABASE_BYTES, partial(self._admit_essay, address), last_essay_id=last_id)
 
@@ -87,7 +87,7 @@ class Demo:
             raise ThrottledError(_limit_message(what))
 
     def limit_reached(self, what: str, address: str) -> str | None:
-        """The message with which `spend` would refuse now, if it would."""
+        """The error message if this rate limit is used up, or else None."""
         return None if self._limiter.test(RATES[what], what, address) else _limit_message(what)
 
 

@@ -1,4 +1,4 @@
-"""A page of the app, and the ways from one page to another."""
+"""A page of the app, and navigation between pages."""
 
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, replace
@@ -34,11 +34,11 @@ class Screen:
     icon: str
     """The name of a Material symbol."""
     right: Right
-    """What a visitor needs, in at least one project, to be offered and shown the page."""
+    """The right that a visitor needs, in at least one project, to see the page."""
     menu: str = ""
     """The drop-down menu that holds the page; "" for the bar itself."""
     listed: Callable[[Visitor], bool] = lambda _: True
-    """A further condition for offering the page."""
+    """An extra condition for listing the page in the navigation."""
 
     def page(self, *, visible: bool = True) -> Page:
         return st.Page(
@@ -67,7 +67,10 @@ def _address(path: str) -> dict[str, Any]:
 
 
 def _page_at(path: str) -> Page:
-    """Streamlit knows a page by its address alone, so a screen can lead to another without importing it."""
+    """A stand-in for the page at `path`.
+
+    Streamlit matches pages by path, so one can link to another without importing it.
+    """
     return st.Page(st.stop, **_address(path))
 
 

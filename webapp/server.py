@@ -25,7 +25,7 @@ from segformer.webapp.api.mount import API
 from segformer.webapp.routes import assets, health, sign_in
 from segformer.webapp.serving.body_limit import BodyLimit
 from segformer.webapp.serving.errors import HANDLERS
-from segformer.webapp.serving.late import Late, import_lock
+from segformer.webapp.serving.lazy import LazyApp, import_lock
 from segformer.webapp.serving.proxy import BehindProxy, checked_base_path
 from segformer.webapp.serving.same_site import SameSiteOnly
 from segformer.webapp.serving.sign_in_gate import Gate
@@ -34,10 +34,13 @@ from segformer.webapp.serving.uploads import DemoUploads
 from segformer.webapp.visitor import is_loopback, shared_database, site
 
 FIRST_PAGE_SECONDS = 3
-"""The worker starts after this, and leaves the processor to the first page."""
+"""The worker starts this much later, so that it does not compete with the first page for the CPU."""
 SWITCH_SECONDS = 0.0005
-"""How long a busy thread keeps the others waiting. A save waits so after every call to the database, and a file after
-every chunk: at Python's own 5 ms that adds up to seconds."""
+"""Python's thread switch interval.
+
+A save has to get the GIL back after every database call, and a download after every chunk. Beside a busy thread, the
+default of 5 ms adds up to seconds.
+"""
 
 _FIRST_ROUTES = [*assets.ROUTES, *health.ROUTES, *sign_in.ROUTES]
 
@@ -52,7 +55,7 @@ def build_app(host: str, allowed_hosts: Sequence[str] = (), *, is_demo: bool = F
     limits = {"server.maxUploadSize": demo.UPLOAD_MEGABYTES} if is_demo else {}
     set_up_streamlit({**limits, "server.address": host})
     names = allowed_hosts if allowed_hosts or is_loopback(host) else None
-    rest = Late(lambda: run_in_threadpool(lambda: Router(own_routes(), redirect_slashes=False)))
+    rest = LazyApp(lambda: run_in_threadpool(lambda: Router(own_routes(), redirect_slashes=False)))
     return st.App(
         _show_app,
         lifespan=_preparing,
@@ -114,15 +117,15 @@ def serve(
     base_path: str = "",
     admin_link: bool = True,
 ) -> None:
-    """Serves until interrupted. `announce` is given lines for the user once the port is ours and the database open."""
+    """Serves until interrupted. Once the port is bound and the database open, `announce` gets lines for the user."""
     listener = _listen(host, port)
     sys.setswitchinterval(SWITCH_SECONDS)
     app = build_app(host, allowed_hosts, is_demo=is_demo, base_path=base_path)
     config = uvicorn.Config(app, log_config=None, log_level="warning", timeout_graceful_shutdown=3, ws="auto")
     if site.demo is not None:
-        check_sqlite_version()  # The demo opens its first database only for its first visitor.
+        check_sqlite_version()  # Check now: the demo opens no database until its first visitor.
         config.ws_max_size = 2 * demo.UPLOAD_MEGABYTES * MB
-        threading.Thread(target=site.demo.keep_forgetting, name="demo", daemon=True).start()
+        threading.Thread(target=site.demo.expire_idle_visitors, name="demo", daemon=True).start()
     lacks_admin = not is_demo and not has_accounts(shared_database()) and site.is_exposed
     name = "localhost" if host in ("0.0.0.0", "::", "") else f"[{host}]" if ":" in host else host
     address = f"http://{name}:{listener.getsockname()[1]}{site.base_path}"

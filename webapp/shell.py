@@ -1,4 +1,4 @@
-"""What surrounds every page: the look, the navigation and the message for an unexpected fault."""
+"""What surrounds every page: the styles, the navigation and the message for an unexpected error."""
 
 from collections import defaultdict
 from html import escape
@@ -24,7 +24,7 @@ def show_app() -> None:
     try:
         visitor = current_visitor()
     except UserError as error:
-        _turn_away(error)
+        _show_refusal(error)
         return
     with st.container(key="who", gap=None):
         st.html(_who(visitor))
@@ -48,7 +48,7 @@ def _who(visitor: Visitor) -> str:
     )
 
 
-def _turn_away(error: UserError) -> None:
+def _show_refusal(error: UserError) -> None:
     if isinstance(error, SignedOutError):
         empty_state("You are signed out", "Everything that was shown as saved is kept.")
         st.html('<p style="text-align: center"><a class="sf-button primary" href="sign-in">Sign in</a></p>')

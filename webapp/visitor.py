@@ -26,7 +26,7 @@ class Visitor:
     database: Database
     person: Person
     page_right: Right = "person"
-    """What the page that is being shown needs."""
+    """The right that the current page requires."""
 
     @property
     def is_demo(self) -> bool:
@@ -34,16 +34,19 @@ class Visitor:
 
     @property
     def browser_key(self) -> str | None:
-        """The name under which a browser keeps unsent work. A demo's visitors leave nothing behind, there either."""
+        """The key under which the browser stores unsent edits. None in the demo, which stores nothing there either."""
         return None if self.is_demo else f"{self.database.identity}:{self.person.id}"
 
     def projects(self) -> tuple[Project, ...]:
-        """The projects for which this page can be shown; never none."""
+        """The projects for which this page can be shown. There is always at least one."""
         known = list_projects(self.database, self.person) or (default_project(self.database, self.person),)
         return tuple(each for each in known if self.may("admin") or self.may(self.page_right, each.id)) or known
 
     def may(self, right: Right, project_id: int | None = None) -> bool:
-        """Whether to offer what needs this right, in this project or in any. Rights are enforced in `annotations`."""
+        """Whether the visitor has this right, in this project or in any.
+
+        It only hides controls: `annotations` enforces it.
+        """
         return right in (self._rights if project_id is None else rights_of(self.database, self.person, project_id))
 
     @cached_property
@@ -80,27 +83,33 @@ def shared_database() -> Database:
 
 
 def needs_sign_in(request: HTTPConnection | None) -> bool:
-    """Only somebody at this very machine is let in without an account. None is the page that is being run."""
+    """False only for a local request while there are no accounts, and in the demo.
+
+    None means the current page's request.
+    """
     return site.demo is None and (site.is_exposed or _is_forwarded(request) or has_accounts(shared_database()))
 
 
 def _is_forwarded(request: HTTPConnection | None) -> bool:
-    # An nginx that is told nothing else adds no header, but speaks HTTP/1.0, as no browser does.
+    # By default nginx adds no forwarding header, but it uses HTTP/1.0, which no browser does.
     if request is not None and request.scope.get("http_version") == "1.0":
         return True
     return any(map(_PROXY_HEADER.search, st.context.headers if request is None else request.headers))
 
 
 def session_cookie() -> str:
-    """Named after the database, because browsers share cookies among all the ports of a host.
+    """The session cookie's name. It includes the database's id, because browsers share cookies among a host's ports.
 
-    The base path is part of the name, or a cookie from the days without one would hide the new one.
+    It also includes the base path, or a cookie from before the base path was set would shadow the new one.
     """
     return f"segformer_{shared_database().identity}{site.base_path.replace('/', '_')}"
 
 
 def current_visitor() -> Visitor:
-    """The visitor of the page that is being run. The session is looked up every time: the cookie is a snapshot."""
+    """The current page's visitor.
+
+    The session is looked up every time, since Streamlit's copy of the cookie is stale.
+    """
     return _visitor(st.context.cookies, current_address(), None)
 
 
@@ -109,7 +118,7 @@ def current_address() -> str:
 
 
 def visitor_of(request: HTTPConnection) -> Visitor:
-    """Looked up once a request, although both the gate and the route ask."""
+    """The request's visitor. It is cached on the request, since both the gate and the route ask for it."""
     if "visitor" not in request.scope:
         request.scope["visitor"] = _visitor(request.cookies, address_of(request), request)
     return request.scope["visitor"]

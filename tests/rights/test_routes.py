@@ -7,7 +7,7 @@ from segformer.corpus.errors import UserError
 from segformer.webapp import demo
 from segformer.webapp.server import own_routes
 from segformer.webapp.serving.same_site import HEALTH
-from segformer.webapp.serving.sign_in_gate import DOORS, PUBLIC_FILES
+from segformer.webapp.serving.sign_in_gate import PUBLIC_FILES, SIGN_IN_PATHS
 from segformer.webapp.visitor import session_cookie
 from tests.rights.world import BLIND, PARTS, leaks
 from tests.webapp.client import client_for
@@ -58,7 +58,9 @@ def call(path, world, part, cookies=None, **more):
 
 
 def test_only_the_doors_and_the_apps_own_files_are_open_to_all():
-    assert {path for path in ROUTES if path in (*DOORS, HEALTH) or f"{path}/".startswith(PUBLIC_FILES)} == OPEN_TO_ALL
+    assert {
+        path for path in ROUTES if path in (*SIGN_IN_PATHS, HEALTH) or f"{path}/".startswith(PUBLIC_FILES)
+    } == OPEN_TO_ALL
 
 
 @pytest.mark.parametrize("path", sorted(ROUTES.keys() - OPEN_TO_ALL))

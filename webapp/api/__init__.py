@@ -1,3 +1,3 @@
-"""The HTTP API for other people's programs. `app.py` puts it together; a name in it is never changed or removed."""
+"""The public HTTP API, assembled in `app.py`. Its routes and fields are never renamed or removed."""
 
 PREFIX = "/api/v1"

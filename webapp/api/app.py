@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from segformer.webapp.api import PREFIX, exporting, importing, jobs, library, segmenting
 from segformer.webapp.api.errors import HANDLERS, MEANINGS
 from segformer.webapp.api.lanes import quick_lane
-from segformer.webapp.serving.plain_pages import door
+from segformer.webapp.serving.plain_pages import plain_page
 from segformer.webapp.visitor import site
 
 app = FastAPI(
@@ -20,7 +20,7 @@ app = FastAPI(
     redirect_slashes=False,
     exception_handlers=HANDLERS,
     generate_unique_id_function=lambda route: route.name,
-    # FastAPI would hand requests to any OpenTelemetry set-up that it finds, and they hold essays.
+    # FastAPI would send requests to any OpenTelemetry set-up that it finds, and requests contain essays.
     telemetry={"tracing": False, "metrics": False, "logs": False},
 )
 for part in (segmenting, library, importing, exporting, jobs):
@@ -42,4 +42,4 @@ def get_description() -> Response:
 @quick_lane
 def get_reference() -> Response:
     markdown = MarkdownIt("js-default").render
-    return door("api-reference.html", {}, api=_description(), errors=MEANINGS, markdown=markdown)
+    return plain_page("api-reference.html", {}, api=_description(), errors=MEANINGS, markdown=markdown)

@@ -1,4 +1,4 @@
-"""What the API says of its errors, and words for those that only FastAPI raises. None repeats what was sent."""
+"""The API's error statuses, and messages for the errors that FastAPI raises. No message echoes the request."""
 
 from typing import Any
 

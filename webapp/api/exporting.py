@@ -1,10 +1,10 @@
-"""A project in any format."""
+"""The route that exports a project."""
 
 from typing import Annotated, Any
 
 from fastapi import Query, Response
 
-from segformer.webapp.api.admission import Caller, router_for
+from segformer.webapp.api.authentication import Caller, router_for
 from segformer.webapp.api.lanes import file_lane
 from segformer.webapp.api.shapes import Id, Parameters
 from segformer.webapp.routes.downloads import ExportQuery, export_response
@@ -34,8 +34,9 @@ class ExportOptions(ExportQuery, Parameters):
 def export_essays(caller: Caller, project_id: Id, asked: Annotated[ExportOptions, Query()]) -> Response:
     """A leader gets everybody's finished work. Other members get their own essays and their own work.
 
-    Unless it is `complete`, people and files' names go under pseudonyms, excluded lines are masked, and notes and the
-    columns not named in `metadata` are left out.
-    The file holds the project as it was at one moment, and is whole before it is sent.
+    Unless `complete` is set, the names of people and files are replaced by pseudonyms, excluded lines are masked, and
+    notes and the columns not listed in `metadata` are left out.
+
+    The file is a consistent snapshot of the project, and is written in full before it is sent.
     """
     return export_response(caller, project_id, asked)

@@ -17,7 +17,7 @@ from segformer.corpus.reading import FORMATS, ReadOptions, checked_format, optio
 from segformer.corpus.source import OffsetUnit
 from segformer.jobs.importing import FileReport, dry_run, import_and_propose
 from segformer.jobs.queue import request_proposals
-from segformer.webapp.api.admission import Caller, router_for
+from segformer.webapp.api.authentication import Caller, router_for
 from segformer.webapp.api.lanes import file_lane, quick_lane
 from segformer.webapp.api.shapes import Answer, Id, Parameters
 from segformer.webapp.serving.body_limit import bounded
@@ -31,7 +31,7 @@ _EXAMPLE = [
     {"id": "danube", "text": "The Danube rises in the Black Forest. It ends in the Black Sea."},
     {"id": "bees", "sentences": ["Bees make honey.", "Rivers run."], "segments": [{"start": 0}, {"start": 1}]},
 ]
-# Written out because the route reads its own body: only once it knows that the caller may import.
+# Written by hand, because the route reads the body itself, after checking that the caller may import.
 _BODIES: dict[str, Any] = {
     "application/json": {
         "schema": {
@@ -49,7 +49,7 @@ _BODIES: dict[str, Any] = {
 
 class ImportOptions(Parameters):
     format: str | None = Field(None, json_schema_extra={"enum": [*FORMATS, None]})
-    """By default each file's content tells."""
+    """By default it is detected from each file's content."""
     annotator: str | None = None
     """Store the boundaries as this person's finished work."""
     take_revisions: bool = False
@@ -57,11 +57,11 @@ class ImportOptions(Parameters):
     language: str | None = None
     """By default it is detected."""
     text_column: str | None = None
-    """The column or field with the essays. By default it is found."""
+    """The column or field with the essays' text. By default it is detected."""
     encoding: str | None = None
     """By default it is detected."""
     offsets: OffsetUnit | None = None
-    """What spans count. By default, whichever fits the sentences."""
+    """The unit of the spans' offsets. By default, whichever fits the sentences."""
     propose: bool = True
     """Start a job that proposes boundaries for the essays without any."""
     dry_run: bool = False
@@ -72,17 +72,17 @@ class ImportedFile(Answer):
     name: str = Field(examples=["essays.csv"])
     format: str | None
     essays: int
-    """How many were read."""
+    """How many essays were read."""
     added: int
     duplicates: int
     """Essays whose text the project had already. Their new annotations are added."""
     annotations: int
-    """How many were added."""
+    """How many annotations were added."""
     revisions: int
     """How many annotations are revised versions of stored ones. Only `take_revisions` stores them."""
     revisions_taken: int
     essay_ids: list[int]
-    """Of the added essays and the duplicates, in the file's order."""
+    """The ids of the added essays and the duplicates, in the file's order."""
     errors: list[str]
     """Why the file, or a line or row of it, was refused."""
     warnings: list[str]
@@ -119,14 +119,14 @@ async def import_essays(
     if not await quick_lane(caller.may)("leader", project_id):
         raise ForbiddenError("Only a project's leaders can import into it.")
     if request.headers.get("content-type", "").lower().startswith("application/json"):
-        asked.format = asked.format or "json"  # Else broken JSON could pass for an essay in plain text.
+        asked.format = asked.format or "json"  # Or broken JSON would be read as a plain-text essay.
     async with _uploads(bounded(request, limits.FILE_BYTES)) as uploads:
         return await _import(caller, project_id, uploads, asked)
 
 
 @asynccontextmanager
 async def _uploads(request: Request) -> AsyncIterator[Sequence[UploadFile]]:
-    """They wait for their turn on disk. A body that is not a form is one file."""
+    """The uploaded files, spooled to disk until a thread is free. A body that is not a form counts as one file."""
     if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
         async with aclosing(request.stream()) as chunks:
             with SpooledTemporaryFile(limits.MB) as file:
@@ -176,7 +176,7 @@ def _import(caller: Visitor, project_id: int, uploads: Sequence[UploadFile], ask
 
 
 def _refusal(reports: Sequence[FileReport]) -> InputError:
-    """Of an import that gave no essay."""
+    """The error for an import in which no essay could be read."""
     for report in reports:
         if report.errors:
             return (limits.LimitError if report.too_large else InputError)(f"{report.name}: {report.errors[0]}")

@@ -13,21 +13,21 @@ from segformer.annotations.jobs import Kind, State
 from segformer.jobs.finetuning import DEFAULT_SOURCE, Source, request_finetuning, supplies
 from segformer.jobs.queue import request_proposals
 from segformer.model.training.finetuning.dataset import FEWEST
-from segformer.webapp.api.admission import Caller, router_for
+from segformer.webapp.api.authentication import Caller, router_for
 from segformer.webapp.api.lanes import quick_lane
 from segformer.webapp.api.shapes import Answer, Body, Id, Page, Paging, Parameters
 from segformer.webapp.visitor import Visitor
 
 router = router_for("Jobs", "/projects/{project_id}/jobs")
 
-_SECONDS_BETWEEN_LOOKS = 0.5
+_POLL_SECONDS = 0.5
 
 
 class Progress(Answer):
     activity: str = Field(examples=["Proposing boundaries"])
     done: int
     total: int
-    """0 when it is not known."""
+    """0 while the total is unknown."""
 
 
 class Job(Answer):
@@ -38,7 +38,7 @@ class Job(Answer):
     state: State
     progress: Progress
     error: str | None
-    """Why it failed."""
+    """Why the job failed."""
     created_at: datetime
 
 
@@ -51,9 +51,9 @@ class JobFilter(Paging):
     state: State | None = None
 
 
-class Patience(Parameters):
+class WaitOptions(Parameters):
     wait: int = Field(0, ge=0, le=50)
-    """Hold the answer back until the job has ended, for at most this many seconds."""
+    """Wait up to this many seconds for the job to end before answering."""
 
 
 class ProposeJob(Body):
@@ -61,7 +61,7 @@ class ProposeJob(Body):
 
     kind: Literal["propose"]
     renew: bool = False
-    """Also to those that nobody has begun and whose proposal is another model's."""
+    """Also replace another model's proposal on essays that nobody has started."""
 
 
 class FinetuneJob(Body):
@@ -77,7 +77,7 @@ class FinetuneJob(Body):
 @router.get("", summary="List jobs")
 @quick_lane
 def list_jobs(caller: Caller, request: Request, project_id: Id, asked: Annotated[JobFilter, Query()]) -> JobPage:
-    """For the project's leaders. Newest first."""
+    """Lists the project's jobs, newest first. Only for its leaders."""
     known = jobs.list_jobs(caller.database, caller.person, project_id)
     found = [job for job in known if asked.kind in (None, job.kind) and asked.state in (None, job.state)]
     return JobPage.of(request, asked, found)
@@ -102,20 +102,20 @@ def start_job(
 
 
 @router.get("/{job_id}", summary="Follow a job")
-async def get_job(caller: Caller, project_id: Id, job_id: Id, asked: Annotated[Patience, Query()]) -> Job:
+async def get_job(caller: Caller, project_id: Id, job_id: Id, asked: Annotated[WaitOptions, Query()]) -> Job:
     """For the project's leaders. A job has ended when its state is `done`, `failed` or `cancelled`."""
     deadline = anyio.current_time() + asked.wait
     while True:
         job = await quick_lane(jobs.get_job)(caller.database, caller.person, project_id, job_id)
         if not job.is_open or anyio.current_time() >= deadline:
             return Job.model_validate(job)
-        await anyio.sleep(_SECONDS_BETWEEN_LOOKS)
+        await anyio.sleep(_POLL_SECONDS)
 
 
 @router.post("/{job_id}/cancel", summary="Cancel a job")
 @quick_lane
 def cancel_job(caller: Caller, project_id: Id, job_id: Id) -> Job:
-    """For the project's leaders. The proposals made so far stay, and so does the state of a job that has ended."""
+    """For the project's leaders. The proposals made so far are kept. A job that has already ended is not changed."""
     return Job.model_validate(jobs.cancel_job(caller.database, caller.person, project_id, job_id))
 
 

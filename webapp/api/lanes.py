@@ -1,4 +1,4 @@
-"""The API's own threads."""
+"""The API's thread pools, which are separate from the editor's."""
 
 from segformer.webapp.serving.lanes import Lane
 

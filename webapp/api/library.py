@@ -15,7 +15,7 @@ from segformer.corpus.errors import InputError
 from segformer.corpus.formats.jsonl import record_as_json
 from segformer.corpus.formats.parts.record_schema import Record
 from segformer.corpus.values.language import checked_language
-from segformer.webapp.api.admission import Caller, router_for
+from segformer.webapp.api.authentication import Caller, router_for
 from segformer.webapp.api.lanes import quick_lane
 from segformer.webapp.api.record import record_response
 from segformer.webapp.api.shapes import Answer, Body, Id, Page, Paging
@@ -54,7 +54,7 @@ class NewProject(Body):
 class EssaySummary(Answer):
     id: int = Field(examples=[1])
     record_id: str = Field(validation_alias="key", examples=["danube"])
-    """The `id` of its record: the one that it was imported with."""
+    """The `id` that the essay was imported with."""
     name: str
     """Its title, else `record_id`."""
     language: str
@@ -63,13 +63,13 @@ class EssaySummary(Answer):
     """Null while there is neither work nor a proposal that the caller may see."""
     snippet: str
     passage: list[str]
-    """With `search`, where the words stand: pieces of the text or the metadata, of which every second is a hit."""
+    """With `search`, the matching passage of the text or metadata, in pieces that alternate context and match."""
     state: State
-    """That of the caller's own work, else of the gold, else of the latest finished annotation that they may see."""
+    """The state of the caller's own work, or else of the gold, or else of the latest finished work they may see."""
     is_gold: bool
-    """It has gold."""
+    """Whether the essay has gold."""
     is_outdated: bool
-    """An opinion behind its gold has changed since."""
+    """Whether an annotation that the gold was made from has changed since."""
     changed_at: datetime
 
 
@@ -79,8 +79,10 @@ class EssayPage(Page[EssaySummary]):
 
 class EssayFilter(Paging):
     search: str = ""
-    """Words that all stand in the id, the title, the metadata or the text: in any order and case, and also inside
-    longer words."""
+    """Words that must all occur in the id, title, metadata or text.
+
+    They match in any order and case, and also inside longer words.
+    """
     state: State | None = None
     language: str | None = None
     """A code such as `de`."""
@@ -89,14 +91,14 @@ class EssayFilter(Paging):
 @router.get("/me", summary="Whose token this is")
 @quick_lane
 def get_me(caller: Caller) -> Me:
-    """The person as whom the token acts."""
+    """The person who owns the token."""
     return Me(name=caller.person.name, is_admin=caller.may("admin"))
 
 
 @router.get("/projects", summary="List projects")
 @quick_lane
 def list_projects(caller: Caller, request: Request, asked: Annotated[ProjectFilter, Query()]) -> ProjectPage:
-    """Those that the caller belongs to, oldest first. An admin gets all."""
+    """The projects that the caller belongs to, oldest first. An admin gets all."""
     known = projects.list_projects(caller.database, caller.person)
     return ProjectPage.of(request, asked, [each for each in known if asked.name in (None, each.name)])
 
@@ -104,7 +106,7 @@ def list_projects(caller: Caller, request: Request, asked: Annotated[ProjectFilt
 @router.post("/projects", summary="Create a project", status_code=201)
 @quick_lane
 def create_project(caller: Caller, request: Request, response: Response, asked: NewProject) -> Project:
-    """For admins."""
+    """Only for admins."""
     name = checked_name(asked.name, "project")
     try:
         project = projects.create_project(caller.database, caller.person, name)
@@ -117,7 +119,7 @@ def create_project(caller: Caller, request: Request, response: Response, asked: 
 @router.get("/projects/{project_id}", summary="Get a project")
 @quick_lane
 def get_project(caller: Caller, project_id: Id) -> Project:
-    """For its members."""
+    """For the project's members."""
     return Project.model_validate(projects.get_project(caller.database, caller.person, project_id))
 
 

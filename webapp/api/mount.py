@@ -1,10 +1,10 @@
-"""Hands `/api/` to the HTTP API, which is built at its first request so that the server starts without it."""
+"""Mounts the HTTP API at `/api/`. It is imported at its first request, so that the server starts sooner."""
 
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
 from segformer.webapp.api.lanes import quick_lane
-from segformer.webapp.serving.late import Late, import_lock
+from segformer.webapp.serving.lazy import LazyApp, import_lock
 
 
 @quick_lane
@@ -14,4 +14,4 @@ def _build() -> ASGIApp:
     return app
 
 
-API = Route("/api/{rest:path}", Late(_build), name="api")
+API = Route("/api/{rest:path}", LazyApp(_build), name="api")

@@ -1,4 +1,4 @@
-"""A record as an answer."""
+"""The JSON response for a record."""
 
 from typing import Any
 
@@ -7,5 +7,5 @@ from pydantic_core import to_json
 
 
 def record_response(record: dict[str, Any]) -> Response:
-    """An imported file's metadata can hold NaN, which JSON cannot."""
+    """Writes NaN as null: an imported file's metadata can contain it, but JSON cannot."""
     return Response(to_json(record, inf_nan_mode="null"), media_type="application/json")

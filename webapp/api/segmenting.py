@@ -24,7 +24,7 @@ from segformer.model.checkpoints.checkpoint import SHIPPED_NAMES
 from segformer.model.methods import registry
 from segformer.model.methods.request import Request
 from segformer.model.segmenting.options import Decoding, Granularity, Options
-from segformer.webapp.api.admission import Caller, router_for
+from segformer.webapp.api.authentication import Caller, router_for
 from segformer.webapp.api.lanes import model_lane
 from segformer.webapp.api.record import record_response
 from segformer.webapp.api.shapes import MAX_ID, Answer, Body

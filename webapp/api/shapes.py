@@ -1,4 +1,4 @@
-"""What the routes' questions and answers have in common: ids, strictness and pages."""
+"""Base models for the API's requests and responses: ids, strict validation and paging."""
 
 from collections.abc import Sequence
 from typing import Annotated, Generic, Self, TypeVar
@@ -14,7 +14,7 @@ Item = TypeVar("Item")
 
 
 class Parameters(BaseModel):
-    """A misspelt name is refused, since ignoring it would give a wrong answer that looks right."""
+    """Refuses unknown fields, since ignoring a misspelt one would give a wrong answer that looks right."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
 
@@ -43,7 +43,7 @@ class Page(Answer, Generic[Item]):
 
     @classmethod
     def of(cls, request: Request, paging: Paging, items: Sequence[object], total: int | None = None) -> Self:
-        """Without `total`, `items` are those of all pages."""
+        """Builds one page. Pass either all the items, or this page's items and their `total`."""
         end = paging.offset + paging.limit
         if total is None:
             items, total = items[paging.offset : end], len(items)

@@ -19,7 +19,7 @@ export function el(name, attributes = {}, ...children) {
 }
 
 /**
- * Like `fill`, but the children that are in their place already stay untouched.
+ * Like `fill`, but leaves children that are already in the right place untouched.
  * @param {Element} parent
  * @param {Element[]} children
  */
@@ -38,7 +38,7 @@ export function fill(element, ...children) {
   return element;
 }
 
-/** Fills a live region, which speaks whenever its nodes are replaced, also by the same words. */
+/** Fills an ARIA live region, unless its text is unchanged: a screen reader would announce it again. */
 export function tell(region, ...children) {
   const next = el("span", {}, children);
   if (region.textContent !== next.textContent) region.replaceChildren(...next.childNodes);
@@ -50,7 +50,7 @@ export const icon = (name) => el("span.sf-icon", { "aria-hidden": "true", transl
 export const key = (name) => el("kbd.sf-key", {}, name);
 
 /**
- * A button with an icon, a label or both. `title` names one that has no label.
+ * A button with an icon, a label or both. Without a label, `title` is its accessible name.
  * @param {{label?: string, symbol?: string, title?: string, look?: string, onclick: Function, disabled?: boolean}} _
  * @returns {HTMLButtonElement}
  */

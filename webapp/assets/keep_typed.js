@@ -1,12 +1,13 @@
-// Streamlit sends what is typed in a text area only when the area is left. This sends it at each pause, and when the
-// page is closed or reloaded. Streamlit may drop what comes just before a reload, so the reloaded page types it again.
+// Streamlit sends a text area's value only when it loses focus. This also sends it at each pause in typing, and when
+// the page is closed or reloaded. Streamlit may drop a value sent just before a reload, so the new page enters it
+// again.
 
 const PAUSE_MS = 400;
 const CARRIED = "sf-typed";
 const CARRIED_MS = 60_000;
 let timer = null;
 let selectors = { pause: [], leaving: [] };
-/** What the focused area held when it was entered, and what it has sent since. The server has one of these. */
+/** The focused area's value when it got the focus, and the values sent since. The server has one of these. */
 let earlier = [];
 const MOST_EARLIER = 10;
 
@@ -39,7 +40,7 @@ function typeAgain(carried) {
   if (Date.now() > until) return;
   const area = document.querySelector(selector);
   if (!area) return setTimeout(() => typeAgain(carried), 50);
-  // Any other text is a change from elsewhere, which must not be typed over.
+  // Any other value means that somebody changed it elsewhere, and that must not be overwritten.
   if (area.value === value || !carried.earlier?.includes(area.value)) return;
   area.focus();
   area.select();
@@ -47,7 +48,7 @@ function typeAgain(carried) {
   setTimeout(() => send([selector]));
 }
 
-/** `pause` and `leaving` are the names of the fields to send at those moments. */
+/** `pause` names the fields to send at a pause in typing, and `leaving` those to send when the page closes. */
 export function mount(_, { pause, leaving }) {
   const selector = (name) => `[class*="st-key-${name}-"] textarea`;
   selectors = { pause: pause.map(selector), leaving: leaving.map(selector) };

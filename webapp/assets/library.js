@@ -1,19 +1,20 @@
-// The library's list. Selecting happens here alone; an act is sent to the page, which asks and checks.
+// The library's list. The selection exists only in the browser. An action is sent to the page, which confirms it.
 
 import { button, counted, el, fill, icon } from "./dom.js";
 
-const ACTS = {
+const ACTIONS = {
   assign: ["Assign", "person_add"],
   propose: ["Propose again", "refresh"],
   export: ["Export", "download"],
   discard: ["Discard my annotation", "ink_eraser"],
   delete: ["Delete", "delete"],
 };
-const ROW_ACTS = { edit: ["Edit", "edit_note"], language: ["Language", "translate"], delete: ACTS.delete };
+const ROW_ACTIONS = { edit: ["Edit", "edit_note"], language: ["Language", "translate"], delete: ACTIONS.delete };
 
 /**
- * The `ids` are selected, or with `all` every essay that matches but those.
- * It outlives a remount, another page of the list and another order, and ends when the `scope` changes.
+ * The selected `ids`, or with `all`, every matching essay except those `ids`.
+ *
+ * The selection survives a remount, paging and sorting. It is cleared when the `scope` changes.
  */
 let selection = { scope: "", ids: new Set(), all: false };
 
@@ -55,7 +56,7 @@ export function mount(element, { rows, total, leads, acts, scope }, send) {
       offers,
       count > 0 && [
         button({ ...(count < total ? widen : end), look: "quiet" }),
-        acts.map((name) => button({ label: ACTS[name][0], symbol: ACTS[name][1], onclick: act(name) })),
+        acts.map((name) => button({ label: ACTIONS[name][0], symbol: ACTIONS[name][1], onclick: act(name) })),
       ],
     );
   }
@@ -71,11 +72,11 @@ const checkbox = (name, onclick) => el("input", { type: "checkbox", "aria-label"
 function item({ id, name, passage, facts, state: [look, state, symbol] }, box, leads, act) {
   function open(event) {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
-    event.preventDefault(); // The address would load the whole app again.
+    event.preventDefault(); // Following the link would reload the whole app.
     act("open");
   }
   const pieces = passage.map((piece, at) => (at % 2 ? el("mark", {}, piece) : piece));
-  const tools = Object.entries(leads ? ROW_ACTS : {}).map(([each, [title, symbol]]) =>
+  const tools = Object.entries(leads ? ROW_ACTIONS : {}).map(([each, [title, symbol]]) =>
     button({ title, symbol, look: "quiet", onclick: () => act(each) }),
   );
   return el(

@@ -1,9 +1,9 @@
-// A link that carries an essay, its settings and a step in its fragment, which a browser sends to no server.
+// A shareable link with an essay, its settings and a step in the URL's fragment, which is never sent to a server.
 
 import { routeUrl } from "./server.js";
 
 const PREFIX = "#essay=";
-/** Mail and chat programs cut longer ones. */
+/** Mail and chat programs truncate longer links. */
 const LONGEST = 8000;
 
 /** @type {{sentences: string[], settings: object, step: number | null} | null} */
@@ -28,7 +28,7 @@ async function unpacked(packed) {
   return through(bytes, new DecompressionStream("deflate")).json();
 }
 
-/** On the first screen: hands the essay in the address to the page, which opens it or says that it is damaged. */
+/** On the first screen: sends the essay in the URL to the page, which opens it or says that the link is damaged. */
 export function mount(_parent, _props, send) {
   const follow = async () => {
     if (!location.hash.startsWith(PREFIX)) return;
@@ -41,7 +41,7 @@ export function mount(_parent, _props, send) {
   follow();
 }
 
-/** The settings and the step of the link that brought these sentences, once. */
+/** Returns the settings and step of the link that these sentences came from, if any. It works only once. */
 export function takeArrival(sentences) {
   const link = arrived;
   arrived = null;

@@ -1,12 +1,12 @@
-// Edits on their way to the server: an annotator's, or a judge's verdicts. They wait in localStorage until the server
-// says that it holds them, so a reload, a closed tab, an expired sign-in or a dead server loses none. Sending a batch
-// twice is harmless, since an edit sets a value.
+// The queue of pending edits: an annotator's, or a judge's verdicts. They stay in localStorage until the server
+// confirms them, so a reload, a closed tab, an expired sign-in or a dead server loses none. Sending a batch twice is
+// harmless, since an edit sets a value.
 
 import { CallFailed, call, GONE } from "./server.js";
 
-const FIRST_PATIENCE_MS = 1500;
-const LONGEST_PATIENCE_MS = 12000;
-/** An edit is painted before it is sent, since a server on the same machine would take the processor. */
+const FIRST_TIMEOUT_MS = 1500;
+const LONGEST_TIMEOUT_MS = 12000;
+/** The delay that lets the browser paint an edit first, since a server on the same machine competes for the CPU. */
 const PAINT_MS = 25;
 const RETRY_MS = 1500;
 const LARGEST_BATCH = 500;
@@ -14,9 +14,9 @@ const REFUSED = [400, 403, 413, 422];
 
 /**
  * @typedef {object} Channel
- * @property {string} name Its part of localStorage.
+ * @property {string} name Its part of the localStorage keys.
  * @property {string} route Takes a target's fields, `client` and `edits`.
- * @property {string[]} fields Those that name a target, the piece of work that an edit belongs to.
+ * @property {string[]} fields The fields that identify a target: the piece of work that an edit belongs to.
  */
 
 /** @type {Channel} */
@@ -33,11 +33,11 @@ export class Outbox extends EventTarget {
   /** Actions, oldest first. One action is all the edits of one key press or click, which are saved whole or not at all. */
   #actions = [];
   #sending = false;
-  #patience = FIRST_PATIENCE_MS;
+  #timeout = FIRST_TIMEOUT_MS;
   #retry = null;
-  /** Why the last attempt reached nobody, or null. */
+  /** The error if the last attempt did not get through to the server, or null. */
   #failure = null;
-  /** Why the server refuses a target's edits, say of an essay given to someone else. They hold up no others. */
+  /** By target, why the server refuses its edits, say of a reassigned essay. Other targets' edits are still sent. */
   #refusals = new Map();
 
   /**
@@ -76,13 +76,13 @@ export class Outbox extends EventTarget {
     const id = `${this.#client}:${this.#seq}`;
     const action = { id, ...this.#targetOf(target), client: this.#client, at: Date.now(), edits: numbered };
     this.#actions.push(action);
-    // One key an action: tabs then never read, change and write back the same key.
+    // One storage key for each action, so that two tabs never read, change and write back the same key.
     this.#stored(() => localStorage.setItem(this.prefix + id, JSON.stringify(action)));
     setTimeout(() => this.#send(target), PAINT_MS);
     this.dispatchEvent(new Event("change"));
   }
 
-  /** Takes on what other tabs, open or closed, have not had confirmed. */
+  /** Takes over the pending edits that other tabs, open or closed, have left in localStorage. */
   adoptLeftovers() {
     const known = new Set(this.#actions.map((action) => this.prefix + action.id));
     const leftovers = [];
@@ -96,7 +96,7 @@ export class Outbox extends EventTarget {
     this.#send();
   }
 
-  /** Asks for a target's state with an empty batch, which shows other tabs' edits and whether the server is up. */
+  /** Polls a target with an empty batch. The response shows other tabs' edits, and that the server is up. */
   refresh(target) {
     this.#send(target);
   }
@@ -119,7 +119,7 @@ export class Outbox extends EventTarget {
     return JSON.stringify(this.#targetOf(holder));
   }
 
-  /** What waits and is worth sending. Refused edits are tried again only while their essay is open. */
+  /** The pending actions that are worth sending. Refused edits are retried only while their essay is open. */
   #sendable(open) {
     return this.#actions.filter(
       (action) => !this.#refusals.has(this.#nameOf(action)) || (open && this.sameTarget(action, open)),
@@ -131,25 +131,25 @@ export class Outbox extends EventTarget {
     if (this.#sending || !(waiting[0] ?? open)) return;
     const client = waiting[0]?.client ?? this.#client;
     const target = this.#targetOf(waiting[0] ?? open);
-    // Only a run from the front, so that edits reach the server in the order in which they were made.
+    // Send only consecutive actions from the front of the queue, so that edits reach the server in order.
     const end = waiting.findIndex((action) => action.client !== client || !this.sameTarget(action, target));
     const batch = waiting.slice(0, Math.min(end < 0 ? Infinity : end, LARGEST_BATCH));
     const edits = batch.flatMap((action) => action.edits);
     clearTimeout(this.#retry);
     this.#sending = true;
-    const answer = await call(this.channel.route, { ...target, client, edits }, { timeout: this.#patience }).catch(
+    const answer = await call(this.channel.route, { ...target, client, edits }, { timeout: this.#timeout }).catch(
       (error) => (error.status === GONE ? { gone: error.message } : error),
     );
     this.#sending = false;
-    // A server that is only slow, as while it loads the model, gets more time before it counts as away.
-    if (answer.timedOut && this.#patience < LONGEST_PATIENCE_MS) {
-      this.#patience *= 2;
+    // The server may just be slow, as while it loads the model, so retry with a longer timeout before giving up.
+    if (answer.timedOut && this.#timeout < LONGEST_TIMEOUT_MS) {
+      this.#timeout *= 2;
       return this.#send(open);
     }
     const failed = answer instanceof CallFailed;
     this.#failure = failed && !REFUSED.includes(answer.status) ? answer : null;
     if (!failed) {
-      this.#patience = FIRST_PATIENCE_MS;
+      this.#timeout = FIRST_TIMEOUT_MS;
       this.#forget(batch);
       this.#refusals.delete(this.#nameOf(target));
       this.dispatchEvent(new CustomEvent("answer", { detail: { ...target, ...answer } }));
@@ -165,7 +165,9 @@ export class Outbox extends EventTarget {
     for (const { id } of batch) this.#stored(() => localStorage.removeItem(this.prefix + id));
   }
 
-  /** Storage can be full or switched off. Edits then wait in memory alone, and closing the tab still warns. */
+  /**
+   * Runs `use` on localStorage, which can be full or disabled. Edits then wait in memory, and closing the tab warns.
+   */
   #stored(use) {
     try {
       return this.prefix ? use() : null;

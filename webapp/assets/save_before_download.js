@@ -1,5 +1,5 @@
-// A click on Download leaves the field that was being typed in, and the download would overtake its saving.
-// This holds the download back until the server has every field as the page shows it.
+// A click on Download blurs the field that was being typed in, and the download could start before that is saved. This
+// delays the download until the server has every field as the page shows it.
 
 const LINK = "a.sf-download";
 let stored = {};

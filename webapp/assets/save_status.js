@@ -19,7 +19,7 @@ const SIGNED_OUT = 401;
 export function drawStatus(element, outbox, target) {
   const [status, failure] = [outbox.statusOf(target), outbox.failureOf(target)];
   const [symbol, word] = STATUSES[status];
-  // A server that answers with a refusal is not offline, and its reason is what the person needs.
+  // A server that refuses the edits is not offline, so show its reason.
   const text = failure?.status ? `Not saved: ${failure.message}` : word;
   const waiting = failure?.status === 0 && outbox.pending(target).length > 0 && ": edits wait in this browser";
   const signIn = failure?.status === SIGNED_OUT && el("a", { href: "sign-in", target: "_blank" }, "Sign in");

@@ -4,8 +4,8 @@ const ROOT = new URL("../", import.meta.url);
 export const GONE = 404;
 export const CONFLICT = 409;
 const WATCH_MS = 1500;
-/** No answer at all, or a proxy's word that it got none. */
-const AWAY = [0, 502, 504];
+/** The statuses that mean the server is unreachable: no response at all, or a proxy's gateway error. */
+const UNREACHABLE = [0, 502, 504];
 
 export const routeUrl = (path) => new URL(path, ROOT);
 
@@ -29,12 +29,12 @@ async function watch() {
 }
 
 /**
- * If a call failed because the server was away, runs `then` once it answers again.
+ * If a call failed because the server was unreachable, runs `then` once it is back.
  * @param {CallFailed} failure
  * @param {() => unknown} then
  */
 export function whenBack(failure, then) {
-  if (!AWAY.includes(failure.status)) return;
+  if (!UNREACHABLE.includes(failure.status)) return;
   watching ??= watch();
   watching.then(then);
 }
@@ -56,7 +56,7 @@ export async function call(path, body, { timeout, signal, isFile } = {}) {
     });
     answer = await (isFile && response.ok ? response.blob() : response.json());
   } catch (error) {
-    // A proxy's page of error counts by its status, but its 404 does not mean that the essay is gone.
+    // A proxy's HTML error page is handled by its status, except 404, which would be taken for a deleted essay.
     const isErrorPage = error instanceof SyntaxError && !response.ok && response.status !== GONE;
     if (!isErrorPage) throw new CallFailed("The server cannot be reached.", 0, error.name === "TimeoutError");
   }

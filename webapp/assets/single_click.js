@@ -1,5 +1,5 @@
-// A button that acts does so once, however it is clicked: the second click of a double click is dropped, and a plain
-// form is not sent again while its answer is on the way.
+// Prevents double submission: a button ignores the second click of a double click, and a plain form is not sent again
+// while its response is pending.
 
 const ACTING = "[data-testid=stButton] button, [data-testid=stFormSubmitButton] button";
 const RESEND_MS = 5000;

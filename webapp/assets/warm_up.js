@@ -1,6 +1,5 @@
-// Says how far the model has loaded, fetches the editor while the visitor reads the page, and has the model read a
-// text as soon as it is pasted.
-// It asks a route: a page that ran again and again would race the visitor's clicks.
+// Shows how far the model has loaded, prefetches the editor, and has the model read a text as soon as it is pasted. It
+// polls a route, because rerunning the Streamlit page would race with the visitor's clicks.
 
 import { el, fill, icon } from "./dom.js";
 import { call, routeUrl } from "./server.js";
@@ -26,7 +25,7 @@ export async function mount(parent, { project, longest, first }) {
   [projectId, longestPasted, typedLength] = [project, longest, 0];
   if (parent.querySelector(".sf-warm-up")) return;
   const status = parent.appendChild(el("p.sf-warm-up", { role: "status" }));
-  // The first answer comes with the page. Asking at once would have the server import its routes while that is drawn.
+  // The first state comes with the page. Polling at once would make the server import its routes while the page loads.
   let state = first;
   while (status.isConnected) {
     if (state) fill(status, describe(state));

@@ -1,1 +1,1 @@
-"""What several screens use."""
+"""Widgets and other parts that several pages use."""

@@ -22,12 +22,15 @@ _LONGEST_LABEL = 32
 
 
 def escaped(text: str) -> str:
-    """Users' text for a tick, a legend or a hover: Plotly reads HTML there, `$` as a formula and `%{` as a field."""
+    """Escapes users' text for a tick, legend or hover.
+
+    Plotly reads HTML there, `$` as a formula and `%{` as a field.
+    """
     return html.escape(" ".join(text.split()), quote=False).replace("$", "&#36;").replace("%", "&#37;")
 
 
 def named_axis(names: Sequence[str], **settings: Any) -> dict[str, Any]:
-    """An axis whose positions 0, 1, 2… show `names`. On an axis of categories, equal names would merge."""
+    """A numeric axis whose positions 0, 1, 2… show `names`. A category axis would merge equal names."""
     labels = [name if len(name) <= _LONGEST_LABEL else f"{name[: _LONGEST_LABEL - 1]}…" for name in names]
     ticks = {"tickvals": list(range(len(names))), "ticktext": [escaped(label) for label in labels]}
     return {**ticks, "showgrid": False, "zeroline": False, "ticks": "", "automargin": True, **settings}

@@ -13,9 +13,9 @@ from segformer.webapp.parts.widgets import plain
 from segformer.webapp.visitor import Visitor
 
 REFRESH_SECONDS = 1
-_PATIENCE = timedelta(seconds=15)
+_WORKER_EXPECTED_WITHIN = timedelta(seconds=15)
 _WORK = {"propose": "Proposing boundaries", "finetune": "Fine-tuning", "import": "The import", "delete": "Deleting"}
-_NEWS = timedelta(minutes=1)
+_SUCCESS_SHOWN_FOR = timedelta(minutes=1)
 
 
 def show_proposal_progress(visitor: Visitor, project: Project) -> None:
@@ -31,7 +31,7 @@ def show_proposal_progress(visitor: Visitor, project: Project) -> None:
             if st.button("Go on proposing", icon=":material/play_arrow:"):
                 request_proposals(visitor.database, visitor.person, project.id, **job.settings)
                 st.rerun()
-    elif job.progress.total and datetime.now(UTC) - job.seen_at < _NEWS:
+    elif job.progress.total and datetime.now(UTC) - job.seen_at < _SUCCESS_SHOWN_FOR:
         st.success(f"New proposals are ready for {counted(job.progress.total, 'essay')}.", icon=":material/check:")
 
 
@@ -41,7 +41,7 @@ def is_proposing(visitor: Visitor, project: Project) -> bool:
 
 
 def followed_job(visitor: Visitor, project: Project, kind: Kind) -> Job:
-    """For a fragment that shows a job's progress. Once the job has ended, the whole page is drawn again."""
+    """The open job, for a fragment that shows its progress. Reruns the whole page once the job has ended."""
     job = current_job(visitor.database, visitor.person, project.id, kind)
     if job is None or not job.is_open:
         st.rerun()
@@ -49,7 +49,7 @@ def followed_job(visitor: Visitor, project: Project, kind: Kind) -> Job:
 
 
 def job_bar(visitor: Visitor, job: Job, text: str) -> None:
-    """`text` says what a running job is doing."""
+    """A progress bar with a Cancel button. `text` says what the job is doing while it runs."""
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         share = min(1.0, job.progress.done / job.progress.total) if job.progress.total else 0.0
         st.progress(share, plain(text if job.state == "running" else _why_waiting(visitor, job)))
@@ -70,6 +70,6 @@ def _why_waiting(visitor: Visitor, job: Job) -> str:
     work = _WORK[job.kind]
     if any_job_running(visitor.database, visitor.person):
         return f"{work} waits for another job to end…"
-    if datetime.now(UTC) - job.seen_at > _PATIENCE:
+    if datetime.now(UTC) - job.seen_at > _WORKER_EXPECTED_WITHIN:
         return f"{work} waits for a worker. Start one on the server with “segformer worker”."
     return "Starting…"

@@ -1,4 +1,4 @@
-"""Headings and cards for the pages that show figures. All text is shown as typed."""
+"""Headings and cards for the pages that show figures. All text is escaped."""
 
 from collections.abc import Iterable
 from html import escape
@@ -26,7 +26,7 @@ def section(title: str, lead: str = "") -> None:
 
 
 def caption(title: str, reading: str) -> None:
-    """Stands above a chart, and says how to read it."""
+    """A chart's title, and a line on how to read the chart."""
     st.html(f'<div class="sf-chart-title"><h3>{escape(title)}</h3><p>{escape(reading)}</p></div>')
 
 
@@ -42,6 +42,6 @@ def _card(card: Card) -> str:
 
 
 def shares_bar(parts: Iterable[tuple[int, str]]) -> None:
-    """One bar, divided among amounts and their colours."""
+    """A stacked bar of (amount, colour) parts."""
     shown = "".join(f'<i style="flex: {amount}; background: {colour}"></i>' for amount, colour in parts if amount)
     st.html(f'<div class="sf-shares">{shown}</div>')

@@ -1,4 +1,4 @@
-"""The notice beside a menu in which somebody has chosen a method that sends text elsewhere."""
+"""The notice that a chosen method sends the text to an outside service."""
 
 from collections.abc import Iterable
 

@@ -15,7 +15,7 @@ from segformer.webapp.visitor import is_loopback, site
 
 
 def attempt(action: Callable[..., object], *arguments: Any, **keywords: Any) -> None:
-    """For a widget's callback: a refusal is shown in passing, and the page stays whole."""
+    """Runs a widget's callback, and shows a `UserError` as a toast instead of breaking the page."""
     succeeds(lambda: action(*arguments, **keywords))
 
 
@@ -47,7 +47,7 @@ def offer_first_account(next_page: str) -> None:
 
 
 def show_invitations(tokens: Mapping[str, str]) -> None:
-    """`tokens` are by name. The links cannot be shown again later, since only their hashes are stored."""
+    """Shows each person's link, from `tokens` by name. This works only once, since just the hashes are stored."""
     if not tokens:
         return
     here = st.context.url or ""

@@ -1,4 +1,4 @@
-"""The HTML templates in `webapp/templates/`. What goes into one is escaped, and a misspelt name is an error."""
+"""The HTML templates in `webapp/templates/`. Values are escaped, and an undefined name is an error."""
 
 from typing import Any
 

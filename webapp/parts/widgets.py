@@ -12,7 +12,7 @@ from segformer.webapp.visitor import Visitor
 
 def plain(text: str) -> str:
     """Users' text, made safe for anything that Streamlit reads as Markdown: labels, alerts, captions, titles."""
-    # Streamlit finds emoji codes, addresses and arrows after it has undone the escapes; a word joiner hides them.
+    # Streamlit finds emoji codes, URLs and arrows after it has undone the escapes. A word joiner hides them.
     unlinked = re.sub(r"(?<=[:@])(?=\S)|(?<=www)(?=\.)|(?<=[-<>~])(?=[->=])", "\u2060", " ".join(text.split()))
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", unlinked)
 
@@ -31,7 +31,7 @@ def project_header(visitor: Visitor, title: str, lead: str = "") -> Project:
 
 
 def project_menu(visitor: Visitor) -> Project:
-    """The chosen project. The choice lasts from page to page, and in the address so that it outlives a reload."""
+    """Shows the project menu and returns the choice, which is kept in the session and, for reloads, in the URL."""
     projects = {str(project.id): project for project in visitor.projects()}
     wanted = (st.query_params.get("project"), st.session_state.get("project"))
     if wanted[0] and wanted[0] not in projects:

@@ -1,1 +1,1 @@
-"""One module a group of HTTP routes. Each declares `ROUTES`, which the server mounts."""
+"""The HTTP routes, one module for each group. Each declares `ROUTES`, which the server mounts."""

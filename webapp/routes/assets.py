@@ -14,10 +14,10 @@ from starlette.staticfiles import StaticFiles
 from segformer.webapp.parts.component import ASSETS
 
 
-class _FreshFiles(StaticFiles):
+class _RevalidatedFiles(StaticFiles):
     def file_response(self, *args: Any, **kwargs: Any) -> Response:
         response = super().file_response(*args, **kwargs)
-        # The names hold no version, so after an upgrade a browser must not mix old modules with new ones.
+        # File names have no version, so revalidate: after an upgrade a browser must not mix old and new modules.
         response.headers["Cache-Control"] = "no-cache"
         return response
 
@@ -29,8 +29,8 @@ def _plotly_file() -> Path:
 
 
 @cache
-def _packed_plotly() -> bytes:
-    """Streamlit would pack its megabytes anew for every visitor."""
+def _gzipped_plotly() -> bytes:
+    """Plotly, compressed once. Streamlit would compress its megabytes again for every visitor."""
     return gzip.compress(_plotly_file().read_bytes(), compresslevel=4)
 
 
@@ -38,7 +38,7 @@ def _plotly(request: Request) -> Response:
     headers = {"Cache-Control": "max-age=86400", "Vary": "Accept-Encoding"}
     if "gzip" not in request.headers.get("Accept-Encoding", ""):
         return FileResponse(_plotly_file(), media_type="text/javascript", headers=headers)
-    return Response(_packed_plotly(), media_type="text/javascript", headers={**headers, "Content-Encoding": "gzip"})
+    return Response(_gzipped_plotly(), media_type="text/javascript", headers={**headers, "Content-Encoding": "gzip"})
 
 
-ROUTES = [Route("/ui/plotly.min.js", _plotly), Mount("/ui/assets", _FreshFiles(directory=ASSETS))]
+ROUTES = [Route("/ui/plotly.min.js", _plotly), Mount("/ui/assets", _RevalidatedFiles(directory=ASSETS))]

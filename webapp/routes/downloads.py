@@ -44,7 +44,7 @@ _PARAMETERS: dict[str, Any] = {
     each.name: (each.type, Field(each.default, description=MEANINGS[each.name])) for each in fields(ExportOptions)
 }
 ExportQuery: Any = create_model("ExportOptions", **_PARAMETERS)
-"""The options of an export as the parameters of an address."""
+"""The options of an export as query parameters."""
 
 
 class _ProjectRequest(BaseModel):
@@ -67,17 +67,17 @@ def export_address(project_id: int, options: ExportOptions, selection: str = "")
 
 
 def selected(visitor: Visitor, project_id: int, selection: str) -> list[int] | None:
-    """The essays that the library's filter stands for. None for the whole project."""
+    """The ids of the essays that match the library's filter. None means the whole project."""
     if not selection:
         return None
     return selected_essays(visitor.database, visitor.person, project_id, EssayFilter.parse(selection))
 
 
 def export_response(visitor: Visitor, project_id: int, asked: BaseModel, selection: str = "") -> Response:
-    """For an `ExportQuery`. An export of several files comes as a ZIP."""
+    """The download for `asked`, which is an `ExportQuery`. An export of several files is sent as a ZIP."""
     export = Export.of(get_project(visitor.database, visitor.person, project_id).name, ExportOptions(**dict(asked)))
     essay_ids = selected(visitor, project_id, selection)
-    with _filled(visitor) as file, into_stream(file, zipped=not export.is_one_file) as open_file:
+    with _download_file(visitor) as file, into_stream(file, zipped=not export.is_one_file) as open_file:
         contents = export_project(visitor.database, visitor.person, project_id, export, open_file, essay_ids=essay_ids)
     name = export.main_file if export.is_one_file else f"{safe_name(export.name)}-{export.format.name}.zip"
     response = _attachment(file, name)
@@ -95,7 +95,7 @@ def _project(visitor: Visitor, query: QueryParams) -> Response:
 
 
 def _essay(visitor: Visitor, query: QueryParams) -> Response:
-    """The person's own work whole, and the rest as in an export."""
+    """One essay's record, with all of the person's own work. Other people's is anonymised as in an export."""
     asked, person = _EssayRequest.model_validate(dict(query)), visitor.person
     workspace = read_essay(visitor.database, person, asked.essay, asked.role)
     with project_snapshot(visitor.database, person, workspace.project.id, [asked.essay]) as snapshot:
@@ -119,16 +119,18 @@ def _model(visitor: Visitor, query: QueryParams) -> Response:
 
 
 def _backup(visitor: Visitor, _: QueryParams) -> Response:
-    with _filled(visitor) as file:
+    with _download_file(visitor) as file:
         write_backup(visitor.database, visitor.person, file)
     return _attachment(file, backup_name())
 
 
 @contextmanager
-def _filled(visitor: Visitor) -> Iterator[IO[bytes]]:
-    """A temporary file that stays open if the block ends well. Only a whole file is sent, never a part of one."""
+def _download_file(visitor: Visitor) -> Iterator[IO[bytes]]:
+    """A temporary file that stays open unless the block raises, so that a download is written in full before it is
+    sent.
+    """
     with ExitStack() as until_whole:
-        # A demo visitor's text must reach no disk.
+        # A demo visitor's text must never be written to disk.
         yield io.BytesIO() if visitor.is_demo else until_whole.enter_context(TemporaryFile(dir=home_folder()))
         until_whole.pop_all()
 

@@ -18,7 +18,7 @@ from segformer.webapp.visitor import Visitor
 
 
 class SentEdit(BaseModel):
-    """Storage checks these fields, and skips a wrong edit without holding up the others."""
+    """The fields are untyped here: `save_edits` checks them, and skips a bad edit without rejecting the batch."""
 
     seq: Any = None
     kind: Any = None
@@ -65,7 +65,7 @@ def _save(visitor: Visitor, batch: Batch) -> dict[str, Any]:
     edits = [Edit(batch.client, edit.seq, edit.kind, edit.offset, edit.value) for edit in batch.edits]
     saved = save_edits(visitor.database, visitor.person, batch.essay, batch.client, edits, batch.role)
     answer = {**state_json(saved), "seq": saved.seq, "refused": saved.refused}
-    if not edits:  # The editor is only asking for news.
+    if not edits:  # An empty batch is the editor's poll for changes.
         situation = read_situation(visitor.database, visitor.person, batch.essay, batch.role)
         answer["stamp"] = situation_json(situation, visitor.person, batch.role)["stamp"]
     return answer

@@ -16,11 +16,11 @@ from segformer.jobs.logs import log_fault
 from segformer.webapp.serving.same_site import HEALTH
 from segformer.webapp.visitor import shared_database, site
 
-PATIENCE_SECONDS = 3.0
+TIMEOUT_SECONDS = 3.0
 
 
 class _Probe:
-    """One question at a time, in a thread of its own: a database that hangs holds up the threads of all requests."""
+    """Checks the database in its own thread, one check at a time, since a hung database blocks the shared threads."""
 
     def __init__(self) -> None:
         self._answer: Future[int] | None = None
@@ -28,12 +28,12 @@ class _Probe:
     async def unattended_jobs(self) -> int:
         if self._answer is None or self._answer.done():
             self._answer = Future()
-            self._answer.set_running_or_notify_cancel()  # so that one who gives up does not cancel it for the others
+            self._answer.set_running_or_notify_cancel()  # a caller that times out must not cancel it for others
             threading.Thread(target=self._ask, args=[self._answer], name="health", daemon=True).start()
         try:
-            return await asyncio.wait_for(asyncio.wrap_future(self._answer), PATIENCE_SECONDS)
+            return await asyncio.wait_for(asyncio.wrap_future(self._answer), TIMEOUT_SECONDS)
         except TimeoutError:
-            raise DatabaseError(f"The database has not answered for {PATIENCE_SECONDS:g} seconds.") from None
+            raise DatabaseError(f"The database has not answered for {TIMEOUT_SECONDS:g} seconds.") from None
 
     @staticmethod
     def _ask(answer: "Future[int]") -> None:

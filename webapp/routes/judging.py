@@ -1,4 +1,4 @@
-"""What the judging page calls. No answer says which method proposed a boundary, or how many did."""
+"""The judging page's routes. No response reveals which method proposed a boundary, or how many did."""
 
 from typing import Any, Literal
 
@@ -30,7 +30,7 @@ class Finished(BaseModel):
 
 
 class Changes(OnSheet):
-    """A batch of the browser's outbox, oldest first."""
+    """A batch of edits from the browser's outbox, oldest first."""
 
     edits: list[Rated | Finished]
 

@@ -27,7 +27,7 @@ def show(visitor: Visitor) -> None:
 
 def _show_card(name: str) -> None:
     card = (SHIPPED / name / "README.md").read_text(encoding="utf-8")
-    # A card's relative links lead to files, which the server does not have as pages.
+    # Remove the card's relative links, since the server does not serve the files that they point to.
     _, *parts = re.split(r"^#+ (.*)\n", re.sub(r"\[([^]]+)]\((?!http)[^)]+\)", r"\1", card), flags=re.MULTILINE)
     sections = dict(zip(parts[::2], parts[1::2], strict=True))
     for title in SHOWN_FIRST:

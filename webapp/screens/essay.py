@@ -12,7 +12,7 @@ from segformer.webapp.screen import link_to
 from segformer.webapp.visitor import Visitor
 
 WARNINGS = "essay-warnings"
-"""The key of the session under which another page leaves warnings about the essay that it opens."""
+"""The session key under which another page leaves warnings about the essay that it opens."""
 
 
 def show(visitor: Visitor) -> None:

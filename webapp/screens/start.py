@@ -41,7 +41,7 @@ def show(visitor: Visitor) -> None:
     )
     warm_up.start()
     messages = st.container()
-    # Before the page is drawn again, since a click that succeeds leaves it.
+    # Handle a click before drawing the page, since a successful one leaves for the editor.
     with messages:
         _open_own(visitor, project)
     own, offered = st.columns([5, 3], gap="large")
@@ -73,7 +73,7 @@ def show(visitor: Visitor) -> None:
         st.session_state[LINK] = link
     with messages:
         if LINK in st.session_state:
-            with _keeping_fault():
+            with _deferring_error():
                 _follow_link(visitor, project)
         if fault := st.session_state.pop(FAULT, None):
             st.error(plain(fault), icon=":material/error:")
@@ -83,25 +83,25 @@ def _open_own(visitor: Visitor, project: Project) -> None:
     state = st.session_state
     language = state.get("pasted-language") or None
     if state.get("find-topics"):
-        with _keeping_fault(), st.spinner(SPLITTING):
+        with _deferring_error(), st.spinner(SPLITTING):
             _open(visitor, project, lambda warn: Record(essay=pasted_essay(state["pasted-text"], warn, language)))
     elif upload := state.get(_upload_key()):
         # A new key empties the box, so that the file is not read again with every later click.
         state["uploads"] = state.get("uploads", 0) + 1
         content = take_content(upload)
-        with _keeping_fault(), st.spinner(SPLITTING):
+        with _deferring_error(), st.spinner(SPLITTING):
             _open(visitor, project, lambda warn: _from_file(upload.name, content, language, warn, visitor))
 
 
 def _open_sample(project: Project, sample: Sample) -> None:
-    """A callback, so that the browser does not draw any of this page again before it leaves it."""
-    with _keeping_fault():
+    """Opens a sample. It runs as a callback, so that this page is not redrawn before the browser leaves it."""
+    with _deferring_error():
         _open(current_visitor(), project, lambda _: Record(essay=sample_essay(sample)))
 
 
 @contextmanager
-def _keeping_fault() -> Iterator[None]:
-    """For the end of this run of the page, which shows it."""
+def _deferring_error() -> Iterator[None]:
+    """Catches a `UserError` and keeps its message, which is shown at the end of the page's run."""
     try:
         yield
     except UserError as error:
@@ -113,7 +113,7 @@ def _upload_key() -> str:
 
 
 def _follow_link(visitor: Visitor, project: Project) -> None:
-    """Anybody can send a link, so it adds nothing to a stored project unasked."""
+    """Opens the essay in a shared link. Anybody can send one, so outside the demo this asks before storing it."""
     try:
         essay = linked_essay(st.session_state[LINK])
     except UserError:
@@ -125,7 +125,7 @@ def _follow_link(visitor: Visitor, project: Project) -> None:
             if not st.button(f"Add it to {plain(project.name)} and open it", type="primary"):
                 return
     del st.session_state[LINK]
-    # Another link may have brought the same text with other paragraphs, exclusions or settings.
+    # In the demo, always add it: another link may have had the same text with other paragraphs or settings.
     _open(visitor, project, lambda _: Record(essay=named(essay)), as_new=visitor.is_demo)
 
 

@@ -1,1 +1,1 @@
-"""What a request passes on its way in."""
+"""Middleware and other plumbing that requests pass before they reach a page or a route."""

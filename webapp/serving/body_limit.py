@@ -1,4 +1,4 @@
-"""How much a request may send. The limit holds as the body is read, so that a stranger's is not read at all."""
+"""The limit on a request's size. It is enforced while the body is read, so an unauthorised body is not read at all."""
 
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
@@ -18,13 +18,13 @@ def bounded(request: Request, limit: int) -> Request:
 
 
 class BodyLimit:
-    """Starlette has one too, but that answers in plain text, and before it is known who is calling."""
+    """Middleware that limits the body's size. Starlette's own answers in plain text, and before authentication."""
 
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        # Streamlit holds its uploads to `server.maxUploadSize`.
+        # Streamlit limits its own uploads, with `server.maxUploadSize`.
         if scope["type"] != "http" or scope["path"].startswith(UPLOADS):
             return await self.app(scope, receive, send)
         received, announced = 0, int(Headers(scope=scope).get("content-length", 0))

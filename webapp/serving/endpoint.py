@@ -22,9 +22,9 @@ Id = Annotated[int, Field(gt=0, lt=2**31)]
 def json_route(
     path: str, body_type: type[Body], handle: Callable[[Visitor, Body], Any], lane: Lane | None = None
 ) -> Route:
-    """A POST route at `/ui/PATH`. `handle` runs in a thread, and what it returns is sent as JSON, unless a response.
+    """A POST route at `/ui/PATH`. `handle` runs in a thread, and its result is sent as JSON unless it is a `Response`.
 
-    Slow work needs a `lane`, in whose line it waits under the body's `ticket`.
+    Slow work needs a `lane`. While it waits there, the body's `ticket` identifies its place in the queue.
     """
 
     def admit(request: Request, content: bytes) -> tuple[Visitor, Body]:

@@ -1,4 +1,4 @@
-"""Every failure of a route, under /ui/ and /api/ alike, as `{"error": "One sentence."}`."""
+"""Turns any error in a route, under /ui/ or /api/, into `{"error": "One sentence."}`."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -25,7 +25,7 @@ def status_of(error: UserError) -> int:
 
 
 def failure(status: int, message: str, headers: Mapping[str, str] | None = None) -> Response:
-    # A message can quote a name of the caller's, however long and whatever its characters.
+    # A message can quote the caller's input, which may be very long or invalid Unicode.
     sentence = message[:_LONGEST].encode(errors="replace").decode()
     return JSONResponse({"error": sentence}, status, headers or _HEADERS.get(status))
 
@@ -49,4 +49,4 @@ async def _handle(_: HTTPConnection, error: Exception) -> Response:
 
 
 HANDLERS: dict[Any, Any] = dict.fromkeys((UserError, HTTPException, ClientDisconnect, OSError, Exception), _handle)
-"""A route only raises. Starlette logs what none but the last of these catches."""
+"""Routes just raise, and these handlers answer. Starlette logs the errors that only `Exception` catches."""

@@ -1,4 +1,4 @@
-"""Threads that are set apart for one kind of work, so that no amount of it keeps an editor from saving."""
+"""Separate thread pools for slow kinds of work, so that no amount of it keeps an editor from saving."""
 
 import functools
 from collections.abc import Awaitable, Callable
@@ -13,7 +13,10 @@ T = TypeVar("T")
 
 
 class Lane:
-    """Decorates a blocking function, which then waits for one of `threads`, or is refused when the line is full."""
+    """A pool of `threads` with a queue of at most `line` calls. A call is refused when the queue is full.
+
+    As a decorator, it turns a blocking function into an async one that runs in the pool.
+    """
 
     def __init__(self, threads: int, line: int) -> None:
         self.limiter = anyio.CapacityLimiter(threads)
@@ -43,6 +46,6 @@ class Lane:
             self._tickets.pop(turn, None)
 
     def place_of(self, ticket: str) -> int | None:
-        """Among those who wait, from 1."""
+        """The ticket's position in the queue, counted from 1. None if it is not waiting."""
         waiting = list(self._tickets.values())
         return waiting.index(ticket) + 1 if ticket and ticket in waiting else None

@@ -1,4 +1,4 @@
-"""The plain pages before the app: signing in, joining, and saying why it cannot be shown."""
+"""The pages that do not use Streamlit: signing in, joining, and the error page when the app cannot be shown."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -19,20 +19,20 @@ from segformer.webapp.serving.errors import status_of
 Fields = Mapping[str, str]
 
 
-def door(template: str, fields: Fields, error: UserError | None = None, **context: Any) -> Response:
+def plain_page(template: str, fields: Fields, error: UserError | None = None, **context: Any) -> Response:
     context |= {"fields": defaultdict(str, fields), "error": error, "fonts": _fonts(), "min_length": MIN_LENGTH}
     status = 200 if error is None else status_of(error)
     return HTMLResponse(render(template, **context), status, {"Cache-Control": "no-store"})
 
 
-def closed_door(error: UserError) -> Response:
+def error_page(error: UserError) -> Response:
     log_fault(error)
-    return door("unavailable.html" if isinstance(error, DatabaseError) else "refused.html", {}, error)
+    return plain_page("unavailable.html" if isinstance(error, DatabaseError) else "refused.html", {}, error)
 
 
 @cache
 def _fonts() -> dict[str, str]:
-    """The app's own type faces, whose file names change with Streamlit's version."""
+    """The paths of Streamlit's font files, whose names change with its version."""
     root = Path(streamlit.__file__).parent / "static"
     patterns = {"Source Sans": "SourceSans*Upright*", "Source Serif": "SourceSerif*Roman*"}
     return {

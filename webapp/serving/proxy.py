@@ -1,4 +1,4 @@
-"""What a reverse proxy changes: the app lies under a base path, and the browser speaks TLS."""
+"""Support for a reverse proxy, which may serve the app under a base path and terminate TLS."""
 
 import re
 from urllib.parse import urlsplit
@@ -14,7 +14,7 @@ _BASE_PATH = re.compile(r"(/[\w~-][\w.~-]*)*", re.ASCII)
 
 
 def checked_base_path(given: str) -> str:
-    """With a slash before it and none after it, however it was typed. Empty for none."""
+    """Normalises a base path to a leading slash and no trailing one. Empty if there is none."""
     path = f"/{given.strip('/')}".rstrip("/")
     if not _BASE_PATH.fullmatch(path):
         raise UserError(f"{given!r} is not a base path: give one such as /studio, of letters, digits and - _ . ~")
@@ -22,9 +22,9 @@ def checked_base_path(given: str) -> str:
 
 
 class BehindProxy:
-    """Takes the base path off requests, and puts it on redirects and cookies, so that no route needs to know it.
+    """Strips the base path from requests and adds it to redirects and cookies, so that no route needs to know it.
 
-    Behind TLS it marks every cookie Secure. Streamlit does that for its own only when it holds the certificate.
+    Behind TLS it marks every cookie Secure. Streamlit does that for its cookies only when it terminates TLS itself.
     """
 
     def __init__(self, app: ASGIApp, base_path: str) -> None:
@@ -70,5 +70,5 @@ class BehindProxy:
 
 
 def is_tls(request: HTTPConnection) -> bool:
-    """Any sender's word counts here, since a lie only makes their own cookies stricter."""
+    """Whether the browser uses TLS. Any sender's header is trusted, since a lie only makes their cookies stricter."""
     return "https" in (request.scope.get("scheme"), request.headers.get("x-forwarded-proto", "").partition(",")[0])

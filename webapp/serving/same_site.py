@@ -1,4 +1,4 @@
-"""Refuses requests that another site, or another host name for this machine, makes a browser send."""
+"""Refuses cross-site requests (CSRF) and requests for an unknown host name (DNS rebinding)."""
 
 from collections.abc import Collection
 from urllib.parse import urlsplit
@@ -13,7 +13,7 @@ from segformer.webapp.visitor import is_loopback
 
 API = "/api/"
 HEALTH = "/health"
-"""Answered under any host name, since a load balancer asks by address."""
+"""Answered for any host name, since a load balancer uses the IP address."""
 _HEADERS = {"Referrer-Policy": "same-origin", "X-Frame-Options": "SAMEORIGIN"}
 
 
@@ -48,10 +48,10 @@ class SameSiteOnly:
             name, origin = urlsplit(f"//{host}").hostname, urlsplit(headers.get("origin", f"//{host}")).netloc
         except ValueError:
             return "The request's Host or Origin is malformed."
-        # A site can point a name of its own at this machine; the browser then counts us as that site.
+        # DNS rebinding: a site can point its own name at this machine, and the browser then treats us as that site.
         if self.names is not None and name not in self.names and not is_loopback(name):
             return "This server does not answer to that host name. Start it with --allow-host to add one."
-        # An image or a script on another site sends no Origin, so the browser's own word is checked too.
+        # An image or a script on another site sends no Origin, so check Sec-Fetch-Site too.
         is_foreign = headers.get("sec-fetch-site") in ("cross-site", "same-site")
         follows_link = scope.get("method") == "GET" and headers.get("sec-fetch-mode") == "navigate"
         if origin != host or (is_foreign and not follows_link):

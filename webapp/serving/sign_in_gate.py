@@ -1,4 +1,4 @@
-"""Keeps those who are signed out at the sign-in page, and a demo's visitors inside the demo."""
+"""Redirects signed-out visitors to the sign-in page, and keeps a demo's visitors to the demo's routes."""
 
 import secrets
 from urllib.parse import urlencode
@@ -13,18 +13,18 @@ from segformer.annotations.errors import DatabaseError, ForbiddenError, SignedOu
 from segformer.corpus.errors import UserError
 from segformer.webapp import demo
 from segformer.webapp.serving.errors import error_response
-from segformer.webapp.serving.plain_pages import closed_door
+from segformer.webapp.serving.plain_pages import error_page
 from segformer.webapp.serving.proxy import is_tls
 from segformer.webapp.serving.same_site import API, HEALTH, refusal
 from segformer.webapp.visitor import DEMO_COOKIE, site, visitor_of
 
-DOORS = ("/sign-in", "/sign-out", "/join")
-"""Open to all, like the files that are the same for everybody."""
+SIGN_IN_PATHS = ("/sign-in", "/sign-out", "/join")
+"""These paths need no sign-in, and neither do `PUBLIC_FILES`."""
 PUBLIC_FILES = ("/ui/assets/", "/ui/plotly.min.js", "/static/", "/_stcore/health")
 
 
 class Gate:
-    """Also covers what Streamlit serves by itself: its socket, uploads and downloads."""
+    """Middleware that requires sign-in, also for Streamlit's own routes: its socket, uploads and downloads."""
 
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
@@ -37,34 +37,34 @@ class Gate:
             if answer is not None:
                 app = refusal(scope, answer)
             elif _is_page(request):
-                send = _never_stored(send)
+                send = _uncached(send)
                 if site.demo and not request.cookies.get(DEMO_COOKIE):
                     send = _with_demo_cookie(request, send)
         await app(scope, receive, send)
 
 
 def set_cookie(request: HTTPConnection, response: Response, name: str, value: str, max_age: int | None = None) -> None:
-    """Lax rather than Strict, so that a link in a message opens signed in."""
+    """Sets an HttpOnly cookie. SameSite is Lax, not Strict, so that a link from an email opens signed in."""
     response.set_cookie(name, value, max_age=max_age, httponly=True, samesite="lax", secure=is_tls(request))
 
 
 def _is_open(path: str) -> bool:
-    """The API asks for a token of its own, and is no part of a demo."""
+    """Whether the path skips this gate. The API does, because it checks its own tokens, but a demo has no API."""
     return path == HEALTH or path.startswith(PUBLIC_FILES) or (path.startswith(API) and not site.demo)
 
 
 def _sign_in_refusal(request: HTTPConnection) -> Response | None:
     path = request.scope["path"]
     try:
-        if path not in DOORS:
+        if path not in SIGN_IN_PATHS:
             visitor_of(request)
     except UserError as error:
         if isinstance(error, SignedOutError) and _is_page(request):
             wanted = path[1:] + (f"?{request.url.query}" if request.url.query else "")
             return RedirectResponse(f"sign-in?{urlencode({'next': wanted})}" if wanted else "sign-in", 303)
         if isinstance(error, DatabaseError) and _is_page(request):
-            return closed_door(error)
-        if isinstance(error, SignedOutError) and _is_shown_as_it_is(request):
+            return error_page(error)
+        if isinstance(error, SignedOutError) and _is_read_by_person(request):
             return PlainTextResponse("You are signed out. Open SegFormer Studio again to sign in.", error.status)
         return error_response(error)
     return None
@@ -72,7 +72,7 @@ def _sign_in_refusal(request: HTTPConnection) -> Response | None:
 
 def _demo_refusal(request: HTTPConnection) -> Response | None:
     path = request.scope["path"]
-    if path.startswith(("/ui/", API, *DOORS)) and not path.startswith(demo.ROUTES):
+    if path.startswith(("/ui/", API, *SIGN_IN_PATHS)) and not path.startswith(demo.ROUTES):
         return error_response(ForbiddenError("This is not part of the demo."))
     return None
 
@@ -81,13 +81,13 @@ def _is_page(request: HTTPConnection) -> bool:
     return request.scope.get("method") == "GET" and request.scope["path"].count("/") == 1
 
 
-def _is_shown_as_it_is(request: HTTPConnection) -> bool:
-    """A person will read the answer: they followed a link, or Streamlit quotes it in its "Connection error" dialog."""
+def _is_read_by_person(request: HTTPConnection) -> bool:
+    """Whether a person will read the body: they followed a link, or Streamlit quotes it in its "Connection error"."""
     return request.headers.get("sec-fetch-mode") == "navigate" or "/_stcore/" in request.scope["path"]
 
 
-def _never_stored(send: Send) -> Send:
-    """Otherwise Back after Sign out shows the browser's own copy of the page, without asking us who is there."""
+def _uncached(send: Send) -> Send:
+    """Adds `Cache-Control: no-store`. Otherwise Back after Sign out would show the browser's cached page."""
 
     async def send_unstored(message: Message) -> None:
         if message["type"] == "http.response.start":

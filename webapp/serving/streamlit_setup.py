@@ -1,4 +1,4 @@
-"""Streamlit's settings, which are ours alone."""
+"""Streamlit's settings. Its config files and environment variables are ignored."""
 
 import os
 from collections.abc import Mapping
@@ -15,12 +15,12 @@ _OPTIONS: dict[str, Any] = {
     "client.showErrorDetails": "none",
     "client.toolbarMode": "viewer",
     "global.developmentMode": False,
-    # Its rich tracebacks go past the log, and would print an exception's message.
+    # Rich tracebacks bypass our log filter, and would print an exception's message.
     "logger.enableRich": False,
     "logger.hideWelcomeMessage": True,
     "logger.level": "warning",
     "logger.messageFormat": logs.FORMAT,
-    # With torch imported, a collection after every run makes each one ten times slower.
+    # With torch imported, a garbage collection after every run makes each run ten times slower.
     "runner.postScriptGC": False,
     # Streamlit would copy the values in any secrets.toml into the environment, DATABASE_URL too.
     "secrets.files": [],
@@ -31,7 +31,7 @@ _OPTIONS: dict[str, Any] = {
 
 
 def set_up_streamlit(options: Mapping[str, Any]) -> None:
-    """Ignores the settings of other Streamlit apps on this machine."""
+    """Applies our options, and ignores the settings of other Streamlit apps on this machine."""
     for name in [name for name in os.environ if name.startswith("STREAMLIT_")]:
         del os.environ[name]
     # This is our only patch of Streamlit, which has no setting for it. A config.toml in the working or home folder

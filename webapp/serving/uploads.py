@@ -24,18 +24,18 @@ SECONDS_TO_SEND = 120
 SECONDS_KEPT = 120
 """How long the demo keeps a file that no page reads."""
 _LARGEST_REQUEST = demo.UPLOAD_MEGABYTES * 1024 * 1024
-"""A file and the form around it. Starlette would write a file of more than 1 MiB to disk."""
+"""The limit for a file plus the form around it. Starlette would write a file of more than 1 MiB to disk."""
 
 
 def take_content(upload: UploadedFile) -> bytes:
-    """For a page that reads an uploaded file once. Streamlit's copy is deleted, whatever becomes of the content."""
+    """Returns an uploaded file's content and deletes Streamlit's copy. For a page that reads the file only once."""
     if context := get_script_run_ctx():
         _delete(context.session_id, upload.file_id)
     return upload.getvalue()
 
 
 def reason_to_refuse_uploads() -> str | None:
-    """For a page, which should say this beforehand: Streamlit's box shows only the status code of a refusal."""
+    """Why an upload would be refused now, if it would. Show it beforehand: Streamlit's box shows only a status code."""
     return site.demo.limit_reached("uploads", current_address()) if site.demo else None
 
 
@@ -88,7 +88,7 @@ class DemoUploads:
 
 
 async def _body_of(request: Request) -> bytes:
-    """Read before Streamlit sees any of it, so that no part of a file that is too large reaches the disk."""
+    """Reads the body before Streamlit does, so that no part of an oversized file is written to disk."""
     too_large = f"The file is too large: the demo takes files of up to {demo.UPLOAD_MEGABYTES} MB."
     if int(request.headers.get("content-length", 0)) > _LARGEST_REQUEST:
         raise LimitError(too_large)

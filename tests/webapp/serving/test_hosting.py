@@ -118,7 +118,7 @@ def test_health_does_not_wait_for_a_database_that_hangs_or_pile_up_questions(mon
         return database
 
     monkeypatch.setattr(health, "shared_database", hanging)
-    monkeypatch.setattr(health, "PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr(health, "TIMEOUT_SECONDS", 0.05)
     for _ in range(3):
         answer = client_for().get("/health")
         assert answer.status_code == 503 and "has not answered" in answer.json()["error"]

@@ -1,4 +1,4 @@
-// The judge's desk: one essay of a round at a time, rated by keyboard or by mouse.
+// The judging page: shows one essay of a round at a time, to be rated by keyboard or by mouse.
 
 import { button, counted, el, fill, icon, key, stylesheet } from "../dom.js";
 import { Outbox, VERDICTS } from "../outbox.js";
@@ -16,7 +16,7 @@ const LEGEND = [
   { keys: ["Enter"], label: "Finish the essay" },
 ];
 
-class Desk {
+class JudgingView {
   /** @type {Sheet | null} */
   sheet = null;
   /** @type {{essay: number, finished: boolean}[]} */
@@ -46,7 +46,7 @@ class Desk {
     return { ...this.where, essay: this.sheet?.essay };
   }
 
-  /** The round, or the essay, may have been deleted. */
+  /** Handles the outbox's response. If the round or the essay was deleted, says so and opens the next essay. */
   async answered(answer) {
     if (!answer.gone || !this.outbox.sameTarget(answer, this.target)) return;
     await this.open();
@@ -57,7 +57,7 @@ class Desk {
     this.text.focus({ preventScroll: true });
   }
 
-  /** With no essay given, opens the first unfinished one after `after`, going round. */
+  /** Opens `essay`, or else the first unfinished one after `after`, wrapping round to the start. */
   async open(essay, after) {
     this.busy = true;
     try {
@@ -67,14 +67,14 @@ class Desk {
       const from = this.queue.findIndex((each) => each.essay === after) + 1;
       essay ??= [...this.queue.slice(from), ...this.queue].find((each) => !each.finished)?.essay;
       this.sheet = essay ? await this.fetchSheet(essay) : null;
-      fill(this.text, this.sheet ? [this.help, this.sheet.element] : this.farewell()).scrollTop = 0;
+      fill(this.text, this.sheet ? [this.help, this.sheet.element] : this.endOfRound()).scrollTop = 0;
       this.sheet?.moveTo(this.sheet.cursor);
       fill(this.notice);
       this.drawBar();
       this.focus();
     } catch (error) {
       fill(this.notice, error.message);
-      // With an essay on screen the judge may have gone on with it, and must not be taken elsewhere.
+      // Retry only if no essay is on screen. Otherwise the judge may have gone on with it, and must stay there.
       whenBack(error, () => (this.sheet ? fill(this.notice) : this.open(essay, after)));
     }
     this.busy = false;
@@ -84,7 +84,7 @@ class Desk {
     return this.outbox.pending({ ...this.where, essay });
   }
 
-  /** The server's verdicts, with those on top that were still on their way when it was asked. */
+  /** Fetches an essay with the server's verdicts, and applies the pending ones on top. */
   async fetchSheet(essay) {
     const unsent = this.unsent(essay).filter(({ kind }) => kind === "verdict");
     const data = await call("judging/sheet", { ...this.where, essay });
@@ -127,7 +127,7 @@ class Desk {
       m: () => sheet.toggleMissed(),
       enter: () => this.finish(),
     };
-    // On a French keyboard the digits' keys type other signs.
+    // Use the key's code, since on a French keyboard the digit keys type other characters.
     const name = /^Digit\d$/.test(event.code)
       ? event.code.at(-1)
       : (AS_IN_THE_EDITOR[event.key] ?? event.key.toLowerCase());
@@ -162,7 +162,7 @@ class Desk {
     );
   }
 
-  farewell() {
+  endOfRound() {
     const [first] = this.queue;
     if (!first) return el("div.sf-judging-end", {}, el("h3", {}, "This round has no essay for you"));
     return el(
@@ -175,7 +175,7 @@ class Desk {
   }
 }
 
-/** What the side panel says, for a screen that has no room for it. */
+/** The side panel's content, for a screen that is too narrow for the panel. */
 function help(guidelines) {
   return el(
     "details.sf-judging-help",
@@ -201,8 +201,8 @@ function side(guidelines) {
   );
 }
 
-// Kept outside the mount, so that a rerun of the page loses neither the cursor nor verdicts on their way.
-const desks = new Map();
+// Kept outside `mount`, so that a rerun of the page loses neither the cursor nor pending verdicts.
+const views = new Map();
 /** @type {Outbox | undefined} */
 let outbox;
 
@@ -210,10 +210,10 @@ export async function mount(parent, props) {
   await stylesheet(new URL("judging.css", import.meta.url));
   const name = JSON.stringify(props);
   outbox ??= new Outbox(VERDICTS, props.owner);
-  if (!desks.has(name)) desks.set(name, new Desk(outbox, props));
-  const desk = desks.get(name);
-  if (parent.contains(desk.element)) return;
+  if (!views.has(name)) views.set(name, new JudgingView(outbox, props));
+  const view = views.get(name);
+  if (parent.contains(view.element)) return;
   parent.querySelector(".sf-judging")?.remove();
-  parent.append(desk.element);
-  await desk.open(desk.sheet?.essay);
+  parent.append(view.element);
+  await view.open(view.sheet?.essay);
 }

@@ -1,5 +1,5 @@
-// One essay: its sentences, the gaps between them with their verdicts, and the cursor.
-// A gap is named, like a boundary, by the sentence after it.
+// One essay to judge: its sentences, the gaps between them with their verdicts, and the cursor. A gap has the number of
+// the sentence after it, as a boundary does.
 
 import { el, icon, key } from "../dom.js";
 
@@ -67,7 +67,7 @@ export class Sheet {
     this.onChange(gap, verdict);
   }
 
-  /** By key, with no gap given, it rates the one at the cursor and goes on to the next that is unrated. */
+  /** Rates the `clicked` gap. From the keyboard, rates the gap at the cursor and moves to the next unrated one. */
   rate(verdict, clicked) {
     const gap = clicked ?? this.cursor;
     if (!this.boundaries.includes(gap)) return;

@@ -1,4 +1,4 @@
-"""The part of a campaign's set-up where essays are given out and moved."""
+"""The part of a campaign's set-up where essays are assigned and reassigned."""
 
 from collections.abc import Sequence
 from html import escape
@@ -60,7 +60,7 @@ def show_assignment(
 
 
 def _assign(visitor: Visitor, project: Project) -> None:
-    """Also has the model propose, so that an essay's annotators start alike, and the queues can be ordered by doubt."""
+    """Assigns the essays and requests proposals, so that annotators start alike and queues can sort by uncertainty."""
     acting = (visitor.database, visitor.person, project.id)
     assign_essays(*acting)
     if essays_lacking_proposal(*acting):

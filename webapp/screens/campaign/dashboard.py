@@ -108,7 +108,7 @@ def _agreement(campaign: Overview, whole: CampaignAgreement | None) -> None:
 
 
 def _boundaries(campaign: Overview, found: Agreement, suffix: str) -> None:
-    """`suffix` tells the keys of one level's widgets from another's."""
+    """Shows the agreement on boundaries. `suffix` keeps the widgets' keys unique across levels."""
     panels.cards(_agreement_card(found, name) for name in AGREEMENT_MEASURES)
     left, right = st.columns(2, gap="large")
     with left:

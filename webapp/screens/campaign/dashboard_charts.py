@@ -69,7 +69,7 @@ def pairs_chart(agreement: Agreement, key: str) -> None:
         "hovertext": [[_about(pair) if pair else "" for pair in row] for row in rows],
         "hoverinfo": "text",
         "hoverongaps": False,
-        # The shades span the pairs' own range, widened so that near ties look alike.
+        # The colour scale spans the pairs' range, plus a margin so that near ties look alike.
         "zmin": min(similarities) - 0.1,
         "zmax": max(similarities) + 0.1,
         "colorscale": [[0, "#ecedfc"], [1, figures.ACCENT]],

@@ -67,7 +67,10 @@ def show_labels(visitor: Visitor, project: Project) -> None:
 
 
 def _offer_renaming(visitor: Visitor, project: Project, use: LabelUse, name: str) -> None:
-    """After a label's line was edited. The new line may be another label altogether, so the work does not follow."""
+    """Offers to rename an edited label in the annotations too.
+
+    It is not automatic: the new line may be another label.
+    """
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         segments = counted(use.segments, "segment")
         st.markdown(plain(f"The list now says “{name}”, but “{use.label}” is still the label of {segments}."))
@@ -126,7 +129,7 @@ def _description_name(project: Project, label: str) -> str:
 def _add(visitor: Visitor, project: Project, label: str) -> None:
     acting = visitor.database, visitor.person, project.id
     edit_label_list(*acting, typed=[label])
-    if label not in tidy_labels([label]):  # It has spaces that a listed label cannot have.
+    if label not in tidy_labels([label]):  # Listing it normalised its spaces, so rename it to match.
         rename_labels(*acting, [label], label)
 
 

@@ -104,7 +104,7 @@ def _rules(visitor: Visitor, project: Project) -> None:
         placeholder="What counts as a change of topic here? How short may a segment be?",
         **saved(visitor, project, "guidelines"),
     )
-    # Labels are tidied when they are stored, which at a pause would take away the line that was just begun.
+    # Saving labels drops empty lines, so they are not saved at a pause in typing, which would remove a new line.
     typed = [field_name(project, setting) for setting in ("guidelines", "labels")]
     mount("keep_typed.js", key="keep-typed", pause=typed[:1], leaving=typed)
     show_unsaved(field_name(project, "guidelines"))

@@ -115,5 +115,5 @@ def _status(role: Role, task: Task) -> str:
         return '<span class="sf-tag returned">Sent back</span>'
     if not task.ready:
         return "Waiting for annotators"
-    # A validation that was finished once, and whose gold was withdrawn since, is to be done again.
+    # A finished validation whose gold was withdrawn has to be done again, so it shows as in progress.
     return STATE_NAMES[task.state if task.state == "not_looked_at" else "in_progress"]

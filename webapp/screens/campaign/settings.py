@@ -18,7 +18,7 @@ def saved(
     stored: Callable[[Any], Any] = lambda value: value,
     update: Callable[..., Project] = update_project,
 ) -> dict[str, Any]:
-    """The widget's arguments. Of a `setting` such as "publication.licence", `update` takes the last part by name."""
+    """Keyword arguments for a setting's widget. For "publication.licence", it calls `update(..., licence=value)`."""
     value_in, field = attrgetter(setting), setting.rpartition(".")[2]
 
     def store(seen: Any, value: Any) -> Any:

@@ -1,1 +1,1 @@
-"""The library: its list of essays, its filters, and the acts on an essay or a selection."""
+"""The library: its list of essays, its filters, and the actions on an essay or a selection."""

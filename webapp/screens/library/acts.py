@@ -1,4 +1,4 @@
-"""What can be done with a selection of essays: each act's question, and its report."""
+"""The actions on a selection of essays: each one's confirmation dialog and its report."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -27,7 +27,7 @@ from segformer.webapp.screens.library.filter_bar import forget_choices
 from segformer.webapp.visitor import Visitor
 
 DELETED_AT_ONCE = 200
-"""More are deleted by a job."""
+"""A larger selection is deleted by a background job."""
 _NAMED = 3
 _REPORT, _COUNT = "library-report", "library-acts"
 
@@ -44,12 +44,12 @@ def offered(visitor: Visitor, project: Project, leads: bool) -> list[str]:
 
 
 def count() -> int:
-    """How many acts this session has done. Each ends the selection."""
+    """How many actions this session has run. The list clears its selection when this changes."""
     return int(st.session_state.get(_COUNT, 0))
 
 
-def show_news(visitor: Visitor, project: Project) -> None:
-    """The last act's report, once, and how far its job is."""
+def show_outcome(visitor: Visitor, project: Project) -> None:
+    """Shows the last action's report once, and the progress of any job that it started."""
     if report := st.session_state.pop(_REPORT, None):
         text, did_any = report
         (st.success if did_any else st.warning)(plain(text))
@@ -104,20 +104,20 @@ def _propose(visitor: Visitor, project: Project, essay_ids: Sequence[int]) -> No
         return outcome
 
     question = "The project's defaults will make a new proposal for {}. Earlier proposals are kept."
-    if _foresee(visitor, project, open_to_proposals(*place, essay_ids), question):
+    if _show_preview(visitor, project, open_to_proposals(*place, essay_ids), question):
         _confirm("Propose", propose, "Asked for new proposals for")
 
 
 @st.dialog("Discard your annotation?")
 def _discard(visitor: Visitor, project: Project, essay_ids: Sequence[int]) -> None:
     place = visitor.database, visitor.person, project.id
-    foreseen = preview_discarding(*place, essay_ids)
+    preview = preview_discarding(*place, essay_ids)
     question = "Your boundaries, labels and notes on {} will be deleted. Others' work stays. This cannot be undone."
-    if _foresee(visitor, project, foreseen, question):
+    if _show_preview(visitor, project, preview, question):
 
         def discard() -> Outcome:
-            done = discard_annotations(*place, foreseen.essay_ids)
-            return Outcome(done.essay_ids, Counter(done.skipped) + Counter(foreseen.skipped))
+            done = discard_annotations(*place, preview.essay_ids)
+            return Outcome(done.essay_ids, Counter(done.skipped) + Counter(preview.skipped))
 
         _confirm("Discard for good", discard, "Discarded your work on")
 
@@ -138,8 +138,8 @@ def _delete(visitor: Visitor, project: Project, essay_ids: Sequence[int]) -> Non
     _confirm("Delete for good", ask_for_job, "You can leave this page while a job deletes")
 
 
-def _foresee(visitor: Visitor, project: Project, outcome: Outcome, question: str) -> bool:
-    """Says what an act would do, and whether that is anything."""
+def _show_preview(visitor: Visitor, project: Project, outcome: Outcome, question: str) -> bool:
+    """Shows what an action would do, and returns whether it applies to any essay."""
     named = outcome.essay_ids and _named(visitor, project, outcome.essay_ids)
     st.markdown(plain(question.format(named) if named else "This applies to none of the selected essays."))
     if outcome.skipped:

@@ -1,4 +1,4 @@
-"""Correcting what is said of one essay: its title, its metadata and its language."""
+"""The dialogs that edit one essay's title, metadata and language."""
 
 import streamlit as st
 
@@ -23,7 +23,7 @@ def edit_essay(visitor: Visitor, _: Project, essay_id: int) -> None:
 
 @st.dialog("Title and metadata")
 def _edit(visitor: Visitor, essay_id: int, essay: Essay) -> None:
-    """Only what was changed against `essay` is stored, so that another leader's edit of the rest stays."""
+    """Saves only the fields that differ from `essay`, so that another leader's edits of other fields are kept."""
     before = {name: value_text(value) for name, value in essay.metadata.items()}
     with st.form("details", border=False):
         title = st.text_input("Title", essay.title or "", placeholder=essay.id)

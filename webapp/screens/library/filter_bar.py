@@ -1,4 +1,4 @@
-"""The library's search, filters, order and page. They stand in the address, and in the session for coming back."""
+"""The library's search, filters, order and page. They are kept in the URL, and in the session for a return visit."""
 
 from collections.abc import Callable, Mapping
 from typing import cast
@@ -40,7 +40,10 @@ _CHOICES = "library-choices"
 
 
 def forget_choices() -> None:
-    """Finding them reads everybody's work, so it is done once a visit to the page, and again after an act."""
+    """Clears the cached filter choices.
+
+    They are slow to find, so they are read once per visit and after each action.
+    """
     st.session_state.pop(_CHOICES, None)
 
 
@@ -51,7 +54,7 @@ class FilterBar:
         self._states = {**_STATES, **(_LEADERS_STATES if self.leads else {})}
         self._kept: dict[str, str] = st.session_state.setdefault(f"library-{project.id}", {})
         addressed = {name: st.query_params[name] for name in _NAMES if name in st.query_params}
-        # When the menu has changed the project, the address still holds the filters of the other.
+        # After a switch of project, the URL still has the previous project's filters.
         if addressed and st.session_state.get("library-project", project.id) == project.id:
             self._kept.clear()
             self._kept.update({name: value for name, value in addressed.items() if self._is_offered(name, value)})
@@ -74,7 +77,7 @@ class FilterBar:
 
     @property
     def is_open(self) -> bool:
-        """Whether the further filters show. One that is set is never hidden."""
+        """Whether the extra filters are shown. They always are while one is set."""
         return bool(st.session_state.get("library-open")) or self._is_further_set
 
     def change(self, **changes: object) -> None:
@@ -82,7 +85,7 @@ class FilterBar:
         for name in _NAMES:
             if not self._kept.get(name) or (name, self._kept[name]) in (("page", "1"), ("order", "imported")):
                 self._kept.pop(name, None)
-        # In one go and only when it differs, since each write is a step in the browser's history.
+        # Write the URL once, and only if it changed, since each write adds an entry to the browser's history.
         address = {name: value for name, value in st.query_params.items() if name not in _NAMES} | self._kept
         if address != st.query_params.to_dict():
             st.query_params.from_dict(address)
@@ -94,7 +97,7 @@ class FilterBar:
             icon=":material/search:",
             label_visibility="collapsed",
             key=self._key("search", self._kept.get("search", "")),
-            on_change=self._follower("search"),
+            on_change=self._on_change("search"),
         )
         self._menu("state", "State", self._states, "Any state")
         st.selectbox(
@@ -104,7 +107,7 @@ class FilterBar:
             label_visibility="collapsed",
             width=160,
             key=self._key("order", self.order),
-            on_change=self._follower("order"),
+            on_change=self._on_change("order"),
         )
         if self.wanted != EssayFilter():
             cleared = dict.fromkeys((*_FILTERS, "page"))
@@ -139,7 +142,7 @@ class FilterBar:
         return any(name in self._kept for name in _FURTHER)
 
     def _is_offered(self, name: str, value: str) -> bool:
-        """An address may be mistyped, or a leader's in an annotator's hands."""
+        """Whether a value from the URL is valid here. It may be mistyped, or an annotator may have a leader's link."""
         is_number = value.isascii() and value.isdigit() and len(value) < 10 and int(value) > 0
         offered = {"state": value in self._states, "order": value in _ORDERS, "page": is_number}
         return (offered | {"person": is_number and self.leads}).get(name, True)
@@ -157,22 +160,22 @@ class FilterBar:
             accept_new_options=typed,
             width=210,
             key=self._key(name, chosen),
-            on_change=self._follower(name),
+            on_change=self._on_change(name),
         )
 
     def _key(self, name: str, value: object) -> str:
-        """The key of a widget, which is made to show this value."""
+        """Sets a filter widget's value, and returns its key."""
         key = f"filter-{name}"
         if st.session_state.get(key, ...) != value:
             st.session_state[key] = value
         return key
 
-    def _follower(self, name: str) -> Callable[[], None]:
+    def _on_change(self, name: str) -> Callable[[], None]:
         undone = {"page": None, **({"value": None} if name == "field" else {})}
         return lambda: self.change(**undone | {name: st.session_state[f"filter-{name}"]})
 
 
 def _commonest(counts: Mapping[str, int], shown: Callable[[str], str] = str) -> dict[str, str]:
-    """As many as a menu holds, in alphabetical order."""
+    """The menu options for the most common values, in alphabetical order."""
     kept = sorted(counts, key=counts.__getitem__, reverse=True)[:_MAX_OPTIONS]
     return {each: shown(each) for each in sorted(kept, key=lambda each: shown(each).casefold())}

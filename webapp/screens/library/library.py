@@ -35,10 +35,10 @@ def show(visitor: Visitor) -> None:
         bar.show_main()
     further = st.container(horizontal=True, key="library-filters") if bar.is_open else None
     with st.container():
-        acts.show_news(visitor, project)
+        acts.show_outcome(visitor, project)
     with st.container():
         _essays(visitor, project, bar)
-    # These two read all essays, and so come when the list is on its way to the browser.
+    # These two read all essays, so they run last, after the list has been sent to the browser.
     if further:
         with further:
             bar.show_further()
@@ -54,7 +54,7 @@ def _essays(visitor: Visitor, project: Project, bar: FilterBar) -> None:
 
     found = page()
     pages = -(-found.total // PAGE_SIZE)
-    if bar.page > max(pages, 1):  # Its essays are gone.
+    if bar.page > max(pages, 1):  # The page no longer exists, so go to the last one.
         bar.change(page=pages)
         found = page()
     if not found.total:
@@ -84,7 +84,7 @@ def _essays(visitor: Visitor, project: Project, bar: FilterBar) -> None:
 def _answer(visitor: Visitor, project: Project, act: str, selection: EssayFilter) -> None:
     if act == "export":
         go_to("export", project=project.id, selection=selection)
-    # Fixed now, so that the act reaches no essay that arrives while its question is open.
+    # Resolve the ids now, so that the action skips essays that are imported while its dialog is open.
     essay_ids = selected_essays(visitor.database, visitor.person, project.id, selection)
     if not essay_ids:
         st.toast("The selected essays are no longer among yours.")

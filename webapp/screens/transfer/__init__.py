@@ -1,1 +1,1 @@
-"""Essays in and out."""
+"""The pages for import, export and backup."""

@@ -1,4 +1,4 @@
-"""Export: choose a format, whose segmentation and which essays, see what that comes to, and download it."""
+"""Export: choose a format, whose segmentation and which essays, see a summary, and download it."""
 
 from html import escape
 from typing import Any
@@ -53,7 +53,8 @@ def show(visitor: Visitor) -> None:
     with choices, st.container(key="export-choices"):
         with st.container():
             chosen = _format()
-            # Filled last, since only the count tells whether imported work has levels that the project has not.
+            # The level menu is filled last, since only the summary shows whether imported work has more levels than the
+            # project.
             levels, level = st.container(), st.session_state.get(_LEVEL) or None
             chosen |= _whose(visitor, project) | _essays() | _private(visitor, project) | _package()
         publication_form(visitor, project)
@@ -157,7 +158,7 @@ def _private(visitor: Visitor, project: Project) -> dict[str, Any]:
 def _result(
     visitor: Visitor, project: Project, options: ExportOptions, total: int, selection: str, essay_ids: list[int] | None
 ) -> Contents:
-    """The link comes first, so that it can be used while a large project is still being counted."""
+    """Shows the download link and a summary. The link is drawn first, so it works while a large project is counted."""
     export = Export.of(project.name, options)
     summary, link = st.empty(), st.empty()
     kind = export.format.title + ("" if export.is_one_file else " (ZIP)")

@@ -1,4 +1,4 @@
-"""What was understood of the files of an import, or what became of them, as a list."""
+"""The list of an import's files: a preview before the import, and a report after it."""
 
 from collections.abc import Sequence
 from html import escape
@@ -19,7 +19,7 @@ _MOST_SENTENCES = 8
 
 
 def show_files(rows: Sequence[Row]) -> None:
-    """Files with a fault come first. The whole report can be downloaded when the page shows only a part."""
+    """Lists the files, those with errors first. The full report can be downloaded when the page shows only a part."""
     ordered = sorted(rows, key=lambda row: (not row[0].errors, not row[0].warnings))
     st.html(f'<div class="sf-files">{"".join(_file(*row) for row in ordered[:MOST_FILES])}</div>')
     if len(rows) > MOST_FILES:
@@ -57,7 +57,7 @@ def _file(report: FileReport, first: Record | None) -> str:
 
 
 def _opening(record: Record) -> str:
-    """The first sentences as they were cut, with headings and boundaries."""
+    """A preview of the essay's first sentences, with headings and boundaries."""
     essay = record.essay
     boundaries = record.segmentation.boundaries if record.segmentation else ()
     sentences = "".join(

@@ -101,7 +101,7 @@ def _offer(visitor: Visitor, project: Project, files: Sequence[UploadedFile]) ->
 
 
 def _ask_about_revisions(count: int) -> bool:
-    """Whether they are to be taken."""
+    """Asks whether revised annotations should replace the stored ones, if the files have any."""
     if not count:
         return False
     return st.radio(
@@ -114,7 +114,7 @@ def _ask_about_revisions(count: int) -> bool:
 
 
 def _with_text_columns(guessed: Sequence[Dropped], previewer: Previewer) -> list[Dropped]:
-    """A menu for each file that has columns or fields to choose from, also within an archive."""
+    """Shows a menu of text columns for each table, also inside a ZIP, and returns the uploads with the choices."""
     tables = [
         (file, report) for file, upload in guessed for report, _ in previewer(file, upload) if len(report.columns) > 1
     ]
@@ -154,7 +154,7 @@ def _settings() -> tuple[ReadOptions, str | None]:
 def _preview(
     visitor: Visitor, project: Project, annotator: str | None, progress: Progress, file: UploadedFile, upload: Upload
 ) -> list[Row]:
-    """Each upload is read once for each choice of options, however often the page is run."""
+    """An upload's preview. It is cached, so the file is read once for each choice of options, not at every rerun."""
     previews: dict[object, list[Row]] = st.session_state.setdefault("import-previews", {})
     key = (project.id, annotator, file.file_id, repr(upload))
     if key not in previews:
@@ -191,7 +191,7 @@ def _follow(visitor: Visitor, project: Project) -> None:
 
 
 def _outcome(job: Job) -> list[Row]:
-    """Says how an import ended, and gives the reports on its files."""
+    """Shows how an import ended, and returns the reports on its files."""
     reports = reports_of(job)
     with st.container(horizontal=True, vertical_alignment="center"):
         if job.state == "done":

@@ -12,7 +12,7 @@ from segformer.webapp.visitor import Visitor
 
 
 def publication_form(visitor: Visitor, project: Project) -> None:
-    """Each field is saved when it is left, and Download waits for that."""
+    """Shows the form. Each field is saved when it loses focus, and Download waits for that."""
     if not visitor.may("leader", project.id):
         return
 

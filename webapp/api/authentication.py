@@ -1,4 +1,4 @@
-"""What every call passes before its route: who is calling."""
+"""Authenticates every API request before its route runs."""
 
 from collections.abc import Callable, Coroutine
 from typing import Annotated, Any
@@ -23,18 +23,18 @@ _BEARER = HTTPBearer(
 
 
 def router_for(tag: str, prefix: str = "") -> APIRouter:
-    """Its routes are closed to whoever has no token."""
+    """A router whose routes all require authentication."""
     return APIRouter(
         prefix=PREFIX + prefix,
         tags=[tag],
-        route_class=_AdmittingRoute,
+        route_class=_AuthenticatingRoute,
         dependencies=[Security(_BEARER)],
         responses=REFUSALS,
     )
 
 
-class _AdmittingRoute(APIRoute):
-    """Not a dependency, because FastAPI reads a whole body before it runs those."""
+class _AuthenticatingRoute(APIRoute):
+    """Authenticates before the route runs. A dependency would not do: FastAPI reads the whole body before those."""
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
@@ -50,7 +50,7 @@ class _AdmittingRoute(APIRoute):
 
 @quick_lane
 def _identify(request: Request) -> Visitor:
-    """Cookies are never read, so a page of another site gains nothing by a browser's being signed in."""
+    """Finds the caller by their bearer token. Cookies are ignored, so another site cannot use a browser's session."""
     database = shared_database()
     scheme, _, secret = request.headers.get("authorization", "").partition(" ")
     if scheme.lower() == "bearer" and secret.strip():

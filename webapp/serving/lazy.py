@@ -9,7 +9,7 @@ import_lock = threading.RLock()
 """Hold this while importing such a part. If two threads import one package at once, each can find it half loaded."""
 
 
-class Late:
+class LazyApp:
     """An ASGI application that is built at its first request."""
 
     def __init__(self, build: Callable[[], Awaitable[ASGIApp]]) -> None:
