@@ -15,6 +15,7 @@ def every_third(sentences, paragraph_starts):
 
 
 def fails_on_lava(sentences, paragraph_starts):
+    print("Looking for lava")
     if any("Lava" in sentence for sentence in sentences):
         raise ValueError("too hot")
     return [1]

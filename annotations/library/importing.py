@@ -38,6 +38,7 @@ from segformer.annotations.editor.work import (
 )
 from segformer.annotations.identity.access import needs
 from segformer.annotations.identity.people import Person, checked_name, find_person, person_id_for
+from segformer.annotations.library.other_methods import store_prediction
 from segformer.annotations.library.projects import lock_project
 from segformer.annotations.library.pseudonyms import real_name
 from segformer.annotations.library.revisions import Verdict, compared, differs, replacing, with_edits
@@ -46,6 +47,7 @@ from segformer.annotations.library.twins import Likeness, Twins, on_stored_text,
 from segformer.annotations.storage.database import Database
 from segformer.annotations.storage.tables import IMPORT_CLIENT, Row, assignments, essays, now, proposals, texts
 from segformer.corpus.errors import InputError
+from segformer.corpus.measures.predictions import as_prediction
 from segformer.corpus.values.annotation import Annotation
 from segformer.corpus.values.essay import Essay, FileName
 from segformer.corpus.values.proposal import EXTERNAL, IMPORTED
@@ -74,6 +76,8 @@ class Added:
     """`annotator` was given, but the record says that the boundaries are somebody else's work."""
     gold_kept: bool = False
     """The essay had gold already, so the record's went into the history."""
+    moved: int = 0
+    """How many predicted boundaries lay inside a stored sentence, and were moved to the nearest gap."""
 
 
 @needs("leader")
@@ -84,6 +88,7 @@ def add_records(
     records: Iterable[Record],
     *,
     annotator: str | None = None,
+    as_method: str | None = None,
     take_revisions: bool = False,
     as_new: bool = False,
     on_added: Callable[[Record, Added], None] | None = None,
@@ -95,6 +100,8 @@ def add_records(
     another person's. With `take_revisions`, a person's revised work in a record replaces their stored work. With
     `as_new`, a record becomes a new essay even if the project has its text. A record that cannot be stored raises its
     error, unless `on_refused` is given: then that is called and the import goes on.
+
+    `as_method` stores the main segmentation as that method's prediction, and ignores the record's other work.
     """
     annotator = annotator if annotator is None else checked_name(annotator, "person")
     results: list[Added] = []
@@ -104,9 +111,11 @@ def add_records(
             if database.admit:
                 database.admit(record.essay)
             with database.writing() as connection:
-                added = _add_record(
-                    connection, project_id, record, None if as_new else twins, annotator, take_revisions
-                )
+                if as_method:
+                    added = _add_prediction(connection, project_id, as_prediction(record, as_method), twins)
+                else:
+                    known = None if as_new else twins
+                    added = _add_record(connection, project_id, record, known, annotator, take_revisions)
         except InputError as error:
             if on_refused is None:
                 raise
@@ -148,6 +157,15 @@ def _differences(
         stored = _stored_work(connection, project_id, essay_id, annotation)
         if stored and (verdict := compared(connection, stored, essay, annotation, offsets)) != "same":
             yield real_name(connection, project_id, annotation.annotator), verdict
+
+
+def _add_prediction(connection: sa.Connection, project_id: int, record: Record, twins: Twins) -> Added:
+    """A stored essay keeps its sentences, headings and excluded lines."""
+    lock_project(connection, project_id)
+    if known_id := twins.find(connection, Likeness.of(record.essay)):
+        record = replace(record, essay=on_stored_text(connection, known_id, record.essay))
+    essay_id = known_id or _insert_essay(connection, project_id, record.essay)
+    return Added(essay_id, is_new=known_id is None, moved=store_prediction(connection, project_id, essay_id, record))
 
 
 def _add_record(

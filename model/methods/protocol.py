@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
-from typing import Protocol
+from typing import Any, Protocol
 
 from segformer.corpus.errors import UserError
 from segformer.corpus.values.essay import Essay
@@ -27,6 +27,9 @@ class Segmenter(Protocol):
 
 class MethodError(UserError):
     """A method failed on one essay, or gave a wrong answer for it. It can still be run on other essays."""
+
+    results: Sequence[Any] = ()
+    """From `segformer.segment`: the result for each text, or None for one that the method failed on."""
 
     @classmethod
     def on(cls, essay: Essay, method: str, cause: str, *, detail: str = "") -> "MethodError":

@@ -175,6 +175,11 @@ def is_reserved(name: str) -> bool:
     return name.casefold() in (*BUILT_IN, *titles, IMPORTED, EXTERNAL, PARAGRAPHS)
 
 
+def is_taken(name: str) -> bool:
+    """Whether predictions from a file under this name would be mistaken for something else."""
+    return is_reserved(name) or any(name in (each.name, each.title) for each in methods().values())
+
+
 @cache
 def _report_taken(name: str) -> None:
     logging.getLogger(__name__).warning("An installed method is left out, because its name %s is taken.", name)

@@ -40,12 +40,14 @@ def print_segments(essay: Essay, proposal: Proposal) -> None:
     out.print(Text.assemble((_printable(essay.name), "bold"), (f"  {' · '.join(facts)}\n", "dim")))
     breaks = {*(essay.paragraph_starts or ()), *essay.headings, *(heading + 1 for heading in essay.headings)}
     units, numbers = segmentation.units(), list[int]()
+    titles = {segment.start: segment.heading for segment in segmentation.segments}
     innermost = {unit.sentences.start: unit for unit in units}
     for unit, phrases in zip(units, unit_phrases(essay, segmentation), strict=True):
         sentences = unit.sentences
         numbers = [*numbers, 0, 0, 0][: unit.level]
         numbers[-1] += 1
-        about = _printable(": ".join(filter(None, [unit.label, ", ".join(phrases)])))
+        heading = titles.pop(sentences.start, None)
+        about = _printable(": ".join(filter(None, [unit.label, heading or ", ".join(phrases)])))
         title = f"{RULES[unit.level]} {'.'.join(map(str, numbers))}  {about}".rstrip()
         style = f"bold {COLOURS[(numbers[0] - 1) % len(COLOURS)]}"
         out.print(Text.assemble((title, style), (f"  ({_extent(sentences, proposal)})\n", "dim")))
@@ -65,7 +67,7 @@ def print_scores(corpus: str, evaluation: "Evaluation") -> None:
     scopes = {f", {down_to(level).lower()}": each for level, each in evaluation.by_level.items()}
     scopes[f", {ALL_LEVELS.lower()}" if scopes else ""] = evaluation
     for scope, scored in scopes.items():
-        rows = {", ".join([evaluation.method, *evaluation.models]): scored.scores, **scored.baselines}
+        rows = {_printable(", ".join([evaluation.method, *evaluation.models])): scored.scores, **scored.baselines}
         table = Table("", *rows, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
         for key, name in MEASURES.items():
             table.add_row(name, *(scores[key].text(digits=1, scale=100) for scores in rows.values()))

@@ -6,9 +6,11 @@ from segformer.interface.corpora import evaluate, read, write
 from segformer.interface.results import Result, Segment, Sentence
 from segformer.interface.segmenting import SegmentOptions, segment
 from segformer.model.methods.evaluation import Evaluation
+from segformer.model.methods.protocol import MethodError
 
 __all__ = [
     "Evaluation",
+    "MethodError",
     "Record",
     "Result",
     "Segment",

@@ -14,7 +14,7 @@ from segformer.corpus.writing.export import Export
 from segformer.corpus.writing.options import ExportOptions, Whose
 from segformer.interface.results import Result
 from segformer.interface.segmenting import SegmentOptions, request_for, warn
-from segformer.model.methods.evaluation import Evaluation, evaluation_of
+from segformer.model.methods.evaluation import Evaluation, evaluation_of, evaluation_of_predictions
 
 
 def read(
@@ -80,9 +80,23 @@ def write(
         warn(f"{withheld} See metadata=, file_names= and complete=.")
 
 
-def evaluate(corpus: str | os.PathLike[str] | Iterable[Record], **options: Unpack[SegmentOptions]) -> Evaluation:
-    """Scores a method against the true boundaries of a file or of records. The options are those of `segment`."""
-    request = request_for(options)
-    if isinstance(corpus, str | os.PathLike):
-        return evaluation_of(request, read(corpus, language=options.get("language")), os.fspath(corpus), warn)
-    return evaluation_of(request, corpus, "the corpus", warn)
+def evaluate(
+    corpus: str | os.PathLike[str] | Iterable[Record],
+    *,
+    predictions: str | os.PathLike[str] | Iterable[Result | Record] | None = None,
+    **options: Unpack[SegmentOptions],
+) -> Evaluation:
+    """Scores a method against the true boundaries of a file or of records. The options are those of `segment`.
+
+    With `predictions`, their boundaries are scored and no method is run. Essays are matched by their text.
+    """
+    request, language = request_for(options), options.get("language")
+    name = os.fspath(corpus) if isinstance(corpus, str | os.PathLike) else "the corpus"
+    records = read(corpus, language=language) if isinstance(corpus, str | os.PathLike) else corpus
+    if predictions is None:
+        return evaluation_of(request, records, name, warn)
+    if isinstance(predictions, str | os.PathLike):
+        found, method = read(predictions, language=language), Path(predictions).name
+    else:
+        found, method = [each.record if isinstance(each, Result) else each for each in predictions], "predictions"
+    return evaluation_of_predictions(found, method, request, records, name, warn)

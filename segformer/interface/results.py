@@ -46,11 +46,13 @@ class Segment:
     key_phrases: tuple[str, ...]
     label: str | None
     """Its topic, if the model is sure of one."""
+    title: str | None
+    """If the method gave it one."""
     probability: float | None
-    """Of the boundary before it. None for the first segment, and where a heading made the boundary."""
+    """Of the boundary before it. None for the first segment, where a heading made it, or if the method has none."""
 
     def _repr_html_(self, colour: str = _COLOURS[0]) -> str:
-        about = ": ".join(filter(None, [self.label, ", ".join(self.key_phrases)]))
+        about = ": ".join(filter(None, [self.label, self.title or ", ".join(self.key_phrases)]))
         boundary = "" if self.probability is None else f" · boundary {self.probability:.0%}"
         boundary += f" · level {self.level}" * (self.level > 1)
         indent = 1.5 * (self.level - 1)
@@ -139,6 +141,7 @@ def result_of(text: str, essay: Essay, proposal: Proposal, request: Request) -> 
             sentences=tuple(sentences[numbers.start : numbers.stop]),
             key_phrases=phrases,
             label=segment.label,
+            title=segment.heading,
             probability=proposal.probability_of(segment.start) if segment.start else None,
         )
         for segment, numbers, (start, end), phrases in parts

@@ -10,6 +10,9 @@ from segformer.corpus.splitting import split_essay
 from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.record import Record
 from segformer.interface.results import Result, result_of
+from segformer.model.methods.function import Function
+from segformer.model.methods.protocol import MethodError
+from segformer.model.methods.registry import operators_method
 from segformer.model.methods.request import Request
 from segformer.model.segmenting.options import Decoding, Granularity
 
@@ -17,7 +20,7 @@ from segformer.model.segmenting.options import Decoding, Granularity
 class SegmentOptions(TypedDict, total=False):
     """The options of `segformer segment`."""
 
-    method: str
+    method: str | Function
     model: str | os.PathLike[str] | None
     granularity: Granularity
     levels: int
@@ -39,7 +42,10 @@ def segment(text: str | Record | Iterable[str | Record], **options: Unpack[Segme
 
     A record from `read` keeps its sentences and its language.
 
-    method: segformer (the default), transeg, transeg-angular, c99, c99-lsa, texttiling or auto.
+    method: a name that the command `segformer methods` lists, such as segformer (the default) or c99. Or your own
+        `function(sentences, paragraph_starts)`, which returns the numbers of the sentences that start a segment.
+        If that fails on some texts, the others go on, and a `MethodError` is raised at the end. Its `results`
+        holds a result for each text, or None.
     model: english, english-fast, multilingual or a folder. By default the language chooses.
     granularity: how large a segment is: auto, fine, medium or coarse.
     levels: 2 or 3 gives an outline: topics, and sub-topics within them.
@@ -55,10 +61,18 @@ def segment(text: str | Record | Iterable[str | Record], **options: Unpack[Segme
     is_many = isinstance(text, Iterable) and not isinstance(text, str | bytes)
     texts: list[Any] = list(text) if is_many else [text]  # type: ignore[arg-type]
     essays = [_essay(each, f"text-{number}" if is_many else "text", language) for number, each in enumerate(texts)]
-    results = [
-        result_of(given if isinstance(given, str) else essay.text, essay, proposal, request)
-        for given, essay, proposal in zip(texts, essays, request.propose(essays, warn), strict=True)
-    ]
+    results: list[Any] = []
+    errors = []
+    for given, essay, answer in zip(texts, essays, request.attempt(essays, warn), strict=True):
+        if isinstance(answer, MethodError):
+            errors.append(answer)
+            results.append(None)
+        else:
+            results.append(result_of(given if isinstance(given, str) else essay.text, essay, answer, request))
+    if errors:
+        failure = MethodError(MethodError.summary(errors, len(essays)).in_full)
+        failure.results = results
+        raise failure from errors[0].__cause__
     return results if is_many else results[0]
 
 
@@ -69,6 +83,8 @@ def request_for(options: SegmentOptions) -> Request:
     chosen: dict[str, Any] = {name: value for name, value in options.items() if name != "language"}
     if model := options.get("model"):
         chosen["model"] = os.fspath(model)
+    if "method" in options:
+        chosen["method"] = operators_method(options["method"])
     return Request.of(**chosen)
 
 

@@ -9,16 +9,19 @@ from typing import Literal
 from segformer.annotations.identity.people import Person, checked_name
 from segformer.annotations.jobs import Job
 from segformer.annotations.library.importing import Added, Differences, add_records, with_differences
+from segformer.annotations.library.other_methods import essays_without
 from segformer.annotations.library.projects import get_project
 from segformer.annotations.library.twins import Likeness, count_known
 from segformer.annotations.storage.database import Database
-from segformer.corpus.counting import counted
+from segformer.corpus.counting import counted, some_named
 from segformer.corpus.errors import InputError
+from segformer.corpus.measures.predictions import as_prediction, moved_note
 from segformer.corpus.reading import read_source
 from segformer.corpus.source import NoEssaysError, Source
 from segformer.corpus.values.language import language_name
 from segformer.corpus.values.record import Record
 from segformer.jobs.queue import request_proposals
+from segformer.model.methods.registry import is_taken
 from segformer.model.segmenting.progress import Progress
 
 Proposer = Callable[[Database, Person, int], Job | None]
@@ -137,6 +140,17 @@ def revisions_left(reports: Sequence[FileReport]) -> int:
     return sum(each.revisions - each.revisions_taken for each in reports)
 
 
+def checked_makers(annotator: str | None, as_method: str | None) -> tuple[str | None, str | None]:
+    """The name of the person or of the method whose boundaries an import stores, as it will be stored."""
+    if as_method is None:
+        return annotator if annotator is None else checked_name(annotator, "person"), None
+    if annotator is not None:
+        raise InputError("The boundaries are either a person's work or a method's predictions: give only one name.")
+    if is_taken(name := checked_name(as_method, "method")):
+        raise InputError(f"The name “{name}” is taken by a method here: choose another for the predictions.")
+    return None, name
+
+
 def preview(
     database: Database,
     actor: Person,
@@ -144,14 +158,15 @@ def preview(
     sources: Iterable[Source],
     *,
     annotator: str | None = None,
+    as_method: str | None = None,
     progress: Progress | None = None,
 ) -> Iterator[tuple[FileReport, Record | None]]:
     """Reads everything and stores nothing. Each report comes with its file's first record."""
-    annotator = annotator if annotator is None else checked_name(annotator, "person")
+    annotator, as_method = checked_makers(annotator, as_method)
     tally = _Tally(progress, "Reading essays")
     for source in sources:
         report = FileReport(source.name)
-        records = _records(source, report, tally, annotator)
+        records = _records(source, report, tally, annotator, as_method)
         first = None
         for record, differences in with_differences(database, actor, project_id, records, annotator=annotator):
             report.note_differences(record, differences, "undecided")
@@ -169,10 +184,18 @@ def with_duplicates(
 
 
 def dry_run(
-    database: Database, actor: Person, project_id: int, sources: Iterable[Source], *, annotator: str | None = None
+    database: Database,
+    actor: Person,
+    project_id: int,
+    sources: Iterable[Source],
+    *,
+    annotator: str | None = None,
+    as_method: str | None = None,
 ) -> list[FileReport]:
     """What an import of these files would find."""
-    reports = [report for report, _ in preview(database, actor, project_id, sources, annotator=annotator)]
+    reports = [
+        report for report, _ in preview(database, actor, project_id, sources, annotator=annotator, as_method=as_method)
+    ]
     return with_duplicates(database, actor, project_id, reports)
 
 
@@ -183,6 +206,7 @@ def import_and_propose(
     sources: Iterable[Source],
     *,
     annotator: str | None = None,
+    as_method: str | None = None,
     take_revisions: bool = False,
     propose: Proposer | None = request_proposals,
     progress: Progress | None = None,
@@ -194,14 +218,29 @@ def import_and_propose(
     """
     reports = list(
         import_sources(
-            database, actor, project_id, sources, annotator=annotator, take_revisions=take_revisions, progress=progress
+            database,
+            actor,
+            project_id,
+            sources,
+            annotator=annotator,
+            as_method=as_method,
+            take_revisions=take_revisions,
+            progress=progress,
         )
     )
+    if (name := checked_makers(annotator, as_method)[1]) and reports:
+        _note_lacking(reports[-1], name, essays_without(database, actor, project_id, name))
     on_stored(reports)
     has_bare_texts = any(report.segmented < report.essays for report in reports)
     if propose and has_bare_texts and get_project(database, actor, project_id).proposal_defaults.start != "empty":
         return reports, propose(database, actor, project_id)
     return reports, None
+
+
+def _note_lacking(report: FileReport, method: str, lacking: Sequence[tuple[int, str]]) -> None:
+    if lacking:
+        names = some_named([name for _, name in lacking])
+        report.warnings.insert(0, f"{method} has no prediction for {counted(len(lacking), 'essay')}: {names}.")
 
 
 def import_sources(
@@ -211,25 +250,31 @@ def import_sources(
     sources: Iterable[Source],
     *,
     annotator: str | None = None,
+    as_method: str | None = None,
     take_revisions: bool = False,
     progress: Progress | None = None,
 ) -> Iterator[FileReport]:
     """Stores each file as its report is asked for. `add_records` explains the options."""
-    annotator = annotator if annotator is None else checked_name(annotator, "person")
+    annotator, as_method = checked_makers(annotator, as_method)
     tally = _Tally(progress, "Importing")
     for source in sources:
         report = FileReport(source.name)
-        records = _records(source, report, tally, annotator)
+        records = _records(source, report, tally, annotator, as_method)
         stored = add_records(
             database,
             actor,
             project_id,
             records,
             annotator=annotator,
+            as_method=as_method,
             take_revisions=take_revisions,
             on_added=partial(report.note, take_revisions=take_revisions),
             on_refused=report.note_refusal,
         )
+        if moved := sum(each.moved for each in stored):
+            report.warn(moved_note(moved))
+        if as_method and report.new and report.known:
+            report.warn(f"Essays whose text the project did not have ({report.new:,}) were added to it.")
         if annotator and report.segmented < report.essays:
             report.warn(f"Essays without boundaries ({report.essays - report.segmented:,}) are not {annotator}'s work.")
         if by_method := sum(each.left_to_method for each in stored):
@@ -256,12 +301,15 @@ class _Tally:
             self.progress(self.activity, self.essays, 0)
 
 
-def _records(source: Source, report: FileReport, tally: _Tally, annotator: str | None) -> Iterator[Record]:
+def _records(
+    source: Source, report: FileReport, tally: _Tally, annotator: str | None, as_method: str | None
+) -> Iterator[Record]:
     source.warn, source.refuse, source.annotator = report.warn, report.refuse, annotator
     # A workbook's sheets, and the objects of a JSON file, may each have columns of their own.
     columns: dict[str, None] = {}
     try:
-        for record in read_source(source):
+        for read in read_source(source):
+            record = as_prediction(read, as_method) if as_method else read
             report.essays += 1
             report.sentences += len(record.essay)
             report.segmented += record.has_boundaries

@@ -6,12 +6,12 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from segformer.annotations.identity.people import Person, checked_name
+from segformer.annotations.identity.people import Person
 from segformer.annotations.jobs import Job, job_file
 from segformer.annotations.storage.database import Database
 from segformer.corpus.reading import ReadOptions, sources_of_bytes
 from segformer.corpus.source import Source
-from segformer.jobs.importing import FileReport, import_and_propose
+from segformer.jobs.importing import FileReport, checked_makers, import_and_propose
 from segformer.jobs.queue import submit
 from segformer.model.segmenting.progress import Progress
 
@@ -41,13 +41,16 @@ def request_import(
     files: Sequence[tuple[Upload, bytes]],
     *,
     annotator: str | None = None,
+    as_method: str | None = None,
     take_revisions: bool = False,
     essays: int = 0,
 ) -> Job:
     """Has a worker run `import_uploads`. `essays` is how many the preview found, for the progress bar."""
+    annotator, as_method = checked_makers(annotator, as_method)
     settings = {
         "uploads": [asdict(upload) for upload, _ in files],
-        "annotator": annotator and checked_name(annotator, "person"),
+        "annotator": annotator,
+        "as_method": as_method,
         "take_revisions": take_revisions,
         "essays": essays,
     }
@@ -74,6 +77,7 @@ def import_uploads(
         job.project_id,
         sources,
         annotator=job.settings["annotator"],
+        as_method=job.settings.get("as_method"),
         take_revisions=job.settings.get("take_revisions", False),
         progress=lambda activity, done, _: progress(activity, done, job.settings["essays"]),
         on_stored=keep,

@@ -52,6 +52,8 @@ class ImportOptions(Parameters):
     """By default it is detected from each file's content."""
     annotator: str | None = None
     """Store the boundaries as this person's finished work."""
+    as_method: str | None = None
+    """Store the boundaries as the predictions of a method of this name. They are never truth, nor a person's work."""
     take_revisions: bool = False
     """Replace a person's stored work with the files' revised version."""
     language: str | None = None
@@ -158,11 +160,16 @@ def _import(caller: Visitor, project_id: int, uploads: Sequence[UploadFile], ask
     )
     where, job = (caller.database, caller.person, project_id), None
     if asked.dry_run:
-        reports = dry_run(*where, sources, annotator=asked.annotator)
+        reports = dry_run(*where, sources, annotator=asked.annotator, as_method=asked.as_method)
     else:
         propose = request_proposals if asked.propose else None
         reports, job = import_and_propose(
-            *where, sources, annotator=asked.annotator, take_revisions=asked.take_revisions, propose=propose
+            *where,
+            sources,
+            annotator=asked.annotator,
+            as_method=asked.as_method,
+            take_revisions=asked.take_revisions,
+            propose=propose,
         )
     if not any(report.essays for report in reports):
         raise _refusal(reports)

@@ -29,6 +29,10 @@ def import_files(
     annotator: Annotated[
         str | None, typer.Option(metavar="NAME", help="Store the files' boundaries as this person's finished work.")
     ] = None,
+    as_method: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Store the files' boundaries as this method's predictions, to compare."),
+    ] = None,
     take_revisions: Annotated[
         bool, typer.Option("--take-revisions", help="Replace a person's stored work with the files' revised version.")
     ] = False,
@@ -45,8 +49,9 @@ def import_files(
 ) -> None:
     """Add essays, with any boundaries that they have, to a project. Importing again adds no duplicate."""
     from segformer.corpus.reading import ReadOptions, checked_format, sources_of_paths
-    from segformer.jobs.importing import revisions_left
+    from segformer.jobs.importing import checked_makers, revisions_left
 
+    annotator, as_method = checked_makers(annotator, as_method)
     options = ReadOptions(
         format=format and checked_format(format),
         language=language,
@@ -56,10 +61,10 @@ def import_files(
     )
     sources = sources_of_paths(files, options)
     if dry_run:
-        reports = _foreseen(project, sources, annotator)
+        reports = _foreseen(project, sources, annotator, as_method)
         _tell(reports)
     else:
-        reports = _imported(project, sources, annotator, take_revisions=take_revisions, propose=propose)
+        reports = _imported(project, sources, annotator, as_method, take_revisions=take_revisions, propose=propose)
     if revisions_left(reports) and not take_revisions:
         warn("To replace the stored work with the files' revised version, import with --take-revisions.")
     if any(report.errors for report in reports):
@@ -67,7 +72,13 @@ def import_files(
 
 
 def _imported(
-    project: str, sources: "Iterable[Source]", annotator: str | None, *, take_revisions: bool, propose: bool
+    project: str,
+    sources: "Iterable[Source]",
+    annotator: str | None,
+    as_method: str | None,
+    *,
+    take_revisions: bool,
+    propose: bool,
 ) -> "list[FileReport]":
     from segformer.annotations.identity.people import local_person
     from segformer.annotations.library.projects import find_or_create_project
@@ -89,6 +100,7 @@ def _imported(
             *own,
             sources,
             annotator=annotator,
+            as_method=as_method,
             take_revisions=take_revisions,
             propose=proposer,
             progress=progress,
@@ -107,7 +119,9 @@ def _propose_now(database: "Database", actor: "Person", project_id: int) -> None
         warn(f"The essays are stored, but without the model's proposals. {error}")
 
 
-def _foreseen(project: str, sources: "Iterable[Source]", annotator: str | None) -> "list[FileReport]":
+def _foreseen(
+    project: str, sources: "Iterable[Source]", annotator: str | None, as_method: str | None
+) -> "list[FileReport]":
     """A database or a project that is missing counts as empty, and is not created."""
     from segformer.annotations.errors import NoDatabaseError, NotFoundError
     from segformer.annotations.identity.people import local_person
@@ -121,7 +135,7 @@ def _foreseen(project: str, sources: "Iterable[Source]", annotator: str | None) 
     except (NoDatabaseError, NotFoundError):
         database = Database.in_memory()
         found = create_project(database, local_person(database), project)
-    return dry_run(database, local_person(database), found.id, sources, annotator=annotator)
+    return dry_run(database, local_person(database), found.id, sources, annotator=annotator, as_method=as_method)
 
 
 def _tell(reports: "Iterable[FileReport]") -> None:

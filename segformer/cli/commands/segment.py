@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, redirect_stdout
 from itertools import islice
 from pathlib import Path
 from typing import Annotated, Literal
@@ -11,6 +12,7 @@ import typer
 
 from segformer.cli.console import console, progress_bars, warn
 from segformer.corpus import limits
+from segformer.corpus.counting import counted
 from segformer.corpus.errors import InputError
 from segformer.corpus.values.proposal import Proposal
 from segformer.corpus.values.record import Record
@@ -22,7 +24,7 @@ commands = typer.Typer()
 Method = Annotated[
     str,
     typer.Option(
-        "--method", metavar="METHOD", help="segformer, transeg, transeg-angular, c99, c99-lsa, texttiling or auto."
+        "--method", metavar="METHOD", help="A name that `segformer methods` lists, or your own my_module:function."
     ),
 ]
 Model = Annotated[
@@ -67,10 +69,14 @@ def segment(
     """Find the topic boundaries in essays."""
     from segformer.cli.segment_view import print_segments
     from segformer.corpus.formats.jsonl import record_line
+    from segformer.model.methods.protocol import MethodError
+    from segformer.model.methods.registry import operators_method
     from segformer.model.methods.request import Request
 
+    with _prints_aside():
+        chosen = operators_method(method)
     request = Request.of(
-        method=method,
+        method=chosen,
         model=model,
         granularity=granularity,
         levels=levels,
@@ -84,17 +90,40 @@ def segment(
     )
     essays = [record.essay for file in files for record in _read(file, language)]
 
-    def proposals() -> Iterator[Proposal]:
+    def proposals() -> Iterator[Proposal | MethodError]:
         with progress_bars() as progress:
-            yield from request.propose(essays, warn, progress)
+            answers = request.attempt(essays, warn, progress)
+            for _ in essays:
+                with _prints_aside():
+                    answer = next(answers)
+                yield answer
 
     # Results that share a terminal with the progress bars wait until those are gone.
     in_order = list(proposals()) if sys.stdout.isatty() and console.is_terminal else proposals()
+    failed = 0
     for essay, proposal in zip(essays, in_order, strict=True):
-        if format == "jsonl":
+        if isinstance(proposal, MethodError):
+            failed += 1
+            console.print(f"Error: {proposal.in_full}", style="red")
+        elif format == "jsonl":
             typer.echo(record_line(Record.proposed(essay, proposal), steps=True).encode())
         else:
             print_segments(essay, proposal)
+    if failed:
+        console.print(f"Error: {failed:,} of {counted(len(essays), 'essay')} got no boundaries.", style="red")
+        raise typer.Exit(1)
+
+
+@commands.command("methods")
+def list_methods() -> None:
+    """List the methods that --method takes by name: the built-in ones, and those that you installed."""
+    from segformer.model.methods.registry import methods
+
+    known = methods()
+    width = max(map(len, known))
+    for name, method in known.items():
+        remote = f" It sends the text to {method.remote}." if method.remote else ""
+        typer.echo(f"{name:{width}}  {method.description}{remote}".rstrip())
 
 
 @commands.command()
@@ -145,6 +174,9 @@ def figure(
 def evaluate(
     corpus: Annotated[Path, typer.Argument(metavar="CORPUS", help="Essays with their true boundaries.")],
     method: Method = "segformer",
+    predictions: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Score the boundaries in this file, and run no method.")
+    ] = None,
     model: Model = None,
     granularity: Scale = "auto",
     levels: Levels = 1,
@@ -155,15 +187,20 @@ def evaluate(
     paragraphs: Paragraphs = True,
     decoding: DecodingRule = "peak",
     language: Language = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one object, with fractions.")] = False,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print one object, with fractions, and with the figures of each essay.")
+    ] = False,
 ) -> None:
     """Score a method against a corpus's true boundaries: Pk, WindowDiff and F1, with 95% intervals."""
     from segformer.cli.segment_view import print_scores
-    from segformer.model.methods.evaluation import evaluation_of
+    from segformer.model.methods.evaluation import evaluation_of, evaluation_of_predictions
+    from segformer.model.methods.registry import operators_method
     from segformer.model.methods.request import Request
 
+    with _prints_aside():
+        chosen = operators_method(method)
     request = Request.of(
-        method=method,
+        method=chosen,
         model=model,
         granularity=granularity,
         levels=levels,
@@ -175,12 +212,22 @@ def evaluate(
         decoding=decoding,
         disk_cache=True,
     )
-    with progress_bars() as progress:
-        result = evaluation_of(request, _read(corpus, language), str(corpus), warn, progress)
+    records = _read(corpus, language)
+    if predictions:
+        found = _read(predictions, language)
+        result = evaluation_of_predictions(found, predictions.name, request, records, str(corpus), warn)
+    else:
+        with progress_bars() as progress, _prints_aside():
+            result = evaluation_of(request, records, str(corpus), warn, progress)
     if as_json:
         typer.echo(json.dumps(result.as_json()))
     else:
         print_scores(corpus.name, result)
+
+
+def _prints_aside() -> AbstractContextManager[object]:
+    """What a user's function prints goes to standard error, so that the results stay valid JSON."""
+    return redirect_stdout(sys.stderr)
 
 
 def _read(path: Path, language: str | None) -> Iterator[Record]:

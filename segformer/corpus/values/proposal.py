@@ -14,6 +14,8 @@ EXTERNAL = "external"
 """The `method` of a proposal that a file only says a model made. Somebody may have edited the file since."""
 PARAGRAPHS = "paragraphs"
 """The `method` that cuts at every paragraph. Its boundaries count as a proposal, not as a person's work."""
+FROM_FILE = "from_file"
+"""The setting that marks predictions from a file. It counts the versions that an essay got under the method's name."""
 
 
 @dataclass(frozen=True, kw_only=True)

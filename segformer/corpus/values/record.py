@@ -7,7 +7,7 @@ from typing import Literal, Self
 from segformer.corpus.errors import InputError
 from segformer.corpus.values.annotation import Annotation, Role
 from segformer.corpus.values.essay import Essay
-from segformer.corpus.values.proposal import EXTERNAL, IMPORTED, Proposal
+from segformer.corpus.values.proposal import EXTERNAL, FROM_FILE, IMPORTED, Proposal
 from segformer.corpus.values.segmentation import Segmentation
 
 
@@ -69,6 +69,12 @@ class Record:
     def imported(self) -> Proposal | None:
         """The latest boundaries that came in a file without a maker."""
         return next((each for each in reversed(self.proposals) if each.is_imported), None)
+
+    @property
+    def predictions(self) -> dict[str, Proposal]:
+        """By the method's name, the latest that were imported as its predictions."""
+        own = (each for each in self.proposals if isinstance(each.settings.get(FROM_FILE), int))
+        return {each.method: each for each in sorted(own, key=lambda each: each.settings[FROM_FILE])}
 
     @property
     def has_boundaries(self) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
@@ -15,7 +15,7 @@ from segformer.annotations.library.projects import Project
 from segformer.corpus.counting import counted
 from segformer.corpus.reading import FORMATS, ReadOptions, options_for_uploads
 from segformer.corpus.values.language import LANGUAGE_NAMES, language_name
-from segformer.jobs.importing import outcome, preview, revisions_left, with_duplicates
+from segformer.jobs.importing import checked_makers, outcome, preview, revisions_left, with_duplicates
 from segformer.jobs.uploads import Upload, reports_of, request_import
 from segformer.model.segmenting.progress import Progress
 from segformer.webapp.parts.component import ASSETS
@@ -36,6 +36,13 @@ _KINDS = {
     "Tables": "An essay a row, in CSV, TSV, Excel, Parquet, JSON or JSONL. Other columns are kept.",
     "Annotated corpora": "Our JSONL, INCEpTION, UIMA, Label Studio, doccano, WikiSection, REF, Wiki-727K, spaCy, TEI.",
 }
+
+
+class Makers(NamedTuple):
+    """Whose boundaries the files hold. At most one is given."""
+
+    annotator: str | None
+    as_method: str | None
 
 
 def show(visitor: Visitor) -> None:
@@ -64,14 +71,14 @@ def show(visitor: Visitor) -> None:
 
 
 def _offer(visitor: Visitor, project: Project, files: Sequence[UploadedFile]) -> None:
-    options, annotator = _settings()
+    options, makers = _settings()
     menus, question, action = st.container(), st.container(), st.empty()
-    previewer = partial(_preview, visitor, project, annotator, _progress_in(action))
+    previewer = partial(_preview, visitor, project, makers, _progress_in(action))
     own_options = options_for_uploads(((file.name, file) for file in files), options)
     guessed = [(file, Upload(file.name, own)) for file, own in zip(files, own_options, strict=True)]
     with menus:
         chosen = _with_text_columns(guessed, previewer)
-    rows = _with_duplicates(visitor, project, annotator, chosen, previewer)
+    rows = _with_duplicates(visitor, project, makers, chosen, previewer)
     with question:
         take_revisions = _ask_about_revisions(revisions_left([report for report, _ in rows]))
     essays, known = sum(report.essays for report, _ in rows), sum(report.known for report, _ in rows)
@@ -91,7 +98,7 @@ def _offer(visitor: Visitor, project: Project, files: Sequence[UploadedFile]) ->
             visitor.person,
             project.id,
             uploads,
-            annotator=annotator,
+            **makers._asdict(),
             take_revisions=take_revisions,
             essays=essays,
         )
@@ -134,7 +141,7 @@ def _with_text_columns(guessed: Sequence[Dropped], previewer: Previewer) -> list
     return [(file, replace(upload, text_columns=chosen[file.file_id])) for file, upload in guessed]
 
 
-def _settings() -> tuple[ReadOptions, str | None]:
+def _settings() -> tuple[ReadOptions, Makers]:
     with st.expander("Language, format, and whose boundaries these are"):
         found: dict[str, Any] = {"index": None, "placeholder": "Detect"}
         language, format, encoding, offsets = st.columns(4)
@@ -144,30 +151,36 @@ def _settings() -> tuple[ReadOptions, str | None]:
             encoding=encoding.selectbox("Encoding", _ENCODINGS, accept_new_options=True, **found),
             offsets=offsets.selectbox("Spans count", ("code-points", "utf-16"), **found),
         )
-        annotator = st.text_input(
+        person, method = st.columns(2)
+        annotator = person.text_input(
             "Store the files' boundaries as the finished work of",
             placeholder="Nobody: boundaries without a name are proposals to check",
         )
-    return options, annotator.strip() or None
+        as_method = method.text_input(
+            "Or as the predictions of the method",
+            placeholder="A name, such as my-model",
+            help="Compare, Evaluation and Judging then offer that name. Predictions never count as true boundaries.",
+        )
+    return options, Makers(*checked_makers(annotator.strip() or None, as_method.strip() or None))
 
 
 def _preview(
-    visitor: Visitor, project: Project, annotator: str | None, progress: Progress, file: UploadedFile, upload: Upload
+    visitor: Visitor, project: Project, makers: Makers, progress: Progress, file: UploadedFile, upload: Upload
 ) -> list[Row]:
     """An upload's preview. It is cached, so the file is read once for each choice of options, not at every rerun."""
     previews: dict[object, list[Row]] = st.session_state.setdefault("import-previews", {})
-    key = (project.id, annotator, file.file_id, repr(upload))
+    key = (project.id, makers, file.file_id, repr(upload))
     if key not in previews:
         where, sources = (visitor.database, visitor.person, project.id), upload.sources(file.getvalue())
-        found = enumerate(preview(*where, sources, annotator=annotator, progress=progress))
+        found = enumerate(preview(*where, sources, **makers._asdict(), progress=progress))
         previews[key] = [(report, first if number < MOST_FILES else None) for number, (report, first) in found]
     return previews[key]
 
 
 def _with_duplicates(
-    visitor: Visitor, project: Project, annotator: str | None, chosen: Sequence[Dropped], previewer: Previewer
+    visitor: Visitor, project: Project, makers: Makers, chosen: Sequence[Dropped], previewer: Previewer
 ) -> list[Row]:
-    key = (project.id, annotator, [(file.file_id, upload) for file, upload in chosen])
+    key = (project.id, makers, [(file.file_id, upload) for file, upload in chosen])
     if st.session_state.get("import-duplicates", [None])[0] != key:
         rows = [row for file, upload in chosen for row in previewer(file, upload)]
         reports = with_duplicates(visitor.database, visitor.person, project.id, [report for report, _ in rows])
