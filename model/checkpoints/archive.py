@@ -1,4 +1,4 @@
-"""A checkpoint as one ZIP file, to store it and to take it elsewhere: JSON, safetensors and a card, never code."""
+"""Packs a checkpoint into one ZIP file, for storage and transfer. It holds JSON, safetensors and a card, no code."""
 
 import io
 import json
@@ -23,25 +23,28 @@ from segformer.model.network.config import CheckpointError
 
 REPORT = "finetuning.json"
 RECORD = "training.json"
-"""What was trained on what, and how it scored."""
+"""The training record: the data, the recipe and the validation scores."""
 CARD = "README.md"
 FILES = (CONFIG, HEAD, GRANULARITY_HEAD, *ADAPTER, REPORT)
 MAX_BYTES = 200 * 2**20
 _PICKLES = (".bin", ".pt", ".pth", ".ckpt", ".pkl")
-_LARGEST = {"width": 1024, "feed_forward_width": 4096, "context_layers": 8, "max_tokens": 512}
-_LARGEST |= {"window_tokens": 4096, "window_context": 16, "tagger_width": 1024}
+_MAX_SETTINGS = {"width": 1024, "feed_forward_width": 4096, "context_layers": 8, "max_tokens": 512}
+_MAX_SETTINGS |= {"window_tokens": 4096, "window_context": 16, "tagger_width": 1024}
 _LORA_SETTINGS = ("r", "lora_alpha", "lora_dropout", "bias", "target_modules")
 
 
 def files_of_a_model(folder: Path) -> list[Path]:
-    """Those that give way when another model is written there. Left behind, an adapter would change that one."""
+    """The files to delete when another model is written to the folder. A leftover adapter would alter the new model."""
     if not (folder / HEAD).exists():
         return []
     return [*(folder / name for name in (*FILES, RECORD)), *(folder / TRAINED_ENCODER).glob("*")]
 
 
 def essays_learned(folder: Path) -> frozenset[str]:
-    """The hashes of the essays that this model was fine-tuned on, at any remove. They cannot test it."""
+    """The hashes of the essays that this model or its ancestors were fine-tuned on.
+
+    They must not be used to test it.
+    """
     try:
         return frozenset(map(str, json.loads((folder / REPORT).read_bytes())["learned"]))
     except FileNotFoundError:
@@ -55,7 +58,7 @@ def pack(folder: Path) -> bytes:
 
 
 def packed(files: Mapping[str, bytes]) -> bytes:
-    """Weights do not compress, so nothing is compressed."""
+    """Zips the files without compression, which would not shrink the weights."""
     stream = io.BytesIO()
     with zipfile.ZipFile(stream, "w") as archive:
         for name, content in files.items():
@@ -64,13 +67,13 @@ def packed(files: Mapping[str, bytes]) -> bytes:
 
 
 def files_in(own: bytes) -> dict[str, bytes]:
-    """Of an archive that `pack` made."""
+    """The files of an archive that `pack` made, by name."""
     with zipfile.ZipFile(io.BytesIO(own)) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
 
 
 def unpack(data: bytes, folder: Path, name: str) -> None:
-    """Writes a checkpoint's files, wherever they lie in the archive, and nothing else. Errors call it `name`."""
+    """Extracts only the checkpoint's files, from any folder in the archive. `name` is used in error messages."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             entries = [(PurePosixPath(entry.filename), entry) for entry in archive.infolist()]
@@ -87,11 +90,11 @@ def unpack(data: bytes, folder: Path, name: str) -> None:
 
 
 def check_foreign(checkpoint: Checkpoint, name: str) -> None:
-    """Refuses a configuration that would have the server fetch, import or allocate whatever its author likes."""
+    """Refuses an uploaded config that would make the server download, import or allocate arbitrary things."""
     config, shipped = checkpoint.config, [Checkpoint.open(each).config.encoder for each in SHIPPED_NAMES]
     if config.encoder not in shipped:
         raise CheckpointError(f"{name} needs the encoder {config.encoder}, but a project takes {' or '.join(shipped)}.")
-    for setting, largest in _LARGEST.items():
+    for setting, largest in _MAX_SETTINGS.items():
         if not 0 <= getattr(config, setting) <= largest:
             raise CheckpointError(f"The {setting} of {name} must lie between 0 and {largest}.")
     if checkpoint.has_adapter and not _is_plain_lora(checkpoint.folder / ADAPTER[0]):
@@ -100,7 +103,7 @@ def check_foreign(checkpoint: Checkpoint, name: str) -> None:
 
 @contextmanager
 def whole_folder(target: Path) -> Iterator[Path]:
-    """A folder to fill, which becomes `target` when the block ends well. Nobody ever sees `target` half written."""
+    """Yields a draft folder that is renamed to `target` if the block succeeds, so `target` is never half written."""
     target.parent.mkdir(parents=True, exist_ok=True)
     with scratch_folder(target.parent) as scratch:
         draft = scratch / target.name

@@ -64,7 +64,7 @@ class Checkpoint:
 
     @property
     def stamp(self) -> str:
-        """Changes when the weights are written again, and is quicker to find than the hash."""
+        """A version string from the files' modification times. It is much cheaper than the hash."""
         return " ".join(str((self.folder / name).stat().st_mtime_ns) for name in (CONFIG, HEAD))
 
     @cached_property
@@ -78,7 +78,7 @@ class Checkpoint:
 
     @cached_property
     def hash(self) -> str:
-        """The SHA-256 of everything that decides the model's answers."""
+        """The SHA-256 of all the files that affect the model's output."""
         files = [self.folder / name for name in (CONFIG, HEAD, GRANULARITY_HEAD)]
         return _hash_of([file for file in files if file.exists()] + self.encoder_files)
 
@@ -97,7 +97,7 @@ def encoder_key(config: ModelConfig, adapter_hash: str = "") -> str:
 
 
 def pinned(config: ModelConfig) -> ModelConfig:
-    """A model that names a shipped model's encoder and no revision of it gets the same files as that model."""
+    """Fills in the encoder's revision and hashes from a shipped model that uses it, if the config has neither."""
     if not config.encoder_revision and not config.encoder_hashes:
         for shipped in _shipped_configs():
             if shipped.encoder == config.encoder:

@@ -30,13 +30,13 @@ T = TypeVar("T")
 
 
 class EncoderUnavailable(CheckpointError):
-    """The base encoder is not on this machine, or not whole, and cannot be fetched."""
+    """The base encoder is missing or damaged, and cannot be downloaded."""
 
 
 def encoder_folder(config: ModelConfig, progress: Progress | None = None) -> Path:
-    """The encoder's name as a folder, else its namesake in SEGFORMER_ENCODERS, else the Hub's copy.
+    """Finds the encoder: as a local path, else in SEGFORMER_ENCODERS, else in the Hugging Face cache.
 
-    That is fetched once, and again when a file of it is missing or damaged.
+    It is downloaded on first use, and again when a file is missing or damaged.
     """
     config = pinned(config)
     name, short_name = config.encoder, config.encoder.rpartition("/")[2]
@@ -66,7 +66,7 @@ def encoder_folder(config: ModelConfig, progress: Progress | None = None) -> Pat
         ) from error
     except UserError:  # from `progress`, which may cancel
         raise
-    except Exception as error:  # The client lets errors of its own, of HTTP and of the disk through.
+    except Exception as error:  # The client can raise its own, HTTP and disk errors.
         state = f"is damaged ({folder / min(faults)}) and " if faults else ""
         revision = f" --revision {config.encoder_revision}" if config.encoder_revision else ""
         files = " ".join(config.encoder_hashes)  # Many encoders have gigabytes more, in other formats.
@@ -85,7 +85,7 @@ def _checked(folder: Path, config: ModelConfig) -> Path:
 
 
 def _from_hub(config: ModelConfig, damaged: set[str], progress: Progress | None) -> Path:
-    """File by file, since the client retries a file but not a model's list of files."""
+    """Downloads file by file, because the client retries a file but not the request for a model's file list."""
 
     def fetch(file: str, revision: str | None) -> Path:
         options: dict[str, Any] = {"revision": revision, "tqdm_class": _bar_for(None)}
@@ -108,7 +108,7 @@ def _from_hub(config: ModelConfig, damaged: set[str], progress: Progress | None)
 
 
 def _fetch_weights(name: str, folder: Path, progress: Progress | None) -> None:
-    """Goes on where an earlier run stopped. `hf_hub_download` would throw the first part away."""
+    """Resumes a partial download, which `hf_hub_download` would discard."""
     url, part = hf_hub_url(name, WEIGHTS, revision=folder.name), folder / f"{WEIGHTS}.part"
     size = get_hf_file_metadata(url, retry_on_errors=True).size
     with part.open("ab") as file:
@@ -118,7 +118,7 @@ def _fetch_weights(name: str, folder: Path, progress: Progress | None) -> None:
 
 
 def _retried(download: Callable[[], T]) -> T:
-    """The client's own retries cover asking about a file, but not a server's error on sending it."""
+    """Retries once on a server error. The client retries the metadata request, but not the download itself."""
     try:
         return download()
     except HfHubHTTPError as error:
@@ -128,14 +128,14 @@ def _retried(download: Callable[[], T]) -> T:
 
 
 def _root(error: BaseException) -> BaseException:
-    """The Hub's answer behind the error, or else the error that came first."""
+    """The Hub's HTTP error in the chain of causes, or else the original error."""
     while not isinstance(error, HfHubHTTPError) and (earlier := error.__cause__ or error.__context__):
         error = earlier
     return error
 
 
 def _cause(error: BaseException) -> str:
-    """The system's word at the root of the error. The client's own run to many lines, and hold signed addresses."""
+    """A short cause for a message. The client's own messages are many lines long and contain signed URLs."""
     root = _root(error)
     if isinstance(root, HfHubHTTPError):
         return f"Hugging Face answers {root.response.status_code}"
@@ -146,7 +146,7 @@ def _cause(error: BaseException) -> str:
 
 def _bar_for(progress: Progress | None) -> type[tqdm]:
     class Bar(tqdm):
-        """Draws nothing, and passes the count of bytes on."""
+        """A progress bar that draws nothing and reports the byte count to `progress`."""
 
         def __init__(self, *args: Any, **kwargs: Any) -> None:
             super().__init__(*args, **kwargs | {"disable": True})

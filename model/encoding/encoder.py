@@ -1,4 +1,4 @@
-"""What both kinds of encoder share: a pretrained Transformer, loaded and checked, with a model's adapter."""
+"""The base class of both encoders: loads and checks a pretrained Transformer, and applies a model's adapter."""
 
 import warnings
 from abc import ABC, abstractmethod
@@ -20,7 +20,7 @@ from segformer.model.network.config import REMEDY, CheckpointError, ModelConfig
 from segformer.model.segmenting.progress import Progress
 
 CHARACTERS_PER_TOKEN = 50
-"""More than any token has. Cutting there first spares the tokenizer the rest of a sentence of a megabyte."""
+"""An upper bound on a token's length. Sentences are truncated with it, so that huge ones are not fully tokenised."""
 SPARE_TOKENS = 256
 """Some encoders have a few more embeddings than their vocabulary has tokens."""
 
@@ -66,7 +66,7 @@ class Encoder(nn.Module, ABC):
         self.eval()
 
     def _check_base(self, source: Path, missing: Collection[str]) -> None:
-        """transformers fills in missing weights at random, and takes any vocabulary."""
+        """Checks what transformers does not: it initialises missing weights at random, and accepts any vocabulary."""
         if missing:
             raise CheckpointError(f"{source / WEIGHTS} lacks {min(missing)}: {REMEDY}.")
         sizes = self.transformer.config
@@ -86,7 +86,7 @@ class Encoder(nn.Module, ABC):
 
     @abstractmethod
     def batches(self, windows: Sequence[Window]) -> Iterator[dict[Window, Tensor]]:
-        """A few windows at a time, each with its vectors: (its own sentences, vector width)"""
+        """Yields batches that map each window to its vectors: (its own sentences, vector width)"""
 
     def forward(self, windows: Sequence[Window]) -> Tensor:
         """(sentences, vector width), in the order given. A window that recurs is encoded once."""
@@ -95,14 +95,14 @@ class Encoder(nn.Module, ABC):
         return torch.cat([found[window] for window in windows])
 
     def tokens(self, sentences: Sequence[str], **options: bool) -> list[list[int]]:
-        """The first `max_tokens` tokens of each."""
+        """The first `max_tokens` token ids of each sentence."""
         limit = self.config.max_tokens
         texts = [sentence[: limit * CHARACTERS_PER_TOKEN] for sentence in sentences]
         return self.tokenizer(texts, truncation=True, max_length=limit, **options)["input_ids"]
 
 
 def _adapted(transformer: nn.Module, folder: Path, trainable: bool) -> PeftModel:
-    """PEFT only warns of weights that it has no place for, or does not find."""
+    """Loads the adapter, and raises for missing or unexpected weights, of which PEFT only warns."""
     with warnings.catch_warnings(action="ignore"):
         adapted = PeftModel.from_pretrained(transformer, folder, is_trainable=trainable, torch_device="cpu")
     needed = get_peft_model_state_dict(adapted, save_embedding_layers=False).keys()

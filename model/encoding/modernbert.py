@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-HIDDEN = -1e4
+MASK_BIAS = -1e4
 """Added to the attention score of a token that must not be seen."""
 
 
@@ -22,7 +22,7 @@ def states(model: Any, ids: list[int]) -> Tensor:
     rows = places.view(-1, tile, 1)
     columns = rows[:, :1] + torch.arange(-tile, 2 * tile, device=device)
     is_near = ((rows - columns).abs() <= tile) & (columns >= 0) & (columns < len(ids))
-    biases = {"full_attention": (places >= len(ids))[None, None] * HIDDEN, "sliding_attention": ~is_near * HIDDEN}
+    biases = {"full_attention": (places >= len(ids))[None, None] * MASK_BIAS, "sliding_attention": ~is_near * MASK_BIAS}
     rotations = {kind: _rotation(*model.rotary_emb(x, places[None], kind)) for kind in set(model.config.layer_types)}
     for layer, kind in zip(model.layers, model.config.layer_types, strict=True):
         qkv = layer.attn.Wqkv(layer.attn_norm(x)).unflatten(1, (3, heads, -1)).permute(2, 1, 0, 3)
@@ -46,7 +46,8 @@ def _attention(qkv: Tensor, cos: Tensor, sin: Tensor, bias: Tensor) -> Tensor:
     query, key = torch.addcmul(qkv[:, :2] * cos, qkv[:, :2].roll(width // 2, -1), sin).unbind(1)
     query, value = query.unflatten(1, (tiles, -1)), qkv[:, 2]
     key, value = (_seen_by_each_tile(each, query.shape[2], bias.shape[2]) for each in (key, value))
-    if qkv.is_cpu and (qkv.dtype == torch.bfloat16 or qkv.requires_grad):  # There the fused kernel is far slower.
+    # In these cases the fused kernel is far slower.
+    if qkv.is_cpu and (qkv.dtype == torch.bfloat16 or qkv.requires_grad):
         attended = (query * width**-0.5 @ key.mT).add_(bias).softmax(-1) @ value
     else:
         attended = F.scaled_dot_product_attention(query, key, value, bias[None])

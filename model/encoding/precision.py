@@ -13,7 +13,7 @@ Precision = Literal["float32", "bfloat16", "int8"]
 
 
 def best_device() -> torch.device:
-    """The one that SEGFORMER_DEVICE names, else a CUDA GPU when there is one. No other kind is chosen unasked."""
+    """The device in SEGFORMER_DEVICE, else CUDA if available, else the CPU. Others are never chosen automatically."""
     name = os.environ.get("SEGFORMER_DEVICE") or ("cuda" if torch.cuda.is_available() else "cpu")
     try:
         return torch.zeros(1, device=name.lower()).device
@@ -22,7 +22,7 @@ def best_device() -> torch.device:
 
 
 def precision_for(config: ModelConfig) -> Precision:
-    """The one that SEGFORMER_PRECISION names, else the fastest here. Only for models that allow a lower precision."""
+    """The precision in SEGFORMER_PRECISION, else the fastest available. float32 unless the model allows less."""
     asked = os.environ.get("SEGFORMER_PRECISION", "").strip().lower() or "auto"
     if asked not in ("auto", *get_args(Precision)):
         raise UserError(f"SEGFORMER_PRECISION is {asked!r}, but must be auto, float32, bfloat16 or int8.")
@@ -59,7 +59,10 @@ class _BFloat16Linear(nn.Module):
 
 
 class _Int8Linear(nn.Module):
-    """Scales each token by itself. A few tokens have huge values, so one scale for all would erase the others."""
+    """Quantises each token with its own scale.
+
+    A few tokens have huge values, and a shared scale would zero the rest.
+    """
 
     def __init__(self, layer: nn.Linear) -> None:
         super().__init__()

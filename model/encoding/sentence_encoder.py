@@ -12,7 +12,7 @@ from segformer.model.encoding.encoder import Encoder
 from segformer.model.encoding.windows import Window
 
 OPENING = 3
-"""How many of a sentence's first tokens make a vector of their own."""
+"""How many of a sentence's first tokens are pooled into a separate vector."""
 
 
 class SentenceEncoder(Encoder):
@@ -20,13 +20,13 @@ class SentenceEncoder(Encoder):
         return {"add_pooling_layer": False}
 
     def batches(self, windows: Sequence[Window]) -> Iterator[dict[Window, Tensor]]:
-        """Sentences of similar length go together, so that little of a batch is padding."""
+        """Batches sentences of similar length, to minimise padding."""
         # A GPU is fastest with few calls. On a CPU, small batches fit the cache and leave a short essay less padding.
-        tokens_a_batch = 512 if self.transformer.device.type == "cpu" else 49152
+        tokens_per_batch = 512 if self.transformer.device.type == "cpu" else 49152
         tokens = self.tokens([window.sentences[0] for window in windows])
         waiting = sorted(range(len(tokens)), key=lambda index: -len(tokens[index]))
         while waiting:
-            size = max(1, tokens_a_batch // len(tokens[waiting[0]]))
+            size = max(1, tokens_per_batch // len(tokens[waiting[0]]))
             indices, waiting = waiting[:size], waiting[size:]
             vectors = self._pooled([tokens[index] for index in indices]).split(1)
             yield {windows[index]: vector for index, vector in zip(indices, vectors, strict=True)}

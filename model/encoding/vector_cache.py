@@ -26,7 +26,7 @@ def vector_key(encoder_key: str, window: Window) -> bytes:
 
 
 class MemoryCache:
-    """Drops the vectors that were used longest ago."""
+    """An in-memory LRU cache."""
 
     def __init__(self, capacity: int = 150 * 2**20) -> None:
         """`capacity` is in bytes."""
@@ -43,7 +43,7 @@ class MemoryCache:
 
 
 class DiskCache:
-    """A folder that processes share. It drops the oldest vectors, and a fault of it only costs time."""
+    """A disk cache that processes share. It evicts the oldest vectors, and its errors are only logged."""
 
     def __init__(self, folder: Path | None = None, size_limit: int = 4 * 2**30) -> None:
         self._folder = folder
@@ -55,12 +55,12 @@ class DiskCache:
 
     def get(self, keys: Sequence[bytes]) -> dict[bytes, Vectors]:
         found: dict[bytes, Vectors] = {}
-        with self._forgiving(), self._open() as cache:
+        with self._logging_errors(), self._open() as cache:
             found |= {key: np.frombuffer(blob, np.float32) for key in keys if (blob := cache.get(key))}
         return found
 
     def put(self, vectors: Mapping[bytes, Vectors]) -> None:
-        with self._forgiving(), self._open() as cache, cache.transact():
+        with self._logging_errors(), self._open() as cache, cache.transact():
             for key, vector in vectors.items():
                 cache.set(key, vector.tobytes())
 
@@ -68,7 +68,7 @@ class DiskCache:
         return diskcache.Cache(self.folder, size_limit=self._size_limit)
 
     @contextmanager
-    def _forgiving(self) -> Iterator[None]:
+    def _logging_errors(self) -> Iterator[None]:
         try:
             yield
         except (sqlite3.Error, diskcache.Timeout, OSError) as error:

@@ -48,7 +48,7 @@ class SentenceVectors:
         self._checkpoint = checkpoint
         self.precision = precision or precision_for(config)
         self.sentences_at_once = 256 if config.reader_layers else 2048
-        """The most that an interruption loses. A sentence encoder is faster with many, which it sorts by length."""
+        """How many sentences are encoded between cache writes. A sentence encoder sorts by length, so it likes many."""
         self._disk = DiskCache() if disk_cache else None
         self._encoder: Encoder | None = None
         self._loading = threading.Lock()
@@ -57,7 +57,7 @@ class SentenceVectors:
 
     @cached_property
     def _key(self) -> str:
-        """All that decides a vector. Base files whose hashes the model knows are checked on loading, not read here."""
+        """The cache key: everything that affects a vector. Base files are hashed only if the model has no hashes."""
         own = self._checkpoint
         is_known = pinned(self.config).encoder_hashes or (own and (own.folder / TRAINED_ENCODER).is_dir())
         base = {} if is_known else hashes_of(encoder_folder(self.config))

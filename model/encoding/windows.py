@@ -1,4 +1,4 @@
-"""Cuts an essay into the pieces that an encoder reads at once. Vectors are cached under these pieces."""
+"""Splits an essay into the windows that an encoder reads at once. Vectors are cached per window."""
 
 import zlib
 from collections.abc import Iterator, Sequence
@@ -11,28 +11,28 @@ from segformer.model.network.config import ModelConfig
 from segformer.model.segmenting.body import paragraphs_help
 
 BYTES_PER_TOKEN = 4.6
-"""Of English prose. Lengths are estimated, so that an essay can be looked up in the cache without a tokenizer."""
+"""For English prose. Lengths are estimated from bytes, so that a cache lookup needs no tokenizer."""
 SHORTEST_SHARE = 0.4
-"""Where an essay needs several windows, each has at least this share of the longest that is allowed."""
+"""If an essay needs several windows, each is at least this share of the maximum length."""
 
 
 @dataclass(frozen=True, slots=True)
 class Window:
-    """All that decides the vectors of some neighbouring sentences. For a sentence encoder, that is one sentence."""
+    """The encoder's full input for some consecutive sentences. For a sentence encoder, that is one sentence."""
 
     sentences: tuple[str, ...]
     own: range = range(1)
     """The sentences that get their vectors from this window. The others are context."""
     paragraph_starts: tuple[int, ...] = ()
     middles: tuple[int, ...] = ()
-    """The sentences in the middle of a paragraph, if the reader reads only the first words of those."""
+    """The mid-paragraph sentences that are truncated to `middle_tokens`."""
 
     def __len__(self) -> int:
         return len(self.own)
 
 
 def windows_of(config: ModelConfig, sentences: Sequence[str], paragraph_starts: Sequence[int] = ()) -> list[Window]:
-    """In order. Each sentence belongs to exactly one."""
+    """The essay's windows, in order. Each sentence is in the `own` range of exactly one."""
     if not config.reader_layers:
         return [Window((sentence,)) for sentence in sentences]
     count = len(sentences)
@@ -57,10 +57,10 @@ def windows_of(config: ModelConfig, sentences: Sequence[str], paragraph_starts: 
 
 
 def _cuts(lengths: Sequence[float], hashes: Sequence[int], most: int) -> Iterator[int]:
-    """Divides what is too long before the sentence with the lowest hash, again and again.
+    """Content-defined chunking: recursively splits a part that is too long before the sentence with the lowest hash.
 
-    Cuts at a fixed distance would all move after an edit, and the rest of the essay would be read again. These depend
-    on the sentences beside them, so they nearly always stay where they were.
+    Cuts at fixed intervals would all move after an edit, and the rest of the essay would miss the cache. These cuts
+    depend on the sentences beside them, so they nearly always stay in place.
     """
     before, ranks = np.cumsum([0, *lengths]), np.array(hashes)
     shortest, parts = SHORTEST_SHARE * most, [(0, len(lengths))]

@@ -1,4 +1,4 @@
-"""Who may attend to whom, in a form whose size grows linearly with the number of sentences."""
+"""A banded attention mask, whose size grows linearly with the number of sentences."""
 
 import math
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from segformer.model.network.config import ModelConfig
 
 
 def run_numbers(lengths: Sequence[int], device: torch.device) -> Tensor:
-    """For sentences that lie end to end in runs of these lengths, the run that each is in, from 0: (sentences,)"""
+    """The index of each sentence's run, for concatenated runs of these lengths: (sentences,)"""
     return torch.repeat_interleave(torch.tensor(lengths)).to(device)
 
 

@@ -30,7 +30,7 @@ class ModelConfig:
     encoder: str
     """The base encoder: a name on the Hugging Face Hub, or a folder."""
     encoder_revision: str | None = None
-    """Its commit on the Hub, where `main` may move."""
+    """The encoder's commit on the Hub, pinned because `main` may move."""
     encoder_hashes: dict[str, str] = field(default_factory=dict, hash=False)
     """The SHA-256 of its files, by name. Other files are refused."""
     languages_trained: tuple[str, ...] = ()
@@ -39,20 +39,24 @@ class ModelConfig:
     pooling: Literal["mean", "cls"] = "mean"
     """The paper takes [CLS]."""
     inner_layer: int = 0
-    """The encoder's layer that gives a sentence three more vectors: of its first tokens, of all and of its last.
-    The last layer keeps what a sentence is about, and loses the wording that opens a topic. 0 for none."""
+    """The encoder layer that gives a sentence three more vectors: of its first tokens, of all and of its last.
+
+    The last layer keeps a sentence's meaning, but loses the wording that signals a new topic. 0 for none.
+    """
     low_precision: bool = False
     """Whether the encoder may compute in bfloat16 or int8, which is faster and changes a probability slightly."""
 
     reader_layers: int = 0
-    """If above 0, the encoder is a reader of running text, and uses so many of its lowest layers. With 0 it reads each
-    sentence alone, as in the paper."""
+    """If above 0, the encoder is a reader of running text, and uses this many of its lowest layers.
+
+    With 0 it encodes each sentence alone, as in the paper.
+    """
     window_tokens: int = 1600
-    """About the most that a reader reads at once, not counting the context."""
+    """The approximate maximum length of a reader's window, not counting the context."""
     window_context: int = 4
     """How many sentences a reader also sees before and after a window."""
     middle_tokens: int = 0
-    """If above 0, a reader reads only so many tokens of a sentence that neither starts nor ends a paragraph."""
+    """If above 0, a reader truncates each sentence that neither starts nor ends a paragraph to this many tokens."""
     tagger_width: int = 256
 
     width: int = 288
@@ -61,19 +65,19 @@ class ModelConfig:
     dropout: float = 0.1
     vector_dropout: float = 0.0
     input_features: bool = True
-    """Whether paragraphs and cohesion join the sentence vectors. The paper feeds the vectors alone."""
+    """Whether paragraph and cohesion features are added to the sentence vectors. The paper uses the vectors alone."""
     cohesion_windows: tuple[int, ...] = (1, 2, 4, 8)
     cues: bool = False
-    """Whether the numbers of `model/network/cues.py` join them too."""
+    """Whether the features of `model/network/cues.py` are added too."""
     learns_scales: bool = False
-    """Whether the network is told the granularity. If not, granularity only shifts the threshold."""
+    """Whether the granularity is an input of the network. If not, granularity only shifts the threshold."""
     attention_range: int | None = 64
     """The paper has no limit."""
     distance_bias: bool = True
     """Whether attention falls off with distance. In the paper it does not."""
 
     context_encoder: ContextEncoder = "one-way"
-    """The other two are the rivals in the paper's Table 5."""
+    """The other two are the alternatives compared in the paper's Table 5."""
     context_layers: int = 2
     """0 is the ablation "without SCE"."""
     aggregator: bool = True
@@ -93,9 +97,9 @@ class ModelConfig:
     sure: float = 0.5
     """A less probable boundary is tentative: on validation essays, it was more often wrong than right."""
     granularity_thresholds: dict[str, float] = field(default_factory=dict, hash=False)
-    """Those of a second head, in a checkpoint that has one: see `model/methods/segformer/fixed_scale.py`."""
+    """The thresholds of a second head, if the checkpoint has one: see `model/methods/segformer/fixed_scale.py`."""
     fixed_scale: bool = False
-    """Without learned scales: whether the thresholds were chosen for the user's own essays, so auto keeps to them."""
+    """Without learned scales: whether the thresholds were tuned on the user's essays, so auto uses them unchanged."""
     topic_threshold: float = 0.85
     """How sure the topic classifier must be of a segment for its topic to be shown."""
 

@@ -1,6 +1,6 @@
-"""What can be counted around a sentence: how its words and meaning carry across its two gaps, and where it stands.
+"""Hand-crafted features for each sentence: lexical and semantic similarity across its two gaps, and its position.
 
-A stored model has learned these very numbers, so none may change. That is also why they use no word list.
+Stored models were trained on exactly these values, so none may change. That is also why they use no word list.
 """
 
 import re
@@ -16,10 +16,12 @@ Floats = NDArray[np.float32]
 WINDOWS = (1, 3, 8, 20)
 COUNT = 34
 STRETCH, STRIDE = 200, 100
-"""A long text is counted a stride at a time, within the stretch around it. Against a whole book, no word is new and all
-neighbours are alike, which no essay in training was."""
+"""A long text is processed `STRIDE` sentences at a time, within a context of `STRETCH` sentences.
+
+Compared with a whole book, no word is new and all neighbours look alike, unlike in any training essay.
+"""
 BUCKETS = 512
-"""Stems are hashed into so many columns, which keeps memory linear in the essay's length."""
+"""Stems are hashed into this many columns, which keeps memory linear in the essay's length."""
 _STEM = re.compile(r"(?=([\u3040-\u9fff]{2}))|(?<![^\W\d_])([^\W\d_\u3040-\u9fff]{4,5})")
 """Each pair of Chinese or Japanese characters, and the first five letters of a word that has at least four."""
 
@@ -50,34 +52,34 @@ def _within(stems: Sequence[Sequence[str]], meanings: Floats, edges: NDArray[np.
     """The cues that compare a sentence with the others."""
     paragraph_lengths = np.zeros((len(stems), 2))
     paragraph_lengths[edges[1:-1]] = np.log(np.stack([np.diff(edges)[:-1], np.diff(edges)[1:]], axis=1))
-    before = np.hstack([_likeness(meanings, edges), _likeness(_weighted(stems), edges), paragraph_lengths])
+    before = np.hstack([_similarities(meanings, edges), _similarities(_tf_idf(stems), edges), paragraph_lengths])
     novelty = np.stack([_share_new(stems), _share_new(stems[::-1])[::-1]], axis=1)
-    # The first sentence has no gap before it, and its zeros roll round to the last, which has none after it.
+    # The first sentence has no gap before it. The roll moves its zeros to the last, which has no gap after it.
     return np.hstack([before, np.roll(before, -1, axis=0), novelty])
 
 
-def _likeness(rows: Floats, edges: NDArray[np.int_]) -> Floats:
+def _similarities(rows: Floats, edges: NDArray[np.int_]) -> Floats:
     """Across the gap before each sentence, the cosine between windows and between paragraphs: (sentences, 5)
 
-    The essay's mean is taken off first: an essay that repeats its question is alike everywhere.
+    The essay's mean is subtracted first, or an essay that keeps repeating its question would look alike everywhere.
     """
     count = len(rows)
     sums = np.zeros((count + 1, rows.shape[1]), np.float32)
     np.cumsum(rows - rows.mean(0), axis=0, out=sums[1:])
     gaps = np.arange(1, count)
     spans = [(np.maximum(gaps - window, 0), gaps, np.minimum(gaps + window, count)) for window in WINDOWS]
-    likeness = np.zeros((count, len(WINDOWS) + 1), np.float32)
+    similarities = np.zeros((count, len(WINDOWS) + 1), np.float32)
     for column, (first, gap, end) in enumerate([*spans, (edges[:-2], edges[1:-1], edges[2:])]):
         above, below = sums[gap] - sums[first], sums[end] - sums[gap]
-        likeness[gap, column] = 4 * _dots(above, below) / np.sqrt(_dots(above, above) * _dots(below, below) + 1e-8)
-    return likeness
+        similarities[gap, column] = 4 * _dots(above, below) / np.sqrt(_dots(above, above) * _dots(below, below) + 1e-8)
+    return similarities
 
 
 def _dots(first: Floats, second: Floats) -> Floats:
     return np.einsum("ij,ij->i", first, second)
 
 
-def _weighted(stems: Sequence[Sequence[str]]) -> Floats:
+def _tf_idf(stems: Sequence[Sequence[str]]) -> Floats:
     """TF-IDF within the essay, a unit row for each sentence."""
     sentences_with = Counter(stem for some in stems for stem in set(some))
     cells = [(row, zlib.crc32(stem.encode()), sentences_with[stem]) for row, some in enumerate(stems) for stem in some]
@@ -89,7 +91,7 @@ def _weighted(stems: Sequence[Sequence[str]]) -> Floats:
 
 
 def _share_new(stems: Sequence[Sequence[str]]) -> list[float]:
-    """Of each sentence's stems, how many no earlier one has: from -2 for none to 2 for all."""
+    """The share of each sentence's stems that no earlier sentence has, scaled from -2 (none) to 2 (all)."""
     seen: set[str] = set()
     shares = []
     for some in map(set, stems):

@@ -24,7 +24,7 @@ SCALES: tuple[Granularity, ...] = ("auto", "fine", "medium", "coarse")
 
 
 def cohesion(vectors: Tensor, lengths: Sequence[int], windows: Sequence[int]) -> Tensor:
-    """How alike the two sides are of the gap before each sentence, then after it: (sentences, 2 windows)"""
+    """The cosine across the gap before each sentence, then across the gap after it: (sentences, 2 × windows)"""
     count, widest = len(vectors), max(windows)
     essays = run_numbers(lengths, vectors.device)[:, None]
     padded_vectors = F.pad(vectors, (0, 0, widest, widest))
@@ -41,13 +41,13 @@ def cohesion(vectors: Tensor, lengths: Sequence[int], windows: Sequence[int]) ->
         if window in windows:
             cosines[window] = (F.normalize(above) * F.normalize(below)).sum(-1)
     after = torch.stack([cosines[window] for window in windows], dim=-1)
-    # An essay's last sentence has nothing below it, and the 0 that it gets rolls round to a first sentence.
+    # An essay's last sentence has no gap after it. The roll moves its 0 to the next essay's first sentence.
     return torch.cat([after.roll(1, 0), after], dim=-1)
 
 
 @dataclass(frozen=True)
 class Batch:
-    """Essays end to end."""
+    """Several essays, concatenated along the first axis."""
 
     vectors: Tensor
     """(sentences, vector width)"""
@@ -74,7 +74,7 @@ class Context:
 
 
 class Input(nn.Module):
-    """Our addition: joins each sentence's vector with its place, the cohesion around it and the wanted scale."""
+    """Not in the paper: adds paragraph position, cohesion and the requested scale to each sentence's vector."""
 
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
@@ -88,7 +88,7 @@ class Input(nn.Module):
         self.wording = nn.Linear(3 * config.encoder_width, config.width, bias=False) if config.inner_layer else None
         self.cues = nn.Linear(cues.COUNT, config.width, bias=False) if config.cues else None
         self.scale = nn.Embedding(len(SCALES), config.width) if config.learns_scales else None
-        # From zero, so that a head that gains one of these starts as it was.
+        # Initialised to zero, so that adding one of these to a trained head does not change its output.
         for part in (self.paragraph, self.wording, self.cues, self.scale):
             if part:
                 nn.init.zeros_(part.weight)
@@ -100,7 +100,7 @@ class Input(nn.Module):
         x = self.projection(self.vector_dropout(meanings * math.sqrt(width))) + self.paragraph(batch.paragraphs)
         x = x + self.cohesion(4 * cohesion(meanings, lengths, self.config.cohesion_windows))
         if self.wording:
-            # What all of an essay's sentences share is its author's style, and says nothing of a gap.
+            # Subtract the essay's mean, which reflects the author's style and says nothing about a gap.
             centred = torch.cat([each - each.mean(0) for each in batch.vectors[:, width:].split(list(lengths))])
             wording = F.layer_norm(centred.unflatten(1, (3, width)), [width]).flatten(1)
             x = x + self.wording(self.vector_dropout(wording))
@@ -108,12 +108,12 @@ class Input(nn.Module):
             x = x + gaps
         if self.cues:
             x = x + self.cues(batch.cues)
-        if (told := self.told(batch.granularities, lengths)) is not None:
-            x = x + told[essays]
+        if (scale := self.scale_embedding(batch.granularities, lengths)) is not None:
+            x = x + scale[essays]
         return self.dropout(self.norm(x))
 
-    def told(self, granularities: Sequence[Granularity], lengths: Sequence[int]) -> Tensor | None:
-        """What each essay's sentences are told of the scale: (essays, d)"""
+    def scale_embedding(self, granularities: Sequence[Granularity], lengths: Sequence[int]) -> Tensor | None:
+        """The scale embedding of each essay: (essays, d)"""
         return self.scale.weight[[SCALES.index(each) for each in granularities]] if self.scale else None
 
 
@@ -136,26 +136,26 @@ class OneWayBlock(nn.Module):
     def forward(self, x: Tensor, lengths: Sequence[int]) -> Tensor:
         """(sentences, d) to (sentences, d / 2). No attention passes from one run of `lengths` to another."""
         band, query, key, value = self._heads(x, lengths)
-        if self.training and x.is_cpu:  # There, the fused kind takes five times as long backwards.
+        if self.training and x.is_cpu:  # On a CPU, the fused kernel's backward pass is five times slower.
             attended = band.untiled(_attention(band, query, key) @ value)
         else:
             attended = band.untiled(F.scaled_dot_product_attention(query, key, value, band.bias.to(query.dtype)))
-        h = self.attention_norm(x + self.dropout(self.attention_out(self._turned(attended).flatten(1))))
+        h = self.attention_norm(x + self.dropout(self.attention_out(self._flip_if_backward(attended).flatten(1))))
         return self.halve(self.feed_norm(h + self.dropout(self.feed_out(F.gelu(self.feed_in(h))))))
 
     def weights(self, x: Tensor, lengths: Sequence[int]) -> Tensor:
         """The attention that each sentence pays at each distance, from 0: (sentences, heads, reach)"""
         band, query, key, _ = self._heads(x, lengths)
-        return self._turned(band.by_distance(_attention(band, query, key)))
+        return self._flip_if_backward(band.by_distance(_attention(band, query, key)))
 
     def _heads(self, x: Tensor, lengths: Sequence[int]) -> tuple[Band, Tensor, Tensor, Tensor]:
         band = Band(lengths[::-1] if self.looks_ahead else lengths, self.config, x.device)
-        query, key, value = self.qkv(self._turned(x)).chunk(3, dim=-1)
+        query, key, value = self.qkv(self._flip_if_backward(x)).chunk(3, dim=-1)
         tiles = band.rows(query), band.columns(key), band.columns(value)
         query, key, value = (each.unflatten(-1, (self.config.heads, -1)).transpose(1, 2) for each in tiles)
         return band, query, key, value
 
-    def _turned(self, x: Tensor) -> Tensor:
+    def _flip_if_backward(self, x: Tensor) -> Tensor:
         """A backward block is a forward block that reads from the end."""
         return x.flip(0) if self.looks_ahead else x
 
@@ -185,7 +185,7 @@ class BoundaryClassifier(nn.Module):
         linear = config.boundary_classifier == "linear"
         self.hidden = None if linear else nn.Linear(3 * config.width // 2, config.width)
         self.out = nn.Linear(config.width, 2)
-        if config.reader_layers:  # An untrained network then answers as its tagger does.
+        if config.reader_layers:  # An untrained network then outputs its tagger's logits.
             nn.init.zeros_(self.out.weight)
             nn.init.zeros_(self.out.bias)
 

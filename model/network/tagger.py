@@ -1,4 +1,4 @@
-"""Our addition above a reader: judges each gap by itself. SegFormer starts from that judgement and corrects it."""
+"""Not in the paper: an MLP on the reader's vectors that scores each gap alone. SegFormer refines its logits."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -50,7 +50,7 @@ class Tagger(nn.Module):
 
     def forward(self, vectors: Tensor, lengths: Sequence[int]) -> Tags:
         features = (_gap_features(vectors) - self.centre) / self.spread
-        # An essay's first sentence has no gap before it. Its zeros also roll round to the last, which has none after.
+        # An essay's first sentence has no gap before it. The roll below moves its zeros to a last sentence.
         has_gap = (run_numbers(lengths, vectors.device).diff(prepend=vectors.new_tensor([-1])) == 0)[:, None]
         hidden = F.gelu(self.hidden(self.dropout(features))) * has_gap
         logits = self.out(hidden) * has_gap

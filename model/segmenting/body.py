@@ -1,4 +1,4 @@
-"""An essay as a segmenter reads it: without excluded lines or headings, which start segments by themselves."""
+"""The body of an essay, which segmenters read: no excluded lines, and no headings (these always start a segment)."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
@@ -12,7 +12,7 @@ LONG_PARAGRAPH = 20
 
 
 class Body:
-    """The sentences that the model reads, numbered from 0, and the way between their numbers and the essay's."""
+    """The sentences that the model reads, numbered from 0, with conversions to and from the essay's numbers."""
 
     def __init__(self, essay: Essay) -> None:
         self.essay = essay
@@ -29,21 +29,21 @@ class Body:
         return [self.essay.sentences[number] for number in self.numbers]
 
     def place_of(self, number: int) -> int:
-        """The first sentence of the body that is the essay's sentence `number` or follows it."""
+        """The body's number for the essay's sentence `number`, or for the next sentence that is in the body."""
         return bisect_left(self.numbers, number)
 
     def starts(self, boundaries: Iterable[int]) -> list[int]:
-        """The essay's boundaries as the body's. One with no body before it, or none after it, drops out."""
+        """Converts the essay's boundaries to the body's. Drops any that has no body text before or after it."""
         return sorted({self.place_of(boundary) for boundary in boundaries} - {0, len(self)})
 
     def boundary(self, start: int) -> int:
-        """The body's boundary as the essay's: it stands before the headings that lead up to that sentence."""
+        """Converts a body's boundary to the essay's, placing it before any headings above that sentence."""
         between = range(self.numbers[start - 1] + 1, self.numbers[start])
         return next((number for number in between if number not in self._excluded), between.stop)
 
     @cached_property
     def heading_levels(self) -> dict[int, int]:
-        """The essay's boundaries that its headings make, with their levels. No segment is left with headings alone."""
+        """The boundaries that headings make, in the essay's numbers, with levels. No segment has only headings."""
         levels: dict[int, int] = {}
         for number, level in self.essay.level_of_heading.items():
             place = self.place_of(number)
@@ -54,7 +54,7 @@ class Body:
 
     @cached_property
     def paragraph_starts(self) -> list[int] | None:
-        """The body's, 0 included. None when they are unknown or would mislead."""
+        """The body's paragraph starts, including 0. None if they are unknown or would mislead the model."""
         return self.breaks if paragraphs_help(self.breaks, len(self)) else None
 
     @cached_property
@@ -73,9 +73,10 @@ def paragraph_marks(starts: Sequence[int], sentence_count: int) -> list[int]:
 
 
 def paragraphs_help(starts: Sequence[int], sentence_count: int) -> bool:
-    """A model that is shown paragraphs puts no boundary inside one, and takes each break for a hint.
+    """Whether to show the model the paragraphs. It takes each break for a hint, and puts no boundary inside one.
 
-    So it is not shown them when there is one alone, a sentence a line, or a third of the text in very long ones.
+    So they are hidden if there is only one, if nearly every sentence is one, or if a third of the text is in very long
+    ones.
     """
     lengths = [end - start for start, end in pairwise((*starts, sentence_count))]
     in_long_ones = sum(length for length in lengths if length > LONG_PARAGRAPH)

@@ -1,4 +1,4 @@
-"""Essays are worked on several at once, by their number of sentences."""
+"""Batches essays by their number of sentences."""
 
 from collections.abc import Iterable, Iterator, Sized
 from typing import TypeVar
@@ -7,7 +7,7 @@ T = TypeVar("T", bound=Sized)
 
 
 def in_groups(essays: Iterable[T], sentences: int) -> Iterator[list[T]]:
-    """In order, at most so many sentences a group. A longer essay is a group by itself."""
+    """Yields consecutive groups of at most `sentences` sentences. A longer essay gets a group of its own."""
     group: list[T] = []
     size = 0
     for essay in essays:

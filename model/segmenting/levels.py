@@ -17,18 +17,18 @@ AnyOptions = TypeVar("AnyOptions", bound=Options)
 
 @dataclass(frozen=True)
 class Search:
-    """For the boundaries of one level."""
+    """The input for finding the boundaries of one level."""
 
     level: int
     options: Options
     given: Sequence[int]
-    """The essay's boundaries that stand already, and stay."""
+    """The boundaries that are already fixed, in the essay's numbers."""
     closed: Sequence[int]
     """The body's boundaries that must not be added."""
 
 
 def at_level(options: AnyOptions, level: int) -> AnyOptions:
-    """The options by which one level is found. A number of segments is that of the top level."""
+    """The options for finding one level. A requested number of segments applies only to the top level."""
     if options.levels == 1:
         return options
     scales = SCALES[-options.levels :] if options.granularity == "fine" else SCALES
@@ -36,7 +36,7 @@ def at_level(options: AnyOptions, level: int) -> AnyOptions:
 
 
 def outline(body: Body, options: Options, given: Mapping[int, int], find: Callable[[Search], Proposal]) -> Proposal:
-    """The `given` boundaries keep their levels, as far as there are so many."""
+    """Calls `find` for each level and merges the results. `given` boundaries keep their levels, up to the maximum."""
     given = {start: min(level, options.levels) for start, level in given.items()}
 
     def run(level: int, standing: Sequence[int]) -> Proposal:
@@ -75,7 +75,7 @@ def outline(body: Body, options: Options, given: Mapping[int, int], find: Callab
 
 
 def _before_subheadings(body: Body, finer: set[int]) -> Iterator[int]:
-    """The body's gaps at which a coarser boundary would part one of the `finer` headings from the heading above."""
+    """The body's gaps where a coarser boundary would separate one of the `finer` headings from the heading above."""
     for before, heading in pairwise(body.essay.headings):
         if heading in finer:
             yield from range(body.place_of(before) + 1, body.place_of(heading))

@@ -31,7 +31,7 @@ def with_max_sentences(essay: Essay, proposal: Proposal, most: int) -> Proposal:
 
 
 def _cuts(sentences: range, scores: Mapping[int, float], most: int) -> list[int]:
-    """Cuts at the best gap, of equal ones the nearest to the middle, until no piece is too long."""
+    """Cuts at the best gap until no piece is too long. In a tie, the gap nearest to the middle wins."""
     cuts, pieces = [], [sentences]
     while pieces:
         piece = pieces.pop()
@@ -43,7 +43,7 @@ def _cuts(sentences: range, scores: Mapping[int, float], most: int) -> list[int]
 
 
 def _needed(sentences: range, cuts: list[int], scores: Mapping[int, float], most: int) -> list[int]:
-    """Joins again what fits together, at the weakest cut first. Good gaps lie side by side, and would leave crumbs."""
+    """Removes unneeded cuts, weakest first. Adjacent high scores would otherwise create tiny segments."""
     after = dict(pairwise([sentences.start, *cuts, sentences.stop]))
     before = {stop: start for start, stop in after.items()}
     for cut in sorted(cuts, key=scores.__getitem__):

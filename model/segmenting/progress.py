@@ -1,4 +1,4 @@
-"""How long work reports its progress."""
+"""The callback by which long tasks report their progress."""
 
 from collections.abc import Callable
 

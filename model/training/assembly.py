@@ -1,4 +1,4 @@
-"""Puts a learner together, from scratch or from a checkpoint, and writes what it learned as a checkpoint."""
+"""Builds a learner from scratch or from a checkpoint, and saves a trained one as a checkpoint."""
 
 import shutil
 from collections.abc import Sequence
@@ -35,11 +35,11 @@ def new_learner(
     teacher: Checkpoint | None = None,
     disk_cache: bool = False,
 ) -> Learner:
-    """`examples` are all that it will be shown, validation included. `start` gives the encoder and first weights."""
+    """`examples` must include all that it will see, validation too. `start` gives the encoder and initial weights."""
     torch.manual_seed(recipe.seed)
     network = SegFormer(config)
     if start:
-        _inherit(network, load_network(start))
+        _copy_weights(network, load_network(start))
 
     def table(own: ModelConfig, checkpoint: Checkpoint | None) -> VectorTable:
         precision: Precision | None = "bfloat16" if recipe.precision == "bf16" else None
@@ -53,13 +53,13 @@ def new_learner(
             network.tagger.standardise_for(encoder(windows_in(config, examples[:STANDARDISING_ESSAYS])))
     if teacher is None:
         return Learner(encoder, network)
-    # A head that learns from its own starting point shares the vectors with it.
+    # If the teacher is the starting checkpoint and the encoder is frozen, both use the same vectors.
     teachers_vectors = encoder if is_frozen and teacher == start else table(teacher.config, teacher)
     return Learner(encoder, network, Learner(teachers_vectors, load_network(teacher).requires_grad_(False)))
 
 
 def write_checkpoint(learner: Learner, config: ModelConfig, folder: Path, start: Checkpoint | None = None) -> None:
-    """`config` carries the thresholds. It is written last: a folder without it is no model."""
+    """`config` includes the thresholds. It is written last, so that an incomplete folder does not load as a model."""
     folder.mkdir(parents=True, exist_ok=True)
     encoder: Any = learner.encoder
     frozen = isinstance(encoder, VectorTable)
@@ -78,8 +78,8 @@ def write_checkpoint(learner: Learner, config: ModelConfig, folder: Path, start:
     write_config(config, folder)
 
 
-def _inherit(network: SegFormer, source: SegFormer) -> None:
-    """Takes over every weight that fits. Of the topic classifier, that is the rows of the topics that both have."""
+def _copy_weights(network: SegFormer, source: SegFormer) -> None:
+    """Copies all matching weights. For the topic classifier, it copies the rows of the topics that both have."""
     own = network.state_dict()
     weights = {name: each for name, each in source.state_dict().items() if name in own and "topic." not in name}
     if any(each.shape != own[name].shape for name, each in weights.items()):
@@ -102,7 +102,7 @@ def _trainable_encoder(
         encoder.requires_grad_()
     elif not (start and start.has_adapter):
         targets: str | list[str] = "all-linear"
-        if config.reader_layers and recipe.adapter_layers:  # Below those layers it would be megabytes of zeros.
+        if config.reader_layers and recipe.adapter_layers:  # Lower layers would only store megabytes of zeros.
             top = range(config.reader_layers)[-recipe.adapter_layers :]
             targets = [f"layers.{depth}.{name}" for depth in top for name in READER_MATRICES]
         lora = LoraConfig(r=recipe.adapter_rank, lora_alpha=recipe.adapter_rank, target_modules=targets)
@@ -113,7 +113,7 @@ def _trainable_encoder(
 
 
 def _freeze_below(transformer: torch.nn.Module, top_layers: int) -> None:
-    """There the adapter is merged into the base, and costs no time. Its weights stay, and are written with the rest."""
+    """Freezes the lower layers and merges their adapter for speed. Its weights are kept, and saved with the rest."""
     from peft.tuners.lora import LoraLayer
 
     layers = next(part for part in transformer.modules() if isinstance(part, torch.nn.ModuleList))

@@ -1,4 +1,4 @@
-"""The corpora of a run: how often each is drawn from, and which scale its boundaries stand for."""
+"""The training corpora: how often each is sampled, and which scale its boundaries have."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -15,10 +15,13 @@ class Corpus:
     examples: Sequence[Example]
     name: str = "essays"
     scale: Granularity | None = None
-    """Its boundaries teach this granularity and auto. With auto they teach nothing else. Without one they teach
-    medium, and its paragraphs are the topics of short essays, as they are in prose but not in an encyclopedia."""
+    """The granularity of its boundaries. The corpus trains this one and auto, or with "auto" only auto.
+
+    None means medium, and that its paragraphs also serve as the topics of short essays. That suits prose, but not an
+    encyclopedia.
+    """
     share: float | None = None
-    """In percent of the essays drawn. Corpora without one divide the rest by their numbers of essays."""
+    """The percentage of draws. Corpora without one share the rest in proportion to their numbers of essays."""
 
 
 def examples_of(corpora: Sequence[Corpus]) -> list[Example]:
@@ -26,7 +29,7 @@ def examples_of(corpora: Sequence[Corpus]) -> list[Example]:
 
 
 def shares_of(corpora: Sequence[Corpus]) -> list[float]:
-    """As fractions that add up to 1. Where every corpus has a share, only their proportions count."""
+    """The shares as fractions that add up to 1. If every corpus has a share, they are normalised."""
     given = sum(corpus.share or 0 for corpus in corpora)
     others = sum(len(corpus.examples) for corpus in corpora if corpus.share is None)
     if others and given >= 100:
@@ -37,7 +40,7 @@ def shares_of(corpora: Sequence[Corpus]) -> list[float]:
 
 
 def drawn(corpora: Sequence[Corpus], draws: int, seed: int) -> list[tuple[Example, Granularity | None]]:
-    """Each corpus is spread evenly over the run, and shows all its essays before it repeats one."""
+    """Draws the essays for a whole run. Each corpus is spread evenly, and uses all its essays before repeating any."""
     random = Random(seed)
     timed = [
         ((turn + random.random()) / share, example, corpus.scale)

@@ -1,4 +1,4 @@
-"""Essays as training sees them: a row of sections that can be cut, shuffled and joined."""
+"""Training examples: essays as lists of sections that can be cut, shuffled and joined."""
 
 from bisect import bisect_left
 from dataclasses import dataclass, replace
@@ -19,9 +19,9 @@ class Section:
     """Which of its sentences start a paragraph."""
     label: str | None = None
     path: tuple[str, ...] = ()
-    """Its heading, after those of the sections that it lies in."""
+    """Its heading, preceded by those of the enclosing sections."""
     given: bool = False
-    """Whether a heading in the text starts it, so that its boundary is never left to predict."""
+    """Whether a heading in the text starts it, so that its boundary is always given and never predicted."""
 
     def first(self, count: int) -> Self:
         return replace(self, sentences=self.sentences[:count], breaks=self.breaks[: bisect_left(self.breaks, count)])
@@ -32,7 +32,7 @@ class Example:
     sections: tuple[Section, ...]
     language: str = "en"
     granularity: Granularity = "auto"
-    """What a network that learns scales is told."""
+    """The scale input for a network that learns scales."""
 
     @classmethod
     def of(cls, essay: Essay, segmentation: Segmentation) -> Self:
@@ -44,7 +44,7 @@ class Example:
         is_nested = len(topics.segments) < len(segmentation.segments)
 
         def path(segment: Segment) -> tuple[str, ...]:
-            """Levels that were set come before those of the headings."""
+            """Explicit levels take precedence over the heading's path."""
             return (str(topics.index_of(segment.start)), str(segment.start)) if is_nested else segment.path
 
         sections = (

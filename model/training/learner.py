@@ -1,4 +1,4 @@
-"""The encoder and the network as one module that turns samples into the joint loss of Equation 5."""
+"""Combines the encoder and the network into one module that computes the joint loss of Equation 5."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ def windows_in(config: ModelConfig, examples: Iterable[Example]) -> list[Window]
 
 
 class VectorTable(nn.Module):
-    """Stands in for an encoder that does not learn: holds the vectors of all the windows that will be asked for."""
+    """Replaces a frozen encoder with a lookup table of the precomputed vectors of all windows."""
 
     table: Tensor
 
@@ -41,7 +41,7 @@ class VectorTable(nn.Module):
 
 @dataclass(frozen=True)
 class Totals:
-    """Of a whole batch, so that the losses of its parts add up to the batch's."""
+    """Counts over a whole batch, used to normalise losses so that its micro-batches add up correctly."""
 
     essays: int
     gaps: int
@@ -51,7 +51,7 @@ class Totals:
 class Learner(nn.Module):
     """`encoder` is a `VectorTable`, or an `Encoder` whose parameters that require gradients are trained.
 
-    A `teacher` does not learn. It is shown the same samples, and its probabilities are mixed into the labels.
+    A `teacher` is frozen. It sees the same samples, and its probabilities are mixed into the labels (distillation).
     """
 
     def __init__(self, encoder: nn.Module, network: SegFormer, teacher: "Learner | None" = None) -> None:
@@ -62,14 +62,14 @@ class Learner(nn.Module):
         self._topic_numbers = {topic: number for number, topic in enumerate(network.config.topics)}
 
     @torch.inference_mode()
-    def having_read(self, examples: Iterable[Example]) -> "Learner":
-        """For inference on these examples, however often, with the encoder as it is now."""
+    def with_precomputed_vectors(self, examples: Iterable[Example]) -> "Learner":
+        """A learner with these examples' vectors precomputed by the current encoder, for repeated inference."""
         if isinstance(self.encoder, VectorTable):
             return self
         return Learner(VectorTable(self.eval().encoder, windows_in(self.network.config, examples)), self.network)
 
     def contextualize(self, examples: Sequence[Example]) -> Context:
-        """The examples, end to end."""
+        """The context of the examples, concatenated."""
         vectors = self.encoder(windows_in(self.network.config, examples))
         essays = [(example.sentences, example.breaks, example.granularity) for example in examples]
         return self.network.contextualize(batch_of(self.network.config, vectors, essays))

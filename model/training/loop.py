@@ -20,13 +20,13 @@ from segformer.model.training.state import State
 from segformer.model.training.trials import Trial
 from segformer.model.training.validation import Validation, validate
 
-PATIENCE = timedelta(days=2)
-"""How long a process waits for another, which may be encoding a corpus."""
+PROCESS_TIMEOUT = timedelta(days=2)
+"""The timeout for one process to wait for another, which may be encoding a corpus."""
 
 
 @dataclass(frozen=True)
 class Report:
-    """Made after every step, and for step 0 when the model as it came is validated."""
+    """Sent after every step, and for step 0 if the starting model is validated."""
 
     step: int
     steps: int
@@ -87,9 +87,9 @@ def accelerator_for(recipe: Recipe) -> Accelerator:
     precision: str = recipe.precision
     if precision == "auto":
         precision = "bf16" if device == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False) else "no"
-    # cuDNN plans its attention anew for every shape, and here no two batches have the same.
+    # cuDNN replans its attention for every new shape, and each batch here has a different one.
     torch.backends.cuda.enable_cudnn_sdp(False)
-    handlers = [DistributedDataParallelKwargs(broadcast_buffers=False), InitProcessGroupKwargs(timeout=PATIENCE)]
+    handlers = [DistributedDataParallelKwargs(broadcast_buffers=False), InitProcessGroupKwargs(timeout=PROCESS_TIMEOUT)]
     accelerator = Accelerator(cpu=device == "cpu", mixed_precision=precision, kwargs_handlers=handlers)
     if recipe.batch_size < accelerator.num_processes:
         raise UserError(f"A batch of {recipe.batch_size} is too small for {accelerator.num_processes} processes.")
@@ -130,7 +130,7 @@ def _backward(
     for part in parts:
         with nullcontext() if part is parts[-1] else accelerator.no_sync(model):
             share = model(part, totals, recipe)
-            # The processes' gradients are averaged, but their shares must add up.
+            # Gradients are averaged over processes, but the shares must be summed.
             accelerator.backward(share * accelerator.num_processes)
         loss += share.detach()
     total = accelerator.reduce(loss, "sum")

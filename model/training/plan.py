@@ -1,4 +1,4 @@
-"""What a run will train, and how: a preset, fitted to the essays and changed by the user."""
+"""The plan of a training run: a preset, adapted to the essays and to the user's changes."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -62,7 +62,7 @@ class Plan:
             config = with_scales(config, layers)
         if changes.get("task") == "classes":
             changes = {**FOR_CLASSES, **changes}
-        # A config's thresholds are the outcome of training. The setting of that name is the recipe's candidates.
+        # `--set thresholds` means the recipe's candidates. The config's thresholds are a result of training.
         config, recipe = _changed(config, {**changes, "thresholds": config.thresholds}), _changed(recipe, changes)
         if config.task == "classes" and len(config.topics) < 2:
             raise UserError("To learn classes, the essays need segments with at least two different labels.")
@@ -80,7 +80,7 @@ def _changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
 def _with_encoder(
     config: ModelConfig, name: str, start: Checkpoint | None, progress: Progress | None
 ) -> tuple[ModelConfig, int]:
-    """The config with what follows from its base encoder, whose files it pins; and the encoder's number of layers."""
+    """Returns the config with the base encoder's width, revision and hashes, and the encoder's number of layers."""
     config = pinned(replace(config, encoder=name))
     if start and (start.folder / TRAINED_ENCODER).is_dir():
         folder = start.folder / TRAINED_ENCODER

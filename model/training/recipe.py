@@ -23,22 +23,26 @@ class Recipe:
     steps: int | None = None
     """Overrides `epochs`."""
     batch_size: int = 16
-    """Essays a step, over all processes."""
+    """Essays per step, over all processes."""
     samples_per_essay: int = 1
-    """How many samples a step makes of each essay. With a sentence encoder they share one encoding, which is nearly
-    all that it costs to train an encoder."""
+    """How many samples a step makes of each essay.
+
+    With a sentence encoder they share one encoding, which is nearly the whole cost of training the encoder.
+    """
     variants: int | None = None
-    """If set, an essay is reshaped in only so many ways in the whole run, and not anew at each step. A reader must
-    read each variant, so this lets a head train for many epochs on vectors that were read once."""
+    """If set, each essay gets this many fixed augmentations for the whole run, instead of a new one at each step.
+
+    A reader must encode each variant, so this lets a head train for many epochs on vectors that were computed once.
+    """
     sentences_at_once: int = 8192
-    """A larger batch is taken in parts, which gives the same gradient in less memory."""
+    """A larger batch is split for gradient accumulation, which gives the same gradient in less memory."""
     precision: Literal["auto", "bf16", "fp16", "no"] = "auto"
     """Mixed precision. auto is bfloat16 on a GPU that has it."""
 
     encoder_training: EncoderTraining = "adapter"
     adapter_rank: int = 32
     adapter_layers: int | None = None
-    """In how many of the encoder's top layers the adapter learns, if not in all. No gradient is taken below them."""
+    """How many of the encoder's top layers the adapter trains, or None for all. No gradient is computed below them."""
     encoder_dropout: bool = False
     head_rate: float = 5e-4
     encoder_rate: float = 6e-4
@@ -49,37 +53,47 @@ class Recipe:
     warm_up: float = 0.05
     """As a share of the steps."""
     decay: bool = True
-    """Whether the rates then fall in a line to 0."""
+    """Whether the learning rates decay linearly to 0 after the warm-up."""
 
     topic_weight: float = 0.05
     """The paper's alpha. 0 is the ablation "without L_topic"."""
     teacher_weight: float = 0.5
-    """With a teacher, a gap's label is this share of the teacher's probability, and the rest of the truth."""
+    """With a teacher, a gap's target is this share of the teacher's probability plus the rest of the true label."""
     teacher_scales: tuple[Granularity, ...] = get_args(Granularity)
     """The teacher counts only for samples at these granularities."""
     loss_by_essay: bool = False
-    """Whether each essay weighs the same, as in Equations 2 and 4, or each gap and sentence."""
+    """Whether each essay has equal weight, as in Equations 2 and 4. Otherwise each gap and sentence has."""
     curriculum: tuple[float, ...] = (0.05, 0.10, 0.15)
-    """The shares of the steps until which 25%, 50% and 75% of the boundaries are left to predict, the others being
-    barriers. Empty for no barriers at all: the training of the ablation "without T&I"."""
+    """The shares of the steps until which 25%, 50% and 75% of the boundaries must be predicted. The rest are barriers.
+
+    Empty means no barriers at all, as in the training of the ablation "without T&I".
+    """
     mixed_ending: bool = True
-    """After the curriculum, half of the essays draw one of its ratios. Otherwise all is left to predict."""
+    """Whether, after the curriculum, half of the essays use one of its ratios.
+
+    Otherwise all boundaries are predicted.
+    """
     reweighs_boundaries: bool = True
-    """Whether the boundaries that are left to predict also weigh for those that are barriers. Otherwise the network
-    learns that any barrier makes all other gaps less likely, which is not so in inference."""
+    """Whether the boundaries to predict are weighted up to make up for those that are barriers.
+
+    Otherwise the network learns that any barrier makes all other gaps less likely, which is wrong in inference.
+    """
 
     paragraphs: float = 0.35
-    """How often an essay shows its paragraphs. The next three say how often it is reshaped."""
+    """The probability that an essay shows its paragraphs. The next three are the probabilities of augmentations."""
     shuffled: float = 0.15
     joined: float = 0.05
     cut: float = 0.25
     longest: int | None = 200
-    """A longer essay gives a run of whole sections."""
+    """In sentences. A longer essay is cropped to consecutive whole sections."""
     unpunctuated: float = 0.0
     """The share of the essays that are also added without their punctuation."""
     short_essays: float = 0.3
-    """Only when scales are learned: how often an essay gives a short one for auto. Then the same for one paragraph
-    alone, and for a sample at each named scale. The rest teach auto as they are."""
+    """Only when scales are learned: the probability that an essay is made into a short one, to train auto.
+
+    The next four are the probabilities of a single paragraph and of each named scale. Other essays train auto as they
+    are.
+    """
     single_sections: float = 0.035
     fine: float = 0.06
     medium: float = 0.1
@@ -88,12 +102,12 @@ class Recipe:
     validations: int = 10
     """How many times the model is validated. The best is kept."""
     keep_start: bool = False
-    """Whether the model as it came competes too."""
+    """Whether the starting model is validated too, and kept if it is the best."""
     decoding: Decoding = "peak"
     thresholds: tuple[float, ...] = THRESHOLDS
-    """Those that validation chooses from."""
+    """The candidates that validation chooses from."""
     edit_weight: float = 0.1
-    """It chooses by Pk plus this many times the edits for each true boundary, which are what an expert pays."""
+    """Validation minimises Pk plus this weight times the edits per true boundary, which measure the work to correct."""
 
     def __post_init__(self) -> None:
         sizes = ("epochs", "steps", "batch_size", "samples_per_essay", "sentences_at_once", "longest", "validations")
@@ -165,7 +179,7 @@ READER = Recipe(
     thresholds=THRESHOLDS[3:],
 )
 READER_HEAD = replace(GRANULARITY, variants=1, paragraphs=0.7, shuffled=0, cut=0.25, granularity_rate=2e-3)
-"""What the preset granularity means for a model with a reader."""
+"""The recipe that the preset granularity uses for a model with a reader."""
 
 
 ABLATIONS: dict[str, dict[str, object]] = {
@@ -209,6 +223,6 @@ def preset(name: Preset, languages: Collection[str]) -> tuple[ModelConfig, Recip
 
 
 def with_scales(config: ModelConfig, encoder_layers: int) -> ModelConfig:
-    """The network with all that it needs to learn the scales."""
+    """The config with all the inputs that the network needs to learn the scales."""
     layer = 0 if config.reader_layers else config.inner_layer or max(1, 2 * encoder_layers // 3)
     return replace(config, learns_scales=True, cues=True, inner_layer=layer, vector_dropout=0.2, fixed_scale=False)

@@ -30,7 +30,7 @@ from segformer.model.training.validation import Validation, validate
 
 STATE = "training-state.pt"
 STARTED = "training-state.json"
-"""The record of a run that has not ended, by which --resume knows the same command."""
+"""The record of an unfinished run, by which --resume checks that the command is the same."""
 
 
 def train(
@@ -78,12 +78,12 @@ def train(
     trials = trials_of(validation, config, recipe)
     shown = examples_of([*training, *validation])
     if config.reader_layers or (plan.teacher and plan.teacher.config.reader_layers):
-        # A reader's vectors depend on the neighbours, so each reshaped essay is read anew.
+        # A reader's vectors depend on neighbouring sentences, so each augmented essay is encoded separately.
         shown = Sampler(training, recipe, config.learns_scales).examples()
         shown += [example for trial in trials for example in trial.examples]
     on_cpu = accelerator.device.type == "cpu"
     learner = new_learner(config, recipe, shown, plan.start, progress, teacher=plan.teacher, disk_cache=on_cpu)
-    # Auto is what users get unasked, so it chooses the step. The named scales are calibrated once, at the end.
+    # Auto is the default, so it selects the best step. The named scales are calibrated once, at the end.
     auto = [trial for trial in trials if trial.examples[0].granularity == "auto"]
     named = [trial for trial in trials if trial.examples[0].granularity != "auto"]
     state = fit(learner, training, auto, recipe, on_report, output / STATE)
@@ -116,7 +116,10 @@ def _with_unpunctuated(corpus: Corpus, recipe: Recipe) -> Corpus:
 
 
 def _for_every_scale(chosen: Mapping[str, float], recipe: Recipe) -> dict[str, float]:
-    """For peak decoding. A threshold that no validation essay could choose follows from the nearest that one did."""
+    """The peak decoding threshold of every scale.
+
+    One without validation essays is derived from the nearest that has.
+    """
     thresholds = {}
     for granularity in SCALES:
         unlearned = shifted(chosen[threshold_name("auto", False)], ODDS.get(granularity, 1))
@@ -128,7 +131,7 @@ def _for_every_scale(chosen: Mapping[str, float], recipe: Recipe) -> dict[str, f
 
 
 def _resumes(output: Path, record: Mapping[str, Any], *, resume: bool, overwrite: bool) -> bool:
-    """Whether there is a run in `output` to go on with. A folder that may not be written is refused."""
+    """Whether `output` holds a run to resume. Raises if the folder must not be written to."""
     if resume and (output / STARTED).exists():
         if json.loads((output / STARTED).read_bytes()) != json.loads(json.dumps(record)):
             raise UserError(f"The run in {output} had other essays or settings: resume it with the same command.")

@@ -1,5 +1,7 @@
-"""What each step of training is shown. It follows from the seed and the step alone, so that a resumed run and any
-number of processes see the same."""
+"""Chooses the samples of each training step.
+
+They depend only on the seed and the step, so they are the same in a resumed run and for any number of processes.
+"""
 
 import math
 from collections import Counter
@@ -19,7 +21,7 @@ MANY_PARAGRAPHS = 9
 
 @dataclass(frozen=True)
 class Sample:
-    """An example, and those of its boundaries that stand as barriers. The others are left to predict."""
+    """An example, and the boundaries that are given as barriers. The model must predict the others."""
 
     example: Example
     barriers: tuple[int, ...]
@@ -29,7 +31,7 @@ class Sample:
 
     @property
     def mask_ratio(self) -> float:
-        """The share of the boundaries that is left to predict. Those of headings never are, and do not count."""
+        """The share of the boundaries that must be predicted. Those of headings are always given, and do not count."""
         boundaries = len(self.example.sections) - 1
         return (boundaries - len(self.barriers)) / max(1, boundaries - len(self.example.given)) or 1.0
 
@@ -57,7 +59,7 @@ class Sampler:
             if variants := self._variants.get(id(essay)):
                 example = variants[self._turns[draw] % len(variants)]
             else:
-                example = self._reshaped(essay, scale, random)
+                example = self._augmented(essay, scale, random)
             return Sample(example, _barriers(example, self.mask_ratio(step, random), random))
 
         draws = range(step * recipe.batch_size, (step + 1) * recipe.batch_size)
@@ -69,12 +71,15 @@ class Sampler:
         return list(dict.fromkeys(sample.example for sample in shown))
 
     def _make_variants(self, count: int) -> None:
-        """They depend on the essay and the seed alone, so a longer or shorter run finds their vectors in the cache."""
+        """Makes each essay's fixed variants.
+
+        They depend only on the essay and the seed, so other runs hit the cache.
+        """
         turns: Counter[int] = Counter()
         for essay, scale in self._drawn:
             if not turns[id(essay)]:
                 random = Random(f"{self._recipe.seed} {essay.sentences[:3]!a}")
-                self._variants[id(essay)] = [self._reshaped(essay, scale, random) for _ in range(count)]
+                self._variants[id(essay)] = [self._augmented(essay, scale, random) for _ in range(count)]
             self._turns.append(turns[id(essay)])
             turns[id(essay)] += 1
 
@@ -87,10 +92,10 @@ class Sampler:
         mixed = recipe.curriculum and recipe.mixed_ending and random.random() < 0.5
         return random.choice(MASK_RATIOS) if mixed else 1.0
 
-    def _reshaped(self, example: Example, scale: Granularity | None, random: Random) -> Example:
+    def _augmented(self, example: Example, scale: Granularity | None, random: Random) -> Example:
         recipe = self._recipe
         kind = self._kind(random) if self._learns_scales and scale != "auto" else None
-        # That a short essay has a paragraph for each topic is soon learned, so it shows them half as often.
+        # The model quickly learns that a short essay has one paragraph per topic, so show those half as often.
         shows_paragraphs = random.random() < recipe.paragraphs / (2 if kind == "short" and not scale else 1)
         if kind:
             example = self._at_a_scale(example, kind, scale, shows_paragraphs, random)
@@ -120,7 +125,7 @@ class Sampler:
     def _at_a_scale(
         self, example: Example, kind: str, own: Granularity | None, shows_paragraphs: bool, random: Random
     ) -> Example:
-        """`own` is the scale of the example's boundaries. A sample that it cannot teach becomes a whole essay."""
+        """`own` is the scale of the example's boundaries. If it cannot provide `kind`, it is used as a whole essay."""
         if kind == "single" and (singles := shapes.single_paragraphs(example)):
             return replace(random.choice(singles), granularity="fine" if random.random() < 0.25 else "auto")
         if own == "fine":
@@ -138,7 +143,8 @@ class Sampler:
             return replace(self._varied(example, random), granularity=own or "medium")
         if kind == "coarse" and shapes.shows_top_level(example):
             return _coarse(example, random)
-        # Auto tells a short essay by its few paragraphs or, without them, by its length. No cut may pass for one.
+        # Don't crop long essays so far that they look short. Auto recognises a short essay by its few paragraphs or,
+        # without them, by its length.
         if shows_paragraphs and len((varied := self._varied(example, random)).breaks) >= MANY_PARAGRAPHS:
             return varied
         longest = self._recipe.longest or 2 * len(example)
@@ -146,7 +152,7 @@ class Sampler:
 
 
 def shard(essays: Sequence[Sequence[Sample]], processes: int) -> list[list[Sample]]:
-    """A step's samples for each process. Those of one essay stay together, and all get about as much to encode."""
+    """Divides a step's samples among the processes, balancing the encoding work. An essay's samples stay together."""
     sizes = [len({sentence for sample in samples for sentence in sample.example.sentences}) for samples in essays]
     shards: list[list[int]] = [[] for _ in range(processes)]
     for essay in sorted(range(len(essays)), key=lambda essay: -sizes[essay]):
@@ -155,7 +161,7 @@ def shard(essays: Sequence[Sequence[Sample]], processes: int) -> list[list[Sampl
 
 
 def _short(example: Example, random: Random) -> Example:
-    """A short essay has a paragraph for each topic."""
+    """Makes a short essay, with one paragraph per topic."""
     if len(example.breaks) < 2 or random.random() < 0.15:
         return shapes.one_paragraph_each(shapes.shortened(example, random, sections=(3, 7), sentences=(3, 8)))
     return shapes.cut(shapes.by_paragraphs(example), random.randint(3, 7), random)
@@ -173,7 +179,7 @@ def _coarse(example: Example, random: Random) -> Example:
 
 
 def _one_of(shares: dict[str, float], random: Random) -> str | None:
-    """One of the names by its share, or None for the rest."""
+    """Draws a name with its share as the probability, or None with the remaining probability."""
     return random.choices([*shares, None], [*shares.values(), max(0.0, 1 - sum(shares.values()))])[0]
 
 

@@ -1,4 +1,4 @@
-"""Other essays that can be made from a segmented one: shorter, longer in their segments, or on one topic."""
+"""Data augmentation: makes shorter, coarser or single-topic essays from a segmented one."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,13 +9,13 @@ from random import Random
 from segformer.model.training.examples import Example, Section
 
 PARAGRAPH = range(3, 13)
-"""In sentences: a paragraph that can be a topic of a short essay."""
+"""The lengths, in sentences, of a paragraph that can be a topic of a short essay."""
 SINGLE = range(5, 15)
 LONG_SECTION = 16
 
 
 def cut(example: Example, sections: int, random: Random) -> Example:
-    """So many neighbouring sections, or all that there are."""
+    """A random run of `sections` consecutive sections, or all of them if there are fewer."""
     first = random.randint(0, max(0, len(example.sections) - sections))
     return replace(example, sections=example.sections[first : first + sections])
 
@@ -32,7 +32,7 @@ def shuffled(example: Example, random: Random) -> Example:
 
 
 def joined(examples: Sequence[Example], random: Random) -> Example:
-    """A section of each."""
+    """Joins one random section from each example."""
     return replace(examples[0], sections=tuple(random.choice(example.sections) for example in examples))
 
 
@@ -45,7 +45,7 @@ def shortened(
 
 
 def one_paragraph_each(example: Example) -> Example:
-    """Each section becomes one paragraph. Paragraphs that are unknown stay so."""
+    """Makes each section one paragraph, unless the example's paragraphs are unknown."""
     breaks = (0,) if example.breaks else ()
     return replace(example, sections=tuple(replace(section, breaks=breaks) for section in example.sections))
 
@@ -91,7 +91,7 @@ def has_levels(example: Example) -> bool:
 
 
 def shows_top_level(example: Example) -> bool:
-    """An essay without subsections may have lost its levels, so it counts only when its sections are long."""
+    """Whether the top-level sections are known. A flat essay may have lost its levels, so it needs long sections."""
     if has_levels(example):
         return len({section.path[:1] for section in example.sections}) > 1
     return has_long_sections(example)
@@ -102,7 +102,7 @@ def has_long_sections(example: Example) -> bool:
 
 
 def halved(example: Example) -> Example:
-    """The same sections, as a briefer author would have them."""
+    """Cuts each section to its first half, keeping at least 4 sentences."""
     return replace(example, sections=tuple(each.first(max(4, len(each.sentences) // 2)) for each in example.sections))
 
 
@@ -124,7 +124,7 @@ def without_preface(example: Example) -> Example:
 
 
 def unpunctuated(example: Example) -> Example:
-    """As a transcript or a stripped corpus would have it."""
+    """The example in lower case, without punctuation or paragraphs, like a raw transcript."""
 
     def bare(section: Section) -> Section:
         sentences = (" ".join(re.findall(r"\w+", sentence.lower())) or sentence for sentence in section.sentences)

@@ -1,4 +1,4 @@
-"""Where a run stands: all that is needed to resume it, and the best weights so far."""
+"""The state of a run: everything needed to resume it, and the best weights so far."""
 
 import pickle
 from dataclasses import asdict

@@ -1,4 +1,4 @@
-"""What validation shows a model: each corpus's essays, and the short ones that can be made of them, at each scale."""
+"""The validation sets ("trials"): each corpus's essays, and short essays made from them, at each scale."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -11,8 +11,8 @@ from segformer.model.training.corpora import Corpus
 from segformer.model.training.examples import Example
 from segformer.model.training.recipe import Recipe
 
-MADE = 60
-"""How many short essays are made of a corpus. Single paragraphs add a quarter to that."""
+SHORT_ESSAYS_PER_CORPUS = 60
+"""How many short essays are made from each corpus. A quarter as many single paragraphs are added."""
 
 
 @dataclass(frozen=True)
@@ -25,22 +25,25 @@ class Trial:
 
 
 def trials_of(corpora: Sequence[Corpus], config: ModelConfig, recipe: Recipe) -> list[Trial]:
-    """The same corpora always give the same."""
+    """The trials for these corpora. The result is deterministic."""
     if not config.learns_scales:
-        return [Trial(each.name, "whole", recipe.decoding, _half_shown(each.examples, recipe)) for each in corpora]
+        return [
+            Trial(each.name, "whole", recipe.decoding, _hide_half_of_paragraphs(each.examples, recipe))
+            for each in corpora
+        ]
     trials = []
     for corpus in corpora:
         for kind, granularity, examples in _kinds(corpus):
-            told = [replace(example, granularity=granularity) for example in examples]
-            shown = [example for example in told if example.shows_paragraphs and recipe.paragraphs]
-            for paragraphs, some in ((True, shown), (False, [example.without_paragraphs() for example in told])):
+            at_scale = [replace(example, granularity=granularity) for example in examples]
+            shown = [example for example in at_scale if example.shows_paragraphs and recipe.paragraphs]
+            for paragraphs, some in ((True, shown), (False, [example.without_paragraphs() for example in at_scale])):
                 if some:
                     trials.append(Trial(corpus.name, kind, threshold_name(granularity, paragraphs), some))
     return trials
 
 
-def _half_shown(examples: Sequence[Example], recipe: Recipe) -> list[Example]:
-    """One threshold serves essays with paragraphs and without."""
+def _hide_half_of_paragraphs(examples: Sequence[Example], recipe: Recipe) -> list[Example]:
+    """Hides the paragraphs of every other essay, because one threshold must work with and without them."""
     return [
         each if recipe.paragraphs and index % 2 else each.without_paragraphs() for index, each in enumerate(examples)
     ]
@@ -56,7 +59,7 @@ def _kinds(corpus: Corpus) -> Iterator[tuple[str, Granularity, Sequence[Example]
     if corpus.scale is None:
         random = Random(0)
         short = [each for example in corpus.examples for each in shapes.short_essays(example, random)]
-        short = random.sample(short, min(MADE, len(short)))
+        short = random.sample(short, min(SHORT_ESSAYS_PER_CORPUS, len(short)))
         singles = [each for example in corpus.examples for each in shapes.single_paragraphs(example)]
         yield "short", "auto", short + random.sample(singles, min(len(short) // 4, len(singles)))
         yield "short", "fine", short

@@ -1,4 +1,4 @@
-"""Segments held-out examples at many thresholds, to choose one and to choose among the steps of training."""
+"""Segments held-out examples at many thresholds, to choose the thresholds and the best training step."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -27,12 +27,12 @@ Sweep = dict[float, list[Segmentation]]
 
 @dataclass(frozen=True)
 class Validation:
-    """Each threshold counts equally in the scores, and each corpus equally in a threshold's."""
+    """Scores are averaged with equal weight over thresholds, and for each threshold over corpora."""
 
     pk: float
     f1: float
     thresholds: dict[str, float]
-    """Those that gave these scores, under their names in the config."""
+    """The thresholds that gave these scores, under their names in the config."""
     details: dict[str, dict[str, float]] = field(default_factory=dict)
     """The scores of each trial."""
     sure: float = 0.5
@@ -42,7 +42,7 @@ class Validation:
 def validate(learner: Learner, trials: Sequence[Trial], recipe: Recipe) -> Validation:
     """The scores at the thresholds that cost least in Pk and in edits."""
     candidates = sorted(set(recipe.thresholds))
-    learner = learner.having_read(example for trial in trials for example in trial.examples)
+    learner = learner.with_precomputed_vectors(example for trial in trials for example in trial.examples)
     thresholds, details, chosen, edits = {}, {}, [], []
     for name in dict.fromkeys(trial.threshold for trial in trials):
         own = [trial for trial in trials if trial.threshold == name]
@@ -72,7 +72,7 @@ def _curves(learner: Learner, trial: Trial, recipe: Recipe) -> Floats:
 
 
 def _lowest(costs: Floats) -> int:
-    """On few essays a dip at one threshold is chance, so each is judged with its neighbours. Of a tie, the middle."""
+    """The index of the lowest cost after smoothing, since a single dip may be chance. In a tie, the middle one."""
     smoothed = np.convolve(np.pad(costs, 1, "edge"), [0.25, 0.5, 0.25], "valid")
     tied = np.flatnonzero(smoothed == smoothed.min())
     return int(tied[len(tied) // 2])
@@ -85,7 +85,7 @@ def mean_pk(examples: Sequence[Example], found: Sweep) -> dict[float, float]:
 
 @torch.inference_mode()
 def sweep(learner: Learner, examples: Sequence[Example], thresholds: Sequence[float], rule: Decoding = "peak") -> Sweep:
-    """What inference gives. The examples go end to end, with a barrier between one and the next."""
+    """Runs inference at each threshold. The examples are concatenated, with a barrier between each pair."""
     learner.eval()
     found: Sweep = {threshold: [] for threshold in sorted(thresholds)}
     for group in in_groups(examples, 2048):

@@ -19,7 +19,10 @@ def warn(message: str) -> None:
 
 @contextmanager
 def progress_bars() -> Iterator[Progress]:
-    """A bar for each activity that is reported. They show on a terminal only, and go when the work ends."""
+    """Yields a callback that shows a bar for each activity.
+
+    Bars appear only on a terminal, and are cleared at the end.
+    """
     columns = (TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
     tasks: dict[str, TaskID] = {}
     with ProgressBars(

@@ -25,7 +25,7 @@ from segformer.cli.commands import (
 from segformer.corpus.errors import UserError
 
 COLLECTION_THRESHOLD = 100_000
-"""At Python's own, large imports and pages of many rows set off one garbage collection after another."""
+"""Python's default triggers garbage collection constantly during large imports and on pages with many rows."""
 
 app = typer.Typer(
     name="segformer",
@@ -75,7 +75,7 @@ def main() -> None:
     except UserError as error:
         sys.exit(f"Error: {error.in_full}")
     except BrokenPipeError:
-        # The reader, such as `head`, has seen enough. Without this Python complains again as it flushes at exit.
+        # The reader, such as `head`, closed the pipe. Redirect stdout, or the flush at exit fails again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
         sys.exit(f"Error: {error.filename}: {error.strerror}." if error.filename else f"Error: {error}.")

@@ -21,7 +21,7 @@ def reference() -> str:
 
 
 def _commands(command: Any, name: str) -> Iterator[tuple[str, Any]]:
-    """In the order of `--help`."""
+    """Yields each command with its full name, in the order of `--help`."""
     if not getattr(command, "commands", None):
         yield name, command
         return
@@ -30,7 +30,10 @@ def _commands(command: Any, name: str) -> Iterator[tuple[str, Any]]:
 
 
 def _section(name: str, command: Any, explained_under: dict[str, str]) -> Iterator[str]:
-    """A parameter that an earlier command has in the same words is only named. `explained_under` gains the others."""
+    """A parameter already documented under an earlier command is only named.
+
+    New ones are added to `explained_under`.
+    """
     yield f"## `segformer {name}`"
     yield command.help.strip()
     lines: list[str] = []
@@ -70,7 +73,7 @@ def _line(parameter: Any) -> str:
 
 
 def _choices(annotation: Any) -> tuple[str, ...]:
-    """The words of a Literal, also of one inside a list or beside None."""
+    """The values of a Literal, also when it is inside a list or an Optional."""
     parts = get_args(annotation)
     return parts if get_origin(annotation) is Literal else tuple(word for part in parts for word in _choices(part))
 

@@ -98,5 +98,5 @@ def _extent(sentences: range, proposal: Proposal) -> str:
 
 
 def _printable(text: str) -> str:
-    """On one line, and without the control characters by which a text could drive the terminal."""
+    """Puts the text on one line, and removes control characters, which could send commands to the terminal."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]+", " ", text)

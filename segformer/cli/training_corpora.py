@@ -1,4 +1,4 @@
-"""From the files and options of `segformer train` to its corpora."""
+"""Builds the corpora for `segformer train` from its files and options."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -30,7 +30,7 @@ class Mix:
 def read_corpora(
     train: Sequence[Path], validation: Sequence[Path], mix: Mix, classes: bool
 ) -> tuple[list[Corpus], list[Corpus]]:
-    """Those to learn from, and those to validate on."""
+    """Returns the training corpora and the validation corpora."""
     names = set(map(_corpus_name, train))
     shares = _by_corpus("--share", mix.shares, names, Percent, "a percentage")
     firsts = _by_corpus("--first", mix.firsts, names, PositiveInt, "a number of essays")

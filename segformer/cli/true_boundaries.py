@@ -1,4 +1,4 @@
-"""Reads the essays that a command learns from or scores against."""
+"""Reads segmented essays for the commands that train or evaluate."""
 
 from itertools import islice
 from pathlib import Path

@@ -1,1 +1,1 @@
-"""Long work that joins the model and the database."""
+"""Long-running tasks that use both the model and the database."""

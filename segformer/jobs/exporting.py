@@ -1,4 +1,4 @@
-"""Exports a project as it is at one moment."""
+"""Exports a consistent snapshot of a project."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -23,7 +23,7 @@ def export_project(
     progress: Progress | None = None,
     essay_ids: Iterable[int] | None = None,
 ) -> Contents:
-    """Whoever does not lead the project gets only their own essays and their own work."""
+    """Anyone but the project's leader gets only their own essays and their own work."""
     export = _described(export, get_project(database, actor, project_id))
     with project_snapshot(database, actor, project_id, essay_ids) as snapshot:
         export.check_columns(snapshot.columns() if export.columns else [])
@@ -40,7 +40,7 @@ def survey_project(
     progress: Progress | None = None,
     essay_ids: Iterable[int] | None = None,
 ) -> Contents:
-    """What `export_project` would write."""
+    """Counts what `export_project` would write."""
     export = _described(export, get_project(database, actor, project_id))
     with project_snapshot(database, actor, project_id, essay_ids) as snapshot:
         export = replace(export, essay_ids=snapshot.exported_ids())

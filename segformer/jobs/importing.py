@@ -25,9 +25,9 @@ from segformer.model.methods.registry import is_taken
 from segformer.model.segmenting.progress import Progress
 
 Proposer = Callable[[Database, Person, int], Job | None]
-"""Sees to the proposals that a project lacks."""
+"""Makes or requests the proposals that a project lacks."""
 Fate = Literal["undecided", "kept", "taken"]
-"""What became of a file's revisions: a preview decides nothing, else the stored work was kept or the file's taken."""
+"""What happened to a file's revisions: undecided in a preview, else the stored work was kept or the file's taken."""
 
 _MOST_MESSAGES = 50
 _MOST_REFUSALS = 1000
@@ -35,7 +35,7 @@ _MOST_REFUSALS = 1000
 
 @dataclass
 class FileReport:
-    """What was understood of one file and, after an import, what became of it."""
+    """What was read from one file and, after an import, what was stored."""
 
     name: str
     format: str | None = None
@@ -58,12 +58,12 @@ class FileReport:
     errors: list[str] = field(default_factory=list)
     """Why the file, or a part of it, was not read."""
     too_large: bool = False
-    """Whether a limit is among those causes."""
+    """Whether any of the errors is a size limit."""
     warnings: list[str] = field(default_factory=list)
     unlisted_warnings: int = 0
     essay_ids: list[int] = field(default_factory=list)
     likenesses: list[Likeness] = field(default_factory=list)
-    """Only a preview keeps these."""
+    """Fingerprints for finding duplicates. Only a preview keeps these."""
 
     def note(self, record: Record, added: Added, *, take_revisions: bool) -> None:
         self.essay_ids.append(added.essay_id)
@@ -100,7 +100,7 @@ class FileReport:
         self.errors.append(message)
 
     def summary(self) -> str:
-        """Empty for a file that gave no essay."""
+        """A one-line summary, or "" for a file without essays."""
         facts = {
             str(self.format): True,
             counted(self.essays, "essay"): True,
@@ -121,7 +121,7 @@ class FileReport:
 
 
 def outcome(reports: Sequence[FileReport]) -> str:
-    """One sentence on a whole import."""
+    """A one-sentence summary of a whole import."""
     parts = [f"{counted(sum(each.new for each in reports), 'essay')} added"]
     if known := sum(each.known for each in reports):
         parts.append(f"{known:,} already there")
@@ -178,7 +178,7 @@ def preview(
 def with_duplicates(
     database: Database, actor: Person, project_id: int, previewed: Sequence[FileReport]
 ) -> list[FileReport]:
-    """The reports of a preview, with how many essays an import of these files would add and would find there."""
+    """Adds to each preview report how many essays are new, and how many the project already has."""
     counts = count_known(database, actor, project_id, (report.likenesses for report in previewed))
     return [replace(each, new=each.essays - known, known=known) for each, known in zip(previewed, counts, strict=True)]
 
@@ -212,9 +212,9 @@ def import_and_propose(
     progress: Progress | None = None,
     on_stored: Callable[[list[FileReport]], None] = lambda _: None,
 ) -> tuple[list[FileReport], Job | None]:
-    """An import as the command, the page and the API make it: essays without boundaries then get proposals.
+    """Imports files, then gets proposals for essays without boundaries. The command, page and API all use this.
 
-    By default a worker makes those, and its job is returned.
+    By default a worker makes the proposals, and its job is returned.
     """
     reports = list(
         import_sources(
@@ -254,7 +254,7 @@ def import_sources(
     take_revisions: bool = False,
     progress: Progress | None = None,
 ) -> Iterator[FileReport]:
-    """Stores each file as its report is asked for. `add_records` explains the options."""
+    """Stores each file lazily, as its report is consumed. `add_records` explains the options."""
     annotator, as_method = checked_makers(annotator, as_method)
     tally = _Tally(progress, "Importing")
     for source in sources:

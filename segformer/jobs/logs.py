@@ -1,6 +1,6 @@
-"""The log of a server or a worker: what happened and where, with no essay text and no secret.
+"""Logging for the server and the worker, without essay text or secrets.
 
-An exception's message can quote whatever was being worked on, and so can a library's. Only our own words are logged.
+Messages from exceptions and libraries can quote whatever was being processed, so only our own wording is logged.
 """
 
 import logging
@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 
 def start_logging() -> None:
-    """For the whole process. Streamlit and uvicorn bring handlers of their own, so records are cleaned when made."""
+    """Sets up logging for the whole process. Streamlit and uvicorn add handlers, so records are cleaned on creation."""
     logging.setLogRecordFactory(_CleanRecord)
     logging.Formatter.default_msec_format = "%s.%03d"
     handler = logging.StreamHandler()
@@ -39,7 +39,7 @@ def start_logging() -> None:
 
 
 def log_fault(error: Exception) -> None:
-    """For an error that a visitor is shown. A fault of the database or of a model is the operator's business too."""
+    """Logs an error that was shown to a visitor, if it is a database or model fault that the operator must fix."""
     if isinstance(error, _FAULTS):
         log.error("%s", error.in_full)
 
@@ -64,7 +64,7 @@ class _CleanRecord(logging.LogRecord):
 
 
 class _NoRepeatedErrors(logging.Filter):
-    """While the database is gone, every request and every second of a worker fails in the same words."""
+    """Drops repeats of an error. While the database is down, every request and worker poll logs the same one."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -91,7 +91,7 @@ def _named(error: BaseException) -> str:
 
 
 def _traceback(error: BaseException | None, depth: int = 5) -> Iterator[str]:
-    """The lines of code that led to an error and to its causes."""
+    """The traceback of an error and its causes, without their messages."""
     if error is not None and depth:
         for cause in (error.__cause__ or error.__context__, *getattr(error, "exceptions", ())):
             yield from _traceback(cause, depth - 1)

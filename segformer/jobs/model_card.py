@@ -1,4 +1,4 @@
-"""The card that goes with a downloaded model: what it was fine-tuned from and on, its scores, and the credits."""
+"""The card for a downloaded model: its base model, its fine-tuning data, its scores and the credits."""
 
 import json
 from collections.abc import Iterator
@@ -51,7 +51,7 @@ def _base_of(
     database: Database, actor: Person, project_id: int, version: Version, report: Report, encoder: str
 ) -> _Base:
     if version.base_number is None and report.base in SHIPPED_NAMES:
-        # Not by the name alone: up to release 0.2, `english` was the name of today's `english-fast`.
+        # Match by encoder, not by name: up to release 0.2, `english` was the name of today's `english-fast`.
         alike = (each for each in map(Checkpoint.open, SHIPPED_NAMES) if each.config.encoder == encoder)
         shipped = next(alike, Checkpoint.open(report.base))
         edition = "" if shipped.hash == report.base_hash else "another release of "

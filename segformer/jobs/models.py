@@ -1,4 +1,4 @@
-"""Which model and options a project uses, and the way between its stored versions and folders that can be loaded."""
+"""Chooses a project's model and options, and converts between stored versions and loadable folders."""
 
 import shutil
 import tempfile
@@ -25,8 +25,8 @@ from segformer.model.network.config import CheckpointError
 from segformer.model.segmenting.options import Granularity, Options
 
 Listing = set[tuple[str, int, int]]
-_whole_copies: dict[Path, Listing] = {}
-"""What each copy's folder held when it was last seen to be whole."""
+_verified_copies: dict[Path, Listing] = {}
+"""The listing of each local copy when its hash was last verified."""
 _copying = threading.Lock()
 
 
@@ -47,13 +47,13 @@ def version_in_use(database: Database, actor: Person, project_id: int) -> Versio
 
 
 def version_folder(database: Database, actor: Person, project_id: int, version: Version) -> Path:
-    """This host's copy, found by the model's hash and made anew when it is missing or damaged."""
+    """The folder of this host's copy of a version. It is unpacked again if it is missing or damaged."""
     folder = home_folder() / "models" / version.hash / version.name
     with _copying:
-        if _whole_copies.get(folder) != _listing(folder):
+        if _verified_copies.get(folder) != _listing(folder):
             if not _has_hash(folder, version.hash):
                 _copy(version_archive(database, actor, project_id, version.number), version, folder)
-            _whole_copies[folder] = _listing(folder)
+            _verified_copies[folder] = _listing(folder)
     return folder
 
 
@@ -61,7 +61,7 @@ def _copy(archive: bytes, version: Version, folder: Path) -> None:
     try:
         with whole_folder(folder) as draft:
             unpack(archive, draft, version.name)
-            # Asked again, because another process may have been quicker and be reading its copy by now.
+            # Check again, because another process may have unpacked it first and be reading it now.
             if not _has_hash(folder, version.hash):
                 shutil.rmtree(folder, ignore_errors=True)
     except CheckpointError as error:
@@ -82,7 +82,7 @@ def _has_hash(folder: Path, wanted: str) -> bool:
 
 
 def _listing(folder: Path) -> Listing:
-    """Changes when a file does, and is far quicker to find than the hash."""
+    """The files' names, sizes and modification times: a much cheaper check for changes than the hash."""
     try:
         return {(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in folder.iterdir()}
     except OSError:
@@ -90,7 +90,7 @@ def _listing(folder: Path) -> Listing:
 
 
 def upload_version(database: Database, actor: Person, project_id: int, name: str, data: bytes) -> Version:
-    """Adds the model in the ZIP file `name`, once it has been seen to load and to segment."""
+    """Adds the model in an uploaded ZIP file, after checking that it loads and can segment."""
     known = {version.hash: version for version in list_versions(database, actor, project_id)}
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch).resolve()
@@ -101,14 +101,14 @@ def upload_version(database: Database, actor: Person, project_id: int, name: str
                 raise UserError(f"{name} is in this project already, as version {known[checkpoint.hash].number}.")
             check_foreign(checkpoint, name)
             essays_learned(folder)
-            _try_out(checkpoint, name)
+            _smoke_test(checkpoint, name)
         except CheckpointError as error:
             raise CheckpointError(str(error).replace(str(folder), name)) from error
         languages = checkpoint.config.languages_trained
         return add_version(database, actor, project_id, archive=pack(folder), hash=checkpoint.hash, languages=languages)
 
 
-def _try_out(checkpoint: Checkpoint, name: str) -> None:
+def _smoke_test(checkpoint: Checkpoint, name: str) -> None:
     from segformer.model.methods.segformer.segmenter import SegFormerSegmenter
 
     if not checkpoint.config.languages_trained:

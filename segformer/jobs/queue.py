@@ -1,4 +1,4 @@
-"""Asking for work in the background. A job waits in the database until a worker claims it."""
+"""Submits background jobs. A job waits in the database until a worker claims it."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any

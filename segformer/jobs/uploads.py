@@ -25,7 +25,7 @@ class Upload:
     name: str
     options: ReadOptions
     text_columns: Mapping[str, str] = field(default_factory=dict)
-    """The chosen column of the file, or of files in the archive, by the names that their reports have."""
+    """The chosen text column for the file, or for each file in an archive, keyed by the name in its report."""
 
     def sources(self, data: bytes) -> Iterator[Source]:
         for source in sources_of_bytes(self.name, data, self.options):
@@ -60,7 +60,7 @@ def request_import(
 def import_uploads(
     database: Database, actor: Person, job: Job, progress: Progress, on_reports: Callable[[list[dict[str, Any]]], None]
 ) -> None:
-    """It can be begun again: what is stored already is not added twice. `on_reports` gets what `reports_of` reads."""
+    """Safe to retry, because stored essays are not added twice. `on_reports` gets the data that `reports_of` reads."""
     uploads = enumerate(TypeAdapter(list[Upload]).validate_python(job.settings["uploads"]))
     sources = (
         source

@@ -1,1 +1,1 @@
-"""What SegFormer did, for people to read: a caption for each step, and the figure of its attention."""
+"""Explains SegFormer's inference: a caption for each step, and a figure of its attention."""

@@ -1,4 +1,4 @@
-"""A line for each pass of inference, made from its numbers. Sentences and steps count from 1, as in the editor."""
+"""Writes a one-line caption for each pass of inference. Sentences and steps count from 1, as in the editor."""
 
 from bisect import bisect
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ def caption(trace: "Trace", step: int) -> str:
     now, earlier = trace.passes[step], trace.passes[step - 1]
     level = f", level {now.level}" if trace.passes[-1].level > 1 else ""
     if not now.added:
-        return f"Last pass{level}: {_why_it_ends(now)}, so inference ends."
+        return f"Last pass{level}: {_stop_reason(now)}, so inference ends."
     gap, change = _change(earlier, now) if step and earlier.level == now.level else _opening(now)
     others = [each for each in now.added if each != gap]
     more = f" {'Others are' if len(others) > 1 else 'Another is'} added {_before(others)}." if others else ""
@@ -23,34 +23,37 @@ def caption(trace: "Trace", step: int) -> str:
 
 
 def percent(probability: float) -> str:
-    """As the editor prints it."""
+    """Formats a probability as the editor does."""
     return "<1%" if probability < 0.0095 else f"{min(99, int(probability * 100 + 0.5))}%"
 
 
 def _opening(now: "Pass") -> tuple[int, str]:
-    gap = max(now.added, key=lambda each: _at(now, each))
-    return gap, f"{_under(now.barriers)}, the gap {_before([gap])} reaches {percent(_at(now, gap))}"
+    gap = max(now.added, key=lambda each: _probability(now, each))
+    return (
+        gap,
+        f"{_with_barriers(now.barriers)}, the gap {_before([gap])} reaches {percent(_probability(now, gap))}",
+    )
 
 
 def _change(earlier: "Pass", now: "Pass") -> tuple[int, str]:
-    """Tells of a gap that the new barriers lifted over the threshold, or else of the one that they lifted most."""
+    """Describes one added gap: one that the new barriers pushed over the threshold, else the one that rose most."""
     threshold = now.threshold
 
     def was_missed(gap: int) -> bool:
-        return threshold is not None and _at(earlier, gap) <= threshold
+        return threshold is not None and _probability(earlier, gap) <= threshold
 
-    gap = max(now.added, key=lambda each: (was_missed(each), _at(now, each) - _at(earlier, each)))
+    gap = max(now.added, key=lambda each: (was_missed(each), _probability(now, each) - _probability(earlier, each)))
     place = bisect(now.barriers, gap)
     around = now.barriers[max(0, place - 1) : place + 1]
-    old, new = percent(_at(earlier, gap)), percent(_at(now, gap))
-    direction = "rises" if _at(now, gap) > _at(earlier, gap) else "falls"
+    old, new = percent(_probability(earlier, gap)), percent(_probability(now, gap))
+    direction = "rises" if _probability(now, gap) > _probability(earlier, gap) else "falls"
     moves = f"stays at {new}" if old == new else f"{direction} from {old} to {new}"
     crossing = f", passes the threshold of {percent(threshold or 0)}" if was_missed(gap) else ""
     causes = [each for each in around if each in earlier.added] or around
-    return gap, f"{_under(causes)}, the gap {_before([gap])} {moves}{crossing}"
+    return gap, f"{_with_barriers(causes)}, the gap {_before([gap])} {moves}{crossing}"
 
 
-def _why_it_ends(last: "Pass") -> str:
+def _stop_reason(last: "Pass") -> str:
     if (threshold := last.threshold) is None:
         return "no further segment is wanted or possible"
     under = [value for value in last.probabilities if value is not None and value <= threshold]
@@ -58,11 +61,11 @@ def _why_it_ends(last: "Pass") -> str:
     return f"no open gap passes the threshold of {percent(threshold)}{best}"
 
 
-def _at(one: "Pass", boundary: int) -> float:
+def _probability(one: "Pass", boundary: int) -> float:
     return one.probabilities[boundary - 1] or 0.0
 
 
-def _under(barriers: Sequence[int]) -> str:
+def _with_barriers(barriers: Sequence[int]) -> str:
     if not barriers:
         return "with no barrier"
     return f"with {'barriers' if len(barriers) > 1 else 'a barrier'} {_before(barriers)}"

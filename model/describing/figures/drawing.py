@@ -28,7 +28,7 @@ COLOURS = "Blues"
 SCALE = (0, 0.01, 0.05, 0.1, 0.25, 0.5, 1)
 EVERY_NUMBER = 28
 VECTOR_CELLS = 64
-"""More sentences than this get their cells as a picture, which keeps an SVG or a PDF small."""
+"""Above this many sentences the cells are rasterised, which keeps an SVG or a PDF small."""
 MOST_LINES = 4
 
 # In inches, from the top left corner.
@@ -45,7 +45,7 @@ BARRIER: dict[str, Any] = {"color": "black", "linewidth": 1.0}
 _SETTINGS = {"font.size": POINTS, "text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "segformer"}
 _UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": None}
 _lock = threading.Lock()
-"""Matplotlib's settings and fonts belong to the whole process."""
+"""Matplotlib's settings and fonts are global to the process."""
 
 
 def figure_file(scene: Scene, format: FigureFormat, *, dpi: int = 200) -> bytes:
@@ -59,7 +59,7 @@ def figure_file(scene: Scene, format: FigureFormat, *, dpi: int = 200) -> bytes:
                 f"No installed font has “{missing[:8]}”. Save the figure as SVG or without its sentences, "
                 "or install a font such as Noto Sans CJK."
             )
-        # Publishers ask for Type 42, which cannot hold every font that a system may have.
+        # Publishers ask for Type 42 fonts, but not every system font can be embedded that way.
         fonts = {"font.family": [*families, "sans-serif"], "pdf.fonttype": 42 if len(families) == 1 else 3}
         with style.context(["default", _SETTINGS, fonts]), warnings.catch_warnings():
             # An SVG holds text, for which its viewer finds a font.
@@ -139,7 +139,7 @@ def _legend(axes: Axes, scene: Scene) -> None:
 
 
 def _lines(text: str, points: float) -> list[str]:
-    """As wide as both heatmaps. Control characters go, since XML cannot hold them."""
+    """Wraps text to the width of both heatmaps, and removes control characters, which XML cannot hold."""
     kept = (each if unicodedata.category(each) != "Cc" and each not in "\ufffe\uffff" else " " for each in text)
     text = " ".join("".join(kept).split())
     ems = sum(1 if unicodedata.east_asian_width(each) in "WF" else 0.7 if each.isupper() else 0.53 for each in text)

@@ -10,7 +10,7 @@ BASE = "DejaVu Sans"
 
 
 def families_for(text: str) -> tuple[list[str], str]:
-    """The families that draw this text between them, and the characters that no installed font has."""
+    """Returns font families that together cover the text, and the characters that no installed font has."""
     families, missing = [BASE], _lacking(BASE, text)
     for family in _installed() if missing else ():
         if missing and (rest := _lacking(family, missing)) != missing:
@@ -26,12 +26,12 @@ def _lacking(family: str, text: str) -> str:
 
 
 def _installed() -> list[str]:
-    """Matplotlib lists the fonts once and for all, so it is told of those that were installed since."""
+    """The installed font families. Adds those installed since Matplotlib built its font cache."""
     manager, paths = font_manager.fontManager, set(font_manager.findSystemFonts())
     for path in paths - {font.fname for font in manager.ttflist}:
-        with suppress(OSError, RuntimeError):  # Such as a font of bitmaps.
+        with suppress(OSError, RuntimeError):  # For example, a bitmap font.
             manager.addfont(path)
-    # A font of last resort has every character, as a box.
+    # Skip the Last Resort font, which draws every character as a box.
     names = {font.name for font in manager.ttflist if font.fname in paths and "lastresort" not in _plain(font.name)}
     return sorted(names, key=lambda name: ("Sans" not in name, "Mono" in name, not name.endswith(" SC"), name))
 

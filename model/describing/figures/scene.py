@@ -20,15 +20,15 @@ MOST_SENTENCES = 120
 
 @dataclass(frozen=True, kw_only=True)
 class View:
-    """A user's choices, each counted from 0."""
+    """Which part of the attention to show. Numbers count from 0."""
 
     step: int | None = None
-    """None is the result: its segments over the first pass, since attention under barriers forms blocks anyway."""
+    """None shows the final segments over the first pass, since later barriers force attention into blocks anyway."""
     head: int | None = None
     start: int = 0
     size: int = MOST_SENTENCES
     sentences: bool = False
-    """Whether they are printed beneath."""
+    """Whether the sentences are printed beneath the figure."""
 
     def __post_init__(self) -> None:
         if not 1 <= self.size <= MOST_SENTENCES:
@@ -55,7 +55,7 @@ def scene_of(
     view: View,
     boundaries: Iterable[int] | None = None,
 ) -> Scene:
-    """`boundaries` are the result's, where they are not the trace's own."""
+    """`boundaries` overrides the trace's own, for a result that has been edited."""
     heads = segmenter.config.heads
     choices = [("step", view.step, len(trace.passes)), ("head", view.head, heads), ("sentence", view.start, len(essay))]
     for name, chosen, count in choices:

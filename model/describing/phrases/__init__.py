@@ -1,1 +1,1 @@
-"""The words that say what a segment is about."""
+"""Key phrases and signpost words, which describe what a segment is about."""

@@ -1,4 +1,4 @@
-"""What a word list with frequencies tells about a word: whether it exists, and how an English one is mostly used."""
+"""Uses word frequency lists to check spelling, and to guess an English word's part of speech."""
 
 import re
 from collections.abc import Mapping
@@ -8,7 +8,7 @@ from spellchecker import SpellChecker
 
 LANGUAGES = ("en", "de", "fr")
 SHORTEST_PART = 3
-"""Of a compound."""
+"""The shortest part of a compound word, in letters."""
 # The English list has American spellings only, and the French one no ligature.
 _AS_LISTED = {
     "en": (
@@ -25,7 +25,7 @@ _AS_LISTED = {
 
 
 def is_misspelled(word: str, language: str) -> bool:
-    """False in a language without a dictionary. Abbreviations, and names such as "eBay" and "B12", pass."""
+    """Always False in a language without a dictionary, and for abbreviations and names such as "eBay" and "B12"."""
     if language not in LANGUAGES:
         return False
     parts = re.split(r"[-'’]", word)
@@ -62,7 +62,7 @@ def _with_s(word: str) -> str:
 
 
 def _exists(word: str, language: str) -> bool:
-    """As it is, in another country's spelling, or as a compound: "smartphone", "Abstellflächen"."""
+    """Whether the word is listed as it is, in a variant spelling, or as the parts of a compound ("smartphone")."""
     counts = _counts(language)
     if word in counts or any(re.sub(theirs, listed, word) in counts for theirs, listed in _AS_LISTED.get(language, ())):
         return True

@@ -15,18 +15,18 @@ MOST_PHRASES = 3
 
 
 def key_phrases(essay: Essay, segmentation: Segmentation) -> list[tuple[str, ...]]:
-    """For each segment, the best first. An essay's phrases are found once, and a segment's are ranked once."""
+    """The key phrases of each segment, best first. Results are cached for each essay and segment."""
     return _vocabulary_of(essay).of(segmentation.ranges)
 
 
 def unit_phrases(essay: Essay, segmentation: Segmentation) -> list[tuple[str, ...]]:
-    """The same for each of the outline's units."""
+    """The key phrases of each unit in the outline."""
     return _vocabulary_of(essay).of([unit.sentences for unit in segmentation.units()])
 
 
 class _Vocabulary:
     def __init__(self, essay: Essay) -> None:
-        self._joint = "" if essay.language in ("zh", "ja") else " "
+        self._separator = "" if essay.language in ("zh", "ja") else " "
         self._language = essay.language
         self._uses = Counter(TOKEN.findall(essay.text.lower()))
         self._phrases = [
@@ -47,22 +47,22 @@ class _Vocabulary:
 
         def score(phrase: Phrase) -> float:
             stems = _stems(phrase)
-            # A word counts by how often it is here, and by how much of its use in the essay is here.
+            # A word's weight grows with its count in the segment, and with the segment's share of its uses.
             weight = sum((1 + math.log(counts[stem])) * counts[stem] / self._counts[stem] for stem in stems)
-            letters = len(stems[-1]) * (1 if self._joint else 3)
+            letters = len(stems[-1]) * (1 if self._separator else 3)
             return weight / len(stems) ** 0.7 * math.sqrt(repeats[stems]) * (1 + min(letters, 10) / 20)
 
         chosen: list[Phrase] = []
         for phrase in sorted(dict.fromkeys(phrases), key=score, reverse=True):
-            if not any(set(_stems(phrase)) & set(_stems(other)) for other in chosen) and self._is_sound(phrase):
+            if not any(set(_stems(phrase)) & set(_stems(other)) for other in chosen) and self._is_plausible(phrase):
                 chosen.append(phrase)
             if len(chosen) == MOST_PHRASES:
                 break
-        return tuple(re.sub(r"(?<=\bd['’]) ", "", self._joint.join(phrase)) for phrase in chosen)
+        return tuple(re.sub(r"(?<=\bd['’]) ", "", self._separator.join(phrase)) for phrase in chosen)
 
-    def _is_sound(self, phrase: Phrase) -> bool:
-        """What the writer uses twice is meant: a name, a term, or in Chinese two nouns that belong together."""
-        if not self._joint:
+    def _is_plausible(self, phrase: Phrase) -> bool:
+        """Rejects likely typos and chance pairs of Chinese nouns. Anything that the writer uses twice is accepted."""
+        if not self._separator:
             return len(phrase) == 1 or self._repeats[phrase] > 1
         return not any(self._uses[word.lower()] < 2 and is_misspelled(word, self._language) for word in phrase)
 
@@ -71,6 +71,6 @@ _vocabulary_of = lru_cache(maxsize=8)(_Vocabulary)
 
 
 def _stems(phrase: Phrase) -> tuple[str, ...]:
-    """Rough, but enough to count a plural with its singular. The French links between nouns do not count."""
+    """Rough stems, enough to match a plural with its singular. French links such as "de" are dropped."""
     links = phrase[1:2] if len(phrase) == 3 and phrase[1].lower().startswith("d") and len(phrase[1]) < 4 else ()
     return tuple(word.lower().rstrip("sxn").rstrip("e") or word for word in phrase if word not in links)

@@ -1,4 +1,4 @@
-"""Finds the noun phrases of a sentence from the small words around them, since no trained parser is at hand."""
+"""Finds a sentence's noun phrases from the function words around them, without a trained parser."""
 
 import re
 from collections.abc import Iterator
@@ -60,7 +60,7 @@ VAGUE = {
     "despite unlike plus anyway okay yes right wrong bit everybody somebody anybody forever underneath afterward "
     "afterwards yesterday tomorrow dear opinion paragraph percent going soon inside spite appears seems depends "
     "feels sounds presents remains requires ones contains know broke anymore nowadays away sorry alive contrast "
-    # Contractions as pupils type them, which no dictionary can tell from a word that they use often.
+    # Contractions typed without an apostrophe, which the spelling check accepts once they recur.
     "dont doesnt didnt cant couldnt wont wouldnt shouldnt isnt arent wasnt werent havent thats theres whats theyre "
     "youre ive alot",
     "de": "beispiel teil ende anfang art weise menschen prozent millionen hälfte mal meinung schluss grund gründe "
@@ -81,7 +81,7 @@ def noun_phrases(sentence: str, language: str) -> list[Phrase]:
 
 
 @cache
-def _small_words(language: str) -> frozenset[str]:
+def _ignored_words(language: str) -> frozenset[str]:
     own = _words(VAGUE.get(language, "")) | (FRENCH_OPENERS if language == "fr" else set())
     return stop_words(language) | connectives(language) | own
 
@@ -94,7 +94,7 @@ def _is_content(token: str, language: str) -> bool:
     word = _plain(token)
     contraction = word.endswith(("n't", "'re", "'ve", "'ll", "'d", "'m"))
     is_word = 2 < len(word) < 30 and word[0].isalpha() and not contraction
-    return is_word and word.removesuffix("'s") not in _small_words(language)
+    return is_word and word.removesuffix("'s") not in _ignored_words(language)
 
 
 def _runs(tokens: list[str], language: str) -> Iterator[tuple[str, list[str], str]]:
@@ -110,10 +110,10 @@ def _runs(tokens: list[str], language: str) -> Iterator[tuple[str, list[str], st
 def _english(tokens: list[str], language: str) -> Iterator[Phrase]:
     for before, run, after in _runs(tokens, language):
         if after in ENGLISH_OBJECTS and run[-1].islower():
-            run = run[:-1]  # What takes an object is a verb.
+            run = run[:-1]  # A word before an object is a verb.
         opened = not before or before in ENGLISH_OPENERS or before[0].isdigit()
         if run and not opened and run[0].islower():
-            run = run[1:]  # So is what follows "to", "can" or "they".
+            run = run[1:]  # So is a word after "to", "can" or "they".
         elif run and before in ENGLISH_CLAUSE_OPENERS and _opens_as_verb(run, after):
             run = run[1:]
         phrase: list[str] = []
@@ -153,7 +153,7 @@ def _closes_as_verb(phrase: list[str], before: str, after: str) -> bool:
 
 
 def _is_english_noun(phrase: list[str], before: str, after: str) -> bool:
-    """What is mostly a verb needs neighbours that make a noun of it: "of trust", "climate change", "the meeting"."""
+    """Whether the phrase is a noun. A word that is usually a verb needs context: "of trust", "the meeting"."""
     word = phrase[-1]
     if re.search(r"([^e]ed|ful|ous|less|ible|able|ier|[^r]est|['’]s)$", word) or is_english_adjective(word):
         return False
@@ -203,7 +203,7 @@ def _french(tokens: list[str], language: str) -> Iterator[Phrase]:
 
 
 def _is_french_verb(word: str, before: str) -> bool:
-    """An infinitive is what the conditional is made from: "prendre", "prendrait"."""
+    """Recognises a verb by its ending, or an infinitive by its conditional being listed ("prendre", "prendrait")."""
     if re.fullmatch(r"[a-zà-ÿ]{3,}(ez|era|ira|aient)", word):
         return True
     is_infinitive = word.endswith(("er", "ir", "re")) and is_listed(word.removesuffix("e") + "ait", "fr")
@@ -215,11 +215,11 @@ def _chinese(sentence: str) -> Iterator[Phrase]:
 
     def is_noun(tagged: tuple[str, str]) -> bool:
         word, tag = tagged
-        if word in _small_words("zh"):
+        if word in _ignored_words("zh"):
             return False
         return (tag.startswith("n") or tag == "vn") and re.fullmatch(r"\w+[^\W于在了]", word) is not None
 
-    for nouns, group in groupby(rjieba.tag(sentence, hmm=False), is_noun):  # Without words that it makes up.
+    for nouns, group in groupby(rjieba.tag(sentence, hmm=False), is_noun):  # The HMM would invent words.
         if nouns:
             words = [word for word, _ in group]
             yield from zip(words)

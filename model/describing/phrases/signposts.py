@@ -1,4 +1,4 @@
-"""The words with which writers open a sentence to say that their argument turns: "However", "Finally"."""
+"""Finds signposts: opening words that signal a turn in the argument, such as "However" or "Finally"."""
 
 import re
 from functools import cache
@@ -39,7 +39,7 @@ _SIGNPOSTS = {
 
 
 def signposts(essay: Essay) -> dict[int, str]:
-    """For each sentence that opens with a signpost, its start up to the signpost's end. Asides have none."""
+    """Maps each sentence that opens with a signpost to its text up to the signpost's end. Skips `essay.asides`."""
     pattern = _pattern(essay.language)
     if pattern is None:
         return {}
@@ -48,7 +48,7 @@ def signposts(essay: Essay) -> dict[int, str]:
 
 
 def connectives(language: str) -> frozenset[str]:
-    """The signposts of one word, which are never a part of what a text is about."""
+    """The one-word signposts, which are never part of a key phrase."""
     return frozenset(entry.rstrip(",，") for entry in _entries(language) if " " not in entry)
 
 

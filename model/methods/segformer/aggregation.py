@@ -11,7 +11,7 @@ from segformer.model.network.segformer import Context, SegFormer
 
 
 class Aggregation:
-    """The probability of a boundary at each gap, under the barriers so far. Barriers are segment starts."""
+    """Holds the boundary probability of each gap, given the barriers so far. Barriers are segment starts."""
 
     @torch.inference_mode()
     def __init__(self, network: SegFormer, context: Context, barriers: Iterable[int] = ()) -> None:
@@ -21,11 +21,11 @@ class Aggregation:
         """Where each segment starts, and then where the last one ends."""
         self._aggregated = network.aggregate(context.states, np.diff(self.edges).tolist()).clone()
         self.probabilities = self._classified(np.arange(len(context) - 1))
-        """By gap. At a barrier it means nothing."""
+        """One per gap. The value at a barrier is meaningless."""
 
     @torch.inference_mode()
     def add(self, barriers: Sequence[int]) -> None:
-        """A new barrier changes only what lies within the attention range of it, so only that is computed again."""
+        """Adds barriers, and recomputes only the sentences within their attention range."""
         self.edges = np.union1d(self.edges, barriers)
         aggregator, half = self._network.aggregator, self._states.shape[1] // 2
         if aggregator is None:

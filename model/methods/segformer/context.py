@@ -20,14 +20,17 @@ Weights = NDArray[np.float32]
 """One direction's attention by distance, from 0: (sentences, reach)"""
 
 FIRST_PULL, LAST_PULL = 5.5, 1.8
-"""Whatever it says, a segment's first sentence draws as much forward attention as so many others, and its last
-as much backward attention. Measured on validation essays."""
+"""The position bias of attention, measured on validation essays.
+
+A segment's first sentence draws as much forward attention as `FIRST_PULL` other sentences, whatever it says. Its last
+draws as much backward attention as `LAST_PULL`.
+"""
 
 
 def batch_of(
     config: ModelConfig, vectors: torch.Tensor, essays: Sequence[tuple[Sequence[str], Sequence[int], Granularity]]
 ) -> Batch:
-    """From each essay's sentences, paragraph starts and granularity. Training and inference both come this way."""
+    """Builds a batch from each essay's sentences, paragraph starts and granularity, in training and inference."""
     lengths = [len(sentences) for sentences, _, _ in essays]
     marks = [mark for sentences, starts, _ in essays for mark in paragraph_marks(starts, len(sentences))]
     counted = None
@@ -58,7 +61,7 @@ class EssayContext:
         return Aggregation(self.network, self.context, self.body.starts(barriers))
 
     def attention(self, barriers: Sequence[int], window: range, head: int | None) -> Attention:
-        """Reads only the window and the attention range on either side of it."""
+        """The attention matrices for a window. Computes only the window and the attention range on either side."""
         forward, backward = np.zeros((2, len(window), len(window)), np.float32)
         first, end = self.body.place_of(window.start), self.body.place_of(window.stop)
         if first < end:
@@ -75,7 +78,7 @@ class EssayContext:
         return Attention(forward, backward)
 
     def gists(self, segments: Sequence[range]) -> list[tuple[int, str | None]]:
-        """The central sentence and the topic of each of the essay's segments. Those of the last call are remembered."""
+        """The central sentence and the topic of each segment. The results of the last call are cached."""
         known = self._gists.copy()
         places = {each: range(self.body.place_of(each.start), self.body.place_of(each.stop)) for each in segments}
         if new := [segment for segment in segments if segment not in known and places[segment]]:
@@ -84,8 +87,8 @@ class EssayContext:
             topics = Aggregation(self.network, self._context_of(runs), edges).topics()
             forward, backward = self._weights(runs, None)
             for segment, (start, end), probabilities in zip(new, pairwise(edges), topics, strict=True):
-                favour = _favour(forward[start:end], backward[start:end])
-                central = self.body.numbers[places[segment][favour.argmax()]]
+                centrality = _centrality(forward[start:end], backward[start:end])
+                central = self.body.numbers[places[segment][centrality.argmax()]]
                 known[segment] = central, confident_topic(probabilities, self.network.config)
         self._gists = gists = {segment: known.get(segment, (segment.start, None)) for segment in segments}
         return list(gists.values())
@@ -96,7 +99,7 @@ class EssayContext:
 
     @torch.inference_mode()
     def _weights(self, runs: Sequence[range], head: int | None) -> list[Weights]:
-        """Forward and backward, for these runs of the body laid end to end."""
+        """The forward and backward attention weights for these ranges of the body, concatenated."""
         context, lengths = self._context_of(runs).states, [len(run) for run in runs]
         if (aggregator := self.network.aggregator) is None:
             return [np.ones((len(context), 1), np.float32)] * 2
@@ -110,16 +113,16 @@ def confident_topic(probabilities: NDArray[np.float32], config: ModelConfig) -> 
     return None
 
 
-def _favour(forward: Weights, backward: Weights) -> NDArray[np.float64]:
-    """The attention that each sentence of a segment gets, over what its place alone would get."""
-    got, due = _received(forward, FIRST_PULL) + _received(backward[::-1], LAST_PULL)[:, ::-1]
-    return got / due
+def _centrality(forward: Weights, backward: Weights) -> NDArray[np.float64]:
+    """The attention that each sentence of a segment receives, divided by what its position alone predicts."""
+    got, expected = _received(forward, FIRST_PULL) + _received(backward[::-1], LAST_PULL)[:, ::-1]
+    return got / expected
 
 
 def _received(weights: Weights, edge_pull: float) -> NDArray[np.float64]:
-    """Of forward attention, what each sentence gets and what it is due: (2, sentences)"""
+    """The forward attention that each sentence receives, and what its position predicts: (2, sentences)"""
     rows, distances = np.nonzero(np.tri(*weights.shape))
     columns = rows - distances
     pulls = np.where(columns == 0, edge_pull, 1.0)
-    due = pulls / np.bincount(rows, pulls)[rows]
-    return np.stack([np.bincount(columns, each) for each in (weights[rows, distances], due)])
+    expected = pulls / np.bincount(rows, pulls)[rows]
+    return np.stack([np.bincount(columns, each) for each in (weights[rows, distances], expected)])

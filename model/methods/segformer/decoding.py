@@ -1,4 +1,4 @@
-"""Iterative inference: the boundaries of one pass are the barriers of the next, and none is taken back."""
+"""Iterative inference: the boundaries of one pass are the barriers of the next, and are never removed."""
 
 from collections.abc import Callable, Iterable, Iterator
 
@@ -19,9 +19,9 @@ CLOSED = -1.0
 
 
 def passes(aggregation: Aggregation, rule: Rule, ruled_out: Iterable[int] = ()) -> Iterator[tuple[Scores, list[int]]]:
-    """The probabilities of each pass and the boundaries that it adds. Only the last adds none.
+    """Yields each pass's probabilities and the boundaries that it adds. Only the last pass adds none.
 
-    It always ends: every other pass closes a gap.
+    It always terminates, because each earlier pass closes at least one gap.
     """
     is_open = np.ones(len(aggregation.probabilities), bool)
     is_open[[start - 1 for start in (*aggregation.edges[1:-1], *ruled_out)]] = False
@@ -51,13 +51,13 @@ def peaks(threshold: float) -> Rule:
 
 
 def until(segments: int) -> Rule:
-    """The most probable gap, until there are so many segments or no gap is open."""
+    """Adds the most probable gap until there are `segments` segments or no gap is open."""
 
     def rule(scores: Scores, edges: Edges) -> list[int]:
         missing = segments - (len(edges) - 1)
         if missing < 1:
             return []
-        # While more than 50 are missing, the best 2% go together: thousands then take hundreds of passes.
+        # While over 50 are missing, add the best 2% at once, so that thousands take only hundreds of passes.
         best = np.argsort(-scores, kind="stable")[: 1 + (missing - 1) // 50]
         return _best_in_each_segment(best[scores[best] > CLOSED], scores, edges)
 
@@ -71,9 +71,9 @@ def once(rule: Rule) -> Rule:
 
 
 def strengths(aggregation: Aggregation, lowest: float) -> Scores:
-    """For each gap, the threshold under which `peaks` makes it a boundary: one run answers for all above `lowest`.
+    """For each gap, the threshold below which `peaks` makes it a boundary. One run covers all above `lowest`.
 
-    Segments do not see each other, so a boundary needs only itself and those that made its segment to pass.
+    Segments are independent, so a boundary is found whenever it and the boundaries that formed its segment pass.
     """
     strength = np.zeros(len(aggregation.probabilities), np.float32)
     ceiling = np.ones_like(strength)
@@ -85,7 +85,7 @@ def strengths(aggregation: Aggregation, lowest: float) -> Scores:
 
 
 def within_one_class(aggregation: Aggregation) -> set[int]:
-    """The boundaries that have the same class on both sides. The task of classes drops them."""
+    """The boundaries that have the same class on both sides. With `task="classes"` they are dropped."""
     classes = aggregation.topics().argmax(-1)
     return set(aggregation.edges[1:-1][classes[1:] == classes[:-1]].tolist())
 

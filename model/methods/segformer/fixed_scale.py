@@ -1,6 +1,6 @@
-"""Granularity for a checkpoint whose head was not told the scale: shifted thresholds, and perhaps a second head.
+"""Granularity for checkpoints that do not take the scale as input: shifted thresholds, or a second head.
 
-The paper's preset makes the first kind. The second is only read: users have stored such checkpoints.
+The paper preset trains checkpoints with thresholds only. We no longer train second heads, but users have stored some.
 """
 
 import math
@@ -15,12 +15,15 @@ from segformer.model.network.segformer import Input, SegFormer
 from segformer.model.segmenting.options import Granularity, Options
 
 SHORT, LONG = 18, 36
-"""In sentences. Between these lengths, auto moves from the thresholds for short essays to that for long ones.
-From LONG on it is medium, and the main head reads the essay."""
+"""In sentences.
+
+Between these lengths, auto interpolates from the thresholds for short essays to that for long ones. From LONG on it
+equals medium, and uses the main head.
+"""
 
 _ODDS = {**ODDS, "opening": 0.33, "short": 0.125, "long": 1.0}
 _SECOND_HEAD_SURE = {"auto": 0.3, "fine": 0.3, "coarse": 0.5}
-"""In the order of the second head's rows."""
+"""The `Scale.sure` of each granularity, in the order of the second head's embedding rows."""
 
 
 class SecondHead(SegFormer):
@@ -35,14 +38,14 @@ class _SecondInput(Input):
         self.granularity = nn.Parameter(torch.zeros(len(_SECOND_HEAD_SURE), config.width))
         self.shortness = nn.Parameter(torch.zeros(len(_SECOND_HEAD_SURE), config.width))
 
-    def told(self, granularities: Sequence[Granularity], lengths: Sequence[int]) -> Tensor:
+    def scale_embedding(self, granularities: Sequence[Granularity], lengths: Sequence[int]) -> Tensor:
         rows = [list(_SECOND_HEAD_SURE).index(granularity) for granularity in granularities]
         shortness = self.shortness.new_tensor([max(0.0, math.log(64 / length)) for length in lengths])[:, None]
         return self.granularity[rows] + shortness * self.shortness[rows]
 
 
 def fixed_scale_for(config: ModelConfig, options: Options, sentence_count: int) -> Scale:
-    """The second head reads the essay unless the scale's granularity is medium."""
+    """Chooses the scale and threshold. Any granularity but medium in the result selects the second head."""
     if options.threshold is not None and options.segments is None:
         return Scale("medium", options.threshold)
     granularity, medium, factor = options.granularity, config.thresholds[options.decoding], odds_factor(options)
@@ -58,7 +61,7 @@ def fixed_scale_for(config: ModelConfig, options: Options, sentence_count: int) 
 
 
 def _for_length(values: Mapping[str, float], granularity: Granularity, sentence_count: int) -> tuple[float, float]:
-    """The value for every boundary, and that for the first."""
+    """Returns the value for all boundaries, and the value for the first one."""
     if granularity != "auto":
         return values[granularity], 0.0
     share = min(1.0, max(0.0, (sentence_count - SHORT) / (LONG - SHORT)))

@@ -1,4 +1,4 @@
-"""Follows inference, which runs on an essay's body, in the essay's own sentence numbers."""
+"""Records the passes of inference, converting sentence numbers from the essay's body to the whole essay."""
 
 from collections.abc import Callable, Sequence
 
@@ -17,7 +17,7 @@ class PassLog:
         self._closed = set(body.starts(barriers))
         self._last = np.full(len(body) - 1, np.nan, np.float32)
         self.probabilities = [None if start in self._barriers else 0.0 for start in range(1, len(body.essay))]
-        """By gap, as of the last pass."""
+        """One per gap, as of the last pass."""
         self.found: dict[int, float] = {}
         """Each boundary that was added, with its probability in that step."""
         self.steps: list[tuple[int, ...]] = []

@@ -1,4 +1,4 @@
-"""From a user's options to the scale that the network is told, and the threshold that a boundary must pass."""
+"""Turns a user's options into the network's scale input and the threshold that a boundary must pass."""
 
 from dataclasses import dataclass
 
@@ -20,11 +20,11 @@ class Scale:
     sure: float = 0.5
     """A boundary that is less probable than this is tentative."""
     opening: float = 0.0
-    """What the first boundary must pass."""
+    """The threshold for the first boundary."""
 
 
 def scale_for(config: ModelConfig, options: Options, shows_paragraphs: bool) -> Scale:
-    """For a network that learns scales. It reads the essay's length itself, so no threshold depends on that."""
+    """For a network that learns scales. The essay's length is one of its inputs, so thresholds do not depend on it."""
     threshold = options.threshold
     if threshold is None:
         usual = config.scale_thresholds[threshold_name(options.granularity, shows_paragraphs)]

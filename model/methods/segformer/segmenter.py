@@ -1,4 +1,4 @@
-"""SegFormer as a segmenter: essays in; proposals, and how they came about, out."""
+"""The SegFormer segmenter, which turns essays into proposals and traces of their inference."""
 
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -32,7 +32,7 @@ from segformer.model.segmenting.progress import Progress
 
 SENTENCES_KEPT = 50_000
 ESSAYS_KEPT = 100
-"""Of the essays seen last, at most so many stay contextualized for the next call, with at most so many sentences."""
+"""The limits of the LRU cache of contextualized essays."""
 
 
 class SegFormerSegmenter:
@@ -53,7 +53,7 @@ class SegFormerSegmenter:
         self._lock = threading.Lock()
 
     def warm_up(self, progress: Progress | None = None) -> None:
-        """Downloads and loads the encoder now and not at first need. It blocks, so give it a thread."""
+        """Downloads and loads the encoder ahead of its first use. This blocks, so call it in a thread."""
         self.vectors.load_encoder(progress)
 
     def propose(
@@ -136,7 +136,7 @@ class SegFormerSegmenter:
         *,
         keeps_passes: bool,
     ) -> Trace:
-        # A barrier of the user's beside a heading stands for the heading's own.
+        # A user's boundary next to a heading replaces the heading's boundary.
         taken, refused = set(body.starts(barriers)), set(ruled_out)
         headed = {at: level for at, level in body.heading_levels.items() if body.place_of(at) not in taken}
         closed = [start for start in body.starts(refused) if body.boundary(start) in refused]
@@ -161,7 +161,7 @@ class SegFormerSegmenter:
         closed: Sequence[int],
         on_pass: Callable[[Pass], None] | None,
     ) -> Proposal:
-        """One level. `given` are boundaries of the essay, and `closed` gaps of its body."""
+        """Infers one level. `given` boundaries use the essay's sentence numbers, and `closed` gaps the body's."""
         body = context.body
         scale = self._scale(body, options)
         aggregation = context.aggregation(given)

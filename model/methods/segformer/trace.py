@@ -1,4 +1,4 @@
-"""What SegFormer can show of its work. Sentences go by the essay's own numbers, headings included."""
+"""A record of SegFormer's inference, for display. Sentence numbers are the essay's own, headings included."""
 
 from dataclasses import dataclass
 
@@ -14,10 +14,10 @@ class Pass:
 
     barriers: tuple[int, ...]
     probabilities: tuple[float | None, ...]
-    """By gap: None at a barrier, and 0 after a heading."""
+    """One per gap: None at a barrier, and 0 after a heading."""
     added: tuple[int, ...]
     level: int = 1
-    """Of the boundaries that it looks for."""
+    """The level of the boundaries that this pass looks for."""
     threshold: float | None = None
     """None when a number of segments was asked for."""
 
@@ -26,7 +26,7 @@ class Pass:
 class Trace:
     proposal: Proposal
     passes: tuple[Pass, ...]
-    """Level by level. The last one alone adds nothing."""
+    """The passes of each level in turn. Only the last one adds nothing."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,4 +1,4 @@
-"""The closing proposal of Labadié and Prince: first tell what kind of text it is, then choose how to segment it."""
+"""The method auto, as Labadié and Prince suggest: classify the kind of text, then choose a segmenter for it."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -22,7 +22,7 @@ class AutoSegmenter:
 
     calibration: Calibration
     segmenter_of: Callable[[str], Segmenter]
-    """By a method's name."""
+    """Returns the segmenter for a method's name."""
 
     def propose(
         self, essays: Iterable[Essay], options: Options, progress: Progress | None = None
@@ -36,7 +36,7 @@ class AutoSegmenter:
             )
 
     def follow(self, choice: Choice, essay: Essay, options: Options, progress: Progress | None = None) -> Proposal:
-        """A granularity or a threshold of the user's comes before the choice's own."""
+        """Runs the chosen method. A granularity or threshold from the user overrides the calibrated one."""
         segmenter = self.segmenter_of(choice.method)
         if choice.setting and isinstance(segmenter, UnsupervisedSegmenter):
             segmenter = replace(segmenter, settings={**segmenter.settings, "auto": choice.setting})

@@ -1,4 +1,4 @@
-"""C99 (Choi, 2000): ranks the similarities between sentences, then divides the essay where the ranks are thinnest."""
+"""C99 (Choi, 2000): ranks the similarities between sentences, then splits to maximise the rank density in segments."""
 
 from bisect import bisect
 from collections.abc import Sequence
@@ -6,15 +6,15 @@ from itertools import product
 
 import numpy as np
 
-from segformer.model.methods.unsupervised.curve import Curve, Floats, standing
+from segformer.model.methods.unsupervised.curve import Curve, Floats, squashed_z_scores
 from segformer.model.methods.unsupervised.words import cosines, count_matrix
 
 SMOOTHING = np.array([1, 2, 4, 8, 4, 2, 1])
 STRETCH, MARGIN = 400, 50
-"""In sentences. The matrices grow with the square of the length, so a long essay is read in overlapping stretches."""
-SENTENCES_A_DIMENSION = 4
+"""In sentences. The matrices are quadratic in the length, so a long essay is processed in overlapping chunks."""
+SENTENCES_PER_DIMENSION = 4
 LATENT_NOISE = 0.1
-"""Latent cosines below this count as 0. Ranking would otherwise make much of differences that mean nothing."""
+"""Latent cosines below this count as 0. Ranking would otherwise amplify noise."""
 
 
 def c99_curve(stems: Sequence[Sequence[str]], reach: int, *, lsa: bool = False) -> Curve:
@@ -29,10 +29,10 @@ def c99_curve(stems: Sequence[Sequence[str]], reach: int, *, lsa: bool = False) 
 
 
 def latent_cosines(counts: Floats) -> Floats:
-    """Between sentences, in the strongest dimensions of a semantic space that is learned from the essay itself."""
+    """Cosines between sentences in an LSA space that is learned from the essay itself."""
     weighted = np.log1p(counts) * np.log(len(counts) / (counts > 0).sum(axis=0))
     values, vectors = np.linalg.eigh(cosines(weighted).astype(np.float64))
-    kept = max(2, len(counts) // SENTENCES_A_DIMENSION)
+    kept = max(2, len(counts) // SENTENCES_PER_DIMENSION)
     similarity = cosines(vectors[:, -kept:] * np.sqrt(values[-kept:].clip(0)) * weighted.any(axis=1)[:, None])
     return np.where(similarity < LATENT_NOISE, 0, similarity)
 
@@ -84,12 +84,14 @@ def divisions(ranks: Floats) -> tuple[list[int], Floats]:
 
 
 def split_scores(ranks: Floats) -> Floats:
-    """By gap, the threshold under which division gets that far. It stops when the smoothed gain in density is small."""
+    """For each gap, the threshold below which it is cut. Division stops when the smoothed gain in density is small."""
     order, densities = divisions(ranks)
     gains = np.diff(densities)
     own = slice(len(SMOOTHING) // 2, len(SMOOTHING) // 2 + len(gains))
     smoothed = np.convolve(gains, SMOOTHING)[own] / np.convolve(np.ones(len(gains)), SMOOTHING)[own]
     scores = np.empty(len(order))
-    # The slight fall keeps the order of division among the cuts that pass together.
-    scores[np.array(order) - 1] = np.minimum.accumulate(standing(smoothed)) * np.linspace(1, 1 - 1e-6, len(order))
+    # The slight decrease breaks ties in the order of division.
+    scores[np.array(order) - 1] = np.minimum.accumulate(squashed_z_scores(smoothed)) * np.linspace(
+        1, 1 - 1e-6, len(order)
+    )
     return scores

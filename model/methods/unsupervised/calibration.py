@@ -18,7 +18,7 @@ class Setting:
     """In sentences: half of Transeg's window, TextTiling's block, or the reach of C99's rank mask."""
     threshold: float
     spread: float
-    """The deviation of the candidates' scores. Full sensitivity moves the threshold by this much."""
+    """The standard deviation of the candidates' scores. Full sensitivity moves the threshold by this much."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Calibration:
     settings: dict[str, dict[str, Setting]]
     """By method, then by granularity."""
     kind_weights: dict[Kind, list[float]]
-    """Of a logistic regression on `kinds.cohesion_profile`."""
+    """The weights of a logistic regression on `kinds.cohesion_profile`."""
     choices: dict[Kind, Choice]
 
 
@@ -46,5 +46,5 @@ FORMAT = TypeAdapter(dict[str, Calibration])
 
 @cache
 def calibrations() -> dict[str, Calibration]:
-    """Under the names of the shipped models: `english-fast`, and `multilingual` for all other languages."""
+    """The calibrations by model name: `english-fast` for English, and `multilingual` for all other languages."""
     return FORMAT.validate_json(FILE.read_bytes())

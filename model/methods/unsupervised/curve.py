@@ -1,4 +1,4 @@
-"""What every unsupervised method makes of an essay: a score at each gap, and the gaps that may become boundaries."""
+"""The output of every unsupervised method: a score at each gap, and the gaps that may become boundaries."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -13,14 +13,14 @@ Floats = NDArray[np.floating]
 
 @dataclass(frozen=True)
 class Curve:
-    """Gap `i` lies before sentence `i + 1`. Scores run from 0 to 1, and a high one speaks for a boundary."""
+    """Gap `i` lies before sentence `i + 1`. Scores run from 0 to 1, and a high one suggests a boundary."""
 
     scores: Floats
     candidates: NDArray[np.bool_]
 
     @classmethod
     def with_peaks(cls, scores: Floats, radius: int) -> Self:
-        """The candidates are the gaps that score highest within `radius` gaps. Of equals, the first counts."""
+        """The candidates are the gaps that score highest within `radius` gaps. In a tie, the first wins."""
         around = sliding_window_view(np.pad(scores, radius, constant_values=-1), 2 * radius + 1)
         return cls(scores, around.argmax(axis=1) == radius)
 
@@ -33,11 +33,11 @@ class Curve:
         return (np.lexsort((-self.scores, ~self.candidates)) + 1).tolist()
 
     def without(self, starts: Collection[int]) -> "Curve":
-        """These boundaries are candidates no more."""
+        """A copy in which these boundaries are no longer candidates."""
         return Curve(self.scores, self.candidates & ~np.isin(np.arange(1, len(self.scores) + 1), list(starts)))
 
     def snapped(self, starts: Sequence[int]) -> "Curve":
-        """Each candidate moves to the nearest of these rising boundaries, and takes its score along."""
+        """Moves each candidate, with its score, to the nearest of these sorted boundaries."""
         gaps, moving = np.array(starts) - 1, np.flatnonzero(self.candidates)
         targets = gaps[np.searchsorted((gaps[:-1] + gaps[1:]) / 2, moving)]
         scores, candidates = self.scores.copy(), np.zeros_like(self.candidates)
@@ -46,10 +46,10 @@ class Curve:
         return Curve(scores, candidates)
 
 
-def standing(values: Floats) -> Floats:
-    """From 0 to 1, by the logistic curve: the mean gives 0.5, one deviation more 0.73, and two 0.88.
+def squashed_z_scores(values: Floats) -> Floats:
+    """The sigmoid of the z-scores: the mean gives 0.5, one standard deviation more 0.73, and two 0.88.
 
-    C99 and TextTiling state their thresholds in deviations from the mean. This puts those on the scale of the others.
+    C99 and TextTiling state their thresholds in standard deviations. This puts them on the other methods' 0 to 1 scale.
     """
     if values.std() < 1e-9:
         return np.zeros(len(values))

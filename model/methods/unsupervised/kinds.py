@@ -1,6 +1,6 @@
-"""Tells joined texts from a single text, by how the sharing of words falls off with distance.
+"""Distinguishes joined texts from a single text, by how word overlap falls off with distance.
 
-One text returns to its words from end to end. Joined texts do so only within each, and joined passages hardly at all.
+A single text repeats its words throughout. Joined texts do so only within each text, and joined passages hardly at all.
 """
 
 import math
@@ -12,9 +12,9 @@ import numpy as np
 from segformer.model.methods.unsupervised.calibration import Kind
 
 SHORTEST = 30
-"""In sentences. A shorter essay says too little about distant ones, and is taken for a single text."""
+"""In sentences. A shorter essay has too few distant pairs, and is treated as a single text."""
 FARTHEST = 200
-"""Even one book leaves its words behind after so many sentences."""
+"""In sentences. Beyond this distance, even a single book shares few words."""
 
 
 def kind_of(stems: Sequence[Sequence[str]], weights: Mapping[Kind, Sequence[float]]) -> Kind:
@@ -25,7 +25,7 @@ def kind_of(stems: Sequence[Sequence[str]], weights: Mapping[Kind, Sequence[floa
 
 
 def cohesion_profile(stems: Sequence[Sequence[str]]) -> list[float]:
-    """1, then the logarithm of the mean cosine between sentences that are near, some way apart, and far apart."""
+    """The features: a constant 1, then the log of the mean cosine between sentences at short, medium and long range."""
     sets = [set(some) for some in stems]
     span = min(len(sets), 2 * FARTHEST)
 

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from segformer.model.encoding.vectors import SentenceVectors
 
 CurveOf = Callable[[Any, int], Curve]
-"""From what a method reads of two or more sentences, and its window."""
+"""Takes the vectors or stems of two or more sentences, and the window size."""
 
 ON_VECTORS: dict[str, CurveOf] = {
     "transeg": partial(transition_curve, distance=concordance_distance),
@@ -45,9 +45,9 @@ SHORT_ESSAY = 36
 class UnsupervisedSegmenter:
     method: str
     settings: Mapping[str, Setting]
-    """By granularity. Auto needs none of its own."""
+    """The settings by granularity. Auto needs no entry: it uses fine or medium."""
     vectors: "SentenceVectors | None" = None
-    """For the methods that read them."""
+    """Set for the methods that use sentence vectors."""
 
     def propose(
         self, essays: Iterable[Essay], options: Options, progress: Progress | None = None
@@ -70,7 +70,7 @@ class UnsupervisedSegmenter:
         if options.paragraphs and body.paragraph_starts:
             curve = curve.snapped(body.paragraph_starts[1:])
         barriers = set(body.starts(given))
-        # A candidate one sentence from a given boundary has found the same change.
+        # A candidate one sentence away from a given boundary marks the same topic change.
         curve = curve.without(closed | {start + step for start in barriers for step in (-1, 0, 1)})
         threshold = None
         if options.segments is None:

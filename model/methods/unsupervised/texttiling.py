@@ -7,14 +7,14 @@ from itertools import chain
 
 import numpy as np
 
-from segformer.model.methods.unsupervised.curve import Curve, Floats, standing
+from segformer.model.methods.unsupervised.curve import Curve, Floats, squashed_z_scores
 
 
 def texttiling_curve(stems: Sequence[Sequence[str]], block: int) -> Curve:
     """Blocks are `block` real sentences, where Hearst has runs of 20 words, so that every valley lies at a gap."""
     depths = depth_scores(block_similarities(stems, block))
     valleys = Curve.with_peaks(depths, radius=max(1, block // 2)).candidates & (depths > 0)
-    return Curve(standing(depths) * (depths > 0), valleys)
+    return Curve(squashed_z_scores(depths) * (depths > 0), valleys)
 
 
 def block_similarities(stems: Sequence[Sequence[str]], block: int) -> Floats:

@@ -11,10 +11,13 @@ import numpy as np
 from segformer.model.methods.unsupervised.curve import Curve, Floats
 
 Distance = Callable[[Floats, Floats], Floats]
-"""Between the vectors in the same row of two arrays, from 0 to 1."""
+"""The distance between corresponding rows of two arrays, from 0 to 1."""
 
 FIRST_SENTENCE_WEIGHT = 2.0
-"""In a half, weights fall evenly from this to 1. The paper favours first sentences, but does not say by how much."""
+"""Within each half of the window, weights fall linearly from this to 1.
+
+The paper favours first sentences, but gives no value.
+"""
 BETA = 0.5
 """Equation 4's balance of concordance and angle, for which the paper gives no value."""
 ROWS_AT_ONCE = 4096
@@ -32,7 +35,7 @@ def transition_curve(vectors: Floats, half: int, distance: Distance) -> Curve:
 
 
 def barycentres(vectors: Floats, gaps: np.ndarray, half: int) -> tuple[Floats, Floats]:
-    """Of the `half` sentences before each gap and of those after it, fewer at the essay's ends: 2 × (gaps, width)"""
+    """The weighted means of the `half` sentences before and after each gap, fewer at the ends: 2 × (gaps, width)"""
 
     def barycentre(first: np.ndarray) -> Floats:
         numbers = first[:, None] + np.arange(half)
@@ -44,7 +47,7 @@ def barycentres(vectors: Floats, gaps: np.ndarray, half: int) -> tuple[Floats, F
 
 
 def angular_distance(a: Floats, b: Floats) -> Floats:
-    """The angle, as a share of a right angle. Vectors that are further apart than that are as unrelated: 1."""
+    """The angle as a fraction of a right angle, capped at 1."""
     lengths = np.linalg.norm(a, axis=1) * np.linalg.norm(b, axis=1)
     cosine = (a * b).sum(axis=1) / np.maximum(lengths, 1e-12)
     return np.arccos(cosine.clip(0, 1)) / (np.pi / 2)

@@ -1,4 +1,4 @@
-"""The words that the lexical methods count: stems, without the small words that say nothing about a topic."""
+"""The words that the lexical methods count: stems, without stop words."""
 
 import re
 from collections.abc import Sequence
@@ -34,7 +34,7 @@ def count_matrix(stems: Sequence[Sequence[str]]) -> Floats:
 
 
 def cosines(rows: Floats) -> Floats:
-    """Between every two rows. A row of zeros is like no other."""
+    """The cosine between every two rows. It is 0 for a row of zeros."""
     unit = rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
     return unit @ unit.T
 

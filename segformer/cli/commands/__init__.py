@@ -1,4 +1,4 @@
-"""One module a group of commands, each with a `commands` Typer. Add a new one to the list in `segformer/cli/main.py`.
+"""One module per group of commands, each with a `commands` Typer. Add new ones to the list in `segformer/cli/main.py`.
 
-A module imports torch, spaCy, SQLAlchemy and Streamlit inside its commands only, so that `--help` answers at once.
+A module imports torch, spaCy, SQLAlchemy and Streamlit only inside its commands, so that `--help` answers at once.
 """

@@ -49,7 +49,7 @@ def agreement(
 
 
 def _opinions_in(project: str) -> "tuple[list[Opinions], int]":
-    """With the project's number of levels."""
+    """Returns the project's annotations and its number of levels."""
     from segformer.annotations.campaign.overview import overview, project_opinions
     from segformer.annotations.identity.people import local_person
     from segformer.annotations.library.projects import find_project

@@ -29,9 +29,10 @@ def migrate() -> None:
 
 
 def _is_part_of_plain_honcho_start() -> bool:
-    """honcho has no release phase: it starts that line with the others, and stops them all when it ends.
+    """Whether honcho started the release process together with the others.
 
-    The line must therefore stay, except under `honcho start release`. Only honcho's command line tells the two apart.
+    honcho has no release phase, and stops every process when one ends. So this one must keep running, except under
+    `honcho start release`. Only honcho's command line shows which case it is.
     """
     import psutil
 

@@ -50,7 +50,7 @@ def serve(
     if not is_loopback(host) and not public:
         warn(f"Other machines can reach {host}, and nothing is encrypted on the way without a proxy that adds TLS.")
     start_logging()
-    # uvicorn answers the requests that are under way first, and then passes the signal on.
+    # uvicorn finishes the requests in progress first, and then passes the signal on.
     signal.signal(signal.SIGTERM, _stop)
     server.serve(
         host,

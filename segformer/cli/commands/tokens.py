@@ -1,4 +1,4 @@
-"""`segformer tokens`: people's tokens for the HTTP API, for whoever holds the database."""
+"""`segformer tokens`: manages HTTP API tokens, for an operator with direct access to the database."""
 
 from typing import TYPE_CHECKING, Annotated
 

@@ -22,7 +22,7 @@ LIST_OPTIONS = ("--train", "--validation", "--share", "--scale", "--first")
 
 
 class ManyValues(typer.core.TyperCommand):
-    """Lets an option take several values, as a shell's pattern gives them: `--train a b` is `--train a --train b`."""
+    """Lets an option take several values, as from a shell glob: `--train a b` means `--train a --train b`."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         spelled: list[str] = []
@@ -101,7 +101,7 @@ def train(
     from segformer.model.training.corpora import examples_of
     from segformer.model.training.plan import Plan
 
-    speaks = os.environ.get("RANK", "0") == "0"
+    is_main_process = os.environ.get("RANK", "0") == "0"
     with progress_bars() as progress:
 
         def show(report: "Report") -> None:
@@ -118,10 +118,10 @@ def train(
             sources={"train": [file.name for file in train], "validation": [file.name for file in validation]},
             resume=resume,
             overwrite=overwrite,
-            progress=progress if speaks else None,
-            on_report=show if speaks else None,
+            progress=progress if is_main_process else None,
+            on_report=show if is_main_process else None,
         )
-    if speaks:
+    if is_main_process:
         typer.echo(f"Wrote {output}: Pk {best.pk:.1%} and F1 {best.f1:.1%} on validation.")
 
 

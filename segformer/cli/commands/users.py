@@ -1,4 +1,4 @@
-"""`segformer users`: accounts, for whoever holds the database."""
+"""`segformer users`: manages accounts, for an operator with direct access to the database."""
 
 import sys
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -123,7 +123,7 @@ def _open(*, create: bool = False) -> "tuple[Database, Person]":
 
 
 def _password() -> str:
-    """Never an option, which other users of the machine and the shell's history would see."""
+    """Reads the password from a prompt or stdin. As an option it would show in the process list and shell history."""
     if sys.stdin.isatty():
         return typer.prompt("Password", hide_input=True, confirmation_prompt=True, err=True)
     return sys.stdin.readline().rstrip("\r\n")

@@ -25,9 +25,7 @@ class EssayIds:
     """Of several essays with one id, the first keeps it and the others get `~2`, `~3` and so on."""
 
     def __init__(self, secret: str | None = None, essays: Iterable[tuple[str, str]] = ()) -> None:
-        """`essays` is the (id, `text_hash`) of every essay in the project, so that a partial export keeps the
-        numbers.
-        """
+        """`essays` is the (id, `text_hash`) of all the project's essays, so a partial export keeps the numbers."""
         self._secret = secret
         self._given: dict[tuple[str, str, str], str] = {}
         self._taken: set[str] = set()

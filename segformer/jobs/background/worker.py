@@ -1,4 +1,4 @@
-"""The worker: runs one job at a time in each lane, in threads, while the main thread reports on them every second."""
+"""The worker: runs one job at a time per lane, each in a thread. The main thread saves their progress every second."""
 
 import logging
 import threading
@@ -39,12 +39,12 @@ log = logging.getLogger("segformer.jobs.worker")
 
 
 class Cancelled(BaseException):
-    """Unwinds a job that is no longer wanted. Like KeyboardInterrupt, it passes handlers of ordinary errors."""
+    """Raised to stop a cancelled job. Like KeyboardInterrupt, it is not caught by `except Exception`."""
 
 
 @dataclass
 class Run:
-    """A job in a worker's hands. Telling it of progress costs little, and raises `Cancelled` when it is time."""
+    """A running job. `progress` is cheap to call, and raises `Cancelled` once the job should stop."""
 
     _database: Database
     job: Job
@@ -53,9 +53,10 @@ class Run:
 
     @property
     def database(self) -> Database:
-        """Refuses to store anything once the job is no longer this worker's.
+        """The database, with a check on every write that this worker still holds the job.
 
-        The next report would be too late: after a restore, a deletion would go on to delete the restored essays.
+        Waiting for the next report would be too late: after a restore, a deletion would go on to delete the restored
+        essays.
         """
 
         def check(connection: Connection) -> None:
@@ -67,13 +68,13 @@ class Run:
 
     @property
     def actor(self) -> Person:
-        """The right to ask for the job was checked when it was asked for."""
+        """Acts with full permissions, because they were checked when the job was submitted."""
         return replace(local_person(self.database), id=self.job.person_id)
 
     def progress(self, activity: str, done: int, total: int) -> None:
         is_new = activity != self.state.activity
         self.state = replace(self.state, activity=activity, done=done, total=total)
-        if is_new:  # Asks at once, so that a job that was cancelled a moment ago does not go on to store its model.
+        if is_new:  # Report at once, so that a job that was just cancelled does not go on to store its model.
             with suppress(DatabaseError):
                 self.report()
         if not self.wanted:
@@ -129,21 +130,21 @@ class Worker:
         self._cleaned_at = float("-inf")
 
     def work(self, until: threading.Event) -> None:
-        """A job that is running at the end is given up, but its thread may linger."""
+        """Runs jobs until the event is set. A job still running then is abandoned, but its thread may linger."""
         log.info("The worker has started.")
         try:
-            self._tend()
+            self._poll()
             while not until.wait(REPORT_SECONDS if self._current else REPORT_SECONDS / 4):
-                self._tend()
+                self._poll()
         finally:
             for run in list(self._current.values()):
                 run.wanted = False
                 log.warning("Job %d is given up, because the worker was told to stop.", run.job.id)
-                with suppress(DatabaseError):  # Then its silence will tell.
+                with suppress(DatabaseError):  # The job will then time out for lack of reports.
                     abandon_job(self._database, run.job)
             log.info("The worker has stopped.")
 
-    def _tend(self) -> None:
+    def _poll(self) -> None:
         if time.monotonic() - self._cleaned_at >= CLEANING_SECONDS:
             self._cleaned_at = time.monotonic()
             remove_leftovers(home_path())
@@ -189,7 +190,7 @@ class Worker:
 
 
 def _store_outcome(run: Run, state: State, error: str | None) -> None:
-    """Waits for a database that is away, since the job would otherwise pass for one whose worker died."""
+    """Retries while the database is down. Otherwise the job would look as if its worker had died."""
     while run.wanted:
         with suppress(DatabaseError):
             run.report(state, error)

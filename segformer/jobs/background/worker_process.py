@@ -1,4 +1,4 @@
-"""The worker as a process: on its own, or beside a server with which it lives and ends."""
+"""Runs the worker as a process: standalone, or as a child that starts and stops with the server."""
 
 import logging
 import os
@@ -39,7 +39,7 @@ def run_worker(*, until_input_ends: bool = False) -> NoReturn:
 
 @contextmanager
 def worker_beside(after: float = 0) -> Iterator[None]:
-    """Keeps a worker running, from `after` seconds on. It reads a pipe from this process, and so dies with it."""
+    """Keeps a child worker running, after a delay of `after` seconds. A pipe makes it exit when this process does."""
     reading, writing = os.pipe()
     ended = threading.Event()
 

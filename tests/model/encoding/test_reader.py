@@ -46,14 +46,14 @@ def test_a_vector_depends_on_the_neighbours_and_the_paragraphs(reader):
 
 def test_a_mask_that_somebody_wrote_is_no_gap(reader):
     (window,) = windows_of(CONFIG, ["hive [MASK] wax", "rook"])
-    ids, masks, _ = reader._laid_out(window)
+    ids, masks, _ = reader._tokenize_window(window)
     assert [place for place, token in enumerate(ids) if token == reader.tokenizer.mask_token_id] == masks[1:]
 
 
 def test_only_the_middle_of_a_paragraph_is_cut_short(tiny_reader):
     config = replace(CONFIG, encoder=tiny_reader, middle_tokens=1)
     lengths = [
-        [span.stop - span.start for span in Reader(config)._laid_out(*windows_of(config, SENTENCES, starts))[2]]
+        [span.stop - span.start for span in Reader(config)._tokenize_window(*windows_of(config, SENTENCES, starts))[2]]
         for starts in ([0, 3], [])
     ]
     assert lengths == [[4, 1, 3, 2, 1, 2], [4, 2, 3, 2, 2, 2]]

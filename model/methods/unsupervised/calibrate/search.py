@@ -43,7 +43,7 @@ PURPOSES: dict[str, tuple[str, ...]] = {
     "coarse": ("top-level sections",),
     **{kind: (kind,) for kind in KINDS},
 }
-"""What a setting is chosen for, with the validation sets whose mean Pk decides."""
+"""Maps what a setting is chosen for to the validation sets whose mean Pk decides it."""
 
 Sets = dict[str, list[Example]]
 Scored = tuple[float, Choice]

@@ -109,9 +109,7 @@ class Shown:
     """Maps each turn's start offset to its end offset."""
 
     def placer(self, essay: Essay) -> Callable[[str, int, str, int], Span | None]:
-        """Returns a function that locates a span in the essay by counting letters, since white space and bullets
-        differ.
-        """
+        """Returns a function that locates a span in the essay by counting letters, as spaces and bullets differ."""
         theirs, ours = (
             array("L", (each.start() for each in _LETTER.finditer(text)))
             for text in (normalised_text(self.words), essay.text)
