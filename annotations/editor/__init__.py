@@ -1,1 +1,1 @@
-"""One essay being corrected."""
+"""The editor's storage: opening an essay, saving edits, proposals, validation and gold."""

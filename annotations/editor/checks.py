@@ -1,12 +1,12 @@
-"""Which edits are taken. A check only reads."""
+"""Validating edits before they are applied. A check never writes."""
 
 from typing import Any
 
 import sqlalchemy as sa
 
 from segformer.annotations.editor.draft import Draft
-from segformer.annotations.editor.gold import objection
-from segformer.annotations.editor.lifecycle import IS_OPINION, life_of, standing_of
+from segformer.annotations.editor.gold import reason_to_keep_gold
+from segformer.annotations.editor.lifecycle import IS_OPINION, essay_state, involvement_of
 from segformer.annotations.editor.lines import NO_HEADING
 from segformer.annotations.editor.marks import BY_HAND, LABEL_KINDS, VALUE_TYPES, Edit
 from segformer.annotations.editor.sentences import can_split
@@ -21,7 +21,7 @@ _CHOICES = {"level": (None, *LEVELS), "heading_level": (None, NO_HEADING, *LEVEL
 
 
 class RefusedError(UserError):
-    """An edit that is skipped."""
+    """An edit is invalid, and is skipped."""
 
 
 def check(draft: Draft, edit: Edit) -> None:
@@ -42,7 +42,10 @@ def check(draft: Draft, edit: Edit) -> None:
 
 
 def _check_form(edit: Edit) -> None:
-    """Edits come from a browser, so none of their fields is trusted to have its declared type."""
+    """Checks the edit's types and ranges.
+
+    Edits come from a browser, so no field is trusted to have its declared type.
+    """
     kind, offset, value = edit.kind, edit.offset, edit.value
     if not isinstance(kind, str) or kind not in VALUE_TYPES:
         raise RefusedError(f"An edit's kind must be one of {', '.join(VALUE_TYPES)}.")
@@ -70,7 +73,7 @@ def _check_place(draft: Draft, edit: Edit) -> None:
 
 
 def _check_label(draft: Draft, label: Any) -> None:
-    """A label from before the set was closed can still move with its boundary, and come back by undo."""
+    """With closed labels, refuses an unlisted one, unless this work had it before: a move or an undo may set it again."""
     if draft.project.closed_labels and label not in draft.project.labels and label not in draft.earlier_labels:
         raise RefusedError(f"“{label}” was not kept: this project takes only its own labels.")
 
@@ -82,16 +85,16 @@ def _check_proposal(draft: Draft, proposal_id: Any) -> None:
         raise RefusedError("This essay is done. Reopen it to ask for another proposal.")
     if proposal_id is None:
         return
-    if standing_of(draft.connection, Person(draft.work.person_id, ""), draft.work.essay_id).blind:
+    if involvement_of(draft.connection, Person(draft.work.person_id, ""), draft.work.essay_id).blind:
         raise RefusedError("You work on this essay blind, without a proposal.")
     if proposal_id != draft.essay.proposal_id:
         _check_shown(draft, proposal_id)
 
 
 def _check_gold(draft: Draft) -> None:
-    """An edit names no gold to replace and lowers no number of opinions: `validation.make_gold` can do both."""
-    life = life_of(draft.connection, draft.work.essay_id)
-    if reason := objection(life.gold, draft.work.person_id, None) or life.shortage:
+    """Refuses Done if it would replace somebody else's gold or lack opinions. `validation.make_gold` handles those."""
+    life = essay_state(draft.connection, draft.work.essay_id)
+    if reason := reason_to_keep_gold(life.gold, draft.work.person_id, None) or life.shortage:
         raise RefusedError(reason)
 
 
@@ -114,7 +117,7 @@ def _check_join(draft: Draft, offset: int) -> None:
         raise RefusedError("The first sentence has none before it to be joined with.")
     if draft.marks["boundary"].get(offset, offset in draft.proposed):
         raise RefusedError("These sentences cannot be joined while you have a boundary between them.")
-    # The one refusal that depends on other people's work. It tells nothing: the validator has that work on screen.
+    # This is the only refusal that depends on other people's work. It leaks nothing: a validator sees that work.
     if draft.work.role == "validator":
         opinions = sa.select(annotations).filter_by(essay_id=draft.work.essay_id).where(IS_OPINION)
         if offset in boundaries_in(draft.connection, draft.connection.execute(opinions).all()):

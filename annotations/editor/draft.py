@@ -1,4 +1,4 @@
-"""What an edit does to an annotation and to its essay's sentences. The browser's annotation.js does the same."""
+"""Applying edits to an annotation and to its essay's sentences. The browser's annotation.js follows the same rules."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -7,7 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from segformer.annotations.editor.brief import ProjectBrief, brief_of
-from segformer.annotations.editor.lifecycle import life_of
+from segformer.annotations.editor.lifecycle import essay_state
 from segformer.annotations.editor.lines import LINE_KINDS, line_changes_from_json
 from segformer.annotations.editor.marks import (
     BY_HAND,
@@ -48,7 +48,7 @@ _STARTS = sa.select(texts.c.starts).join(essays)
 
 
 class Draft:
-    """An annotation while a batch of edits is folded into it, inside the transaction that holds its essay's lock."""
+    """An annotation in memory while a batch of edits is applied, inside the transaction that holds its essay's lock."""
 
     def __init__(self, connection: sa.Connection, work: Row, essay: Row) -> None:
         self.connection = connection
@@ -64,10 +64,13 @@ class Draft:
         self._proposed: dict[int | None, dict[int, Segment]] = {None: {}}
 
     def implied_by(self, edit: Edit) -> list[Mark]:
-        """What must be set before this edit, so that later changes neither undo nor add to the person's decisions."""
+        """The marks to set before this edit, so that later changes neither undo nor add to the person's decisions.
+
+        For example, labelling a proposed segment also accepts its boundary.
+        """
         kind, offset, value = edit.kind, edit.offset, edit.value
         if kind in (*WRITTEN_KINDS, "level"):
-            return list(self._accepting(offset)) if value or self._is_held(offset) else []
+            return list(self._accepting(offset)) if value or self._is_kept_for_texts(offset) else []
         if kind == "boundary":
             is_joined = value and self.marks["sentence"].get(offset) is False
             return [*self._deciding(offset), *[("sentence", offset, True)] * bool(is_joined)]
@@ -77,20 +80,20 @@ class Draft:
             return list(self._keeping_split_parts())
         if kind == "finished" and value:
             return list(self._ruling_out_joined(self.proposed))
-        # False takes Done back, as undo does. None reopens, and what Done accepted stays accepted.
+        # False undoes Done. None reopens the essay, and the boundaries that Done accepted stay accepted.
         if kind == "finished" and value is None and self.finished:
-            return [mark for start in self._standing() for mark in self._accepting(start)]
+            return [mark for start in self._remaining_starts() for mark in self._accepting(start)]
         if kind == "proposal" and value != self.proposal_id:
             following = self._segments_of(value if isinstance(value, int) else self.work.first_proposal_id)
             return [
                 *self._dropping_texts(),
-                *(mark for start in self._standing() for mark in self._holding_texts(start)),
+                *(mark for start in self._remaining_starts() for mark in self._keeping_texts(start)),
                 *self._ruling_out_joined({*self.proposed, *following}),
             ]
         return []
 
-    def fold(self, edit: Edit) -> None:
-        """The latest edit of a kind at an offset wins."""
+    def apply(self, edit: Edit) -> None:
+        """Applies one edit. It replaces any earlier edit of the same kind at the same offset."""
         kind, offset, value = edit.kind, edit.offset, edit.value
         if kind == "sentence" and value is None:
             value = self.is_imported_start(offset)
@@ -103,7 +106,7 @@ class Draft:
         self.revision += 1
         self._edited_kinds.add(kind)
         if kind in ("sentence", "boundary") and value:
-            # For a boundary too, since the sentences may have been joined while the edit was on its way.
+            # A boundary also splits, since the sentences may have been joined while the edit was pending.
             self._share_sentence(offset, True)
         elif kind in LINE_KINDS and self._is_alone:
             self._share_line(offset, kind, value)
@@ -131,7 +134,7 @@ class Draft:
 
     @property
     def proposed(self) -> dict[int, Segment]:
-        """Where each segment of the proposal starts, and what it hands on."""
+        """What the annotation inherits from each of the proposal's segments, by the segment's offset."""
         return self._segments_of(self.proposal_id)
 
     def _segments_of(self, proposal_id: int | None) -> dict[int, Segment]:
@@ -149,7 +152,7 @@ class Draft:
 
     @cached_property
     def earlier_labels(self) -> set[str]:
-        """Those that this work has had or inherits."""
+        """The labels that this work has ever had, or inherits from its proposal."""
         inherited = (each for segment in self.proposed.values() for each in (segment.label, *segment.sublabels))
         return labels_ever_set(self.connection, self.work.id).union(filter(None, inherited))
 
@@ -176,7 +179,10 @@ class Draft:
 
     @cached_property
     def _is_alone(self) -> bool:
-        """Somebody who works alone, or a leader who prepares an essay for others, changes it for everybody."""
+        """Whether nobody else is on the essay, as when a leader prepares it.
+
+        Then changes to its lines apply to everybody.
+        """
         return is_alone_with(self.connection, self.work.essay_id, self.work.person_id)
 
     def _is_shared(self, offset: int) -> bool:
@@ -193,15 +199,16 @@ class Draft:
             self.line_changes[offset, kind] = value
 
     def _store_essay(self) -> None:
-        """Joins become the essay's once no annotator is at work on it, and an undone split at once.
+        """Stores the changes to the essay that everybody shares.
 
-        The library's snippet follows the exclusions from the same moment.
+        Joins are shared once no annotator is still working on the essay, and an undone split is shared at once. When
+        the annotators have finished, the library's snippet is also updated to leave out excluded lines.
         """
         essay_id = self.work.essay_id
         if self._edited_kinds & {*ESSAY_KINDS, "finished"}:
             work = begun_work(self.connection, essay_id)
             if any(each.marks.get(kind) for each in work for kind in ESSAY_KINDS):
-                is_over = self.finished and not life_of(self.connection, essay_id).awaited
+                is_over = self.finished and not essay_state(self.connection, essay_id).awaited
                 self._share_joins(work, None if is_over or self._is_alone else self._undone_splits)
                 if is_over:
                     essay = annotated_essays(self.connection, essays.c.id == essay_id)[essay_id]
@@ -209,15 +216,17 @@ class Draft:
         if self.line_changes != line_changes_from_json(self.essay.line_changes):
             store_lines(self.connection, essay_id, self.line_changes)
             self.split_revision += 1
-        # Changes that are not shared raise the revision too, since the person's open editors must fetch the essay.
-        is_untold = self._edited_kinds.intersection(ESSAY_KINDS) and self.split_revision == self.essay.split_revision
-        if is_untold or self.split_changes != dict(self.essay.split_changes):
+        # Private changes raise the split revision too, so that the person's other open editors fetch the essay again.
+        needs_new_revision = (
+            self._edited_kinds.intersection(ESSAY_KINDS) and self.split_revision == self.essay.split_revision
+        )
+        if needs_new_revision or self.split_changes != dict(self.essay.split_changes):
             starts = changed_starts(self._imported_starts, self.split_changes)
             store_split(self.connection, essay_id, self.split_changes, starts)
             self.split_revision += 1
 
     def _share_joins(self, work: Sequence[Row], only: set[int] | None) -> None:
-        """Not where somebody has a boundary, or has split the sentence themselves."""
+        """Applies people's joins for everybody, except where somebody has a boundary or has split the sentence."""
         marks = [marks_from_json(each.marks) for each in work]
         joins = set().union(*map(joins_in, marks))
         needed = boundaries_in(self.connection, work)
@@ -225,14 +234,14 @@ class Draft:
         for offset in (joins if only is None else joins & only) - needed:
             self._share_sentence(offset, False)
 
-    # What edits imply
+    # Marks that edits imply
 
-    def _standing(self) -> list[int]:
-        """The starts that a proposal gave, this one or an earlier, and that are not ruled out."""
+    def _remaining_starts(self) -> list[int]:
+        """The segment starts from this or an earlier proposal that the person has not removed."""
         offered = sorted({*self.proposed, *self.marks["undecided"]})
         return [each for each in offered if self.is_start(each) and self.marks["boundary"].get(each, True)]
 
-    def _is_held(self, offset: int) -> bool:
+    def _is_kept_for_texts(self, offset: int) -> bool:
         return bool(self.marks["undecided"].get(offset) and self.marks["boundary"].get(offset))
 
     def _deciding(self, offset: int) -> Iterator[Mark]:
@@ -240,7 +249,7 @@ class Draft:
             yield "undecided", offset, None
 
     def _accepting(self, offset: int) -> Iterator[Mark]:
-        if self._is_held(offset):
+        if self._is_kept_for_texts(offset):
             yield from self._deciding(offset)
         elif offset != self.first_offset and offset not in self.marks["boundary"]:
             yield "boundary", offset, True
@@ -249,8 +258,12 @@ class Draft:
             if level != self.marks["level"].get(offset, 1):
                 yield "level", offset, level if level > 1 else None
 
-    def _holding_texts(self, offset: int) -> Iterator[Mark]:
-        """An imported label or note outlasts its proposal, with its boundary. That does not accept the boundary."""
+    def _keeping_texts(self, offset: int) -> Iterator[Mark]:
+        """Copies an imported label or note, and its boundary, into the marks, so that a new proposal does not lose
+        them.
+
+        The boundary is marked as undecided, because the person has not accepted it.
+        """
         texts = texts_of(self.proposed[offset]) if offset in self.proposed else {}
         inherited = {kind: texts[kind] for kind in WRITTEN_KINDS if kind in texts and offset not in self.marks[kind]}
         yield from ((kind, offset, text) for kind, text in inherited.items())
@@ -260,20 +273,27 @@ class Draft:
             yield "undecided", offset, True
 
     def _dropping_texts(self) -> Iterator[Mark]:
-        """A label that was left at an open gap must not turn up on a boundary that the next proposal puts there."""
+        """Clears labels and notes left at gaps without a boundary, or they would appear on a new proposal's boundary
+        there.
+        """
         for kind in WRITTEN_KINDS:
             open_gaps = self.marks[kind].keys() - self.marks["boundary"].keys() - self.proposed.keys()
             yield from ((kind, offset, None) for offset in sorted(open_gaps - {self.first_offset}))
 
     def _ruling_out_joined(self, proposed: Iterable[int]) -> Iterator[Mark]:
-        """The editor cannot show a proposed boundary inside joined sentences, so Done must never accept it."""
+        """Removes proposed boundaries inside joined sentences.
+
+        The editor cannot show them, so Done must not accept them.
+        """
         for offset in sorted(proposed):
             if not self.is_start(offset) and offset not in self.marks["boundary"]:
                 yield "boundary", offset, False
                 yield "undecided", offset, True
 
     def _keeping_split_parts(self) -> Iterator[Mark]:
-        """Excluding the first part of a split sentence must not exclude the second, which would follow it."""
+        """Pins whether each split-off sentence is excluded, so that excluding the first part does not exclude the
+        second.
+        """
         split_off = (each for each in self.split_changes if self.is_start(each) and not self.is_imported_start(each))
         if unmarked := [offset for offset in split_off if offset not in self.marks["excluded"]]:
             inherited = annotators_marks(self.connection, self.work.essay_id) if self.work.role == "validator" else ()

@@ -1,4 +1,4 @@
-"""Opening an essay for one person, and beginning their work from somebody else's."""
+"""Opening an essay for one person, and starting their work as a copy of somebody else's."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,13 +10,13 @@ from segformer.annotations.editor.draft import Draft
 from segformer.annotations.editor.gold import set_aside
 from segformer.annotations.editor.lifecycle import (
     IS_OPINION,
+    EssayState,
     Gold,
-    Life,
-    Standing,
+    Involvement,
+    essay_state,
     gold_of,
-    life_of,
+    involvement_of,
     note_sighting,
-    standing_of,
 )
 from segformer.annotations.editor.marks import Marks, marks_from_json, segmentation_of
 from segformer.annotations.editor.own_essay import SharedEssay, annotators_marks
@@ -49,30 +49,30 @@ from segformer.corpus.values.segmentation import Segmentation
 
 @dataclass(frozen=True, kw_only=True)
 class Lent:
-    """Somebody else's finished work, as which an essay opens for a person who has none."""
+    """Somebody else's finished work, which the editor shows to a person who has none of their own."""
 
     annotation_id: int
     revision: int
     author: str
     role: Role
-    """A validator's is the gold."""
+    """"validator" if the work is the gold."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Situation:
-    """What others can change while a person has an essay open. It holds only what that person may know."""
+    """The state that others can change while a person has an essay open, limited to what that person may know."""
 
     project: ProjectBrief
     blind: bool
     leads: bool
     lent: Lent | None = None
     bar: str | None = None
-    """Why the person can only look."""
+    """Why the essay is read-only for this person, if it is."""
     has_gold: bool = False
-    life: Life | None = None
-    """For leaders and the essay's validator."""
+    life: EssayState | None = None
+    """Only leaders and the essay's validator get this."""
     is_uninvited: bool = False
-    """An edit would make them one more annotator of an essay that others were asked to annotate."""
+    """Whether the essay is assigned to others, so that an edit would make this person an extra annotator."""
     returned_note: str | None = None
     """Why a validator sent this work back, until it is finished again."""
 
@@ -87,18 +87,21 @@ class Workspace:
 
     essay_id: int
     essay: Essay
-    """With this person's own exclusions, headings and joins."""
+    """The essay with this person's own exclusions, headings and joins."""
     role: Role
     situation: Situation
     proposal_id: int | None
     proposal: Proposal | None
-    """What the annotation rests on, on today's sentences."""
+    """The proposal that the annotation is based on, mapped onto the current sentences."""
     awaits_proposal: bool
-    """It has none. Work that was ever finished, or came whole from a file or a colleague, is not given one unasked."""
+    """Whether the editor should ask for a first proposal.
+
+    It should not for work that was ever finished, was imported, or was copied from a colleague.
+    """
     marks: Marks
-    """Those of the work that is lent, if any is."""
+    """The person's own marks, or those of `situation.lent` if that is set."""
     revision: int
-    """Of the person's own work."""
+    """The revision of the person's own work."""
     split_revision: int
     opinions: tuple[Annotation, ...] = ()
     """For a validator, the annotators' finished work."""
@@ -122,13 +125,16 @@ class Workspace:
 
 @needs("assignee")
 def open_essay(database: Database, actor: Person, essay_id: int, role: Role = "annotator") -> Workspace:
-    """Notes what the person is shown: until their first edit, the essay's latest proposal. No work is begun by it."""
+    """Opens an essay and records what the person is shown. Opening does not count as starting work.
+
+    Until their first edit, they get the essay's latest proposal.
+    """
     with database.writing(one_essay=True) as connection:
         lock_essay(connection, essay_id)
         row = essay_row(connection, essay_id)
         situation = _situation(connection, actor, row, role)
         if situation.lent:
-            # Whoever has looked at others' work is not asked for an opinion of their own, like a validator.
+            # Somebody who has seen others' work must not be asked to annotate. An empty validator's row records that.
             ensure_work(connection, essay_id, actor.id, "validator")
             if work_row(connection, situation.lent.annotation_id).proposal_id:
                 note_sighting(connection, essay_id, actor.id)
@@ -144,7 +150,7 @@ def open_essay(database: Database, actor: Person, essay_id: int, role: Role = "a
 
 @needs("assignee")
 def read_essay(database: Database, actor: Person, essay_id: int, role: Role = "annotator") -> Workspace:
-    """Writes nothing, and so waits for no writer. An essay that the person has never opened has no proposal yet."""
+    """Like `open_essay`, but read-only, so it never waits for a writer. An essay never opened has no proposal yet."""
     with database.reading() as connection:
         situation = _situation(connection, actor, essay_row(connection, essay_id), role)
         return _workspace(connection, actor, essay_id, role, situation)
@@ -152,16 +158,16 @@ def read_essay(database: Database, actor: Person, essay_id: int, role: Role = "a
 
 @needs("assignee")
 def read_situation(database: Database, actor: Person, essay_id: int, role: Role = "annotator") -> Situation:
-    """For an open editor, which asks every few seconds."""
+    """The state that an open editor polls every few seconds."""
     with database.reading() as connection:
         return _situation(connection, actor, essay_row(connection, essay_id), role)
 
 
 @needs("assignee")
 def begin_from(database: Database, actor: Person, essay_id: int, annotation_id: int, role: Role = "annotator") -> None:
-    """Begins the actor's work as a copy of what the essay opens as. The original and the gold stay as they are.
+    """Starts the actor's work as a copy of the work that the editor showed them. The original is not changed.
 
-    A validator can also begin anew from somebody else's gold. What they had goes into the gold's history.
+    A validator can also start again from somebody else's gold. Their previous work goes into the gold's history.
     """
     with database.writing(one_essay=True) as connection:
         lock_essay(connection, essay_id)
@@ -170,7 +176,7 @@ def begin_from(database: Database, actor: Person, essay_id: int, annotation_id: 
         work = ensure_work(connection, essay_id, actor.id, role)
         is_leader = leads(connection, actor, essay.project_id)
         gold = gold_of(connection, essay_id)
-        offered = standing_of(connection, actor, essay_id, role, is_leader=is_leader).opening_id
+        offered = involvement_of(connection, actor, essay_id, role, is_leader=is_leader).opening_id
         if annotation_id == work.id or annotation_id != (
             gold and gold.annotation_id if role == "validator" else offered
         ):
@@ -186,7 +192,7 @@ def begin_from(database: Database, actor: Person, essay_id: int, annotation_id: 
         rests_on = {} if original.proposal_id is None else {0: original.proposal_id}
         marks = {**marks_from_json(original.marks), "proposal": rests_on, "finished": {0: False}}
         if (original.role, role) == ("validator", "annotator"):
-            # A gold shows the exclusions and headings of the annotators too, which an annotation does not.
+            # A gold also shows its annotators' exclusions and headings. An annotation does not, so copy them.
             shared = SharedEssay.of(essay_row(connection, essay_id, ESSAYS_WITH_TEXTS))
             for (offset, kind), value in shared.pooled_lines(annotators_marks(connection, essay_id)).items():
                 marks[kind].setdefault(offset, value)
@@ -195,29 +201,29 @@ def begin_from(database: Database, actor: Person, essay_id: int, annotation_id: 
 
 def _situation(connection: sa.Connection, actor: Person, essay: Row, role: Role) -> Situation:
     is_leader = leads(connection, actor, essay.project_id)
-    standing = standing_of(connection, actor, essay.id, role, is_leader=is_leader)
+    involvement = involvement_of(connection, actor, essay.id, role, is_leader=is_leader)
     # A leader may look at the opinions side by side even where one of them is their own.
-    if (bar := standing.bar(role)) and not (is_leader and role == "validator"):
+    if (bar := involvement.bar(role)) and not (is_leader and role == "validator"):
         raise ForbiddenError(bar)
-    life = life_of(connection, essay.id)
+    life = essay_state(connection, essay.id)
     tasks = {row.person_id: row for row in connection.execute(sa.select(assignments).filter_by(essay_id=essay.id))}
     task = tasks.get(actor.id)
     return Situation(
         project=brief_of(connection, essay.project_id),
-        blind=standing.blind,
+        blind=involvement.blind,
         leads=is_leader,
-        lent=_lent(connection, actor, standing, role),
+        lent=_lent(connection, actor, involvement, role),
         bar=bar,
         has_gold=life.gold is not None,
         life=life if is_leader or role == "validator" else None,
-        is_uninvited=role == "annotator" and bool(tasks) and not standing.annotates,
+        is_uninvited=role == "annotator" and bool(tasks) and not involvement.annotates,
         returned_note=task.returned_note if task and role == "annotator" and actor.name in life.awaited else None,
     )
 
 
-def _lent(connection: sa.Connection, actor: Person, standing: Standing, role: Role) -> Lent | None:
+def _lent(connection: sa.Connection, actor: Person, involvement: Involvement, role: Role) -> Lent | None:
     query = sa.select(*annotations.c["id", "person_id", "role", "revision"], people.c.name).join(people)
-    work = standing.opening_id and connection.execute(query.where(annotations.c.id == standing.opening_id)).one()
+    work = involvement.opening_id and connection.execute(query.where(annotations.c.id == involvement.opening_id)).one()
     if not work or (work.person_id, work.role) == (actor.id, role):
         return None
     return Lent(annotation_id=work.id, revision=work.revision, author=work.name, role=work.role)
@@ -238,7 +244,7 @@ def _workspace(connection: sa.Connection, actor: Person, essay_id: int, role: Ro
         proposal_id=proposal_id,
         proposal=load_proposal(connection, proposal_id, essay),
         awaits_proposal=proposal_id is None
-        and not (starts_empty(connection, row.project_id) or (work and _was_whole(connection, work.id))),
+        and not (starts_empty(connection, row.project_id) or (work and _was_ever_finished(connection, work.id))),
         marks=marks,
         revision=work.revision if work and not lent else 0,
         split_revision=row.split_revision,
@@ -246,7 +252,7 @@ def _workspace(connection: sa.Connection, actor: Person, essay_id: int, role: Ro
     )
 
 
-def _was_whole(connection: sa.Connection, annotation_id: int) -> bool:
+def _was_ever_finished(connection: sa.Connection, annotation_id: int) -> bool:
     return bool(
         connection.scalar(sa.select(edits.c.id).filter_by(annotation_id=annotation_id, kind="finished").limit(1))
     )
@@ -258,7 +264,7 @@ def _opinion_rows(connection: sa.Connection, essay_id: int) -> Sequence[Row]:
 
 
 def _opinions(connection: sa.Connection, rows: Sequence[Row], essay: Essay) -> tuple[Annotation, ...]:
-    """The finished annotations by name, with their labels and notes but no trace of the proposals behind them."""
+    """The finished annotations, sorted by name, with their labels and notes but without their proposals."""
     return tuple(
         Annotation(
             annotator=work.name,

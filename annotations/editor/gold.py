@@ -1,7 +1,8 @@
-"""Writing an essay's gold. Each decision is a row that is kept, and at most one of them stands.
+"""Writing an essay's gold. Each decision adds a row to its history, and at most one row is `standing`: the current
+gold.
 
-The standing gold is always a finished annotation as it is now: an edit of that annotation is a decision too.
-Every caller holds the essay's lock.
+The current gold always matches a finished annotation, so editing that annotation updates the gold too. Every caller
+must hold the essay's lock.
 """
 
 from collections.abc import Iterable
@@ -9,7 +10,7 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from segformer.annotations.editor.lifecycle import Gold, gold_of, life_of
+from segformer.annotations.editor.lifecycle import Gold, essay_state, gold_of
 from segformer.annotations.editor.marks import (
     ESSAY_KINDS,
     LABEL_KINDS,
@@ -25,21 +26,21 @@ from segformer.annotations.editor.work import PAUSE_SECONDS, work_row
 from segformer.annotations.storage.tables import Row, annotations, edits, gold_sources, golds, now, projects
 
 Act = Literal["validated", "corrected", "imported", "restored", "set aside"]
-"""What was "set aside" was never gold: it is a draft that had to make way for a restored one."""
+"""How an entry of the history came about. One that was "set aside" was never gold: it is an overwritten draft."""
 Sources = Iterable[tuple[int, int]]
-# Every save of an annotator's runs this.
+# Built once, because every save by an annotator runs this.
 _SOURCE_REVISIONS = sa.select(gold_sources.c.revision).filter_by(annotation_id=sa.bindparam("annotation_id"))
 
 
-def objection(gold: Gold | None, person_id: int, named: int | None) -> str | None:
-    """Why this person may not replace or withdraw the gold: it is somebody else's, and not the one `named`."""
+def reason_to_keep_gold(gold: Gold | None, person_id: int, named: int | None) -> str | None:
+    """An error message if the gold is somebody else's and is not the one that the request `named`. Otherwise None."""
     if gold and gold.author.id != person_id and gold.id != named:
         return f"This essay has {gold.author.name}'s gold by now. Look at it before you replace or withdraw it."
     return None
 
 
-def make_standing(connection: sa.Connection, annotation_id: int, act: Act, sources: Sources, **columns: Any) -> None:
-    """Makes the annotation the gold, in place of the one that stands."""
+def make_current(connection: sa.Connection, annotation_id: int, act: Act, sources: Sources, **columns: Any) -> None:
+    """Makes the annotation the current gold, replacing any other."""
     snapshot = _snapshot(connection, annotation_id)
     replaced = withdraw(connection, snapshot["essay_id"])
     _insert(connection, {**snapshot, "act": act, "replaces_id": replaced, "standing": True, **columns}, sources)
@@ -50,29 +51,32 @@ def keep_in_history(connection: sa.Connection, annotation_id: int, act: Act, sou
 
 
 def set_aside(connection: sa.Connection, work: Row) -> None:
-    """Before a validation is written over: keeps it in the history, unless it is there already."""
+    """Saves a validation in the history before it is overwritten, unless it is there already."""
     kept = connection.scalars(sa.select(golds.c.marks).filter_by(annotation_id=work.id)).all()
     if _content(work.marks) not in map(_content, kept):
-        keep_in_history(connection, work.id, "set aside", life_of(connection, work.essay_id).opinions)
+        keep_in_history(connection, work.id, "set aside", essay_state(connection, work.essay_id).opinions)
 
 
 def withdraw(connection: sa.Connection, essay_id: int) -> int | None:
-    """The id of the gold that stood."""
+    """Withdraws the current gold and returns its id, or None if there was none."""
     ending = sa.update(golds).where(golds.c.essay_id == essay_id, golds.c.standing).values(standing=None)
     return connection.scalar(ending.returning(golds.c.id))
 
 
 def validate(connection: sa.Connection, essay_id: int, annotation_id: int) -> None:
-    """Makes the finished annotation the gold, from the opinions as they are now."""
-    life = life_of(connection, essay_id)
+    """Makes the finished annotation the gold, and records the current opinions as its sources."""
+    life = essay_state(connection, essay_id)
     gold = life.gold
     is_so = gold and gold.annotation_id == annotation_id and not gold.is_outdated
     if not (gold and is_so and sources_of(connection, gold.id) == life.opinions):
-        make_standing(connection, annotation_id, "validated", life.opinions)
+        make_current(connection, annotation_id, "validated", life.opinions)
 
 
 def follow_edits(connection: sa.Connection, essay_id: int, annotation_id: int, *, finished: bool) -> None:
-    """After a validator's annotation changed. If it is the gold, reopening withdraws that, and editing corrects it."""
+    """Call this after a validator's work changed.
+
+    If it is the gold, reopening withdraws that and editing corrects it.
+    """
     gold = gold_of(connection, essay_id)
     if gold is None or gold.annotation_id != annotation_id:
         return
@@ -83,15 +87,15 @@ def follow_edits(connection: sa.Connection, essay_id: int, annotation_id: int, *
     elif _content(snapshot["marks"]) == _content(row.marks):
         return
     elif row.act == "corrected" and (now() - row.decided_at).total_seconds() < PAUSE_SECONDS:
-        # One sitting is one entry of the history, and not each key press.
+        # Merge the edits of one sitting into one entry of the history.
         connection.execute(sa.update(golds).filter_by(id=gold.id), snapshot)
     else:
         sources = sources_of(connection, gold.id)
-        make_standing(connection, annotation_id, "corrected", sources, came_outdated=row.came_outdated)
+        make_current(connection, annotation_id, "corrected", sources, came_outdated=row.came_outdated)
 
 
 def follow_opinion(connection: sa.Connection, annotation_id: int) -> None:
-    """After an annotator's work changed. A gold made from it stays current if it says what it said then.
+    """Call this after an annotator's work changed. A gold made from it stays current if the content is still the same.
 
     Only boundaries, levels, labels and exclusions count, so adding a boundary and removing it again outdates nothing.
     """
@@ -117,7 +121,7 @@ def follow_opinion(connection: sa.Connection, annotation_id: int) -> None:
 
 
 def _marks_at(connection: sa.Connection, annotation_id: int, revision: int) -> Marks:
-    """Replays the log. A refused edit is there under a kind of its own, and made no revision."""
+    """The marks at this revision, from replaying the log. Refused edits are logged under another kind, and skipped."""
     marks = marks_from_json({})
     log = sa.select(*edits.c["kind", "offset", "value"]).filter_by(annotation_id=annotation_id)
     for kind, offset, value in connection.execute(

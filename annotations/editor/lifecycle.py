@@ -1,10 +1,10 @@
-"""The life of an essay. Whatever needs to know an essay's state asks here, and works out none of it for itself.
+"""An essay's stage, and who may see what of it. All other code asks this module instead of deriving them.
 
     not started -> annotating -> annotated -> to validate -> gold -> outdated
                        ^_____________ sent back _____________|
 
-The conditions are SQL about the row of `essays` in the query that uses them, so that a list of thousands of essays
-and the editor of one get the same answer. `gold.py` holds the acts that change the gold.
+The conditions are SQL on the row of `essays` in the query that uses them, so that a list of thousands of essays
+and the editor of one get the same answer. `gold.py` has the functions that change the gold.
 """
 
 import hashlib
@@ -33,7 +33,7 @@ from segformer.corpus.counting import counted
 from segformer.corpus.values.annotation import Role
 
 Stage = Literal["not_started", "annotating", "annotated", "to_validate", "gold", "outdated"]
-"""An "annotated" essay has too few opinions, and nobody is left on it to give one."""
+"""An "annotated" essay has too few opinions for gold, and no annotator is still working on it."""
 Condition = sa.ColumnElement[bool]
 
 # Gold
@@ -45,7 +45,7 @@ GOLD_IS_OUTDATED = golds.c.came_outdated | sa.exists().where(
     gold_sources.c.annotation_id == _source.c.id,
     gold_sources.c.revision != _source.c.revision,
 ).correlate(golds)
-"""About a row of `golds`: an opinion behind it has other boundaries, levels or labels now. See `follow_opinion`."""
+"""A condition on `golds`: an annotation that the gold was made from has changed since. See `follow_opinion`."""
 HAS_GOLD = sa.exists().where(*_GOLD).correlate(essays)
 HAS_OUTDATED_GOLD = sa.exists().where(*_GOLD, GOLD_IS_OUTDATED).correlate(essays)
 IS_SETTLED = sa.exists().where(*_GOLD, ~GOLD_IS_OUTDATED).correlate(essays)
@@ -56,7 +56,7 @@ _WORK = annotations.c.essay_id == essays.c.id
 _TASK = assignments.c.essay_id == essays.c.id
 IS_FINISHED_ANNOTATION = annotations.c.finished & (annotations.c.role == "annotator")
 IS_OPINION = IS_FINISHED_ANNOTATION & ~annotations.c.is_copy
-"""About a row of `annotations`. What began as a copy of somebody else's work is no opinion of its own."""
+"""A condition on `annotations`: a finished annotation that did not start as a copy of somebody else's work."""
 IS_BEGUN = sa.exists().where(_WORK, annotations.c.revision > 0).correlate(essays)
 HAS_ANNOTATION = sa.exists().where(_WORK, IS_FINISHED_ANNOTATION).correlate(essays)
 
@@ -79,9 +79,9 @@ IS_HELD = (
     .where(memberships.c.role == assignments.c.role, _holder.c.id == memberships.c.person_id, ~_holder.c.is_disabled)
     .correlate(essays, assignments)
 ) & ((assignments.c.role == "annotator") | ~_HAS_ANNOTATED)
-"""About a row of `assignments` too: its person can still work on it."""
+"""A condition on `assignments` and `essays`: the assignee is active, has the role, and may work on the essay."""
 IS_DONE = sa.case((assignments.c.role == "validator", IS_SETTLED), else_=has_finished())
-"""About a row of `assignments` too. A validation is done while the essay's gold holds, whoever made it."""
+"""A condition on `assignments` and `essays`. A validation is done while there is current gold, whoever made it."""
 HAS_VALIDATOR = sa.exists().where(_TASK, assignments.c.role == "validator", IS_HELD).correlate(essays)
 _IS_AWAITED = (assignments.c.role == "annotator") & ~has_finished() & IS_HELD
 _AWAITS_ANNOTATOR = sa.exists().where(_TASK, _IS_AWAITED).correlate(essays)
@@ -92,7 +92,7 @@ _OPINIONS = sa.select(sa.func.count()).where(_WORK, IS_OPINION).correlate(essays
 _ASKED = sa.select(projects.c.annotators_per_essay).where(projects.c.id == essays.c.project_id).correlate(essays)
 _SOURCES = sa.select(sa.func.count()).where(*_GOLD, gold_sources.c.gold_id == golds.c.id).correlate(essays)
 _asked, _sources = _ASKED.scalar_subquery(), _SOURCES.scalar_subquery()
-# Gold that stands on fewer opinions was a leader's choice or came in a file, and can be made again from as many.
+# If a leader or an import already made gold from fewer opinions, that many are enough to make it again.
 _NEEDED = sa.case((~_IN_CAMPAIGN, 0), (HAS_GOLD & (_sources < _asked), _sources), else_=_asked)
 IS_READY = (HAS_ANNOTATION | HAS_GOLD) & (_OPINIONS >= _NEEDED) & ~_AWAITS_ANNOTATOR
 
@@ -106,9 +106,9 @@ STAGE = sa.case(
 
 
 def is_stalled(leader: Person) -> Condition:
-    """The essay is in a campaign and lacks gold, and neither the team nor this leader can work on it next.
+    """The condition that an essay in a campaign lacks gold, and neither the team nor this leader can work on it next.
 
-    It waits for the leader to give it an annotator or a validator.
+    It waits for the leader to assign an annotator or a validator.
     """
     other = essays.alias("other")
     has_assignments = essays.c.project_id.in_(
@@ -121,7 +121,7 @@ def is_stalled(leader: Person) -> Condition:
 # Blindness
 
 IS_BLIND = sa.exists().where(_TASK, assignments.c.blind).correlate(essays) & ~HAS_GOLD
-"""Somebody has it blind, and it has no gold yet."""
+"""The condition that an essay is assigned blind to somebody, and has no gold yet."""
 SEEN = sa.union(
     sa.select(sightings.c.essay_id, sightings.c.person_id),
     sa.select(annotations.c.essay_id, annotations.c.person_id).join(showings),
@@ -135,29 +135,32 @@ _was_assigned_blind = sa.exists().where(
 SAW_METHOD_FIRST = (
     sa.exists()
     .where(sightings.c.essay_id == annotations.c.essay_id, sightings.c.person_id == annotations.c.person_id)
-    # Where the time is unknown: somebody who was assigned the essay blind was shown nothing until it had gold.
+    # If the time is unknown: somebody who was assigned the essay blind saw nothing until it had gold.
     .where(sa.func.coalesce(sightings.c.seen_at <= annotations.c.changed_at, ~_was_assigned_blind.correlate(sightings)))
     .correlate(annotations)
 )
-"""About a row of `annotations`: before their last edit, its author saw a method's boundaries, as in judging."""
+"""A condition on `annotations`: before their last edit, the author saw a method's boundaries, as in judging."""
 
 
 def blind_for(person: Person) -> Condition:
-    """The editor, Compare and judging show this person no method's boundaries.
+    """The condition that the editor, Compare and judging hide methods' boundaries for an essay from this person.
 
-    That goes for whoever is not on a blind essay too, who may yet have to annotate or validate it.
+    It also holds for people who are not assigned to a blind essay, since they may be asked to work on it later.
     """
     own = sa.select(assignments.c.blind).where(_TASK, assignments.c.person_id == person.id).correlate(essays)
     return IS_BLIND & sa.func.coalesce(own.scalar_subquery(), ~_has_seen(person))
 
 
 def works_blind(person: Person) -> Condition:
-    """They annotate or validate it, and so get no method's boundaries from an export or the API either."""
+    """The condition that the person annotates or validates a blind essay.
+
+    Exports and the API hide its proposals too.
+    """
     return blind_for(person) & (involved(person, "annotator") | involved(person, "validator"))
 
 
 def note_sighting(connection: sa.Connection, essay_id: int, person_id: int) -> None:
-    """For what is shown outside the person's own annotation. The caller holds the essay's lock."""
+    """Records that the person saw a method's boundaries outside the editor. The caller holds the essay's lock."""
     row = {"essay_id": essay_id, "person_id": person_id}
     if not connection.execute(sa.select(sightings).filter_by(**row)).first():
         connection.execute(sa.insert(sightings), row)
@@ -171,19 +174,19 @@ def _has_seen(person: Person) -> Condition:
     return outside.correlate(essays) | inside.correlate(essays)
 
 
-# What opens
+# Which annotation opens
 
 
 def oversees(person: Person, is_leader: bool) -> Condition:
-    """Whether others' work stands in for the person's own. It never does where their own opinion is asked for."""
+    """The condition that the person may see others' work on an essay: they lead, and are not assigned to annotate it."""
     return ~assigned(person, assignments.c.role == "annotator") if is_leader else sa.false()
 
 
 def opening_work(person: Person, is_leader: bool, role: Role | None = None) -> sa.ScalarSelect[int]:
-    """The id of the annotation that the essay opens as, and is listed as. Null for the proposal.
+    """The id of the annotation that the editor and the library show this person. Null if they get the proposal.
 
-    That is the person's own, else the gold, else the latest finished annotation, as far as they may see those.
-    A gold of theirs that was replaced is history, and does not count as their own.
+    That is the person's own, else the gold, else the latest finished annotation, as far as they may see those. A gold
+    of theirs that was replaced does not count as their own.
     """
     work = annotations.alias("opening")
     is_gold = sa.exists().where(golds.c.annotation_id == work.c.id, golds.c.standing).correlate(work)
@@ -214,29 +217,29 @@ class Gold:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Life:
-    """Where one essay stands."""
+class EssayState:
+    """The state of one essay's annotation and validation."""
 
     gold: Gold | None
     had_gold: bool
-    """It has a history of golds, whether one stands or not."""
+    """Whether it has a history of golds, with or without a current one."""
     opinions: tuple[tuple[int, int], ...]
-    """The id and the revision of each."""
+    """The id and the revision of each finished annotation."""
     needed: int
     """How many opinions its gold needs."""
     awaited: tuple[str, ...]
-    """The annotators who have it, and have not finished."""
+    """The names of the assigned annotators who have not finished."""
 
     @property
     def shortage(self) -> str | None:
-        """Why there can be no gold yet, unless a leader chooses so."""
+        """A message if there are too few opinions for gold. A leader can override it."""
         if len(self.opinions) >= self.needed:
             return None
         return f"Gold needs {counted(self.needed, 'finished opinion')}, and this essay has {len(self.opinions)}."
 
     @property
     def basis(self) -> str:
-        """Names the opinions as they are now, so that a decision can say which it was made from."""
+        """A hash of the current opinions, so that a request can say which ones the validator saw."""
         return hashlib.sha256(repr(self.opinions).encode()).hexdigest()[:16]
 
 
@@ -256,10 +259,10 @@ def gold_of(connection: sa.Connection, essay_id: int) -> Gold | None:
     return row and Gold(row[0], row[1], Person(row[2], row[3]), bool(row[4]))
 
 
-def life_of(connection: sa.Connection, essay_id: int) -> Life:
+def essay_state(connection: sa.Connection, essay_id: int) -> EssayState:
     this = {"essay_id": essay_id}
     needed, had_gold = connection.execute(_FACTS_OF, this).one()
-    return Life(
+    return EssayState(
         had_gold=bool(had_gold),
         gold=gold_of(connection, essay_id),
         opinions=tuple(sorted(row[:] for row in connection.execute(_OPINIONS_OF, this))),
@@ -269,17 +272,17 @@ def life_of(connection: sa.Connection, essay_id: int) -> Life:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Standing:
-    """Where one person stands on one essay."""
+class Involvement:
+    """One person's relation to one essay."""
 
     blind: bool
-    """In the editor, blind work stays so when the gold comes, since it may yet be sent back."""
+    """Blind work stays blind in the editor after the essay has gold, since it may still be sent back."""
     annotates: bool
     validates: bool
     opening_id: int | None
 
     def bar(self, role: Role) -> str | None:
-        """Why they cannot work on it in this role."""
+        """Why the person cannot work on the essay in this role, or None if they can."""
         if role == "validator" and self.annotates:
             return "You annotate this essay, and nobody validates their own work."
         if role == "annotator" and self.validates and not self.annotates:
@@ -287,16 +290,16 @@ class Standing:
         return None
 
 
-def standing_of(
+def involvement_of(
     connection: sa.Connection, person: Person, essay_id: int, role: Role | None = None, *, is_leader: bool = False
-) -> Standing:
-    row = connection.execute(_standing(person.id, is_leader, role), {"essay_id": essay_id}).one()
-    return Standing(blind=bool(row[0]), annotates=bool(row[1]), validates=bool(row[2]), opening_id=row[3])
+) -> Involvement:
+    row = connection.execute(_involvement_query(person.id, is_leader, role), {"essay_id": essay_id}).one()
+    return Involvement(blind=bool(row[0]), annotates=bool(row[1]), validates=bool(row[2]), opening_id=row[3])
 
 
 @lru_cache(maxsize=512)
-def _standing(person_id: int, is_leader: bool, role: Role | None) -> Query:
-    """Every save asks, and building the statement takes many times as long as running it."""
+def _involvement_query(person_id: int, is_leader: bool, role: Role | None) -> Query:
+    """Cached, because every save runs it, and building the statement takes many times as long as running it."""
     person = Person(person_id, "")
     blind = blind_for(person) | assigned(person, assignments.c.blind)
     facts = blind, involved(person, "annotator"), involved(person, "validator")

@@ -1,4 +1,4 @@
-"""Which sentences are headings, and which are not the essay: what was imported, and what people changed since."""
+"""Which sentences are headings and which are excluded: as imported, and with people's changes since."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Container, Iterable, Mapping, Sequence
@@ -12,7 +12,7 @@ NO_HEADING = 0
 """The `heading_level` of ordinary text."""
 SNIPPET_LENGTH = 200
 LineChanges = Mapping[tuple[int, str], Any]
-"""An offset and a kind, to its value."""
+"""Maps an offset and a kind of edit to its value."""
 
 
 def line_changes_from_json(stored: Iterable[Sequence[Any]] | None) -> dict[tuple[int, str], Any]:
@@ -28,8 +28,8 @@ def excluded_among(
 ) -> list[int]:
     """Which of the sorted `starts` are excluded.
 
-    A part that was split off a sentence is excluded with that sentence, until somebody says otherwise. A sentence
-    that is `joined` to the one before always is.
+    A part that was split off a sentence is excluded with that sentence, unless it has a change of its own. A sentence
+    that is `joined` to the previous one always follows that one.
     """
     as_imported = dict.fromkeys(imported.offsets, False) | {imported.offsets[each]: True for each in imported.excluded}
     found, is_excluded = [], False
@@ -42,7 +42,7 @@ def excluded_among(
 
 
 def with_splits_settled(imported: Essay, today: Essay, changes: LineChanges) -> dict[tuple[int, str], Any]:
-    """Says of each sentence that was split off whether it is excluded, so that it stops following the one before."""
+    """The changes, plus an explicit exclusion value for each split-off sentence, so it no longer follows the previous."""
     excluded = {today.offsets[number] for number in today.excluded}
     split_off = set(today.offsets).difference(imported.offsets)
     return {(start, "excluded"): start in excluded for start in split_off} | dict(changes)
@@ -51,14 +51,14 @@ def with_splits_settled(imported: Essay, today: Essay, changes: LineChanges) -> 
 def snippet_of(essay: Essay) -> str:
     """The essay's opening, without headings and excluded lines unless it has nothing else."""
     running = [span for number, span in enumerate(essay.spans) if number not in essay.asides] or essay.spans
-    # Each with the space before it, since Chinese has none between sentences.
+    # Take each sentence with the space before it, if any: Chinese has none between sentences.
     pieces = (essay.text[start - essay.text[start - 1 : start].isspace() : end] for start, end in running)
     opening = " ".join("".join(islice(pieces, SNIPPET_LENGTH))[: 4 * SNIPPET_LENGTH].split())
     return opening if len(opening) <= SNIPPET_LENGTH else opening[: SNIPPET_LENGTH - 1].rstrip() + "…"
 
 
 def gained_from(copy: Essay, today: Essay) -> dict[tuple[int, str], Any]:
-    """The exclusions and the levels of headings that another copy of the same text has, and this one lacks."""
+    """The exclusions and heading levels that another copy of the same text has, and this one lacks."""
     gained: dict[tuple[int, str], Any] = {}
     excluded, was_excluded = set(copy.excluded), set(today.excluded)
     for number, (start, end) in enumerate(today.spans if excluded or copy.heading_levels else ()):

@@ -1,4 +1,4 @@
-"""What a person's edits add up to, and the segmentation that this makes of a proposal."""
+"""Marks, which are the net result of a person's edits, and the segmentation that they make from a proposal."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ Value = bool | int | str | None
 Mark = tuple[str, int, Value]
 """A kind, an offset and a value."""
 Marks = Mapping[str, Mapping[int, Any]]
-"""Kind, then offset, to the value of the latest edit there."""
+"""`marks[kind][offset]` is the value of the latest edit of that kind at that offset."""
 
 State = Literal["not_looked_at", "in_progress", "accepted", "corrected", "one_topic"]
 STATE_NAMES: Mapping[State, str] = {
@@ -43,21 +43,27 @@ VALUE_TYPES: Mapping[str, type] = {
     "proposal": int,
     "finished": bool,
 }
-"""`undecided` says that the editor set the `boundary` mark there, and not the person. It holds an imported boundary for
-the sake of its label when the proposal changes, and it hides a proposed one beside excluded sentences."""
+"""The type of each kind's value.
+
+`undecided` means that the editor set the `boundary` mark there, not the person. The editor does that to keep an
+imported boundary and its label when the proposal changes, and to hide a proposed boundary next to excluded sentences.
+"""
 BY_HAND = 0
 """The value of `taken_from` for a boundary that came from no proposal. Otherwise it is the proposal's id."""
 SUBLABEL_KINDS = {2: "label_2", 3: "label_3"}
-"""By the level of a unit that starts with a coarser one. `label` is the coarsest one's, whatever its level."""
+"""The kinds for the labels of sub-topics that start together with their topic, by level.
+
+`label` is always the label of the coarsest unit that starts there, whatever its level.
+"""
 LABEL_KINDS = ("label", *SUBLABEL_KINDS.values())
 WRITTEN_KINDS = (*LABEL_KINDS, "note")
 ESSAY_KINDS = ("sentence", *LINE_KINDS)
-"""They change the essay's sentences, and not its segments. See `own_essay.py`."""
+"""The kinds that change the essay's sentences, not its segments. See `own_essay.py`."""
 
 
 @dataclass(frozen=True)
 class Edit:
-    """Sets the mark of this kind at this offset to `value`; None unsets it. `client` and `seq` name the edit."""
+    """Sets the mark of this kind at this offset to `value`; None unsets it. `client` and `seq` identify the edit."""
 
     client: str
     seq: int
@@ -67,12 +73,12 @@ class Edit:
 
 
 def marks_from_json(stored: Mapping[str, Mapping[str, Any]]) -> dict[str, dict[int, Any]]:
-    """Every kind is present, so that `marks[kind]` never fails."""
+    """Reads stored marks. Every kind is present in the result, so that `marks[kind]` never fails."""
     return {kind: {int(offset): value for offset, value in stored.get(kind, {}).items()} for kind in VALUE_TYPES}
 
 
 def boundary_offsets(marks: Marks, proposed: Iterable[int]) -> set[int]:
-    """The proposed ones, plus those set, minus those ruled out or inside sentences that the person has joined."""
+    """The proposed boundaries, plus those that the person added, minus those removed or inside joined sentences."""
     own, starts = marks["boundary"], marks["sentence"]
     untouched = {offset for offset in proposed if offset not in own and starts.get(offset, True)}
     return untouched.union(compress(own, own.values()))
@@ -85,24 +91,24 @@ def joins_in(marks: Marks) -> set[int]:
 
 
 def level_at(offset: int, marks: Marks, proposed: int) -> int:
-    """A boundary has the proposal's level only until it is the person's. From then on no proposal changes it."""
+    """A boundary's level: the proposal's until the person accepts or sets the boundary, and their own from then on."""
     return int(marks["level"].get(offset, 1)) if offset in marks["boundary"] else proposed
 
 
 def texts_of(segment: Segment) -> dict[str, str]:
-    """What is written at a segment's start, by the kind of mark that holds it."""
+    """A segment's heading, labels and note, by their kind of mark."""
     finer = {SUBLABEL_KINDS[level]: segment.label_at(level) for level in LEVELS[segment.level :]}
     texts = {"heading": segment.heading, "label": segment.label, **finer, "note": segment.note}
     return {kind: text for kind, text in texts.items() if text}
 
 
-def handed_on(segment: Segment, method: str) -> Segment:
-    """What an annotation inherits of a proposal's segment. A model's topic guesses never become a person's labels."""
+def inherited_part(segment: Segment, method: str) -> Segment:
+    """What an annotation inherits from a proposal's segment. A model's topic guesses never become a person's labels."""
     return segment if method == IMPORTED else Segment(segment.start, segment.heading, level=segment.level)
 
 
 def segmentation_of(offsets: Sequence[int], marks: Marks, proposal: Proposal | None) -> Segmentation:
-    """`offsets` are the essay's sentence starts."""
+    """The segmentation that the marks make from the proposal. `offsets` are the essay's sentence starts."""
     inherited = _inherited(offsets, proposal)
     starts = boundary_offsets(marks, inherited) | {offsets[0]}
 
@@ -123,7 +129,7 @@ def segmentation_of(offsets: Sequence[int], marks: Marks, proposal: Proposal | N
 
 
 def moves_of(offsets: Sequence[int], marks: Marks, segmentation: Segmentation) -> tuple[tuple[int, int], ...]:
-    """For each moved boundary that still stands, the sentence where it was proposed and the one where it is."""
+    """For each moved boundary that still exists, the sentence where it was proposed and the one where it is now."""
     if not marks["moved_from"]:
         return ()
     numbers = {offset: number for number, offset in enumerate(offsets)}
@@ -134,7 +140,10 @@ def moves_of(offsets: Sequence[int], marks: Marks, segmentation: Segmentation) -
 def sources_of(
     offsets: Sequence[int], marks: Marks, segmentation: Segmentation, indexes: Mapping[int, int]
 ) -> tuple[tuple[int, int | None], ...]:
-    """For `Annotation.sources`. `indexes` gives each proposal's place in the record by its id."""
+    """Which proposal each boundary came from, for `Annotation.sources`.
+
+    `indexes` maps its id to its place in the record.
+    """
     taken = marks["taken_from"]
     return tuple(
         (start, None if offsets[start] in marks["moved_from"] else indexes.get(taken[offsets[start]]))
@@ -154,7 +163,7 @@ def undecided_of(offsets: Sequence[int], marks: Marks, segmentation: Segmentatio
 def marks_for(
     offsets: Sequence[int], annotation: Annotation, proposal: Proposal | None, proposal_ids: Sequence[int]
 ) -> list[Mark]:
-    """The marks from which the functions above give this annotation back."""
+    """The marks that represent this annotation: the inverse of `segmentation_of` and the other functions above."""
     inherited = _inherited(offsets, proposal)
     own = {offsets[segment.start]: segment for segment in annotation.segmentation.segments}
     as_proposed = (offset for offset in own.keys() & inherited.keys() if own[offset].level == inherited[offset].level)
@@ -178,11 +187,14 @@ def marks_for(
 def _inherited(offsets: Sequence[int], proposal: Proposal | None) -> dict[int, Segment]:
     if proposal is None:
         return {}
-    return {offsets[each.start]: handed_on(each, proposal.method) for each in proposal.segmentation.segments}
+    return {offsets[each.start]: inherited_part(each, proposal.method) for each in proposal.segmentation.segments}
 
 
 def segment_as_json(offset: int, segment: Segment) -> list[Any]:
-    """For a proposal's row. A flat one has no levels in it, so that its fingerprint is the same as ever."""
+    """A segment as it is stored in a proposal.
+
+    Level 1 is omitted, so that flat proposals keep their old fingerprints.
+    """
     levels = [segment.level, list(segment.sublabels)] if segment.level > 1 or segment.sublabels else []
     return [offset, segment.heading, segment.label, segment.note, *levels]
 

@@ -1,7 +1,7 @@
-"""An essay as one person has it: with their own exclusions, headings and joins on top of what everybody shares.
+"""An essay as one person sees it: with their own exclusions, headings and joins on top of what everybody shares.
 
 Those changes are marks of the person's annotation, so colleagues do not see them. Splits are shared at once, because
-every annotation of an essay is counted in the same sentences. `draft.py` says when other changes become shared.
+all annotations of an essay must use the same sentence numbers. `draft.py` decides when other changes become shared.
 """
 
 from collections import defaultdict
@@ -40,10 +40,10 @@ class SharedEssay(NamedTuple):
         return with_changes(self.imported, {**self.splits, **splits, **joins}, lines)
 
     def annotated_by(self, work: Sequence[Row]) -> Essay:
-        """The essay for exports, scores and training: in the shared sentences, with what anybody has excluded.
+        """The essay for exports, scores and training: with the shared sentences, and with what anybody has excluded.
 
-        With a gold, it has the exclusions and headings that the validator sees. `work` is rows of `annotations`, each
-        with whether it is the `standing` gold.
+        If there is gold, it has the exclusions and headings that the validator sees. `work` is rows of `annotations`,
+        each with a column `standing` that is true for the current gold.
         """
         gold = next((marks_from_json(each.marks) for each in work if each.standing), None)
         counted = (each for each in work if not gold or (each.role == "annotator" and not each.is_copy))
@@ -58,7 +58,10 @@ class SharedEssay(NamedTuple):
         return excluded_among(starts, self.imported, {**self.lines, **lines_in(marks)}, joins_in(marks))
 
     def pooled_lines(self, work: Sequence[Marks]) -> dict[tuple[int, str], Any]:
-        """A sentence is excluded if any of these annotations excludes it. Anybody's change of a heading counts."""
+        """Merges these annotations' line changes.
+
+        A sentence is excluded if any excludes it. Any heading change counts.
+        """
         if not any(marks[kind] for marks in work for kind in LINE_KINDS):
             return {}
         starts = sorted(changed_starts(self.imported.offsets, self.splits))
@@ -78,13 +81,13 @@ def lines_in(marks: Marks) -> dict[tuple[int, str], Any]:
 
 
 def annotators_marks(connection: sa.Connection, essay_id: int) -> list[Marks]:
-    """Of unfinished work too, so that a name stays excluded while its annotator has reopened the essay."""
+    """The annotators' marks, unfinished ones too, so that an excluded name stays excluded while the essay is reopened."""
     query = sa.select(annotations.c.marks).filter_by(essay_id=essay_id, role="annotator", is_copy=False)
     return [marks_from_json(each) for each in connection.scalars(query)]
 
 
 def annotated_essays(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> dict[int, Essay]:
-    """By id, `SharedEssay.annotated_by` for the essays that meet these conditions."""
+    """`SharedEssay.annotated_by` for each essay that meets these conditions, by its id."""
     is_gold = (golds.c.annotation_id == annotations.c.id) & golds.c.standing
     wanted = sa.select(essays.c.id).join(texts).where(*conditions).correlate(None)
     begun = sa.select(annotations, golds.c.standing).outerjoin(golds, is_gold).where(annotations.c.revision > 0)
@@ -99,4 +102,4 @@ _excludes = sa.exists().where(
     annotations.c.essay_id == essays.c.id, annotations.c.marks["excluded"].as_string() != "{}"
 )
 MAY_HAVE_EXCLUSIONS = texts.c.excluded.is_not(None) | essays.c.line_changes.is_not(None) | _excludes.correlate(essays)
-"""About a row of `essays` and its row of `texts`."""
+"""A condition on `essays` joined with `texts`."""

@@ -1,4 +1,4 @@
-"""Proposals: stored once by character offset, never changed, and read onto today's sentences."""
+"""Proposals. They are stored by character offset, never change, and are mapped onto the current sentences when read."""
 
 import hashlib
 import json
@@ -7,7 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from segformer.annotations.editor.lifecycle import standing_of
+from segformer.annotations.editor.lifecycle import involvement_of
 from segformer.annotations.editor.marks import segment_as_json, segment_from_json
 from segformer.annotations.editor.sentences import essay_row, load_essay
 from segformer.annotations.editor.work import ensure_work, lock_essay, record_showing
@@ -36,8 +36,8 @@ def add_proposal(
 ) -> int:
     """Makes this the proposal that people start from, or with `personal` shows it to the actor alone.
 
-    Only a leader's can be other than personal. Work that rests on another proposal stays as it is. Pass the `essay`
-    that was segmented if somebody may have split or joined its sentences since.
+    It is always personal unless the actor is a leader. Work that is based on another proposal is not changed. Pass the
+    `essay` that was segmented if somebody may have split or joined its sentences since.
     """
     with database.writing(one_essay=True) as connection:
         lock_essay(connection, essay_id)
@@ -45,10 +45,10 @@ def add_proposal(
         personal = personal or not leads(connection, actor, project_id)
         if personal:
             require(connection, actor, "assignee", essay_id=essay_id, role=role)
-            standing = standing_of(connection, actor, essay_id)
-            if bar := standing.bar(role):
+            involvement = involvement_of(connection, actor, essay_id)
+            if bar := involvement.bar(role):
                 raise ForbiddenError(bar)
-            if standing.blind:
+            if involvement.blind:
                 raise ForbiddenError("You work on this essay blind, so the model makes no proposal for it.")
         offsets = (essay or load_essay(connection, essay_id)).offsets
         if proposal.segmentation.sentence_count != len(offsets):
@@ -63,7 +63,7 @@ def add_proposal(
 
 @needs("leader")
 def essays_lacking_proposal(database: Database, actor: Person, project_id: int) -> tuple[int, ...]:
-    """None does in a project that starts empty."""
+    """The ids of the essays without a proposal. Empty if the project's essays start without one on purpose."""
     query = sa.select(essays.c.id).filter_by(project_id=project_id, proposal_id=None).order_by(essays.c.id)
     with database.reading() as connection:
         return () if starts_empty(connection, project_id) else tuple(connection.scalars(query))
@@ -71,7 +71,7 @@ def essays_lacking_proposal(database: Database, actor: Person, project_id: int) 
 
 @needs("leader")
 def withdraw_proposal(database: Database, actor: Person, essay_id: int) -> None:
-    """Whoever has yet to open the essay starts empty. The proposal stays in its record, and work stays as it is."""
+    """Makes the essay start empty for those who have not opened it. The proposal and existing work are kept."""
     with database.writing(one_essay=True) as connection:
         lock_essay(connection, essay_id)
         make_default(connection, essay_id, None)
@@ -106,7 +106,7 @@ def proposal_values(proposal: Proposal, offsets: Sequence[int]) -> dict[str, Any
 
 
 def revised_values(row: Row, **changes: Any) -> dict[str, Any]:
-    """The row for a copy of a stored proposal, with the same boundaries."""
+    """The row for a copy of a stored proposal with these changes, which must not affect its boundaries."""
     values = {name: value for name, value in row._asdict().items() if name not in ("id", "essay_id", "created_at")}
     return {**values, **changes, "fingerprint": _fingerprint(values | changes)}
 
@@ -119,7 +119,7 @@ def _fingerprint(values: Mapping[str, Any]) -> str:
 
 
 def store_proposal(connection: sa.Connection, essay_id: int, values: dict[str, Any]) -> tuple[int, bool]:
-    """The id of the proposal with these values, and whether it is new."""
+    """Stores the proposal unless an identical one exists. Returns its id, and whether it is new."""
     if known := connection.scalar(
         sa.select(proposals.c.id).filter_by(essay_id=essay_id, fingerprint=values["fingerprint"])
     ):
@@ -139,7 +139,10 @@ def load_proposal(connection: sa.Connection, proposal_id: int | None, essay: Ess
 
 
 def proposal_of(row: Row, essay: Essay) -> Proposal:
-    """A boundary inside sentences joined since is left out, and a gap made since has no probability."""
+    """Maps a stored proposal onto the essay.
+
+    Boundaries in joined sentences are dropped; new gaps have no probability.
+    """
     numbers = {offset: number for number, offset in enumerate(essay.offsets) if number}
     return Proposal(
         segmentation=proposed_segmentation(row.segments, essay.offsets),

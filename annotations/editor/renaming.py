@@ -1,4 +1,4 @@
-"""A label that was renamed stays renamed, whatever an editor that was open meanwhile sends."""
+"""Updating old label names in incoming edits. An editor that was open during a renaming still sends them."""
 
 import json
 from collections.abc import Mapping
@@ -14,8 +14,11 @@ from segformer.annotations.storage.tables import projects
 _RENAMED = sa.select(projects.c.renamed_labels).where(projects.c.id == sa.bindparam("project_id"))
 
 
-def under_todays_name(draft: Draft, edit: Edit) -> Edit:
-    """Undo may also bring an old name back by uncovering the label of imported boundaries. The edit is unchecked."""
+def with_current_label(draft: Draft, edit: Edit) -> Edit:
+    """The edit with its label's current name. The edit has not been validated yet.
+
+    Unsetting a label can uncover an imported label with an old name, so that case is renamed too.
+    """
     if edit.kind == "seen" and isinstance(edit.value, str):
         return replace(edit, value=renamed_in_seen(edit.value, _renames(draft)))
     if edit.kind not in LABEL_KINDS or type(edit.offset) is not int:
@@ -30,7 +33,7 @@ def under_todays_name(draft: Draft, edit: Edit) -> Edit:
 
 
 def renamed_in_seen(seen: str, renames: Mapping[str, str]) -> str:
-    """A validator's mark `seen` quotes the annotators' labels (see seen.js). A new name is no change of opinion."""
+    """Renames the labels quoted in a validator's `seen` mark (see seen.js), so they do not look like changed opinions."""
 
     def renamed(value: Any) -> Any:
         if isinstance(value, dict):
@@ -42,7 +45,7 @@ def renamed_in_seen(seen: str, renames: Mapping[str, str]) -> str:
     try:
         before = json.loads(seen)
         after = renamed(before)
-    except (ValueError, RecursionError):  # Edits come from a browser. The editor ignores such a mark.
+    except (ValueError, RecursionError):  # A browser can send anything. The editor ignores such a mark.
         return seen
     return seen if after == before else json.dumps(after, ensure_ascii=False, separators=(",", ":"))
 

@@ -1,4 +1,4 @@
-"""The path of an edit: it is checked, appended to the log, folded into the annotation, and answered."""
+"""Saving edits: each is validated, appended to the log, applied to the annotation, and acknowledged."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -9,9 +9,9 @@ import sqlalchemy as sa
 from segformer.annotations.editor.checks import RefusedError, check
 from segformer.annotations.editor.draft import Draft
 from segformer.annotations.editor.gold import follow_edits, follow_opinion, validate
-from segformer.annotations.editor.lifecycle import standing_of
+from segformer.annotations.editor.lifecycle import involvement_of
 from segformer.annotations.editor.marks import Edit, Marks, marks_from_json
-from segformer.annotations.editor.renaming import under_todays_name
+from segformer.annotations.editor.renaming import with_current_label
 from segformer.annotations.editor.sentences import essay_row
 from segformer.annotations.editor.work import (
     PAUSE_SECONDS,
@@ -31,12 +31,12 @@ from segformer.corpus.errors import InputError
 from segformer.corpus.values.annotation import Role
 
 _IMPLIED = "implied"
-"""The client under which the log keeps what an edit implied, so that the log alone always gives the marks."""
+"""The `client` of the edits that another edit implied. They are logged too, so that replaying gives the marks."""
 _REFUSED = "refused"
-"""The kind under which the log keeps a skipped edit's place and the reason."""
+"""The `kind` under which a refused edit's sequence number and reason are logged."""
 _log = tables.edits.c
 _OF_CLIENT = (_log.annotation_id == sa.bindparam("annotation_id"), _log.client == sa.bindparam("client"))
-_HELD = sa.select(_log.seq, _log.kind, _log.value).where(*_OF_CLIENT, _log.seq >= sa.bindparam("seq"))
+_LOGGED = sa.select(_log.seq, _log.kind, _log.value).where(*_OF_CLIENT, _log.seq >= sa.bindparam("seq"))
 _HIGHEST_SEQ = sa.select(sa.func.max(_log.seq)).where(*_OF_CLIENT)
 
 
@@ -45,7 +45,7 @@ class Saved:
     """The annotation after a batch. When `proposal_id` or `split_revision` has changed, open the essay again."""
 
     seq: int = 0
-    """The highest that is held for this client; 0 when there is none."""
+    """The highest sequence number that is stored for this client, or 0."""
     revision: int = 0
     split_revision: int
     marks: Marks
@@ -79,7 +79,7 @@ def save_edits(
         require_role(connection, actor, essay_id, role)
         essay = essay_row(connection, essay_id)
         work = ensure_work(connection, essay_id, actor.id, role)
-        fresh, refused_before = _unseen(connection, work, client, numbered)
+        fresh, refused_before = _new_edits(connection, work, client, numbered)
         worked = min(seconds_away(work), PAUSE_SECONDS) if work.active_at else 0
         draft = Draft(connection, work, essay)
         refused_now = apply_edits(draft, fresh, seconds=work.seconds + worked, active_at=now())
@@ -87,9 +87,12 @@ def save_edits(
 
 
 def apply_edits(draft: Draft, edits: Iterable[Edit], **columns: Any) -> list[str]:
-    """Gives the reasons for refusals. `columns` are stored with the annotation if it changed."""
+    """Applies the edits and returns the reasons for any refusals.
+
+    `columns` are stored too if the annotation changed.
+    """
     log: list[Edit] = []
-    for edit in (under_todays_name(draft, each) for each in edits):
+    for edit in (with_current_label(draft, each) for each in edits):
         try:
             check(draft, edit)
         except RefusedError as error:
@@ -98,7 +101,7 @@ def apply_edits(draft: Draft, edits: Iterable[Edit], **columns: Any) -> list[str
         implied = [Edit(_IMPLIED, seq, *mark) for seq, mark in enumerate(draft.implied_by(edit), draft.revision + 1)]
         for each in (*implied, edit):
             log.append(each)
-            draft.fold(each)
+            draft.apply(each)
     append_edits(draft.connection, draft.work.id, log)
     if draft.revision != draft.work.revision:
         draft.store(**columns)
@@ -112,14 +115,14 @@ def apply_edits(draft: Draft, edits: Iterable[Edit], **columns: Any) -> list[str
 
 
 def set_marks(draft: Draft, marks: Marks) -> None:
-    """Appends the edits that make the annotation have these marks, unchecked. The gold is the caller's business."""
+    """Appends the edits that give the annotation these marks, without validation. The caller must update the gold."""
     log = []
-    # Sentences stay as they are: those of a copy's original, or of an earlier gold, may be out of date.
+    # Skip sentence marks: those of a copy's original, or of an earlier gold, may be out of date.
     for kind in (each for each in marks if each != "sentence"):
         for offset in sorted({*marks[kind], *draft.marks[kind]}):
             if (value := marks[kind].get(offset)) != draft.marks[kind].get(offset):
                 log.append(Edit(_IMPLIED, draft.revision + 1, kind, offset, value))
-                draft.fold(log[-1])
+                draft.apply(log[-1])
     if log:
         append_edits(draft.connection, draft.work.id, log)
         draft.store()
@@ -127,14 +130,18 @@ def set_marks(draft: Draft, marks: Marks) -> None:
 
 
 def require_role(connection: sa.Connection, actor: Person, essay_id: int, role: Role) -> None:
-    if bar := standing_of(connection, actor, essay_id).bar(role):
+    if bar := involvement_of(connection, actor, essay_id).bar(role):
         raise ForbiddenError(bar)
 
 
-def _unseen(connection: sa.Connection, work: Row, client: str, batch: Sequence[Edit]) -> tuple[list[Edit], list[str]]:
-    """The edits that the log lacks, in order, and why others were refused, since that answer may have been lost."""
+def _new_edits(
+    connection: sa.Connection, work: Row, client: str, batch: Sequence[Edit]
+) -> tuple[list[Edit], list[str]]:
+    """The edits that are not in the log yet, and the earlier refusals of resent ones, whose response may have been
+    lost.
+    """
     fresh = {edit.seq: edit for edit in batch}
-    held = connection.execute(_HELD, {"annotation_id": work.id, "client": client, "seq": min(fresh)})
+    held = connection.execute(_LOGGED, {"annotation_id": work.id, "client": client, "seq": min(fresh)})
     refused = [row.value for row in held if fresh.pop(row.seq, None) and row.kind == _REFUSED]
     return [fresh[seq] for seq in sorted(fresh)], refused
 

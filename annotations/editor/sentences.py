@@ -1,4 +1,4 @@
-"""An essay's sentences today: the split it was imported with, and the changes that people made to it."""
+"""An essay's current sentences: those that it was imported with, plus people's splits and joins."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping
@@ -63,7 +63,11 @@ def can_split(essay: Essay, offset: int) -> bool:
 
 
 def with_changes(essay: Essay, changes: Mapping[int, bool], lines: LineChanges) -> Essay:
-    """A paragraph start lasts while its sentence starts; a heading, unless it is joined to ordinary text."""
+    """The essay with these splits, joins and line changes applied.
+
+    A paragraph start is kept while a sentence still starts there. A heading is kept unless it is joined to ordinary
+    text.
+    """
     if not changes and not lines:
         return essay
     starts = sorted(changed_starts(essay.offsets, changes))

@@ -7,8 +7,8 @@ import sqlalchemy as sa
 
 from segformer.annotations.editor.checks import MAX_TEXT_LENGTH
 from segformer.annotations.editor.draft import Draft
-from segformer.annotations.editor.gold import Act, make_standing, objection, set_aside, sources_of, validate
-from segformer.annotations.editor.lifecycle import gold_of, life_of, standing_of
+from segformer.annotations.editor.gold import Act, make_current, reason_to_keep_gold, set_aside, sources_of, validate
+from segformer.annotations.editor.lifecycle import essay_state, gold_of, involvement_of
 from segformer.annotations.editor.marks import Edit, marks_from_json, segmentation_of
 from segformer.annotations.editor.proposals import load_proposal
 from segformer.annotations.editor.saving import apply_edits, require_role, set_marks
@@ -59,16 +59,16 @@ def make_gold(
 ) -> None:
     """Finishes the actor's validation and makes it the gold.
 
-    `basis` and `replaces` name the opinions and the gold that the actor had before them: if either has changed, nothing
-    happens. With `from_fewer`, a leader accepts fewer opinions than the project asks for.
+    `basis` and `replaces` identify the opinions and the gold that the actor saw: if either has changed, this raises.
+    With `from_fewer`, a leader accepts fewer opinions than the project asks for.
     """
     with database.writing(one_essay=True) as connection:
         lock_essay(connection, essay_id)
         _require_validator(connection, actor, essay_id)
-        essay, life = essay_row(connection, essay_id), life_of(connection, essay_id)
+        essay, life = essay_row(connection, essay_id), essay_state(connection, essay_id)
         if basis != life.basis:
             raise ConflictError("The opinions have just changed. Look at them again before you finish.")
-        if reason := objection(life.gold, actor.id, replaces):
+        if reason := reason_to_keep_gold(life.gold, actor.id, replaces):
             raise ConflictError(reason)
         if life.shortage and not (from_fewer and leads(connection, actor, essay.project_id)):
             raise ConflictError(f"{life.shortage} Only a leader can make do with fewer.")
@@ -81,13 +81,16 @@ def make_gold(
 def send_back(
     database: Database, actor: Person, essay_id: int, annotator: str, note: str, *, withdraws: int | None = None
 ) -> None:
-    """Reopens the finished work of the annotator of this name, and withdraws the gold, which `withdraws` names."""
+    """Reopens this annotator's finished work and withdraws any gold.
+
+    `withdraws` is the id of the gold that the actor saw.
+    """
     with database.writing() as connection:
         _require_validator(connection, actor, essay_id)
         if not 0 < len(note.strip()) <= MAX_TEXT_LENGTH:
             raise InputError(f"Say in a note of up to {MAX_TEXT_LENGTH:,} characters what should be looked at again.")
         gold = gold_of(connection, essay_id)
-        if reason := objection(gold, actor.id, withdraws):
+        if reason := reason_to_keep_gold(gold, actor.id, withdraws):
             raise ConflictError(reason)
         person = find_person(connection, annotator)
         if person is None or not _reopen(connection, find_work(connection, essay_id, person.id, "annotator")):
@@ -102,12 +105,12 @@ def send_back(
         task = {"essay_id": essay_id, "person_id": person.id}
         returned = {"role": "annotator", "returned_note": note.strip()}
         if not connection.execute(sa.update(assignments).filter_by(**task).values(returned)).rowcount:
-            blind = standing_of(connection, Person(person.id, person.name), essay_id).blind
+            blind = involvement_of(connection, Person(person.id, person.name), essay_id).blind
             connection.execute(sa.insert(assignments), {**task, **returned, "blind": blind})
 
 
 def cancel_sending_back(connection: sa.Connection, essay_id: int, person_id: int) -> None:
-    """Finishes work that was sent back to somebody who is leaving. It keeps what they have changed since."""
+    """Marks sent-back work as finished again, when its annotator leaves. Their changes since are kept."""
     work = find_work(connection, essay_id, person_id, "annotator")
     if work is None:
         return
@@ -115,17 +118,17 @@ def cancel_sending_back(connection: sa.Connection, essay_id: int, person_id: int
     finishing = [edit for edit in log if edit.kind == "finished"]
     if not finishing or finishing[0].client != CLIENT:  # They had finished again, and then reopened it themselves.
         return
-    # Finishing would accept the boundaries of a proposal that they took since, and have not judged.
+    # Go back to the earlier proposal, or finishing would accept a newer one's boundaries that they have not checked.
     earlier = next((edit.value for edit in log if edit.kind == "proposal" and edit.id < finishing[0].id), None)
     marks = {"proposal": {} if earlier is None else {0: earlier}, "finished": {0: True}}
     set_marks(Draft(connection, work, essay_row(connection, essay_id)), marks)
-    # With today's date it would become the essay's latest finished annotation.
+    # Restore the old date. With today's, it would become the essay's latest finished annotation.
     update_work(connection, work.id, finished_at=finishing[1].made_at.isoformat(timespec="milliseconds"))
 
 
 @needs("leader")
 def gold_history(database: Database, actor: Person, essay_id: int) -> tuple[Decision, ...]:
-    """The newest first."""
+    """The history of the essay's gold, newest first."""
     restorer = people.alias()
     query = (
         sa.select(golds, annotations.c.first_proposal_id, people.c.name, restorer.c.name.label("restorer"))
@@ -171,7 +174,7 @@ def restore_gold(database: Database, actor: Person, essay_id: int, gold_id: int,
         if earlier.finished_at:
             update_work(connection, work.id, finished_at=earlier.finished_at)
         sources = sources_of(connection, gold_id)
-        make_standing(
+        make_current(
             connection, work.id, "restored", sources, restorer_id=actor.id, came_outdated=earlier.came_outdated
         )
 
@@ -182,7 +185,7 @@ def _require_validator(connection: sa.Connection, actor: Person, essay_id: int) 
 
 
 def _reopen(connection: sa.Connection, work: Row | None) -> bool:
-    """Takes the mark `finished` off by an edit like any other. False when the work was not finished."""
+    """Reopens finished work with an ordinary edit. Returns False if the work was not finished."""
     if work is None or not work.finished:
         return False
     edit = Edit(CLIENT, work.revision + 1, "finished", 0, None)

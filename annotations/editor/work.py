@@ -1,4 +1,4 @@
-"""The row that holds one person's work on one essay, and the log behind it."""
+"""The row of `annotations` that holds one person's work on one essay, and its log of edits."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,7 +13,7 @@ from segformer.annotations.editor.marks import (
     Marks,
     State,
     boundary_offsets,
-    handed_on,
+    inherited_part,
     level_at,
     marks_from_json,
     segment_from_json,
@@ -25,9 +25,9 @@ from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.segmentation import Segment
 
 PAUSE_SECONDS = 300
-"""The most that the time between two edits adds to a person's working time."""
+"""A pause between two edits adds at most this much to a person's working time."""
 
-# Every save runs these, and building a statement takes several times as long as running it.
+# Built once, because every save runs these, and building a statement takes several times as long as running it.
 _FIND = sa.select(annotations).filter_by(**{name: sa.bindparam(name) for name in ("essay_id", "person_id", "role")})
 _UPDATE = sa.update(annotations).where(annotations.c.id == sa.bindparam("annotation_id"))
 _APPEND = sa.insert(edits)
@@ -43,7 +43,7 @@ def work_row(connection: sa.Connection, annotation_id: int) -> Row:
 
 
 def ensure_work(connection: sa.Connection, essay_id: int, person_id: int, role: Role) -> Row:
-    """The caller holds the essay's lock."""
+    """The person's row for this essay and role, created if it is missing. The caller holds the essay's lock."""
     if work := find_work(connection, essay_id, person_id, role):
         return work
     values = {"essay_id": essay_id, "person_id": person_id, "role": role}
@@ -55,7 +55,7 @@ def update_work(connection: sa.Connection, annotation_id: int, **values: Any) ->
 
 
 def lock_essay(connection: sa.Connection, essay_id: int) -> None:
-    """Makes the writers of one essay take turns, which `Database.writing(one_essay=True)` leaves to them."""
+    """Locks the essay's row. A transaction from `Database.writing(one_essay=True)` must call this first."""
     if connection.dialect.name != "sqlite":
         connection.execute(sa.select(essays.c.id).where(essays.c.id == essay_id).with_for_update())
 
@@ -74,7 +74,7 @@ def record_showing(connection: sa.Connection, annotation_id: int, proposal_id: i
 
 
 def pin_proposal(connection: sa.Connection, annotation_id: int, default_id: int | None) -> None:
-    """Rests work that is not begun on the essay's proposal, or else on the first that the person was shown."""
+    """Bases unstarted work on the essay's proposal, or else on the first one that the person was shown."""
     personal = sa.select(showings.c.proposal_id).filter_by(annotation_id=annotation_id).order_by(showings.c.id)
     if proposal_id := default_id or connection.scalar(personal):
         record_showing(connection, annotation_id, proposal_id)
@@ -92,20 +92,20 @@ def labels_ever_set(connection: sa.Connection, annotation_id: int) -> set[str]:
 
 
 def proposed_segments(connection: sa.Connection, proposal_id: int) -> dict[int, Segment]:
-    """By offset, what an annotation inherits. Their `start` is the offset too."""
+    """What an annotation inherits from each of the proposal's segments, by offset. Their `start` is the offset too."""
     method, segments = connection.execute(_SEGMENTS, {"proposal_id": proposal_id}).one()
-    return {each[0]: handed_on(segment_from_json(each[0], each), method) for each in segments}
+    return {each[0]: inherited_part(segment_from_json(each[0], each), method) for each in segments}
 
 
 def proposed_levels(connection: sa.Connection, proposal_id: int | None) -> dict[int, int] | None:
-    """By offset."""
+    """The level of each of the proposal's segments, by offset."""
     if proposal_id is None:
         return None
     return {offset: segment.level for offset, segment in proposed_segments(connection, proposal_id).items()}
 
 
 def summary(starts: set[int], marks: Marks, proposed: Mapping[int, int] | None) -> dict[str, Any]:
-    """The columns from which lists and dashboards read begun work without its essay. `starts` are today's sentences."""
+    """The cached columns that let lists and dashboards skip loading the essay. `starts` are the current sentences."""
     offsets = sorted(starts)
     gaps = starts - {offsets[0]}
     offered = gaps.intersection(proposed or ())
@@ -146,7 +146,7 @@ def is_alone_with(connection: sa.Connection, essay_id: int, person_id: int) -> b
 
 
 def store_lines(connection: sa.Connection, essay_id: int, changes: LineChanges) -> None:
-    """Changes headings and exclusions for everybody. Open editors learn of it as they do of a changed split."""
+    """Changes headings and exclusions for everybody. It raises the split revision, so that open editors reload."""
     values = {"line_changes": line_changes_as_json(changes), "split_revision": essays.c.split_revision + 1}
     connection.execute(sa.update(essays).where(essays.c.id == essay_id).values(values))
     store_snippet(connection, essay_id, load_essay(connection, essay_id))
@@ -157,7 +157,7 @@ def store_snippet(connection: sa.Connection, essay_id: int, essay: Essay) -> Non
 
 
 def store_split(connection: sa.Connection, essay_id: int, changes: Mapping[int, bool], starts: set[int]) -> None:
-    """Stores a changed split, and numbers everybody's boundaries anew."""
+    """Stores changed sentences, and renumbers everybody's cached boundaries."""
     connection.execute(
         sa.update(essays)
         .where(essays.c.id == essay_id)

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
-from segformer.annotations.editor.gold import keep_in_history, make_standing, set_aside
-from segformer.annotations.editor.lifecycle import life_of
+from segformer.annotations.editor.gold import keep_in_history, make_current, set_aside
+from segformer.annotations.editor.lifecycle import essay_state
 from segformer.annotations.editor.lines import gained_from, line_changes_from_json, snippet_of, with_splits_settled
 from segformer.annotations.editor.marks import (
     Edit,
@@ -229,13 +229,13 @@ def _store_golds(connection: sa.Connection, essay_id: int, added: Sequence[tuple
     validations = [(id, each) for id, each in added if each.finished and each.role == "validator"]
     if not validations:
         return False
-    life, gold = life_of(connection, essay_id), gold_among(each for _, each in validations)
+    life, gold = essay_state(connection, essay_id), gold_among(each for _, each in validations)
     standing = next((each for id, each in validations if life.gold and life.gold.annotation_id == id), None)
     standing = standing if life.gold else gold
     for annotation_id, annotation in sorted(validations, key=lambda pair: pair[1] is standing):
         if annotation is standing:
             is_outdated = annotation.gold_state == "outdated"
-            make_standing(connection, annotation_id, "imported", life.opinions, came_outdated=is_outdated)
+            make_current(connection, annotation_id, "imported", life.opinions, came_outdated=is_outdated)
         else:
             keep_in_history(connection, annotation_id, "imported", life.opinions)
     return gold is not None and gold is not standing

@@ -1,1 +1,1 @@
-"""The server's side of the editor: what it is sent, and the model behind it."""
+"""The server's side of the editor: its JSON messages, and the model behind it."""

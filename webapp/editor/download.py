@@ -12,7 +12,7 @@ from segformer.corpus.writing.disclosure import Pseudonyms, without_notes
 
 
 def as_shown(record: Record, workspace: Workspace, person: str, pseudonyms: Pseudonyms) -> Record:
-    """With what this person's editor shows as the main segmentation, finished or not."""
+    """The record with what this person's editor shows as its main segmentation, finished or not."""
     lent = workspace.situation.lent
     if lent and lent.role == "validator":
         if gold := gold_among(record.annotations):
@@ -22,7 +22,7 @@ def as_shown(record: Record, workspace: Workspace, person: str, pseudonyms: Pseu
         gold = Annotation(
             annotator=author, role="validator", segmentation=without_notes(_in_sentences_of(record.essay, workspace))
         )
-        if workspace.situation.gold and workspace.situation.gold.is_outdated:  # Only an annotation can say so.
+        if workspace.situation.gold and workspace.situation.gold.is_outdated:  # Only an annotation can carry this flag.
             record = replace(record, annotations=(*record.annotations, replace(gold, gold_state="outdated")))
         return record.with_annotation_as_main(gold)
     whose = (pseudonyms[lent.author], lent.role) if lent else (person, workspace.role)
@@ -39,7 +39,7 @@ def as_shown(record: Record, workspace: Workspace, person: str, pseudonyms: Pseu
 
 
 def _in_sentences_of(essay: Essay, workspace: Workspace) -> Segmentation:
-    """The record's essay lacks the joins that only this work has."""
+    """The workspace's segmentation in `essay`'s sentence numbers, which differ where this work has joined sentences."""
     numbers = {offset: number for number, offset in enumerate(essay.offsets)}
     starts = workspace.essay.offsets
     segments = (replace(each, start=numbers[starts[each.start]]) for each in workspace.segmentation.segments)

@@ -1,4 +1,4 @@
-"""The essay that a copied link carries. `assets/link.js` packs and unpacks it."""
+"""The essay in a shareable link. `assets/link.js` packs and unpacks it."""
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -22,7 +22,7 @@ class _Carried(BaseModel):
 
 
 def linked_essay(content: object) -> Essay:
-    """`content` is JSON from a stranger's link."""
+    """Validates a link's JSON, which anybody may have written, and builds its essay."""
     if not isinstance(content, str) or len(content) > LONGEST:
         raise InputError(DAMAGED)
     try:

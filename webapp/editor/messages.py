@@ -70,7 +70,8 @@ def state_json(state: Workspace | Saved) -> dict[str, Any]:
 
 
 def proposal_json(proposal_id: int | None, proposal: Proposal, essay: Essay) -> dict[str, Any]:
-    # A model's topic is a guess that the editor shows apart; labels and notes from a file are somebody's work.
+    # Send only imported labels and notes, which are somebody's work. A model's topic is a guess, and is shown
+    # separately.
     written = proposal.segmentation.segments if proposal.method == IMPORTED else ()
     return {
         "id": proposal_id,

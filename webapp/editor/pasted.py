@@ -1,4 +1,4 @@
-"""An essay from a text that has no file, and so no name."""
+"""Making an essay from pasted text, which has no file name to name it after."""
 
 from dataclasses import replace
 from textwrap import shorten

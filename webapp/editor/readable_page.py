@@ -27,7 +27,7 @@ def readable_page(
     view: View,
     segmentation: Segmentation,
 ) -> str:
-    """`segmentation` is what the editor shows. Of `view`, the head and the stretch count."""
+    """Renders the page. `segmentation` is what the editor shows. Only the head and the window of `view` are used."""
     from segformer.model.describing.figures.drawing import figure_file
 
     trace = trace_of(segmenter, essay, settings)
@@ -55,7 +55,7 @@ def readable_page(
 
 
 def _titles(essay: Essay, segmentation: Segmentation) -> dict[int, list[tuple[tuple[int, ...], int, str]]]:
-    """By start, for each unit that begins there: its number in the outline, its level, and what to call it."""
+    """For each start, the units that begin there: each one's number in the outline, level and title."""
     titles = defaultdict(list)
     counts: dict[int, int] = {}
     for unit, phrases in zip(segmentation.units(), unit_phrases(essay, segmentation), strict=True):

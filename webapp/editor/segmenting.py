@@ -1,4 +1,4 @@
-"""The model as the web app uses it: which checkpoint, and the traces of recent inference."""
+"""The web app's use of the model: choosing a checkpoint, and caching the traces of recent inference."""
 
 import threading
 from dataclasses import asdict, dataclass, replace
@@ -9,7 +9,7 @@ from cachetools import LRUCache, cached
 from pydantic import Field
 
 from segformer.annotations.editor.editing import Workspace
-from segformer.annotations.editor.marks import handed_on
+from segformer.annotations.editor.marks import inherited_part
 from segformer.annotations.editor.proposals import add_proposal
 from segformer.annotations.errors import ForbiddenError
 from segformer.corpus.errors import InputError, UserError
@@ -31,16 +31,19 @@ Level = Annotated[int, Field(ge=LEVELS[0], le=LEVELS[-1])]
 PROBABILITIES_KEPT = 3_000_000
 TRACES_KEPT = 100
 MOST_SEGMENTS = 500
-"""A number of segments takes a pass for each, and a trace keeps every pass."""
+"""Asking for a number of segments takes one pass for each, and a trace keeps every pass in memory."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings(Options):
-    """The options, and the person's decisions that inference started from. A proposal keeps them for its trace."""
+    """The options, plus the person's decisions that inference started from.
+
+    A proposal stores them to rebuild its trace.
+    """
 
     barrier_offsets: tuple[int, ...] = ()
     barrier_levels: tuple[Level, ...] = ()
-    """One for each barrier. Those that have none are of level 1."""
+    """The level of each barrier. Missing ones are 1."""
     ruled_out_offsets: tuple[int, ...] = ()
 
 
@@ -64,7 +67,7 @@ def project_segmenter(
 
 
 def first_proposal(visitor: Visitor, workspace: Workspace, progress: Progress | None = None) -> tuple[int, Proposal]:
-    """Makes and stores what the project's essays start from. Gives its id too."""
+    """Makes and stores the essay's first proposal, by the project's defaults. Returns its id and the proposal."""
     acting, essay = (visitor.database, visitor.person), workspace.essay
 
     def traced(options: Options) -> Proposal:
@@ -86,7 +89,7 @@ def _trace_key(segmenter: "SegFormerSegmenter", essay: Essay, settings: Settings
     return segmenter.hash, essay.hash, hash(essay), settings
 
 
-# With the condition, whoever asks for a trace that is being made waits for it.
+# With `condition`, a request for a trace that is being computed waits for it instead of computing it again.
 @cached(LRUCache(PROBABILITIES_KEPT, _size_of), key=_trace_key, condition=threading.Condition())
 def trace_of(
     segmenter: "SegFormerSegmenter", essay: Essay, settings: Settings, progress: Progress | None = None
@@ -100,13 +103,13 @@ def trace_of(
     return segmenter.trace(essay, settings, barriers=barriers, ruled_out=ruled_out, progress=progress)
 
 
-def models_part(proposal: Proposal, decided: set[int], earlier: Proposal | None) -> Proposal:
-    """A proposal made under a person's decisions, with the earlier proposal's word at the gaps that they decided.
+def with_decided_gaps_kept(proposal: Proposal, decided: set[int], earlier: Proposal | None) -> Proposal:
+    """The new proposal, but with the previous proposal's boundaries at the gaps that the person already decided.
 
-    What they accepted, added and removed then stays accepted, added and removed.
+    That way, what they accepted, added and removed still counts as accepted, added and removed.
     """
     offered = earlier.segmentation.segments if earlier else ()
-    inherited = {each.start: handed_on(each, proposal.method) for each in offered if each.start in decided}
+    inherited = {each.start: inherited_part(each, proposal.method) for each in offered if each.start in decided}
     found = [each for each in proposal.segmentation.segments if each.start not in decided]
     segments = tuple(sorted((*found, *inherited.values()), key=lambda each: each.start))
     probabilities = tuple(

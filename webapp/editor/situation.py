@@ -1,4 +1,4 @@
-"""What the editor is told of the others' part in an essay: the gold, the opinions, and whose work is shown."""
+"""What the editor is told about other people's work on an essay: the gold, the opinions, and whose work it shows."""
 
 import hashlib
 import json
@@ -12,7 +12,10 @@ from segformer.corpus.values.annotation import Role
 
 
 def situation_json(situation: Situation, person: Person, role: Role) -> dict[str, Any]:
-    """`stamp` changes with all the rest, so that an open editor can tell when to fetch the essay again."""
+    """The situation as JSON.
+
+    `stamp` is a hash of the rest, which an open editor polls to know when to reload the essay.
+    """
     lent, gold, life = situation.lent, situation.gold, situation.life
     validation = life if role == "validator" else None
     is_own = gold is not None and gold.author.id == person.id
@@ -37,7 +40,7 @@ def situation_json(situation: Situation, person: Person, role: Role) -> dict[str
         "gold_notice": _gold_notice(situation, role, is_own),
         "notices": list(_notices(situation, role)),
     }
-    # One's own gold gets a new id with one's own corrections, which are no news.
+    # Leave out the id of the person's own gold: it changes with their own edits, which need no reload.
     news = json.dumps([told, asdict(situation.project), None if is_own else gold and gold.id])
     return {**told, "gold_id": gold and gold.id, "stamp": hashlib.sha256(news.encode()).hexdigest()[:16]}
 

@@ -1,4 +1,4 @@
-"""The model's work that is begun before anybody asks for it: loading, and reading an essay before its page opens."""
+"""Work that starts before it is requested: loading the model, and reading an essay before its page opens."""
 
 import threading
 from collections.abc import Callable
@@ -30,12 +30,12 @@ from segformer.webapp.samples import samples
 from segformer.webapp.visitor import Visitor
 
 PAGE_SECONDS = 1.0
-"""Importing torch holds up every other thread, so the browser is first given this long to fetch the page's parts."""
+"""Importing torch blocks every other thread, so the browser first gets this long to fetch the page's files."""
 LANGUAGE = "en"
 SENTENCES_READ_AHEAD = 200
-"""A longer essay waits its turn in the queue, where its reader is told how far it is."""
+"""A longer essay is not read ahead. It goes through the queue, where the user sees its progress."""
 LONGEST_PASTED = 30_000
-"""In characters. The page sends no longer text to be read ahead."""
+"""In characters. The page does not send a longer text to be read ahead."""
 
 
 @dataclass(frozen=True)
@@ -61,20 +61,20 @@ class WarmUp:
                 self._begin(threading.Timer(PAGE_SECONDS, self._load))
 
     def read_ahead(self, visitor: Visitor, project: Project, essay: Essay) -> None:
-        """Begins the trace of a text that was pasted, while its author reaches for the button. It stores nothing."""
+        """Starts computing the trace of a pasted text before the user clicks the button. It stores nothing."""
         if method_of(project) == "segformer":
             self._begin_if_idle(essay, lambda: _trace(visitor, project, essay))
 
     def propose_ahead(self, visitor: Visitor, essay_id: int, record: Record) -> None:
-        """Begins the proposal that the editor is about to ask for. If it is quick, the editor opens with it."""
+        """Starts the proposal that the editor is about to ask for. If it is quick, the editor opens with it."""
         if record == Record(essay=record.essay):
             self._begin_if_idle(record.essay, lambda: _propose(visitor, essay_id))
 
     def _begin_if_idle(self, essay: Essay, work: Callable[[], None]) -> None:
-        """Only once the model is loaded, and one at a time."""
+        """Runs `work` in the background, but only if the model is loaded and no other such work is running."""
 
         def attempt() -> None:
-            with suppress(UserError):  # The editor's own request meets it again, and shows it.
+            with suppress(UserError):  # The editor's own request will raise it again, and show it.
                 work()
 
         with self._lock:
@@ -89,7 +89,7 @@ class WarmUp:
 
     def _load(self) -> None:
         try:
-            _rehearse(self._tell)
+            _warm_caches(self._tell)
         except Exception as error:
             self.state = Loading(finished=True, failure=str(error))
             if not isinstance(error, UserError):
@@ -101,10 +101,10 @@ class WarmUp:
         self.state = Loading(activity, done, total)
 
 
-def _rehearse(progress: Progress) -> None:
-    """Opens a sample in a database of its own, which fills the caches for the click that most visitors make first."""
+def _warm_caches(progress: Progress) -> None:
+    """Segments a sample in a temporary database, to fill the caches for the click that most visitors make first."""
     essay = sample_essay(next(sample for sample in samples() if sample.language == LANGUAGE))
-    pasted_essay(essay.text)  # It loads what detects a language.
+    pasted_essay(essay.text)  # This loads the language detector.
     with closing(Database.in_memory()) as database:
         me = local_person(database)
         (added,) = add_records(database, me, default_project(database, me).id, [Record(essay=essay)])

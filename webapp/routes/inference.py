@@ -29,9 +29,9 @@ from segformer.webapp.editor.segmenting import (
     Level,
     Settings,
     first_proposal,
-    models_part,
     segmenter_for_essay,
     trace_of,
+    with_decided_gaps_kept,
 )
 from segformer.webapp.editor.warm_up import LONGEST_PASTED, warm_up
 from segformer.webapp.serving.endpoint import Id, json_route
@@ -43,9 +43,9 @@ if TYPE_CHECKING:
 
 LARGEST_WINDOW = 200
 Ticket = Annotated[str, Field(max_length=64)]
-"""A random name under which the browser asks how its request is getting on."""
+"""A random id by which the browser polls its request's progress."""
 
-# Several at once take turns at the encoder, so a short essay need not wait for the end of a long one.
+# Concurrent requests share the encoder in turns, so a short essay need not wait for the end of a long one.
 proposing_lane = Lane(threads=3, line=200)
 explaining_lane = Lane(threads=2, line=400)
 drawing_lane = Lane(threads=1, line=20)
@@ -69,7 +69,7 @@ class Segments(Inference):
 
 
 class UnderDecisions(Segments):
-    """A barrier that `levels` does not name is of level 1."""
+    """A request to propose around the person's decisions. A barrier that is not in `levels` has level 1."""
 
     barriers: list[NonNegativeInt]
     ruled_out: list[NonNegativeInt]
@@ -101,7 +101,7 @@ class FigureRequest(Shown):
 
 class PageRequest(Shown):
     labels: dict[int, dict[Level, str]] = Field(default_factory=dict)
-    """By start and level."""
+    """The labels by start and level."""
 
 
 class Pasted(BaseModel):
@@ -134,7 +134,7 @@ def _propose(visitor: Visitor, request: UnderDecisions) -> dict[str, Any]:
         ruled_out_offsets=tuple(offset for gap, offset in enumerate(essay.offsets) if gap in ruled_out),
     )
     trace = trace_of(segmenter_for_essay(visitor, workspace, progress), essay, settings, progress)
-    proposal = models_part(trace.proposal, (barriers | ruled_out) - {0}, workspace.proposal)
+    proposal = with_decided_gaps_kept(trace.proposal, (barriers | ruled_out) - {0}, workspace.proposal)
     proposal_id = add_proposal(visitor.database, visitor.person, request.essay, proposal, personal=True, essay=essay)
     return proposal_json(proposal_id, proposal, essay)
 
@@ -239,7 +239,7 @@ def _progress(visitor: Visitor, question: ProgressQuestion) -> dict[str, Any] | 
 def _progress_for(ticket: str) -> Progress:
     def tell(activity: str, done: int, total: int) -> None:
         with _reports_lock:
-            # A step of one says only that something is under way, which a bar at zero would not show.
+            # A task of a single step has no useful progress, so report no total instead of a bar at zero.
             _reports[ticket] = {"activity": activity, "done": done, "total": total if total > 1 else 0}
 
     return tell
@@ -253,7 +253,7 @@ def _workspace(visitor: Visitor, request: Inference) -> Workspace:
 
 
 def _packed(weights: "NDArray[Any]") -> str:
-    """A byte a weight. It holds the square root, which keeps the small weights apart."""
+    """The weights in base64, one byte each. A byte stores the square root, which gives small weights more precision."""
     return base64.b64encode((weights**0.5 * 255).round().astype("uint8").tobytes()).decode()
 
 

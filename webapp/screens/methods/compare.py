@@ -75,7 +75,7 @@ def _sample(visitor: Visitor, project: Project) -> Chosen:
 
 
 def _stored(visitor: Visitor, project: Project) -> Chosen | None:
-    """`?essay=ID` in the address puts that essay first."""
+    """The menu of stored essays. `?essay=ID` in the URL puts that essay first."""
     database, person = visitor.database, visitor.person
     menu, box = st.columns([3, 1])
     search = box.text_input("Search", placeholder="Words in the essay")
@@ -83,7 +83,7 @@ def _stored(visitor: Visitor, project: Project) -> Chosen | None:
     names = {each.id: each.name for each in page.essays if not each.is_blind}
     blind = len(page.essays) - len(names)
     if not search and (linked := st.query_params.get("essay", "")).isdecimal():
-        del st.query_params["essay"]  # A link that is refused must not block the page.
+        del st.query_params["essay"]  # If the next line raises, the bad link is not tried again.
         names = {int(linked): stored_essay(database, person, project.id, int(linked))[0].name, **names}
         st.query_params["essay"] = linked
     essay_id = menu.selectbox(
@@ -98,7 +98,7 @@ def _stored(visitor: Visitor, project: Project) -> Chosen | None:
 
 
 def _told_apart(names: Mapping[int, str]) -> dict[int, str]:
-    """Streamlit knows a choice by its words alone, so essays of one title get their numbers."""
+    """Adds the id to duplicate titles, since Streamlit identifies an option by its text."""
     counts = Counter(names.values())
     return {number: name if counts[name] == 1 else f"{name} (no. {number})" for number, name in names.items()}
 
@@ -124,7 +124,10 @@ def _warn(warning: str) -> None:
 def _proposals(
     visitor: Visitor, project: Project, essay: Essay, methods: Sequence[Method], options: Options
 ) -> list[Proposal]:
-    """Those of the latest essay are kept for as long as the tab is open. A method that fails is named and left out."""
+    """Each method's proposal, cached in the session for the latest essay.
+
+    A method that fails is reported and skipped.
+    """
     model = project_model(visitor.database, visitor.person, project.id, essay.language)
     about, known = st.session_state.get("compared", (None, {}))
     if about != (essay, model):

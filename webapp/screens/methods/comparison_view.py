@@ -30,7 +30,7 @@ KINDS = {"single text": "a single text", "joined passages": "unrelated passages"
 
 @dataclass(frozen=True)
 class Lane:
-    """A method's segmentation, or without a proposal the reference."""
+    """One column of the comparison: a method's segmentation, or the reference if `proposal` is None."""
 
     title: str
     colour: str
@@ -92,7 +92,7 @@ def _card(lane: Lane, proposal: Proposal, known: Mapping[str, Method]) -> panels
 
 
 def _score_rows(essay: Essay, lanes: Sequence[Lane], reference: Reference, levels: int) -> Iterator[dict[str, Any]]:
-    """For each coarser level, and then for all boundaries. With levels, the first row of each names them."""
+    """The score table's rows for each coarser level, and then for all boundaries. A group's first row has its title."""
     for level in (*range(1, levels), None):
         truth = all_as_scored([essay], [reference.segmentation], level)
         scores = [score(truth, all_as_scored([essay], [lane.segmentation], level)) for lane in lanes]
@@ -133,7 +133,7 @@ def _band(lane: Lane, floor: int, starts: range, openings: Sequence[str]) -> lis
     low, high = min(known, default=0), max(known, default=1)
 
     def height(value: float | None) -> float:
-        """The band spans the method's own range. A heading's boundary has no score, and stands at the top."""
+        """Scales a score to the method's own range. A heading's boundary has no score, and is drawn at the top."""
         return floor + 0.78 * (1 if value is None else (value - low) / (high - low or 1))
 
     ends, cuts = [starts[0] + 1, starts[-1] + 1], lane.segmentation.boundaries
@@ -193,7 +193,7 @@ def _text_rows(
 
 
 def _segment_numbers(segmentation: Segmentation) -> dict[int, str]:
-    """By where each starts: 1, 2, 3, and within those 2.2, 2.3, the first part going by the number of the whole."""
+    """Each segment's outline number, by its start, such as 1, 2, 2.2, 2.3, 3. A topic's first part has the topic's."""
     numbers, counts = {}, [0]
     for segment in segmentation.segments:
         counts = [*counts, 1, 1][: segment.level]

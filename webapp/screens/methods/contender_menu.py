@@ -13,7 +13,7 @@ from segformer.webapp.visitor import Visitor
 
 
 def choose_contenders(visitor: Visitor, project: Project, *, at_least: int) -> list[Contender]:
-    """Starts with `at_least` of them chosen."""
+    """Shows the menu of segmenters, with the first `at_least` preselected."""
     names_column, granularity_column, paragraphs_column = st.columns([5, 1.4, 1.4], vertical_alignment="bottom")
     options = Options(
         granularity=choose_granularity(granularity_column, project),
@@ -33,6 +33,6 @@ def choose_contenders(visitor: Visitor, project: Project, *, at_least: int) -> l
 
 
 def choose_granularity(place: DeltaGenerator, project: Project) -> Granularity:
-    """Starts with the project's own."""
+    """Shows the granularity menu, with the project's default preselected."""
     choices: tuple[Granularity, ...] = get_args(Granularity)
     return place.selectbox("Granularity", choices, choices.index(project_options(project).granularity), str.capitalize)

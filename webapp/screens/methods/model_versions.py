@@ -23,7 +23,7 @@ _PROMISE = "With another version, essays that nobody has begun get new proposals
 
 
 def show_result(visitor: Visitor, project: Project, versions: Sequence[Version], activated: Sequence[Version]) -> None:
-    """Of the newest version, unless another was asked for since. It is offered only when its test speaks for it."""
+    """Shows the test result of the newest or the chosen version, and offers to use it if the result supports that."""
     if not versions:
         return
     asked_for = st.session_state.get(_choice_key(project, versions))
@@ -95,7 +95,7 @@ def _version_row(visitor: Visitor, project: Project, version: Version, choice_ke
     if report and st.button("Result", key=f"result-{number}", type="tertiary", icon=":material/table_chart:"):
         st.session_state[choice_key] = number
         st.rerun()
-    # Not a download button, which forgets its file when the page runs again, as it does whenever a job ends.
+    # A link, because a download button loses its file when the page reruns, as it does whenever a job ends.
     st.html(
         f'<a class="sf-version-file" href="ui/model?project={project.id}&amp;version={number}" download>'
         '<span class="sf-icon" aria-hidden="true">download</span>Download</a>',

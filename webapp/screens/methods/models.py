@@ -108,7 +108,7 @@ def _follow(visitor: Visitor, project: Project) -> None:
 
 
 def _why_none(job: Job | None, versions: Sequence[Version]) -> None:
-    """Explains a fine-tuning that left no model, until there is a newer one."""
+    """Says that the last fine-tuning failed or was cancelled, unless there is a newer version."""
     if job is None or (versions and versions[0].created_at > job.created_at):
         return
     if job.state == "failed":

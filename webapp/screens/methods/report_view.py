@@ -13,7 +13,7 @@ _COLOURS = {"method": figures.ACCENT, "people": figures.GOOD, "baseline": figure
 
 
 def show_report(report: Report, file_name: str, charted: tuple[str, ...]) -> None:
-    """`charted` are the measures that get a chart, in every table that has them."""
+    """Shows the report's tables and downloads. The `charted` measures get a chart in every table that has them."""
     st.html(ASSETS / "report.css")
     parts = macros("report-parts.html", **_GLOSSARY)
     for table in report.tables:
