@@ -33,7 +33,7 @@ class Scored:
     scores: dict[str, Estimate]
     """Fractions, by measure: `pk`, `window_diff`, `f1`, `precision` and `recall` among them."""
     baselines: dict[str, dict[str, Estimate]]
-    """The same for cuts that need no model, such as `no boundary`."""
+    """The same scores for baselines that need no model, such as `no boundary`."""
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -54,14 +54,14 @@ class EssayResult(EssayScore):
 
 @dataclass(frozen=True, kw_only=True)
 class Evaluation(Scored):
-    """Its own figures are on all boundaries, whatever their levels."""
+    """The top-level scores count all boundaries, whatever their levels."""
 
     essays: int
     method: str
     models: list[str]
     settings: dict[str, Any]
     by_level: dict[int, Scored] = field(default_factory=dict)
-    """With levels: on the boundaries down to each level but the finest."""
+    """With levels: the scores on the boundaries down to each level except the finest."""
     by_essay: list[EssayResult] = field(default_factory=list, repr=False)
     """In the corpus's order."""
     left_out: list[str] = field(default_factory=list)
@@ -90,7 +90,7 @@ def evaluation_of(
 ) -> Evaluation:
     """`corpus` is what messages call the records. Essays that the model was fine-tuned on are left out."""
     model = request.model
-    # Whatever the method: `auto` runs the model too, and Transeg reads its vectors.
+    # Applies to every method: `auto` runs the model too, and Transeg uses its vectors.
     checkpoint = None if model is None else Checkpoint.open(model)
     classes = request.method.name == "segformer" and checkpoint is not None and checkpoint.config.task == "classes"
     known = true_boundaries(records, corpus, warn, classes=classes)

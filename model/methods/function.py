@@ -25,7 +25,7 @@ Function = Callable[..., Iterable[Any]]
 KEYWORDS = ("language", "granularity", "levels", "sensitivity", "threshold", "segments")
 """A function also gets those of these that it has a parameter for."""
 LONGEST_TEXT = 200
-"""Of a label or a title, in characters."""
+"""The maximum length of a label or a title, in characters."""
 
 
 @dataclass(frozen=True)
@@ -218,5 +218,5 @@ def _text(value: object, what: str) -> str | None:
 
 
 def _kind(value: object) -> str:
-    """Never the words of a string, which may be the essay's."""
+    """Describes a value for an error message, without quoting a string, which could be essay text."""
     return reprlib.repr(value) if value is None or isinstance(value, int | float) else f"a {type(value).__name__}"

@@ -7,7 +7,7 @@ from segformer.model.segmenting.body import Body
 
 
 def paragraph_proposal(essay: Essay, levels: int = 1) -> Proposal:
-    """A heading keeps its level, and the other paragraphs are of the finest."""
+    """A heading keeps its level, and other paragraph starts get the finest level."""
     body = Body(essay)
     found = dict.fromkeys(map(body.boundary, body.breaks[1:]), levels)
     found |= {start: min(level, levels) for start, level in body.heading_levels.items()}

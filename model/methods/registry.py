@@ -38,7 +38,7 @@ def default_model(language: str) -> str:
 
 
 def sentence_model(language: str, model: str | None = None) -> str:
-    """The model whose vectors the methods without training compare. They need each sentence encoded alone."""
+    """The model whose vectors the unsupervised methods use. It must encode each sentence alone."""
     if model and not Checkpoint.open(model).config.reader_layers:
         return model
     return "english-fast" if language == "en" else "multilingual"

@@ -40,7 +40,7 @@ class Request:
         disk_cache: bool = False,
         **options: Any,
     ) -> Self:
-        """From the names of the command's flags."""
+        """Builds a request from keywords named like the command's flags."""
         chosen = Options(**options)
         method = method if isinstance(method, Method) else registry.method_named(method)
         return cls(method=method, model=model, options=chosen, max_sentences=max_sentences, disk_cache=disk_cache)
@@ -91,7 +91,7 @@ class Request:
         return registry.segformer_for(essay.language, self.model, progress, disk_cache=self.disk_cache)
 
     def attention(self, essay: Essay, step: int, window: range, head: int | None) -> "tuple[Pass, Attention]":
-        """One of SegFormer's steps, from 0, with its weights. One past the last has all the boundaries as barriers."""
+        """One of SegFormer's steps, from 0, with its weights. The last one has all the boundaries as barriers."""
         segmenter = self.segformer_for(essay)
         if not 0 <= window.start < len(essay):
             raise InputError(f"The window for attention must start at a sentence from 0 to {len(essay) - 1}.")

@@ -26,7 +26,7 @@ def read(
     encoding: str | None = None,
     offsets: OffsetUnit | None = None,
 ) -> list[Record]:
-    """The essays of a file, a folder or an archive, with any boundaries. What is None is found out from the file."""
+    """Reads the essays of a file, a folder or an archive, with any boundaries. Options left as None are detected."""
     options = ReadOptions(format=format, language=language, text_column=text_column, encoding=encoding, offsets=offsets)
     return list(read_path(Path(path), options, warn=warn))
 

@@ -1,4 +1,4 @@
-"""What `segment` gives. Every offset counts code points into the string that was given, and excludes the end."""
+"""The result of `segment`. Offsets count code points in the input string, and the end is exclusive."""
 
 import os
 from dataclasses import dataclass, field
@@ -41,7 +41,7 @@ class Segment:
     start: int
     """The number of its first sentence, from 0."""
     level: int
-    """Of the boundary before it: 1 opens a topic, 2 a sub-topic, and 3 a part of that."""
+    """The level of the boundary before it: 1 opens a topic, 2 a sub-topic, and 3 a part of that."""
     sentences: tuple[Sentence, ...] = field(repr=False)
     key_phrases: tuple[str, ...]
     label: str | None
@@ -74,7 +74,7 @@ class Result:
     steps: tuple[tuple[int, ...], ...]
     """The boundaries that each step added, each as the number of the sentence after it."""
     probabilities: tuple[float | None, ...] = field(repr=False)
-    """By gap: the first is for a boundary before sentence 1."""
+    """One per gap, starting with the gap before sentence 1."""
     record: Record = field(repr=False)
     """What `write` writes. Its text is in NFC, with LF line ends."""
     _request: Request = field(repr=False)
@@ -84,7 +84,7 @@ class Result:
         return tuple(sentence for segment in self.segments for sentence in segment.sentences)
 
     def at(self, level: int) -> "Result":
-        """With the segments of that level alone: `at(1)` has the whole topics."""
+        """The result flattened to that level: `at(1)` has the top-level topics."""
         if level not in LEVELS:
             raise UserError(f"A level must be 1, 2 or 3, but is {level!r}.")
         (proposal,) = self.record.proposals
@@ -121,11 +121,11 @@ class Result:
 
 
 def result_of(text: str, essay: Essay, proposal: Proposal, request: Request) -> Result:
-    """`text` is the essay's as it was given."""
+    """`text` is the original input, before normalisation."""
     at, segmentation = to_given(text), proposal.segmentation
     spans = [(at(start), at(end)) for start, end in essay.spans]
     sentences = [Sentence(text=text[start:end], start_char=start, end_char=end) for start, end in spans]
-    # The # before a heading lies in no sentence, and goes with its heading.
+    # The # before a heading is in no sentence, so it is assigned to the heading's segment.
     gaps = ((spans[first - 1][1], spans[first][0]) for first in segmentation.boundaries)
     cuts = [0, *(start + len(text[start:end].rstrip("# \t")) for start, end in gaps), len(text)]
     parts = zip(

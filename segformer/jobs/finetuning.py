@@ -124,10 +124,10 @@ def finetune_project(
 
 
 def _uploaded_base(database: Database, actor: Person, project_id: int) -> Version | None:
-    """The upload that the model in use goes back to, if any.
+    """The uploaded model that the model in use descends from, if any.
 
-    A fine-tuning starts from there or from a shipped model, never from the last one, so that a corrected mistake in
-    the annotations is forgotten.
+    A fine-tuning starts from there or from a shipped model, never from the previous fine-tuning, so that mistakes that
+    have since been corrected in the annotations are forgotten.
     """
     version = version_in_use(database, actor, project_id)
     if version is None or version.report is None:

@@ -1,1 +1,1 @@
-"""Teaching a trained model from a few corrected essays, and telling whether that helped."""
+"""Fine-tunes a trained model on a few corrected essays, and tests whether that helped."""

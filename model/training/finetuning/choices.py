@@ -1,4 +1,4 @@
-"""How a fine-tuning goes, given how many essays there are: its recipe, its labels and its threshold."""
+"""Chooses a fine-tuning's recipe, labels and threshold from the number of essays."""
 
 import math
 from collections import Counter
@@ -14,13 +14,13 @@ from segformer.model.training.recipe import READER, Recipe
 BATCH = 4
 USES_OF_A_LABEL = 3
 REHEARSED_UNDER = 40
-"""With fewer essays than this, those set aside are worth learning from too, in a second run."""
+"""With fewer essays than this, a second run trains on all of them, including the validation essays."""
 DOUBT = 0.1
-"""What the threshold must gain in Pk, summed over essays, to move its odds by a factor of e."""
+"""The penalty, in Pk summed over essays, for moving the threshold's odds by a factor of e."""
 
 
 def recipe_for(essays: int, config: ModelConfig, *, adapter: bool, seed: int) -> Recipe:
-    """10 epochs up to 20 essays. Then fewer, down to 3, so that time grows with the root of their number."""
+    """10 epochs for up to 20 essays, then fewer, down to 3, so that time grows with the square root of their number."""
     recipe = Recipe(
         seed=seed,
         epochs=min(10, max(3, 10 * math.sqrt(20 / essays))),
@@ -36,42 +36,42 @@ def recipe_for(essays: int, config: ModelConfig, *, adapter: bool, seed: int) ->
         return recipe
     if adapter:
         return replace(recipe, longest=READER.longest, sentences_at_once=READER.sentences_at_once)
-    # A reader would have to read every reshaped essay again, so the essays are shown only as they are.
+    # A reader would have to encode every augmented essay again, so there is no augmentation.
     return replace(recipe, paragraphs=1, shuffled=0, joined=0, cut=0, longest=None)
 
 
 def recipe_for_labels(essays: int, config: ModelConfig, seed: int) -> Recipe:
-    """For the topic classifier alone. Its rows for new labels start at random, and the usual rate hardly moves them."""
+    """Trains the topic classifier alone, at a high rate, because its rows for new labels start at random."""
     usual = recipe_for(essays, config, adapter=False, seed=seed)
     return replace(usual, steps=max(30, essays // 2), batch_size=2, head_rate=8e-3, topic_weight=1)
 
 
 def scales_to_keep(config: ModelConfig, taught: Collection[Granularity]) -> tuple[Granularity, ...]:
-    """A network that is shown one granularity alone forgets how the others differ from it."""
+    """The scales that need replay: a network trained on one granularity alone forgets how the others differ."""
     extremes: tuple[Granularity, ...] = ("fine", "coarse")
     return tuple(scale for scale in extremes if config.learns_scales and scale not in taught)
 
 
 def reminders(examples: Sequence[Example], scale: Granularity) -> list[Example]:
-    """One essay in six is also shown at a scale that is to be kept, with the base model's answers as its labels."""
+    """Replay examples: one essay in six at a scale to preserve, with the base model's output as its target."""
     return [replace(example, granularity=scale) for example in examples[::6]]
 
 
 def set_aside(examples: Sequence[Example]) -> tuple[Sequence[Example], Sequence[Example]]:
-    """Those to train on, and those that draw the curve and choose the threshold: one in five, but at most 20."""
+    """Splits into training and validation essays (one in five, at most 20). The latter choose the threshold."""
     count = min(20, max(1, round(len(examples) / 5)))
     return examples[count:], examples[:count]
 
 
 def labels_of(examples: Sequence[Example]) -> tuple[str, ...]:
-    """The labels that are used often enough to learn. One alone would be put on every segment, so it gives none."""
+    """The labels that occur often enough to learn. A single label would be put on every segment, so it gives none."""
     uses = Counter(section.label for example in examples for section in example.sections)
     labels = sorted(label for label, count in uses.items() if label and count >= USES_OF_A_LABEL)
     return tuple(labels) if len(labels) > 1 else ()
 
 
 def chosen_threshold(mean_pk: Mapping[float, float], essays: int, usual: float) -> float:
-    """The best threshold of a few essays is mostly luck, so it is pulled towards the usual one: less with more."""
+    """The best threshold, pulled towards the usual one. On a few essays it is mostly luck, so the pull is stronger."""
 
     def cost(threshold: float) -> float:
         return essays * mean_pk[threshold] + DOUBT * math.log(odds(threshold) / odds(usual)) ** 2

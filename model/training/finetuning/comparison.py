@@ -1,4 +1,4 @@
-"""Two models on the held-out essays, and whether the new one deserves to be offered. Imports no torch."""
+"""Compares two models on the held-out essays, and decides whether to offer the new one. Imports no torch."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -56,7 +56,7 @@ class Comparison:
 
     @property
     def verdict(self) -> Verdict:
-        """Pk decides, unless the new model clearly leaves more to correct."""
+        """Decided by Pk, unless the new model clearly needs more edits."""
         if not self.essays:
             return "untested"
         pk, edits = self.change["pk"], self.change["edits"]

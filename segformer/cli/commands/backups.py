@@ -15,7 +15,7 @@ def backup(
     path: Annotated[Path, typer.Argument(metavar="PATH", help="A file, or an existing folder to put a dated file in.")],
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")] = False,
 ) -> None:
-    """Write everything, with accounts and fine-tuned models, to one file. People can go on editing."""
+    """Back up everything, including accounts and fine-tuned models, to one file. Editing can continue meanwhile."""
     from segformer.annotations.backup.backups import backup_name, save_backup
     from segformer.annotations.identity.people import local_person
     from segformer.annotations.storage.database import Database

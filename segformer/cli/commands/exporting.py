@@ -18,7 +18,7 @@ def export_files(
     output: Annotated[Path, typer.Option(metavar="PATH", help="A file, a folder, a .zip, or - for standard output.")],
     format: Annotated[
         str | None,
-        typer.Option(metavar="F", help=f"{MEANINGS['format']} By default the output's suffix tells, else jsonl."),
+        typer.Option(metavar="F", help=f"{MEANINGS['format']} By default the output's suffix decides, else jsonl."),
     ] = None,
     whose: Annotated[Whose, typer.Option(help=MEANINGS["whose"])] = ExportOptions.whose,
     annotator: Annotated[str | None, typer.Option(metavar="NAME", help=MEANINGS["annotator"])] = None,

@@ -25,7 +25,7 @@ Offsets = Literal["code-points", "utf-16"]
 def import_files(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Documents, tables, corpora, folders, ZIPs.")],
     project: Annotated[str, typer.Option(metavar="NAME", help="It is created when it is missing.")],
-    format: Annotated[str | None, typer.Option(metavar="F", help="By default each file's content tells.")] = None,
+    format: Annotated[str | None, typer.Option(metavar="F", help="By default it is detected from the content.")] = None,
     annotator: Annotated[
         str | None, typer.Option(metavar="NAME", help="Store the files' boundaries as this person's finished work.")
     ] = None,
@@ -42,7 +42,7 @@ def import_files(
     ] = None,
     encoding: Annotated[str | None, typer.Option(metavar="NAME", help="By default it is detected.")] = None,
     offsets: Annotated[
-        Offsets | None, typer.Option(help="What spans count. By default, whichever fits the sentences.")
+        Offsets | None, typer.Option(help="The unit of span offsets. By default, whichever fits the sentences.")
     ] = None,
     propose: Annotated[bool, typer.Option(help="Let the model propose for essays that have no boundaries.")] = True,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Report what is understood, and store nothing.")] = False,
@@ -122,7 +122,7 @@ def _propose_now(database: "Database", actor: "Person", project_id: int) -> None
 def _foreseen(
     project: str, sources: "Iterable[Source]", annotator: str | None, as_method: str | None
 ) -> "list[FileReport]":
-    """A database or a project that is missing counts as empty, and is not created."""
+    """Runs the import as a dry run. A missing database or project counts as empty, and is not created."""
     from segformer.annotations.errors import NoDatabaseError, NotFoundError
     from segformer.annotations.identity.people import local_person
     from segformer.annotations.library.projects import create_project, find_project

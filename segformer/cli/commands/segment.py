@@ -98,7 +98,7 @@ def segment(
                     answer = next(answers)
                 yield answer
 
-    # Results that share a terminal with the progress bars wait until those are gone.
+    # If results and progress bars share a terminal, print the results after the bars are gone.
     in_order = list(proposals()) if sys.stdout.isatty() and console.is_terminal else proposals()
     failed = 0
     for essay, proposal in zip(essays, in_order, strict=True):

@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 @commands.command()
 def serve(
     host: Annotated[
-        str, typer.Option(help="The address to listen on. On any but this machine's own, everybody must sign in.")
+        str, typer.Option(help="The address to listen on. Unless it is localhost, everybody must sign in.")
     ] = "127.0.0.1",
     port: Annotated[int, typer.Option(envvar="PORT", min=0, max=65535, help="The port to listen on.")] = 8501,
     allow_host: Annotated[

@@ -15,7 +15,7 @@ tokens = typer.Typer(help="Manage the tokens of the HTTP API.", no_args_is_help=
 commands = typer.Typer()
 commands.add_typer(tokens, name="tokens")
 
-Owner = Annotated[str, typer.Argument(help="The person as whom the token acts.", show_default=False)]
+Owner = Annotated[str, typer.Argument(help="The person whose account the token uses.", show_default=False)]
 Name = Annotated[str, typer.Argument(help="The token's name, such as what it is for.", show_default=False)]
 
 
@@ -46,7 +46,7 @@ def list_() -> None:
 
 @tokens.command()
 def revoke(person: Owner, name: Name) -> None:
-    """End a token at once."""
+    """Revoke a token immediately."""
     from segformer.annotations.identity.api_tokens import revoke_api_token
 
     revoke_api_token(*_acting_as(person), name)

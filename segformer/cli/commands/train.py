@@ -50,32 +50,36 @@ def train(
         str | None, typer.Option(metavar="NAME|DIR", help="Also learn from this model's probabilities.")
     ] = None,
     encoder: Annotated[str | None, typer.Option(metavar="NAME|DIR", help="Another base encoder.")] = None,
-    encoder_training: Annotated[EncoderTraining | None, typer.Option(help="How much of the encoder learns.")] = None,
+    encoder_training: Annotated[
+        EncoderTraining | None, typer.Option(help="How much of the encoder is trained.")
+    ] = None,
     epochs: Annotated[float | None, typer.Option(metavar="X", help="Passes over the essays.")] = None,
-    steps: Annotated[int | None, typer.Option(metavar="N", help="Stop after so many steps instead.")] = None,
-    batch_size: Annotated[int | None, typer.Option(metavar="N", help="Essays a step, over all processes.")] = None,
-    essays: Annotated[int | None, typer.Option(metavar="N", min=1, help="Learn from a sample of so many.")] = None,
+    steps: Annotated[int | None, typer.Option(metavar="N", help="Train for N steps instead of epochs.")] = None,
+    batch_size: Annotated[int | None, typer.Option(metavar="N", help="Essays per step, over all processes.")] = None,
+    essays: Annotated[int | None, typer.Option(metavar="N", min=1, help="Train on a sample of N essays.")] = None,
     share: Annotated[
-        list[str] | None, typer.Option(metavar="CORPUS=PERCENT...", help="How often a corpus is drawn from.")
+        list[str] | None, typer.Option(metavar="CORPUS=PERCENT...", help="A corpus's share of the essays drawn.")
     ] = None,
     scale: Annotated[
-        list[str] | None, typer.Option(metavar="CORPUS=SCALE...", help="What its boundaries are, at any length.")
+        list[str] | None, typer.Option(metavar="CORPUS=SCALE...", help="The granularity of a corpus's boundaries.")
     ] = None,
     first: Annotated[
         list[str] | None, typer.Option(metavar="CORPUS=N...", help="Learn only from a corpus's first N essays.")
     ] = None,
-    seed: Annotated[int, typer.Option(metavar="N", help="Decides the first weights and the batches.")] = 0,
+    seed: Annotated[int, typer.Option(metavar="N", help="The random seed for the initial weights and batches.")] = 0,
     task: Annotated[
         Literal["topics", "classes"] | None, typer.Option(help="With classes, a boundary is a change of label.")
     ] = None,
     without: Annotated[
         list[str] | None, typer.Option(metavar="PART", help=f"Leave out a part: {', '.join(ABLATIONS)}.")
     ] = None,
-    context_encoder: Annotated[ContextEncoder | None, typer.Option(help="The paper's, or a rival.")] = None,
+    context_encoder: Annotated[
+        ContextEncoder | None, typer.Option(help="The paper's one-way blocks, or an alternative.")
+    ] = None,
     settings: Annotated[
         list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Any other field of the recipe or network.")
     ] = None,
-    resume: Annotated[bool, typer.Option("--resume", help="Go on with the unfinished run in the folder.")] = False,
+    resume: Annotated[bool, typer.Option("--resume", help="Continue the unfinished run in the folder.")] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the model in the folder.")] = False,
 ) -> None:
     """Train a model on segmented essays, on whatever processors Accelerate finds.

@@ -21,17 +21,19 @@ class ExportOptions:
     finished: Annotated[bool, "Only essays that a person has finished."] = False
     language: Annotated[tuple[str, ...], "Only essays in this language. Can be repeated."] = ()
     record_id: Annotated[tuple[str, ...], "Only the essay whose record has this id. Can be repeated."] = ()
-    level: Annotated[int | None, "Write this level (1, 2 or 3) flat. By default levels nest where the format can."] = (
-        None
-    )
+    level: Annotated[
+        int | None, "Flatten to this level (1, 2 or 3). By default levels are nested if the format allows."
+    ] = None
     metadata: Annotated[tuple[str, ...], "An imported column to include. Can be repeated."] = ()
     file_names: Annotated[bool, "Keep ids and titles that came from files' names."] = False
     complete: Annotated[bool, "Withhold nothing: keep names, excluded lines, notes, unfinished work and columns."] = (
         False
     )
-    split: Annotated[str | None, "Write train, validation and test apart, in shares such as 80/10/10."] = None
+    split: Annotated[str | None, "Write separate train, validation and test sets, in shares such as 80/10/10."] = None
     data_card: Annotated[bool, "Add credits, counts, guidelines, who labelled what, and agreement."] = False
-    offsets: Annotated[Offsets | None, "What spans count. By default utf-16 for doccano, else code-points."] = None
+    offsets: Annotated[Offsets | None, "The unit of span offsets. By default utf-16 for doccano, else code-points."] = (
+        None
+    )
 
 
 MEANINGS: dict[str, str] = {each.name: get_args(each.type)[1] for each in fields(ExportOptions)}

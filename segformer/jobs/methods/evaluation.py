@@ -37,7 +37,7 @@ _ASSISTED = (
 
 @dataclass(frozen=True)
 class Case:
-    """An essay, and the segmentation that counts as right."""
+    """An essay and its reference segmentation."""
 
     record: Record
     reference: Segmentation
@@ -147,7 +147,7 @@ def _findings(
     methods: Mapping[str, Sequence[Segmentation]],
     trivial: Mapping[str, Sequence[Segmentation]],
 ) -> tuple[str, ...]:
-    """The best segmenter against the second best, and against the best baseline."""
+    """Compares the best segmenter with the second best, and with the best baseline."""
     everything = {**methods, **trivial}
     ranked = sorted(everything, key=lambda name: score(references, everything[name]).pk)
     if not (leaders := [name for name in ranked if name in methods]):

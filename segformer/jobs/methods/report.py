@@ -57,7 +57,7 @@ def finding(first: str, second: str, measure: str, difference: Estimate) -> str:
 
 
 def as_csv(report: Report) -> bytes:
-    """One line a figure, as fractions, in UTF-8 with the mark that Excel needs."""
+    """One line per figure, as fractions, in UTF-8 with a BOM for Excel."""
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(("table", "essays", "k", "name", "kind", "detail", "measure", "value", "low", "high"))

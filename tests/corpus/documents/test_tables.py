@@ -107,7 +107,7 @@ def test_a_workbook_gives_every_sheet_with_essays():
         *EXPECTED,
         ("a-Autumn-1", None, "Leaves fall.", {"Due": "2026-10-01"}),
     ]
-    assert "sheet Notes: It was passed over" in warnings[0]
+    assert "sheet Notes: It was skipped" in warnings[0]
 
 
 def test_json_and_parquet_of_any_shape():

@@ -34,7 +34,7 @@ def read(source: Source) -> Iterator[Record]:
             try:
                 yield from table.records_from(_rows(sheet), source, source.id_of(sheet.title), is_grid=True)
             except NoEssaysError as error:
-                source.warn(f"It was passed over. {error}")
+                source.warn(f"It was skipped. {error}")
 
 
 def _check_size(package: Package) -> None:
