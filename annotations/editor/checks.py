@@ -73,7 +73,7 @@ def _check_place(draft: Draft, edit: Edit) -> None:
 
 
 def _check_label(draft: Draft, label: Any) -> None:
-    """With closed labels, refuses an unlisted one, unless this work had it before: a move or an undo may set it again."""
+    """With closed labels, refuses an unlisted one, unless this work had it before, as after a move or an undo."""
     if draft.project.closed_labels and label not in draft.project.labels and label not in draft.earlier_labels:
         raise RefusedError(f"“{label}” was not kept: this project takes only its own labels.")
 

@@ -42,7 +42,7 @@ def excluded_among(
 
 
 def with_splits_settled(imported: Essay, today: Essay, changes: LineChanges) -> dict[tuple[int, str], Any]:
-    """The changes, plus an explicit exclusion value for each split-off sentence, so it no longer follows the previous."""
+    """The changes, plus an explicit exclusion value for each split-off sentence, so that it inherits none."""
     excluded = {today.offsets[number] for number in today.excluded}
     split_off = set(today.offsets).difference(imported.offsets)
     return {(start, "excluded"): start in excluded for start in split_off} | dict(changes)

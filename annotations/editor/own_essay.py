@@ -81,7 +81,7 @@ def lines_in(marks: Marks) -> dict[tuple[int, str], Any]:
 
 
 def annotators_marks(connection: sa.Connection, essay_id: int) -> list[Marks]:
-    """The annotators' marks, unfinished ones too, so that an excluded name stays excluded while the essay is reopened."""
+    """The annotators' marks, unfinished ones too, so that a name stays excluded while the essay is reopened."""
     query = sa.select(annotations.c.marks).filter_by(essay_id=essay_id, role="annotator", is_copy=False)
     return [marks_from_json(each) for each in connection.scalars(query)]
 

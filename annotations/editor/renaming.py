@@ -33,7 +33,7 @@ def with_current_label(draft: Draft, edit: Edit) -> Edit:
 
 
 def renamed_in_seen(seen: str, renames: Mapping[str, str]) -> str:
-    """Renames the labels quoted in a validator's `seen` mark (see seen.js), so they do not look like changed opinions."""
+    """Renames the labels quoted in a validator's `seen` mark (see seen.js), so that no opinion looks changed."""
 
     def renamed(value: Any) -> Any:
         if isinstance(value, dict):

@@ -54,7 +54,7 @@ export function toggleSignposts(editor) {
 }
 
 /**
- * Walks the open gaps from the most probable down, and then starts again with those that are left.
+ * Steps through the open gaps from the most probable down, and then starts again with those that are left.
  * @type {(direction: number) => Action}
  */
 export const toBestGap = (direction) => (editor) => {
@@ -66,7 +66,7 @@ export const toBestGap = (direction) => (editor) => {
 };
 
 /**
- * Sets a boundary at the cursor, or clears it. With `forGood`, a gap that is cleared is always ruled out.
+ * Sets a boundary at the cursor, or clears it. With `forGood`, a cleared gap is always ruled out for later proposals.
  * @param {Editor} editor
  */
 export function decide(editor, boundary, forGood = false) {
@@ -82,8 +82,8 @@ export function decide(editor, boundary, forGood = false) {
 }
 
 /**
- * Accepts or removes what stands at the cursor; a key then goes on to the next thing to look at.
- * After a near miss the cursor stays, for the key that led there to lead on.
+ * Accepts or removes the boundary at the cursor. From the keyboard, it then moves to the next one to review. After a
+ * near miss the cursor stays, so that the key that found it can go on from there.
  * @type {(boundary: boolean) => Action}
  */
 export const review = (boundary) => (editor, byKey) => {
@@ -135,7 +135,8 @@ export function acceptAll(editor) {
 }
 
 /**
- * Raises (-1) or lowers (1) the boundary at the cursor. At a gap without one it sets a topic's or a sub-topic's.
+ * Raises (-1) or lowers (1) the level of the boundary at the cursor. At a gap without one, it adds a topic or
+ * sub-topic.
  * @type {(direction: number) => Action}
  */
 export const changeLevel = (direction) => (editor) => {

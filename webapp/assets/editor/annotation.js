@@ -1,8 +1,8 @@
-// One person's annotation as the browser knows it: the server's state with the pending edits on top.
+// One person's annotation in the browser: the server's state with the pending edits on top.
 //
-// Every edit sets the value of one (kind, offset), so undoing is setting the earlier value. Offsets are characters;
-// everything that this class offers is in sentence numbers. A boundary is named by the sentence that it comes before.
-// The server's half is annotations/editor/draft.py.
+// Every edit sets the value of one (kind, offset), so undo sets the earlier value. Edits use character offsets, but
+// this class's methods use sentence numbers. A boundary has the number of the sentence after it. The server applies the
+// same rules in annotations/editor/draft.py.
 
 import { ESSAY_KINDS, onSentences, withMarks } from "./sentences.js";
 import { unitsAt } from "./units.js";
@@ -10,9 +10,9 @@ import { unitsAt } from "./units.js";
 /** @import { Outbox } from "../outbox.js" */
 /** @import { Edit, Kind, Proposal, Saved, Target, Value, Workspace } from "./messages.js" */
 
-// A gap is a near miss when its probability reaches this share of the threshold, and this much more.
+// A gap is a near miss when its probability is at least NEAR_MISS times the threshold, plus NEAR_MISS_MARGIN.
 const NEAR_MISS = 0.4;
-const RAREST_MISS = 0.02;
+const NEAR_MISS_MARGIN = 0.02;
 const DEFAULT_THRESHOLD = 0.25;
 
 /** The value of "taken_from" for a boundary that came from no proposal. Otherwise it is the proposal's id. */
@@ -40,7 +40,7 @@ export class Annotation {
   #olderAnswers = 0;
   #undone = [];
   #done = [];
-  /** The offsets of ruled-out gaps that a boundary was moved onto. They are ruled out again when it moves on. */
+  /** The offsets of ruled-out gaps that a boundary was moved onto. They are ruled out again when it moves away. */
   #crossed = new Set();
   /**
    * The essay as the server last sent it.
@@ -48,16 +48,16 @@ export class Annotation {
    */
   #served;
   #servedStarts = new Set();
-  /** The marks from which `workspace` was made, as a string. */
+  /** The marks that `workspace` was built from, as a string, to detect when it must be rebuilt. */
   #essayMarks = null;
   /**
-   * Each proposal as it came, with the offsets of the sentences that it counts.
+   * Each proposal as it was received, with the sentence offsets that its numbers refer to.
    * @type {Map<number, {proposal: Proposal, offsets: number[]}>}
    */
   #received = new Map();
   /** @type {Map<number, Proposal>} */
   #proposals = new Map();
-  /** Changes with the sentences, the exclusions and the headings, which are what the model reads. */
+  /** A cache key that changes with the model's input: the sentences, the exclusions and the headings. */
   layout = "";
   /** @type {string[]} */
   sentences = [];
@@ -69,7 +69,7 @@ export class Annotation {
    */
   suggestions = new Map();
   /**
-   * The essay with the person's edits of it, also those on their way. It is replaced whenever it changes.
+   * The essay with the person's changes to it, including pending ones. It is replaced whenever it changes.
    * @type {Workspace}
    */
   workspace;
@@ -90,7 +90,7 @@ export class Annotation {
   }
 
   /**
-   * Takes the essay as the server has it. Undo outlives this, since offsets do not change with the sentences.
+   * Loads the essay from the server. The undo history is kept, since offsets do not change with the sentences.
    * @param {Workspace} workspace
    */
   load(workspace) {
@@ -104,13 +104,13 @@ export class Annotation {
     this.receive(workspace);
   }
 
-  /** @param {Proposal} proposal It counts the sentences as they are now. */
+  /** @param {Proposal} proposal Its numbers must refer to the current sentences. */
   remember(proposal) {
     this.#received.set(proposal.id, { proposal, offsets: this.offsets });
     if (proposal.id !== this.proposal?.id) this.#proposals.set(proposal.id, proposal);
   }
 
-  /** A proposal that has come here, in the sentences as they are now. */
+  /** A received proposal by its id, renumbered for the current sentences. */
   proposalWith(id) {
     const received = this.#received.get(id);
     if (received && !this.#proposals.has(id))
@@ -119,7 +119,7 @@ export class Annotation {
   }
 
   /**
-   * Takes the server's state. Returns whether that changes what is shown; mostly it only confirms our own edits.
+   * Merges in the server's state. Returns whether that changes what is shown; usually it only confirms our own edits.
    * @param {Saved} saved
    */
   receive(saved) {
@@ -129,14 +129,14 @@ export class Annotation {
     else if (!(saved.revision < this.saved?.revision)) this.saved = saved;
     this.#marks = new Map(this.saved.marks.map(([kind, offset, value]) => [name(kind, offset), value]));
     for (const { kind, offset, value } of this.outbox.pending(this.target)) this.#marks.set(name(kind, offset), value);
-    this.#settle();
+    this.#recompute();
     const differs = (mark) => (before.get(mark) ?? null) !== (this.#marks.get(mark) ?? null);
     return proposal !== this.proposal || [...before.keys(), ...this.#marks.keys()].some(differs);
   }
 
   /**
-   * Whether the work was discarded elsewhere, by the outbox's latest answer. One answer can be older than the essay
-   * that was fetched meanwhile, but the next cannot.
+   * Whether the work was discarded elsewhere, which shows as a lower revision in the outbox's response. One response
+   * can simply be older than an essay that was fetched meanwhile, so it takes two in a row.
    * @param {Saved} saved
    */
   isDiscarded(saved) {
@@ -144,14 +144,14 @@ export class Annotation {
     return this.#olderAnswers > 1;
   }
 
-  /** Whether the server has sentences or a proposal that have not come here yet. */
+  /** Whether the server has sentences or a proposal that this tab has not fetched yet. */
   get isStale() {
     const id = this.#proposalId;
     return this.saved.split_revision > this.#served.split_revision || (id !== null && !this.#received.has(id));
   }
 
   /** Whether a split, a join, an exclusion or a heading has yet to reach the server. */
-  get isAhead() {
+  get hasPendingSentenceEdits() {
     return this.outbox.pending(this.target).some(({ kind }) => ESSAY_KINDS.includes(kind));
   }
 
@@ -164,7 +164,7 @@ export class Annotation {
     return this.sentences.length;
   }
 
-  /** How many levels are shown. A finer boundary looks like the finest of those, and keeps its own level. */
+  /** How many levels are shown. A deeper boundary is drawn at the deepest shown level, but keeps its own. */
   get depth() {
     const { levels, chooses_levels } = this.workspace;
     return (chooses_levels && this.proposal?.settings.levels) || levels;
@@ -199,7 +199,7 @@ export class Annotation {
     return this.finished && Boolean(gold?.own || lent) && !gold.outdated;
   }
 
-  /** Whether the essay is not the person's to edit until they have said so. */
+  /** Whether the essay is read-only, or the person must first confirm that they want to start their own work. */
   get isOthers() {
     const { bar, lent, uninvited } = this.workspace.situation;
     return Boolean(bar || lent) || (uninvited && !this.isBegun);
@@ -226,7 +226,7 @@ export class Annotation {
     return this.boundaries.findLast((boundary) => boundary <= sentence) ?? 0;
   }
 
-  /** A boundary has the proposal's level only until it is the person's. From then on no proposal changes it. */
+  /** A boundary's level: the proposal's until the person accepts or sets the boundary, and their own from then on. */
   levelOf(gap) {
     if (gap && this.mark("boundary", gap)) return this.mark("level", gap) ?? 1;
     return this.#offerOf(gap)?.levels[gap] ?? 1;
@@ -237,7 +237,8 @@ export class Annotation {
   }
 
   /**
-   * "label" is that of the coarsest unit that starts there, whatever its level. Finer ones have a kind for each level.
+   * A segment's label or note. "label" is for the coarsest unit that starts there; finer ones have a kind for each
+   * level.
    * @param {Kind} kind
    * @param {number} start
    */
@@ -263,7 +264,7 @@ export class Annotation {
     return origin === undefined || this.has(origin) ? null : origin;
   }
 
-  /** What stands at a gap: heading, tentative, proposed, accepted, moved, added, suggested, removed or ruled out. */
+  /** A gap's status: heading, tentative, proposed, accepted, moved, added, suggested, removed, ruled out, or null. */
   kindOf(gap) {
     const decision = this.mark("boundary", gap);
     if (!this.has(gap)) {
@@ -281,7 +282,7 @@ export class Annotation {
   isUncertain(gap) {
     if (this.mark("boundary", gap) !== null || this.finished || this.excluded.has(gap)) return false;
     if (this.proposed.has(gap)) return this.tentative.has(gap);
-    return this.probabilityOf(gap) >= NEAR_MISS * (this.proposal?.threshold ?? DEFAULT_THRESHOLD) + RAREST_MISS;
+    return this.probabilityOf(gap) >= NEAR_MISS * (this.proposal?.threshold ?? DEFAULT_THRESHOLD) + NEAR_MISS_MARGIN;
   }
 
   /** Whether a gap has no boundary, and the person has not ruled one out. */
@@ -297,7 +298,7 @@ export class Annotation {
     return ranked[place];
   }
 
-  /** Whether the essay is in one piece because its proposal is, and nobody has confirmed that yet. */
+  /** Whether the proposal has no boundary, and the person has neither added one nor finished. */
   get isWhole() {
     return this.proposal?.boundaries.length === 0 && !this.boundaries.length && !this.finished;
   }
@@ -306,12 +307,14 @@ export class Annotation {
     return [...this.offsets.keys()].filter((gap) => gap && this.mark("boundary", gap) === false);
   }
 
-  /** The boundaries that no other proposal may take away: the person's, and those with an imported label or note. */
+  /** The boundaries that a new proposal must keep: the person's, and those with an imported label or note. */
   get fixedBoundaries() {
     return this.boundaries.filter((gap) => this.mark("boundary", gap) || this.#hasText(gap));
   }
 
-  /** What the model is told of the person's decisions: these boundaries as barriers, and the gaps ruled out. */
+  /**
+   * The person's decisions for a request to the model: these boundaries as barriers, and the gaps that are ruled out.
+   */
   givenToModel(barriers) {
     const levels = barriers.map((gap) => [gap, this.shownLevelOf(gap)]).filter(([, level]) => level > 1);
     return { barriers, levels: Object.fromEntries(levels), ruled_out: this.ruledOut };
@@ -327,7 +330,7 @@ export class Annotation {
   }
 
   /**
-   * Puts a proposal's boundaries at open gaps in place of the suggestions that still await a decision.
+   * Replaces the undecided suggestions with this proposal's boundaries at open gaps, and returns those gaps.
    * @param {Proposal} [proposal]
    */
   offer(proposal) {
@@ -342,12 +345,12 @@ export class Annotation {
     return Boolean(this.mark("boundary", gap)) && !this.mark("undecided", gap);
   }
 
-  /** Whether the editor keeps a boundary here for the sake of its imported label or note. */
-  #isHeld(gap) {
+  /** Whether this boundary is unaccepted, and kept only so that its imported label or note is not lost. */
+  #isKeptForTexts(gap) {
     return Boolean(this.mark("boundary", gap) && this.mark("undecided", gap));
   }
 
-  /** Whether the editor has taken away a proposed boundary here, since the sentences beside it were excluded. */
+  /** Whether a proposed boundary here is hidden because the sentences beside it were excluded. */
   isHidden(gap) {
     return this.mark("boundary", gap) === false && Boolean(this.mark("undecided", gap));
   }
@@ -369,7 +372,7 @@ export class Annotation {
     return this.mark("taken_from", boundary) ?? this.#offerAt(boundary);
   }
 
-  /** Whether a boundary is the model's or an annotator's, and stands where they put it. */
+  /** Whether a boundary came from the model or an annotator, and has not been moved. */
   #isAsOffered(boundary) {
     if (this.voted.has(boundary)) return true;
     return this.mark("moved_from", boundary) === null && this.#sourceOf(boundary) !== BY_HAND;
@@ -396,21 +399,21 @@ export class Annotation {
    */
   act(edits, cursor) {
     const offset = this.offsets[cursor];
-    const { changes, reverse } = this.#take(edits);
+    const { changes, reverse } = this.#apply(edits);
     if (!changes.length) return;
     this.#done.push({ changes, reverse, offset });
     this.#undone = [];
   }
 
   /**
-   * Rests the annotation on another proposal that it remembers. That is no action of the person's, so undo passes it by.
+   * Bases the annotation on another proposal that was passed to `remember`. Undo skips this change.
    * @param {number} id
    */
   restOn(id) {
-    if (id !== this.#proposalId) this.#take([this.edit("proposal", 0, id)]);
+    if (id !== this.#proposalId) this.#apply([this.edit("proposal", 0, id)]);
   }
 
-  /** For when the work was written over or became the gold: undo must not reach back past that. */
+  /** Clears the undo history, for when the work was overwritten or became the gold. */
   forgetActions() {
     [this.#done, this.#undone] = [[], []];
   }
@@ -423,7 +426,7 @@ export class Annotation {
     return this.#undone.length > 0;
   }
 
-  /** Gives the sentence at which the action took place, if there was one to undo. */
+  /** Undoes the last action, and returns the sentence where it took place, if there was one. */
   undo() {
     return this.#replay(this.#done, this.#undone, "reverse");
   }
@@ -432,15 +435,15 @@ export class Annotation {
     return this.#replay(this.#undone, this.#done, "changes");
   }
 
-  /** The edits that accept the boundary at a gap, or set one there. None if it is the person's already. */
+  /** The edits that accept the boundary at a gap, or add one there. Empty if it is accepted already. */
   setting(gap, level = this.levelOf(gap)) {
-    if (this.#isHeld(gap)) return [this.edit("undecided", gap, null)];
+    if (this.#isKeptForTexts(gap)) return [this.edit("undecided", gap, null)];
     if (gap === 0 || this.mark("boundary", gap)) return [];
     const source = this.edit("taken_from", gap, this.#offerAt(gap));
     return [this.edit("boundary", gap, true), source, this.#level(gap, level)];
   }
 
-  /** The edits that make the gap a boundary of the person's, of this level. */
+  /** The edits that accept or add a boundary at this gap, and set its level. */
   levelling(gap, level) {
     return [...this.setting(gap, 1), this.edit("level", gap, level)];
   }
@@ -449,23 +452,23 @@ export class Annotation {
     return this.edit("level", gap, level > 1 ? level : null);
   }
 
-  /** The edits that rule a gap out, so that no proposal returns to it. Its labels and its note go with the boundary. */
+  /** The edits that rule a gap out, so that no later proposal uses it. Its labels and note are removed too. */
   removing(gap) {
-    return this.#vacating(gap, true);
+    return this.#emptying(gap, true);
   }
 
-  /** Like `removing`, but a bare boundary that the person had put there themselves is only taken back. */
+  /** Like `removing`, but does not rule out the gap of an unlabelled boundary that the person added themselves. */
   clearing(gap) {
     const isBare = this.mark("moved_from", gap) === null && !this.#hasText(gap);
-    return this.#vacating(gap, !(isBare && this.#isOnlyTheirs(gap)));
+    return this.#emptying(gap, !(isBare && this.#isOnlyTheirs(gap)));
   }
 
   #isOnlyTheirs(gap) {
     return this.has(gap) && !this.#isAsOffered(gap) && !this.proposed.has(gap);
   }
 
-  #vacating(gap, isRuledOut) {
-    // Undo goes through these backwards. A text or a level that came back before its boundary would accept one.
+  #emptying(gap, isRuledOut) {
+    // Undo runs these backwards. A text or level must not come back before its boundary, since that implies accepting.
     const kinds = /** @type {Kind[]} */ (["undecided", ...TEXT_KINDS, "level"]);
     return [
       ...kinds.map((kind) => this.edit(kind, gap, null)),
@@ -475,7 +478,7 @@ export class Annotation {
     ];
   }
 
-  /** The edits that take a proposed boundary away without a decision of the person's. */
+  /** The edits that hide a proposed boundary without recording it as the person's decision. */
   hiding(gap) {
     return [this.edit("boundary", gap, false), this.edit("undecided", gap, true)];
   }
@@ -490,16 +493,16 @@ export class Annotation {
     return edits;
   }
 
-  /** The edits that exclude the sentences from `first` up to `end`, or take them back. */
+  /** The edits that exclude the sentences from `first` up to `end`, or include them again. */
   excluding(first, end, value) {
     const edits = this.offsets.slice(first, end).map((_, index) => this.edit("excluded", first + index, value));
-    // A part that was just split off would otherwise follow the sentence before it.
+    // A part that was just split off would otherwise inherit the exclusion of the sentence before it.
     const follows = end < this.length && !this.#servedStarts.has(this.offsets[end]);
     return follows ? [...edits, this.edit("excluded", end, this.excluded.has(end))] : edits;
   }
 
   /**
-   * The edits of Done. They name the proposal on screen, since another tab may have changed it meanwhile.
+   * The edits of Done. They include the proposal on screen, since another tab may have changed it meanwhile.
    * @returns {Edit[]}
    */
   get finishing() {
@@ -507,13 +510,13 @@ export class Annotation {
     return this.proposal ? [this.edit("proposal", 0, this.proposal.id), done] : [done];
   }
 
-  /** The edits that take a boundary, with its origin, its level and its segment's texts, to a gap that has none. */
+  /** The edits that move a boundary, with its origin, level, labels and note, to a gap that has none. */
   moving(from, to) {
     const origin = this.#isAsOffered(from) ? from : this.originOf(from);
     const isMoved = origin !== null && origin !== to && !this.voted.has(to);
     const source = origin === null ? BY_HAND : this.#sourceOf(from) || this.#offerAt(origin);
     const edits = [
-      ...this.#vacating(from, this.#crossed.delete(this.offsets[from]) || !this.#isOnlyTheirs(from)),
+      ...this.#emptying(from, this.#crossed.delete(this.offsets[from]) || !this.#isOnlyTheirs(from)),
       this.edit("boundary", to, true),
       this.edit("taken_from", to, source),
       this.edit("moved_from", to, isMoved ? this.offsets[origin] : null),
@@ -525,9 +528,9 @@ export class Annotation {
     return [...edits, ...this.carrying(from, to)];
   }
 
-  /** The edits that give one segment's labels and note to another start. */
+  /** The edits that move one segment's labels and note to another start. */
   carrying(from, to) {
-    // An empty text covers the imported one of a boundary that was removed there.
+    // An empty string overrides the imported text of a boundary that was removed there.
     const none = (kind) => (this.proposal?.[TEXTS[kind]]?.[to] ? "" : null);
     const carry = (kind) => [this.edit(kind, from, null), this.edit(kind, to, this.textOf(kind, from) || none(kind))];
     return TEXT_KINDS.flatMap(carry);
@@ -537,15 +540,16 @@ export class Annotation {
     const action = from.pop();
     if (!action) return undefined;
     to.push(action);
-    this.#take(action[edits]);
+    this.#apply(action[edits]);
     return this.sentenceAround(action.offset);
   }
 
   /**
-   * Shows and sends those edits that change something, each after what it implies. Gives them and their reverse.
+   * Applies and sends the edits that change something, each after the edits that it implies. Returns them and their
+   * reverse.
    * @param {Edit[]} edits
    */
-  #take(edits) {
+  #apply(edits) {
     const [changes, reverse] = [[], []];
     for (const wanted of edits) {
       for (const edit of [...this.#impliedBy(wanted), wanted]) {
@@ -557,13 +561,13 @@ export class Annotation {
         this.#marks.set(name(kind, offset), value);
       }
     }
-    this.#settle();
+    this.#recompute();
     if (changes.length) this.outbox.add(this.target, changes);
     return { changes, reverse: reverse.reverse() };
   }
 
   /**
-   * The value that undoes an edit, where that is not the mark as it was. A line may have been a heading without one.
+   * The value that undoes an edit, if that is not simply the old mark. An imported heading, for example, has no mark.
    * @param {Edit} edit
    */
   #before({ kind, offset, value }) {
@@ -575,48 +579,51 @@ export class Annotation {
   }
 
   /**
-   * What must be set before this edit, so that later changes neither undo nor add to the person's decisions.
+   * The edits to apply before this one, so that later changes neither undo nor add to the person's decisions. For
+   * example, labelling a proposed segment also accepts its boundary.
    * @param {Edit} edit
    * @returns {Edit[]}
    */
   #impliedBy({ kind, offset, value }) {
     const gap = this.sentenceAt.get(offset);
     const isUnmarked = (each) => each > 0 && this.mark("boundary", each) === null;
-    const accepting = (each) => (isUnmarked(each) || this.#isHeld(each) ? this.setting(each) : []);
-    if (kind in TEXTS || kind === "level") return value || this.#isHeld(gap) ? accepting(gap) : [];
+    const accepting = (each) => (isUnmarked(each) || this.#isKeptForTexts(each) ? this.setting(each) : []);
+    if (kind in TEXTS || kind === "level") return value || this.#isKeptForTexts(gap) ? accepting(gap) : [];
     if (kind === "boundary") {
       /** @type {Edit[]} */
       const edits = [{ kind: "undecided", offset, value: null }];
       const isJoined = value && this.#marks.get(name("sentence", offset)) === false;
       return isJoined ? [...edits, { kind: "sentence", offset, value: true }] : edits;
     }
-    // Undoing a split, where a later proposal has put a boundary.
+    // When a split is undone, hide a boundary that a later proposal has put there.
     if (kind === "sentence") return !value && isUnmarked(gap) && this.has(gap) ? this.hiding(gap) : [];
-    // False takes Done back, as undo does. Null reopens, and what Done accepted stays accepted.
+    // False undoes Done. Null reopens the essay, and the boundaries that Done accepted stay accepted.
     if (kind === "finished" && value === null && this.finished) return this.boundaries.flatMap(accepting);
     if (kind !== "proposal" || value === this.#proposalId) return [];
     const leftOver = [...this.offsets.keys()].filter((each) => this.isOpen(each) && this.#hasText(each));
     return [
       ...leftOver.flatMap((each) => TEXT_KINDS.map((text) => this.edit(text, each, null))),
-      ...this.starts.filter((start) => this.#hasText(start)).flatMap((start) => this.#holding(start)),
+      ...this.starts.filter((start) => this.#hasText(start)).flatMap((start) => this.#keepingTexts(start)),
     ];
   }
 
-  /** An imported label or note outlasts its proposal, with its boundary. That does not accept the boundary. */
-  #holding(start) {
+  /**
+   * The edits that keep an imported label or note, and its boundary, when the proposal changes, without accepting it.
+   */
+  #keepingTexts(start) {
     const inherited = TEXT_KINDS.filter((kind) => this.mark(kind, start) === null && this.textOf(kind, start));
     const texts = inherited.map((kind) => this.edit(kind, start, this.textOf(kind, start)));
-    if (!start || this.#isAccepted(start) || (this.#isHeld(start) && !texts.length)) return texts;
+    if (!start || this.#isAccepted(start) || (this.#isKeptForTexts(start) && !texts.length)) return texts;
     return [...this.setting(start), ...texts, this.edit("undecided", start, true)];
   }
 
-  /** Works out the sentences, the proposal and the boundaries from the marks. */
-  #settle() {
+  /** Recomputes the sentences, the proposal and the boundaries from the marks. */
+  #recompute() {
     const marks = [...this.#marks].filter(([, value]) => value !== null).map(([mark, value]) => named(mark, value));
-    this.#settleEssay(marks);
+    this.#recomputeEssay(marks);
     const proposal = this.proposalWith(this.#proposalId);
     if (proposal !== this.proposal) {
-      // To undo Reopen, or to redo Done, would now accept boundaries other than those that the person had seen.
+      // Undoing Reopen, or redoing Done, would now accept boundaries other than those that the person saw.
       if (proposal?.id !== this.proposal?.id)
         [this.#done, this.#undone] = [this.#done, this.#undone].map(sinceFinishing);
       this.proposal = proposal;
@@ -635,7 +642,7 @@ export class Annotation {
   }
 
   /** @param {Edit[]} marks */
-  #settleEssay(marks) {
+  #recomputeEssay(marks) {
     const isInside = (offset) => !this.#servedStarts.has(offset) || this.#marks.get(name("sentence", offset)) === false;
     const own = marks.filter(
       ({ kind, offset }) => ESSAY_KINDS.includes(kind) || (kind === "boundary" && isInside(offset)),

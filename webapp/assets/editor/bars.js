@@ -197,7 +197,7 @@ export class BottomBar {
     tell(this.#place, parts.filter(Boolean).join("  ·  "), spoken(`${what ? "" : ". No boundary"}${next}`));
   }
 
-  /** A message is about the last thing done, so the next ends it. One that `lasts` must not be missed. */
+  /** Hides the message at the person's next action, unless it was shown with `lasts`. */
   dismiss() {
     if (!this.#lasts) this.toast.hidden = true;
   }

@@ -19,7 +19,9 @@ export class Chart extends Figure {
     super("probabilities", "Boundary probability at every gap", choose);
   }
 
-  /** `now(gap)` and `before(gap)` give probabilities; `marked` are the boundaries to stress; `gaps` is [first, end). */
+  /**
+   * `now(gap)` and `before(gap)` give probabilities, `marked` are the boundaries to highlight, `gaps` is [first, end).
+   */
   async draw(Plotly, colours, scene) {
     const {
       gaps: [first, end],

@@ -1,7 +1,7 @@
-// Everything that a key or a button does. The key list is drawn from this table.
+// Every command that a key or a button runs. The dialog of keys is drawn from this table.
 //
-// `keys` are values of KeyboardEvent.key; `shown` is how the list prints them. A command that `edits` first leaves
-// the step-by-step view, and one that needs the `model` is absent without it.
+// `keys` are values of KeyboardEvent.key, `shown` is how the dialog prints them, and `says` is the description. A
+// command with `edits` first leaves the step-by-step view. One with `model` is unavailable when the model is not used.
 
 import * as actions from "./actions.js";
 import { showKeys } from "./dialogs.js";
@@ -24,7 +24,7 @@ const ESSAY = "The essay";
  * @property {string[]} [shown]
  * @property {string} [says]
  * @property {boolean} [edits]
- * @property {boolean} [unasked] It runs on somebody else's essay without the question whether to begin one's own.
+ * @property {boolean} [unasked] It runs on somebody else's work without first asking to start one's own.
  * @property {boolean} [model]
  * @property {boolean} [levels] With a single level it is not listed, and only says how to get more.
  */

@@ -7,7 +7,7 @@ import { hasChanged, QUESTIONS, seeing, seenAt } from "./seen.js";
 /** @import { Edit } from "./messages.js" */
 /** @import { Unit } from "./units.js" */
 
-// Boundaries this close, from different people, are one boundary whose place is in dispute.
+// Different people's boundaries this close together count as one boundary whose position is disputed.
 const NEAR = 2;
 const LABEL_KINDS = QUESTIONS.filter((kind) => kind in TEXTS);
 
@@ -26,7 +26,7 @@ export class Decisions {
     this.decisionAt = new Map(this.#gathered.flatMap((decision) => decision.span.map((gap) => [gap, decision])));
   }
 
-  /** One for each of the annotators' boundaries, and one for each of the validator's that they have withdrawn. */
+  /** One decision for each of the annotators' boundaries, and for each of the validator's that they have withdrawn. */
   get decisions() {
     const withdrawn = this.annotation.boundaries
       .filter((gap) => !this.decisionAt.has(gap))
@@ -60,8 +60,10 @@ export class Decisions {
   }
 
   /**
-   * The edits that settle a gap's whole decision: a boundary at this gap or none, and none at its rivals.
-   * A rival that the validator has accepted stays. Without a `level` the boundary gets the annotators', if they agree.
+   * The edits that settle a gap's decision: a boundary at this gap or none, and none at its rivals, which are the
+   * nearby gaps that other annotators chose.
+   *
+   * A rival that the validator has accepted stays. Without a `level`, the boundary gets the annotators' if they agree.
    */
   settling(gap, accept, level) {
     const { annotation } = this;
@@ -70,7 +72,7 @@ export class Decisions {
     if (!accept) return [...clearing, ...annotation.clearing(gap)];
     const stands = annotation.has(gap);
     const agreed = this.levelsAt(gap).length > 1 ? null : this.#commonestLevel(gap);
-    // Setting a boundary that stands changes nothing, but tells `confirming` that the validator keeps it.
+    // Setting an existing boundary changes nothing, but tells `confirming` that the validator keeps it.
     const setting = stands ? [annotation.edit("boundary", gap, true)] : annotation.setting(gap, agreed ?? 1);
     const decided = level ?? (stands ? annotation.mark("level", gap) : null);
     const shown = Math.min(decided ?? agreed, annotation.depth);
@@ -81,7 +83,7 @@ export class Decisions {
     ];
   }
 
-  /** The annotators' gaps that a boundary here stands for. A rival that is a boundary too stands for itself. */
+  /** The annotators' gaps that a boundary here represents. A rival that is a boundary itself is left out. */
   #gapsFor(gap) {
     const gaps = this.decisionAt.get(gap)?.gaps ?? (gap ? [] : [0]);
     return gaps.filter((other) => other === gap || !this.annotation.has(other));
@@ -108,12 +110,12 @@ export class Decisions {
     return given.sort((one, other) => count(other) - count(one) || one - other)[0] ?? 1;
   }
 
-  /** The edit that gives a boundary whose level was never decided the one that most annotators gave it. */
+  /** The edits that give a boundary with an undecided level the one that most annotators gave it. */
   takingCommonestLevel(gap) {
     return this.#lacksLevel(gap) ? this.annotation.levelling(gap, this.#commonestLevel(gap)) : [];
   }
 
-  /** Where the annotators have the same boundary at different levels or have changed it, unless it was rejected. */
+  /** The boundaries whose level the annotators disagree on or have changed, except rejected ones. */
   get disputedLevels() {
     return this.#gathered
       .filter((decision) => this.stateOf(decision) !== "rejected")
@@ -134,7 +136,7 @@ export class Decisions {
     return this.disputedLevels.filter((gap) => this.hasOpenLevel(gap));
   }
 
-  /** Those whose level is settled. Only then is it clear which of the annotators' labels are theirs. */
+  /** The units whose level is decided. Only then is it clear which of the annotators' labels belong to them. */
   get units() {
     return [...this.annotation.unitsAt.values()].flat().filter(({ start }) => !this.hasOpenLevel(start));
   }
@@ -149,7 +151,7 @@ export class Decisions {
   }
 
   /**
-   * The edit that labels a unit that has no label yet, if all who gave it one gave the same.
+   * The edit that labels an unlabelled unit, if all the annotators who labelled it agree.
    * @param {Pick<Unit, "start" | "level" | "kind">} unit
    */
   takingLabel(unit) {
@@ -168,7 +170,7 @@ export class Decisions {
     return this.disputedLabels.filter(isOpen);
   }
 
-  /** Once for each decision that is open there. */
+  /** The gap of each open decision. A gap with several open decisions is listed once for each. */
   get #openPlaces() {
     return [
       ...this.open.map((decision) => this.placesOf(decision)[0]),
@@ -195,7 +197,7 @@ export class Decisions {
   isChanged(decision) {
     const { annotation } = this;
     if (!this.#made(decision)) return false;
-    // A gap that has joined the decision since had nobody's boundary then.
+    // A gap without a "seen" mark joined the decision later, so nobody had a boundary there at the time.
     const wasSeen = decision.span.some((gap) => seenAt(annotation, gap)?.boundary);
     const nobody = wasSeen && Object.fromEntries(this.opinions.map(({ name }) => [name, false]));
     return decision.span.some((gap) => {
@@ -239,8 +241,8 @@ export class Decisions {
   }
 
   /**
-   * The edits that store which opinions the validator had on screen for these edits of theirs.
-   * A change that awaits another decision at the same gap stays open: keeping a boundary confirms no label.
+   * The edits that record which opinions the validator saw when they made these edits. Other changed questions at the
+   * same gap stay open: keeping a boundary does not confirm its label.
    * @param {Edit[]} edits
    */
   confirming(edits) {

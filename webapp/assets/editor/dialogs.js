@@ -10,7 +10,7 @@ import { badge, KINDS } from "./divider.js";
  */
 export function ask(parent, { title, content, submit, read, wide }) {
   return new Promise((resolve) => {
-    // Answered at once and not on the "close" event, which comes after the next keys of someone who types quickly.
+    // Resolve at once, not on the "close" event, which would come after a fast typist's next keys.
     const answer = (value) => {
       dialog.close();
       dialog.remove();
@@ -99,7 +99,9 @@ export function askSendBack(parent, opinions, gold) {
   });
 }
 
-/** Resolves to the role in which to begin from somebody else's work. No button has the focus: a key must not choose. */
+/**
+ * Resolves to the role in which to copy somebody else's work. No button has the focus, so a stray key cannot choose.
+ */
 export function askBeginning(parent, { author, role }, mayAnnotate) {
   const isGold = role === "validator";
   const content = (answer) =>
@@ -124,7 +126,7 @@ const ACTS = {
   restored: "By",
   "set aside": "A draft by",
 };
-const MOMENTS = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
+const DATE_FORMAT = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
 
 /** Lists the golds that an essay has had, and resolves to the one to restore. */
 export function askRestore(parent, decisions) {
@@ -139,7 +141,7 @@ export function askRestore(parent, decisions) {
         "span",
         {},
         el("b", {}, `${ACTS[act]} ${author}${restorer ? `, restored by ${restorer}` : ""}`),
-        el("small", {}, `${MOMENTS.format(new Date(decided_at))}  ·  ${places}`),
+        el("small", {}, `${DATE_FORMAT.format(new Date(decided_at))}  ·  ${places}`),
       ),
       stands ? el("i", {}, "The gold") : button({ label: "Restore…", onclick: () => answer(decision) }),
     );

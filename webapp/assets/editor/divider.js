@@ -1,4 +1,4 @@
-// What stands between two blocks of text: a boundary with its segment's summary, or an offer of one.
+// The divider between two blocks of text: a boundary with its segment's summary, or a suggested boundary.
 
 import { button, el, icon } from "../dom.js";
 import { extentOf, LEVEL_NAMES } from "./units.js";

@@ -31,8 +31,8 @@ export class Editor {
   annotation = null;
   /** @type {Validation | null} */
   validation = null;
-  /** An offset, so that the cursor keeps its place when sentences are split or joined. */
-  #place = 0;
+  /** The cursor as a character offset, so that it keeps its place when sentences are split or joined. */
+  #cursorOffset = 0;
   /** The essay whose text is on the page. */
   #loaded = null;
   /** Whether the person has put the cursor anywhere yet. */
@@ -40,31 +40,31 @@ export class Editor {
   /** The pass of inference that the text shows, from 0, or null for the annotation. */
   step = null;
   /**
-   * How far the person has walked a proposal's best remaining gaps.
+   * The gap that the person has reached while stepping through a proposal's best remaining gaps.
    * @type {{proposal: Proposal, gap: number} | null}
    */
   walk = null;
-  /** The unit that was chosen in the outline. It counts while the cursor stays at its start. */
-  #aim = null;
+  /** The unit that was chosen in the outline. It applies while the cursor stays at its start. */
+  #chosenUnit = null;
   #opening = 0;
   /** @type {Promise<void> | null} */
   #reloading = null;
   #busy = false;
   /**
-   * While the person's own work is being begun from somebody else's. What they do meanwhile waits its turn.
+   * Set while the person's own work is being started from somebody else's. Commands wait for it.
    * @type {Promise<boolean> | null}
    */
   #beginning = null;
-  #rest = null;
+  #redrawTimer = null;
   /** @type {Promise<unknown>} */
-  #turn = Promise.resolve();
+  #modelQueue = Promise.resolve();
   /** Whether the last thing done was a key press or a click that edits. More are then likely to follow at once. */
   typing = false;
-  /** When "Done, next essay" brought the open essay. */
+  /** When "Done, next essay" opened this essay. */
   arrivedAt = -Infinity;
 
   /**
-   * `navigate(target)` opens another essay, and `readdress(target)` puts the open one's new role into the address.
+   * `navigate(target)` opens another essay, and `readdress(target)` puts the open one's new role into the URL.
    * @param {Outbox} outbox
    * @param {(target: Target) => Promise<void>} navigate
    * @param {(target: Target) => void} readdress
@@ -97,7 +97,7 @@ export class Editor {
       {},
       this.proposing.controls,
       this.notices,
-      // A live region must be there before what it says.
+      // A live region must be in the page before its content changes, or it is not announced.
       el("div", { role: "status" }, this.proposing.progress),
       this.prose.element,
       el("div", { role: "status" }, this.bottom.toast),
@@ -118,11 +118,11 @@ export class Editor {
 
   /** The gap before this sentence; 0 is the start of the essay. */
   get cursor() {
-    return this.annotation?.sentenceAround(this.#place) ?? 0;
+    return this.annotation?.sentenceAround(this.#cursorOffset) ?? 0;
   }
 
   set cursor(gap) {
-    this.#place = this.annotation.offsets[gap];
+    this.#cursorOffset = this.annotation.offsets[gap];
   }
 
   get usesModel() {
@@ -134,10 +134,13 @@ export class Editor {
     return this.element.lastElementChild?.localName === "dialog";
   }
 
-  /** The unit that a label is for: the one chosen in the outline, or the coarsest that starts the cursor's segment. */
+  /** The unit to label: the one chosen in the outline, or the coarsest that starts the cursor's segment. */
   get unit() {
     const units = this.annotation.unitsAt.get(this.annotation.startOf(this.cursor));
-    return (this.#aim?.start === this.cursor && units.find(({ level }) => level === this.#aim.level)) || units[0];
+    return (
+      (this.#chosenUnit?.start === this.cursor && units.find(({ level }) => level === this.#chosenUnit.level)) ||
+      units[0]
+    );
   }
 
   get openSuggestions() {
@@ -149,7 +152,7 @@ export class Editor {
     return this.walk?.proposal === this.annotation.proposal ? this.walk.gap : 0;
   }
 
-  /** Whether the text shows a percentage at this gap: it came close, or it is on offer as the best that is left. */
+  /** Whether the text shows a percentage at this gap: it nearly passed, or it is offered as the best remaining gap. */
   isNearMiss(gap) {
     const { annotation } = this;
     if (!annotation.isOpen(gap) || annotation.kindOf(gap) !== null) return false;
@@ -163,13 +166,13 @@ export class Editor {
   }
 
   /**
-   * Like `ask`, for the model's routes. They count sentences, so the server must first have the essay as it is here.
-   * Fails as a conflict if that has changed meanwhile.
+   * Like `ask`, for the model's routes. They use sentence numbers, so this first waits until the server has the same
+   * sentences. Fails with a conflict if those change meanwhile.
    */
   async askModel(route, body, options) {
     const { annotation } = this;
     const { layout, target } = annotation;
-    if ((annotation.isAhead || annotation.isStale) && !(await this.outbox.drained(target)))
+    if ((annotation.hasPendingSentenceEdits || annotation.isStale) && !(await this.outbox.drained(target)))
       throw this.outbox.failureOf(target);
     while (annotation === this.annotation && annotation.isStale) await this.#catchUp();
     const isSame = () => annotation === this.annotation && annotation.layout === layout;
@@ -181,23 +184,23 @@ export class Editor {
       if (error.status !== CONFLICT || annotation !== this.annotation) throw error;
       await this.#catchUp();
       if (workspace.split_revision === annotation.workspace.split_revision || !isSame()) throw error;
-      // It was only a colleague's own change, which is no part of this person's essay.
+      // The conflict came from a colleague's private change, which does not affect this person's essay. Try again.
       return this.askModel(route, body, options);
     }
   }
 
   /**
-   * Like `askModel`, but one call at a time. These wait while the model loads, and a browser opens only six
-   * connections to a server: together they would leave none for saving.
+   * Like `askModel`, but one call at a time. These calls block while the model loads, and a browser opens only six
+   * connections to a server, so in parallel they would leave none for saving.
    */
   askInTurn(route, body) {
     const { annotation } = this;
     const { layout } = annotation;
-    const answer = this.#turn.then(() => {
+    const answer = this.#modelQueue.then(() => {
       if (annotation !== this.annotation || layout !== annotation.layout) throw new CallFailed("", CONFLICT);
       return this.askModel(route, body);
     });
-    this.#turn = answer.catch(() => {});
+    this.#modelQueue = answer.catch(() => {});
     return answer;
   }
 
@@ -214,7 +217,7 @@ export class Editor {
     this.outbox.adoptLeftovers();
     this.annotation = new Annotation(workspace, this.outbox);
     this.colours = new SegmentColours();
-    [this.cursor, this.chosen, this.#aim] = [0, false, null];
+    [this.cursor, this.chosen, this.#chosenUnit] = [0, false, null];
     this.outline.clear();
     fill(this.element, this.frame);
     this.draw();
@@ -225,7 +228,9 @@ export class Editor {
     else followLink(this);
   }
 
-  /** Fetches the essay again, after something changed on the server; with a `role`, as the person's work in that. */
+  /**
+   * Fetches the essay again after a change on the server. With a `role`, switches to the person's work in that role.
+   */
   async reload(role = this.annotation?.target.role) {
     const { annotation } = this;
     if (!annotation) return;
@@ -237,7 +242,7 @@ export class Editor {
     this.draw();
   }
 
-  /** A reload that all who need one at the same time share. */
+  /** Reloads the essay. Concurrent callers share one request. */
   #catchUp() {
     this.#reloading ??= this.reload().finally(() => (this.#reloading = null));
     return this.#reloading;
@@ -246,7 +251,7 @@ export class Editor {
   /** Goes to the next essay of the queue, once this one's edits are saved. */
   async next() {
     const { target } = this.annotation;
-    await this.undisturbed(async () => {
+    await this.whileBusy(async () => {
       const saved = await this.outbox.drained(target);
       if (!saved) return this.say("This essay is not saved yet. Go on when the top bar says that it is.");
       const { essay } = await call("editor/next", target);
@@ -257,15 +262,15 @@ export class Editor {
   }
 
   /**
-   * Ignores commands until the work is over.
+   * Ignores commands until `work` has finished.
    * @type {<T>(work: () => Promise<T>) => Promise<T>}
    */
-  undisturbed(work) {
+  whileBusy(work) {
     this.#busy = true;
     return work().finally(() => (this.#busy = false));
   }
 
-  /** Resolves to whether the essay is the person's to edit, after asking them. */
+  /** Asks whether to start one's own work on somebody else's essay, and resolves to whether it can now be edited. */
   makeOwn() {
     const failed = (error) => {
       this.say(error.message);
@@ -284,10 +289,10 @@ export class Editor {
     if (!this.annotation || this.#busy) return;
     if (!isAvailable(this, command)) return command.levels ? this.say(this.#howToGetLevels) : undefined;
     this.bottom.dismiss();
-    if (gap !== undefined) [this.cursor, this.chosen, this.#aim] = [gap, true, null];
+    if (gap !== undefined) [this.cursor, this.chosen, this.#chosenUnit] = [gap, true, null];
     if (command.edits && this.step !== null) {
       this.showStep(null);
-      // The step's boundaries are not the annotation's, so what the person aimed at may not be there.
+      // The step's boundaries are not the annotation's, so the one that the person meant to edit may not exist.
       if (name !== "leaveSteps") return this.say("Back at the result. Steps can be looked at, but not edited.");
     }
     if (command.edits && !command.unasked && this.annotation.isOthers && !(await this.makeOwn())) return;
@@ -323,8 +328,8 @@ export class Editor {
     this.choose(unit.start, unit);
   }
 
-  choose(gap, aim = null) {
-    this.#aim = aim;
+  choose(gap, unit = null) {
+    this.#chosenUnit = unit;
     this.cursor = Math.max(0, Math.min(gap, this.annotation.length - 1));
     this.chosen = true;
     this.changed();
@@ -364,8 +369,8 @@ export class Editor {
     const { step } = this;
     stretch ??= [0, annotation.length];
     const [from, to] = stretch;
-    clearTimeout(this.#rest);
-    if (to - from < annotation.length) this.#rest = setTimeout(() => this.draw(), PAUSE_MS);
+    clearTimeout(this.#redrawTimer);
+    if (to - from < annotation.length) this.#redrawTimer = setTimeout(() => this.draw(), PAUSE_MS);
     const plain =
       step === null ? annotationView(annotation, stretch) : stepView(annotation, this.inspector.trace, step);
     const { starts, unitsAt, dividers } = validation?.extend(plain) ?? plain;
@@ -425,7 +430,7 @@ export class Editor {
     }
   }
 
-  /** The last sentence of each excluded stretch says what it is. */
+  /** The excluded sentences. The last one of each run gets the caption. */
   *#exclusions([from, to]) {
     const { excluded } = this.annotation;
     for (const sentence of excluded) {
@@ -434,11 +439,11 @@ export class Editor {
     }
   }
 
-  /** Builds the text anew, when the essay was fetched or the person has changed its sentences. */
+  /** Rebuilds the text, after the essay was fetched or the person changed its sentences. */
   #load() {
     const { workspace } = this.annotation;
     const { scrollTop } = this.prose.element;
-    [this.#loaded, this.#aim] = [workspace, null];
+    [this.#loaded, this.#chosenUnit] = [workspace, null];
     const handlers = { choose: (gap) => this.choose(gap), run: (name, gap, value) => this.run(name, gap, value) };
     this.validation = workspace.role === "validator" ? new Validation(this.annotation, handlers) : null;
     this.step = null;
@@ -479,7 +484,7 @@ export class Editor {
       this.say("The annotators' work has changed, and is shown anew.");
   }
 
-  /** Also stops whatever was still to be done for the essay. */
+  /** Closes the essay, and cancels its pending requests and timers. */
   #close() {
     this.annotation = null;
     this.bottom.dismiss();
@@ -488,7 +493,7 @@ export class Editor {
     this.inspector.clear();
   }
 
-  /** Only in the demo does the outbox keep nothing in the browser. */
+  /** The message for an essay that is gone. The outbox has no `prefix` only in the demo. */
   #whyGone(message) {
     return this.outbox.prefix
       ? message

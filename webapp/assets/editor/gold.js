@@ -1,5 +1,5 @@
-// The acts that concern other people's work: beginning from it, making and withdrawing gold, sending back, restoring.
-// None goes through the outbox. Each names what the person had before them, and is refused if that has changed.
+// The actions that affect other people's work: copying it, making and withdrawing gold, sending back, restoring. They
+// bypass the outbox. Each request says what the person saw, and is refused if that has changed.
 
 import { button, el, icon } from "../dom.js";
 import { askBeginning, askRestore, askSendBack, confirm } from "./dialogs.js";
@@ -9,7 +9,7 @@ import { askBeginning, askRestore, askSendBack, confirm } from "./dialogs.js";
 const CONFLICT = 409;
 
 /**
- * Calls a route once every edit is saved, and shows the essay as it is afterwards. Resolves to whether it was done.
+ * Calls a route once every edit is saved, and then reloads the essay. Resolves to whether the call succeeded.
  * @param {Editor} editor
  */
 async function decide(editor, route, body) {
@@ -81,7 +81,7 @@ export async function makeGold(editor) {
   editor.act(validation.units.flatMap((unit) => validation.takingLabel(unit)));
   editor.act(validation.confirmingAll);
   const named = { basis, replaces: gold_id, from_fewer: Boolean(shortage) };
-  const isGold = await editor.undisturbed(() => decide(editor, "make-gold", named));
+  const isGold = await editor.whileBusy(() => decide(editor, "make-gold", named));
   if (isGold) annotation.forgetActions();
   editor.draw();
   return isGold;
@@ -119,7 +119,7 @@ export async function history(editor) {
 }
 
 /**
- * The line above the text that says how what is shown stands to the gold.
+ * The notice above the text that says how the shown work relates to the gold.
  * @param {Editor} editor
  */
 export function goldNotice(editor) {

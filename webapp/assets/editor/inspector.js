@@ -14,15 +14,15 @@ import { Steps } from "./steps.js";
 const HEADS = 12;
 const CHART_GAPS = 120;
 const HEATMAP_SENTENCES = 64;
-// Weights are fetched for a stretch that holds all that the rows at the cursor can see, and that moves in strides.
+// Weights are fetched for a window that covers all that the cursor's rows attend to. It moves in steps of STRIDE.
 const REACH = 64;
 const STRIDE = 32;
 const KEPT_PASSES = 40;
-// The height of the panel's headings and captions. The figures share the rest, so that a laptop shows all at once.
+// The height of the panel's headings and captions. The figures share the rest, so that all fit on a laptop's screen.
 const WORDS_PIXELS = 285;
 const RESIZE_MS = 110;
 
-/** A stretch of `size` within [lowest, end) that holds `place` well inside it, and stays put while it can. */
+/** A window of `size` within [lowest, end) with `place` well inside it. It stays at `previous` while it can. */
 function following(previous, place, size, lowest, end) {
   const inside = previous && place >= previous[0] + size / 6 && place < previous[1] - size / 6;
   const first = Math.max(lowest, Math.min(inside ? previous[0] : place - size / 2, end - size));
@@ -93,7 +93,10 @@ export class Inspector {
     });
   }
 
-  /** After the pointer has chosen, the keys belong to the text again. Arrow keys keep the menu, for the next head. */
+  /**
+   * After a choice by pointer, the focus returns to the text. With the keyboard it stays in the menu, for the next
+   * head.
+   */
   #headChosen() {
     if (this.#byPointer) this.editor.focus();
     this.#schedule(0);
@@ -150,7 +153,7 @@ export class Inspector {
     clearTimeout(this.#timer);
     const failed = (error) => {
       if (error.status === undefined) throw error;
-      // Sentences that have changed are drawn anew in any case.
+      // A conflict means that the sentences changed, which causes a redraw anyway.
       if (error.status !== CONFLICT) fill(this.#heatmapNote, error.message);
       whenBack(error, () => {
         fill(this.#heatmapNote);
@@ -168,7 +171,7 @@ export class Inspector {
       : [Math.max(0, first - REACH), Math.min(length, first + STRIDE + REACH)];
   }
 
-  /** The result opens on the first pass: once barriers stand, the heatmaps are blocks by construction. */
+  /** Outside the step view this asks for the first pass: later passes have barriers, which make the heatmaps blocky. */
   #passRequest() {
     const [first, end] = this.#stretch;
     return { step: this.editor.step ?? 0, head: this.#head.value === "" ? null : Number(this.#head.value), first, end };
@@ -178,7 +181,7 @@ export class Inspector {
     return JSON.stringify([this.#proposal?.id, this.#passRequest()]);
   }
 
-  /** Each answer is asked for once; a failure is forgotten, so that the next redraw asks again. */
+  /** Fetches through a cache. A failure is not cached, so that the next redraw tries again. */
   #fetch(name, route, body) {
     const passes = this.#passes;
     if (!passes.has(name)) {
@@ -227,7 +230,7 @@ export class Inspector {
       if (this.#drawn[figure] === signature) continue;
       await this[figure].draw(Plotly, colours, scene);
       this.#drawn[figure] = signature;
-      // Lets a key press in between the two figures.
+      // Yield, so that a key press can be handled between the two figures.
       await new Promise((resolve) => setTimeout(resolve));
       if (drawing !== this.#drawing) return;
     }

@@ -11,7 +11,8 @@ import { extentOf, LEVEL_NAMES } from "./units.js";
 const NUMBERED = 9;
 
 /**
- * Fixes the segment that a text is for before its dialog opens: a split or a proposal may arrive while it is typed.
+ * Returns a function that saves a text for this segment. The target is fixed before the dialog opens, since a split or
+ * a new proposal may arrive while the person types.
  * @param {Editor} editor
  * @param {Kind} kind
  */
@@ -44,7 +45,7 @@ async function labelUnit(editor, unit) {
 export const label = (editor) => labelUnit(editor, editor.unit);
 
 /**
- * The finer units that start where the cursor's segment does, in turn, or the one of this level.
+ * Asks for the label of each finer unit that starts with the cursor's segment, or only for the one of this level.
  * @param {Editor} editor
  */
 export async function labelFiner(editor, level) {

@@ -1,4 +1,4 @@
-// Marking and unmarking headings, and setting aside lines that are not the essay.
+// Marking and unmarking headings, and excluding lines that are not part of the essay.
 
 import { counted } from "../dom.js";
 import { askWay } from "./dialogs.js";
@@ -10,8 +10,8 @@ const HEADING_LEVELS = [1, 2, 3];
 const between = (first, end) => Array.from({ length: end - first }, (_, index) => first + index);
 
 /**
- * The edits that hide the proposed boundaries that excluding these sentences strands, or that bring back those that
- * taking them back frees. A stranded boundary has no running text on one side, or lies between two excluded sentences.
+ * The edits that hide proposed boundaries that an exclusion strands, or restore them when the sentences are included
+ * again. A stranded boundary has no running text on one side, or lies between two excluded sentences.
  * @param {import("./annotation.js").Annotation} annotation
  */
 function followingBoundaries(annotation, first, end, excludes) {
@@ -29,17 +29,17 @@ function followingBoundaries(annotation, first, end, excludes) {
 }
 
 /**
- * Excludes these sentences, or takes them back if all are excluded.
+ * Excludes these sentences, or includes them again if all are excluded.
  * @param {Editor} editor
  */
-function turn(editor, first, end) {
+function toggleExclusion(editor, first, end) {
   const { annotation } = editor;
   const lines = between(first, end).filter((sentence) => !annotation.excluded.has(sentence));
   if (lines.length && lines.length + annotation.excluded.size === annotation.length)
     return editor.say("That would leave nothing of the essay.");
   const excludes = lines.length > 0;
   const following = followingBoundaries(annotation, first, end, excludes);
-  // Done has not accepted a boundary that was hidden, so the work is no longer finished when that comes back.
+  // Done did not accept a hidden boundary, so the work is no longer finished when that comes back.
   const reopens = annotation.finished && following.length > 0;
   const reopening = reopens ? [annotation.edit("finished", 0, null)] : [];
   editor.chosen = true;
@@ -50,17 +50,17 @@ function turn(editor, first, end) {
 }
 
 /**
- * The selected sentences, or the one after the cursor.
+ * Toggles the exclusion of the selected sentences, or of the one after the cursor.
  * @param {Editor} editor
  */
 export function exclude(editor) {
   const [first, end] = editor.prose.takeSelection() ?? [editor.cursor, editor.cursor + 1];
   editor.cursor = first;
-  turn(editor, first, end);
+  toggleExclusion(editor, first, end);
 }
 
 /**
- * A heading starts a segment, unless it follows another. The boundary of one that is unmarked stays.
+ * Marks a heading, which starts a segment unless it follows another. Unmarking one (level 0) keeps its boundary.
  * @param {Editor} editor
  */
 function setHeading(editor, level) {
@@ -82,7 +82,7 @@ export function toggleHeading(editor) {
 }
 
 /**
- * Offers all of the above, and whole stretches, to the mouse, the finger and the keyboard.
+ * Opens a dialog with the actions above, also for a whole paragraph or the rest of the essay.
  * @param {Editor} editor
  */
 export async function askLines(editor) {
@@ -105,7 +105,7 @@ export async function askLines(editor) {
     .map(({ name, first, end }) => ({
       label: `${between(first, end).every((each) => annotation.excluded.has(each)) ? "Take back" : "Exclude"} ${name}`,
       explanation: end - first > 1 ? `Sentences ${first + 1} to ${end}` : `Sentence ${end}`,
-      run: () => turn(editor, first, end),
+      run: () => toggleExclusion(editor, first, end),
     }));
   const current = annotation.headingLevels.get(cursor) ?? 0;
   const headings = [0, ...(annotation.depth > 1 ? HEADING_LEVELS : [current || 1])]

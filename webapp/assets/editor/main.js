@@ -1,4 +1,4 @@
-// Puts the editor on the page. It is made once and outlives Streamlit's remounts, with its focus and pending edits.
+// Puts the editor on the page. It is created once and survives Streamlit's remounts, with its focus and pending edits.
 
 import { stylesheet } from "../dom.js";
 import { EDITS, Outbox } from "../outbox.js";
@@ -27,13 +27,13 @@ export async function mount(parent, { owner }) {
   const isOpen = showAddress();
   // The guidelines or the annotators' work may have changed while another page was shown.
   if (returns && isOpen) editor.reload().catch(() => {});
-  // The essay that was open last must not show, and invite keys, while another one is fetched.
+  // Hide the previous essay while another is fetched, so that nobody tries to edit it.
   else if (returns && !editor.annotation) editor.element.replaceChildren();
 }
 
 /**
- * The address, not Streamlit, says which essay is open: "Done, next essay" changes it without a run of the page.
- * Returns whether that essay was open already.
+ * Opens the essay in the URL, and returns whether it was open already. The URL decides, not Streamlit, because "Done,
+ * next essay" changes it without a rerun of the page.
  */
 function showAddress() {
   const query = new URLSearchParams(location.search);
@@ -71,7 +71,7 @@ function start(owner) {
   setInterval(refresh, REFRESH_MS);
   addEventListener("focus", refresh);
   addEventListener("popstate", showAddress);
-  // Before Streamlit's own shortcuts, which would run the page again on "r".
+  // Capture the keys before Streamlit's own shortcuts, which would rerun the page on "r".
   addEventListener("keydown", pressed, { capture: true });
   made.prose.element.addEventListener("scroll", ({ target }) => {
     if (target.isConnected) scrollTop = target.scrollTop;
@@ -81,14 +81,14 @@ function start(owner) {
     "pointerdown",
     ({ target }) => (made.typing = made.prose.element.contains(target) && !target.dataset.sentence),
   );
-  // After a click on a button the keys belong to the text again.
+  // After a click on a button, return the focus to the text.
   made.element.addEventListener("click", ({ target, detail }) => {
     if (detail && !target.closest("dialog, select, input[type=number]") && !made.isAsking) made.focus();
   });
   return made;
 }
 
-/** Streamlit covers the page when the server is away. The editor works on, and says so itself. */
+/** Closes the dialog with which Streamlit covers the page when the server is unreachable. The editor works offline. */
 function dismissConnectionDialog() {
   if (!editor.element.isConnected) return;
   /** @type {HTMLElement | null} */

@@ -13,14 +13,14 @@
  * @typedef {object} Proposal
  * @property {number} id
  * @property {number[]} boundaries
- * @property {Record<number, number>} levels Of the boundaries that are not of level 1.
+ * @property {Record<number, number>} levels The level of each boundary that is not of level 1.
  * @property {BySentence} labels
  * @property {BySentence} labels_2
  * @property {BySentence} labels_3
  * @property {BySentence} notes
  * @property {number[]} tentative
  * @property {(number | null)[] | null} probabilities By gap, from the one before sentence 1.
- * @property {number[]} best_gaps Those without a boundary, the most probable first.
+ * @property {number[]} best_gaps The gaps without a boundary, the most probable first.
  * @property {number | null} threshold
  * @property {Record<string, any>} settings
  */
@@ -67,17 +67,17 @@
 
 /**
  * @typedef {object} Situation What others can change while the essay is open (webapp/editor/situation.py).
- * @property {string} stamp
+ * @property {string} stamp A hash that changes whenever the rest does.
  * @property {boolean} alone
  * @property {boolean} leads
- * @property {string | null} bar Why the person can only look.
- * @property {boolean} uninvited
+ * @property {string | null} bar Why the essay is read-only for this person, if it is.
+ * @property {boolean} uninvited Whether the essay is assigned to others, and not to this person.
  * @property {{id: number, author: string, role: string} | null} lent Whose work is shown, if not the person's own.
  * @property {{annotation: number, author: string, own: boolean, outdated: boolean} | null} gold
  * @property {number | null} gold_id
  * @property {boolean} history
- * @property {string | null} basis
- * @property {string | null} shortage
+ * @property {string | null} basis A hash of the opinions, which "make-gold" sends back.
+ * @property {string | null} shortage A message if there are too few opinions for gold.
  * @property {string[]} awaited
  * @property {string | null} gold_notice
  * @property {string[]} notices

@@ -1,4 +1,4 @@
-// The outline beside the text: every unit by its label or its key phrases. It is one flat tree whose rows are kept
+// The outline beside the text: every unit by its label or its key phrases. It is a flat list of rows that are kept
 // between redraws, so an edit touches only the rows that changed.
 
 import { arrange, button, el, fill, icon } from "../dom.js";
@@ -9,28 +9,28 @@ import { extentOf, LEVEL_NAMES } from "./units.js";
 /** @import { Unit } from "./units.js" */
 
 const OPENING_CHARACTERS = 80;
-/** The rows of so many sentences form a group, and the browser lays out only the groups that are in view. */
+/** Rows are grouped by this many sentences, and the browser lays out only the groups that are in view. */
 const GROUP_SENTENCES = 100;
 
 const nameOf = ({ start, level }) => `sf-unit-${start}-${level}`;
 
 export class Outline {
   #tree = el("div.sf-tree", { role: "tree", tabindex: 0, "aria-label": "Outline" });
-  /** @type {Map<string, {unit: Unit, element: HTMLElement, signature?: string, folds?: boolean}>} In order. */
+  /** @type {Map<string, {unit: Unit, element: HTMLElement, signature?: string, folds?: boolean}>} Top down. */
   #rows = new Map();
   #groups = [];
   #folded = new Set();
   #current = null;
-  #turn = 0;
+  #latestDraw = 0;
   #hasRoom = matchMedia("(min-width: 1101px)").matches;
-  #turned;
+  #preferences;
 
   /** @param {Editor} editor */
   constructor(editor) {
     this.editor = editor;
     const remembers = Boolean(editor.outbox.prefix);
     // It starts open where there are levels and there is room for it.
-    this.#turned = {
+    this.#preferences = {
       usual: new Preference("outline", "closed", remembers),
       unusual: new Preference("outline-on-request", "open", remembers),
     };
@@ -57,7 +57,7 @@ export class Outline {
   }
 
   get #preference() {
-    return this.#turned[this.#isUsual ? "usual" : "unusual"];
+    return this.#preferences[this.#isUsual ? "usual" : "unusual"];
   }
 
   toggle() {
@@ -65,7 +65,7 @@ export class Outline {
     this.editor.draw();
   }
 
-  /** From the text the key leads into the outline, and from there it closes it. */
+  /** The outline's key: from the text it focuses the outline, and from the outline it closes it. */
   visit() {
     const isInside = document.activeElement === this.#tree;
     if (isInside || this.element.hidden) this.toggle();
@@ -78,7 +78,7 @@ export class Outline {
   }
 
   /**
-   * Whether the key press was the outline's own. All other keys work in it as they do in the text.
+   * Handles the outline's own keys, and returns whether this was one. All other keys work as they do in the text.
    * @param {KeyboardEvent} event
    */
   pressed({ target, key, shiftKey, ctrlKey, metaKey, altKey }) {
@@ -106,13 +106,14 @@ export class Outline {
   }
 
   /**
-   * With `mayLag` the text is painted first, and the outline in the frame after, unless the keys are its own.
+   * Redraws the outline. With `mayLag` that waits a frame so that the text is painted first, unless it has the focus.
    * @param {Map<number, Unit[]>} unitsAt
    * @param {Map<number, number>} colours
    */
   follow(unitsAt, colours, { mayLag }) {
-    const [turn, { annotation }] = [++this.#turn, this.editor];
-    const draw = () => turn === this.#turn && annotation === this.editor.annotation && this.#draw(unitsAt, colours);
+    const [ownDraw, { annotation }] = [++this.#latestDraw, this.editor];
+    const draw = () =>
+      ownDraw === this.#latestDraw && annotation === this.editor.annotation && this.#draw(unitsAt, colours);
     if (mayLag && document.activeElement !== this.#tree) requestAnimationFrame(() => setTimeout(draw));
     else draw();
   }
@@ -123,7 +124,7 @@ export class Outline {
    */
   #draw(unitsAt, colours) {
     const { annotation, summaries, cursor, unit: chosen, step } = this.editor;
-    const isOpen = this.#preference.holds !== this.#isUsual;
+    const isOpen = this.#preference.isOn !== this.#isUsual;
     this.element.hidden = !isOpen;
     this.button.hidden = !isOpen && annotation.depth === 1;
     this.button.ariaPressed = String(isOpen);
@@ -178,7 +179,7 @@ export class Outline {
     this.#current = current;
     current.ariaSelected = "true";
     this.#tree.setAttribute("aria-activedescendant", current.id);
-    // In the frame, when the text's own changes are all made, so that the page is laid out once.
+    // Scroll in the next frame, after the text's own changes, so that the page is laid out only once.
     requestAnimationFrame(() => this.#current.scrollIntoView({ block: "nearest" }));
   }
 

@@ -58,7 +58,7 @@ export async function saveImage(figure, filename) {
   await (await plotly()).downloadImage(figure, { format: "png", filename, width, height, scale: 3 });
 }
 
-/** A card that follows the pointer over a figure. It is ours and not Plotly's, which would read sentences as HTML. */
+/** A tooltip that follows the pointer over a figure. Plotly's own would read the sentences as HTML. */
 function hoverCard(figure, describe) {
   const card = el("div.sf-hover", { hidden: true, role: "tooltip" });
   figure.after(card);
@@ -68,14 +68,14 @@ function hoverCard(figure, describe) {
     if (!parts) return;
     card.replaceChildren(...parts);
     const below = event.clientY + card.offsetHeight + 24 < innerHeight;
-    // The editor is contained, so what is fixed within it is placed from its corner and not the window's.
+    // The editor has CSS containment, so a fixed position is relative to its corner, not the window's.
     const frame = figure.closest(".sf-editor").getBoundingClientRect();
     card.style.left = `${Math.max(8, Math.min(event.clientX - 40, innerWidth - card.offsetWidth - 12)) - frame.left}px`;
     card.style.top = `${(below ? event.clientY + 14 : event.clientY - card.offsetHeight - 14) - frame.top}px`;
   });
   const hide = () => (card.hidden = true);
   figure.on("plotly_unhover", hide);
-  // A finger never leaves a figure: it touches something else.
+  // Touch has no unhover event, so hide the card when something else is touched.
   addEventListener("pointerdown", ({ target }) => figure.contains(/** @type {Node} */ (target)) || hide());
 }
 

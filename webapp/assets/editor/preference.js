@@ -1,17 +1,17 @@
-// A person's choice between two looks of the editor, which their browser keeps.
+// An on/off setting of the editor's look, kept in localStorage.
 
 export class Preference {
-  /** `value` is what is stored under `name` while the choice holds. Without `remembers` nothing is stored. */
+  /** `value` is stored under `name` while the setting is on. Without `remembers` nothing is stored. */
   constructor(name, value, remembers) {
     this.key = `segformer:${name}`;
     this.value = value;
     this.storage = remembers ? localStorage : null;
-    this.holds = this.storage?.getItem(this.key) === value;
+    this.isOn = this.storage?.getItem(this.key) === value;
   }
 
   toggle() {
-    this.holds = !this.holds;
-    if (this.holds) this.storage?.setItem(this.key, this.value);
+    this.isOn = !this.isOn;
+    if (this.isOn) this.storage?.setItem(this.key, this.value);
     else this.storage?.removeItem(this.key);
   }
 }

@@ -20,7 +20,7 @@ const OUTLINES = {
 };
 const DEFAULTS = { granularity: "auto", sensitivity: 0, segments: null, paragraphs: true, decoding: "peak", levels: 1 };
 const PROGRESS_MS = 300;
-/** Those far back in the queue ask seldom, or a crowd's questions would hold up saving. */
+/** The extra polling delay for each place in the queue, so that a crowd's polls do not hold up saving. */
 const QUEUE_MS = 100;
 
 export class Proposing {
@@ -39,7 +39,7 @@ export class Proposing {
     this.back = button({ symbol: "history", title, look: "quiet", onclick: () => editor.run("previousProposal") });
   }
 
-  /** What the controls show, and the next proposal is asked for with. */
+  /** The settings that the controls show, which are used for the next proposal. */
   get settings() {
     const { proposal, depth } = this.editor.annotation;
     const stored = { ...this.settingsOf(proposal), levels: depth };
@@ -47,7 +47,7 @@ export class Proposing {
   }
 
   /**
-   * Those that give a proposal's steps. One that is not SegFormer's may have none, and then takes the project's.
+   * The settings that reproduce a proposal's steps. Another method's proposal may have none, and gets the project's.
    * @param {Proposal | null} proposal
    * @returns {Record<string, any>}
    */
@@ -57,7 +57,7 @@ export class Proposing {
     return "granularity" in own ? own : { granularity: workspace.granularity, levels: depth, ...own };
   }
 
-  /** Forgets any answer that is still to come, as when another essay is opened. */
+  /** Ignores any response that is still to come, as when another essay is opened. */
   cancel() {
     this.#request++;
     this.wanted = this.#drawn = null;
@@ -70,7 +70,7 @@ export class Proposing {
     const proposal = await this.#ask("propose-first", {}, () => this.first());
     if (!proposal) return;
     annotation.remember(proposal);
-    // The server rests untouched work on the proposal by itself. Someone who did not wait for it gets it as an edit.
+    // The server bases untouched work on the proposal by itself. If the person has already edited, do it with an edit.
     if (!annotation.isBegun) await editor.reload().catch((error) => editor.say(error.message));
     if (annotation === editor.annotation && !annotation.proposal) this.#restOn(proposal);
   }
@@ -309,15 +309,15 @@ export class Proposing {
     const { layout } = annotation;
     const answer = await this.waitFor(route, body, { signal: this.#asking.signal }).catch((error) => error);
     if (request !== this.#request) return null;
-    // An answer counts sentences, so it is void once two have been split or joined.
+    // The response uses sentence numbers, so ask again if sentences were split or joined meanwhile.
     if (layout !== annotation.layout) again();
     else if (!(answer instanceof Error)) return answer;
-    else this.#showFault(answer, again);
+    else this.#showError(answer, again);
     return null;
   }
 
-  /** Once the server is back, the first proposal is asked for again. Another would come as a surprise by then. */
-  #showFault(fault, again) {
+  /** Shows the error. When the server is back, only a first proposal is retried: a late new one would be a surprise. */
+  #showError(fault, again) {
     const request = this.#request;
     const words = el("span.sf-fault", { role: "alert" }, fault.message);
     this.#show(words, button({ label: "Try again", onclick: again }));

@@ -5,7 +5,7 @@ import { arrange, el, fill } from "../dom.js";
 
 /** @import { Workspace } from "./messages.js" */
 
-// The browser lays out only the sheets that are in view.
+// The text is cut into sheets of about this many sentences, and the browser lays out only those in view.
 const SHEET_SENTENCES = 40;
 const LONGEST_SHEET = 60;
 const NEAR_SHEETS = 1;
@@ -62,8 +62,8 @@ export class Prose {
   }
 
   /**
-   * Draws the sheets from sentence `from` up to `to`. `dividers` maps a gap to `{signature, build}`; one is built again only when its signature changes.
-   * `lookOf(sentence)` gives the attributes of the block that starts there.
+   * Draws the sheets from sentence `from` up to `to`. `dividers` maps a gap to `{signature, build}`, and a divider is
+   * rebuilt only when its signature changes. `lookOf(sentence)` gives the attributes of the block that starts there.
    */
   draw([from, to], dividers, lookOf) {
     for (let gap = from; gap < to; gap++) this.dividers.delete(gap);
@@ -107,7 +107,7 @@ export class Prose {
     this.#painted.set(name, painted);
   }
 
-  /** The sentences, as [first, end), that the selected text touches, if any is. It is selected no longer. */
+  /** Clears the text selection, and returns the sentences that it touched as [first, end), or null. */
   takeSelection() {
     const selection = getSelection();
     if (selection.isCollapsed || !this.element.contains(selection.anchorNode)) return null;

@@ -26,8 +26,8 @@ export function seenAt(annotation, gap) {
 }
 
 /**
- * The edit that stores these answers, which are by question and then by annotator.
- * An annotator whose work is reopened for the moment keeps the answer that was seen before.
+ * The edit that stores these answers, which are by question and then by annotator. An annotator whose work is currently
+ * reopened keeps their earlier answer.
  * @param {Annotation} annotation
  */
 export function seeing(annotation, gap, answers) {
@@ -37,7 +37,7 @@ export function seeing(annotation, gap, answers) {
 }
 
 /**
- * Whether somebody who disagrees with the validator says something that the validator has not seen.
+ * Whether an annotator who disagrees with the validator has changed their answer since the validator saw it.
  * @param {Annotation} annotation
  * @param {{question: string, answers: object, seen?: object, disagreeing: string[]}} place
  */

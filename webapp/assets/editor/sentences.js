@@ -1,7 +1,7 @@
-// The essay with the person's splits, joins, exclusions and headings, before the server has sent it so.
+// Applies the person's splits, joins, exclusions and headings to the essay without waiting for the server.
 //
-// The next key must act on what the last one made, however slow the network is. The server's half is
-// annotations/editor/own_essay.py.
+// The next key must act on the result of the last one, however slow the network is. The server applies the same rules
+// in annotations/editor/own_essay.py.
 
 /** @import { Kind, Opinion, Proposal, Value, Workspace } from "./messages.js" */
 
@@ -9,29 +9,29 @@
 export const ESSAY_KINDS = ["sentence", "excluded", "heading_level"];
 
 /**
- * The fields that are there, each turned by `turn`.
- * @type {(item: object, fields: string[], turn: (value: any) => unknown) => object}
+ * Those of `fields` that `item` has, each passed through `convert`.
+ * @type {(item: object, fields: string[], convert: (value: any) => unknown) => object}
  */
-const turned = (item, fields, turn) =>
-  Object.fromEntries(fields.filter((field) => item[field]).map((field) => [field, turn(item[field])]));
+const converted = (item, fields, convert) =>
+  Object.fromEntries(fields.filter((field) => item[field]).map((field) => [field, convert(item[field])]));
 
-/** These fields of `item`, which count the sentences that start at `from`, in those that start at `to`. */
+/** These fields of `item`, renumbered from the sentences that start at `from` to those that start at `to`. */
 function renumbered(item, lists, tables, from, to) {
   const numbers = new Map(to.map((offset, sentence) => [offset, sentence]));
   const kept = (sentence) => numbers.has(from[sentence]);
   const number = (sentence) => numbers.get(from[sentence]);
   const entries = (table) => Object.entries(table).filter(([sentence]) => kept(sentence));
   return {
-    ...turned(item, lists, (list) => list.filter(kept).map(number)),
-    ...turned(item, tables, (table) => Object.fromEntries(entries(table).map(([at, value]) => [number(at), value]))),
+    ...converted(item, lists, (list) => list.filter(kept).map(number)),
+    ...converted(item, tables, (table) => Object.fromEntries(entries(table).map(([at, value]) => [number(at), value]))),
   };
 }
 
 /**
- * A boundary inside sentences that were joined is left out, and a new gap has no probability.
+ * Renumbers a proposal or opinion. A boundary inside joined sentences is dropped, and a new gap has no probability.
  * @template {Proposal | Opinion} Segmented
  * @param {Segmented} segmented
- * @param {number[]} from The offsets of the sentences that it counts.
+ * @param {number[]} from The sentence offsets that its numbers refer to.
  * @param {number[]} to
  * @returns {Segmented}
  */
@@ -46,7 +46,7 @@ export function onSentences(segmented, from, to) {
   return {
     ...segmented,
     ...renumbered(segmented, lists, tables, from, to),
-    ...turned(segmented, ["probabilities"], onGaps),
+    ...converted(segmented, ["probabilities"], onGaps),
   };
 }
 
@@ -75,7 +75,7 @@ function textsAt({ sentences, offsets }, starts) {
 
 /**
  * @param {Workspace} served The essay as the server last sent it.
- * @param {{kind: Kind, offset: number, value: Value}[]} marks The person's, of `ESSAY_KINDS` and of boundaries.
+ * @param {{kind: Kind, offset: number, value: Value}[]} marks The person's boundary and `ESSAY_KINDS` marks.
  * @returns {Workspace}
  */
 export function withMarks(served, marks) {

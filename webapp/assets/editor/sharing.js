@@ -1,4 +1,4 @@
-// Taking the essay along: as a figure, as a readable page, or as a link.
+// Sharing the essay: as a figure, as a readable page, or as a link.
 
 import { el } from "../dom.js";
 import { linkTo, takeArrival } from "../link.js";
@@ -7,7 +7,7 @@ import { askFigure, askWay, showLink } from "./dialogs.js";
 /** @import { Editor } from "./editor.js" */
 
 /**
- * The server draws from the model's own numbers, for the step, head and stretch that the panel shows.
+ * Downloads a file that the server draws for the step, head and sentences that the panel shows.
  * @param {Editor} editor
  */
 async function save(editor, route, ending, choices) {
@@ -55,7 +55,7 @@ async function copyLink(editor) {
     await navigator.clipboard.writeText(link);
     editor.say("Link copied. It holds the text, the settings and the step, but no corrections.");
   } catch {
-    // Browsers keep the clipboard from a page that came without TLS.
+    // Browsers deny the clipboard to a page that was served without TLS.
     await showLink(editor.element, link);
   }
 }
@@ -71,7 +71,7 @@ export async function share(editor) {
 }
 
 /**
- * Gives an essay that a link has just opened the link's settings and step. The person's own work stays as it is.
+ * Applies a shared link's settings and step to the essay that it just opened, unless the person has worked on it.
  * @param {Editor} editor
  */
 export async function followLink(editor) {

@@ -17,7 +17,7 @@ export class SidePanel {
   constructor(changed, remembers) {
     this.changed = changed;
     // A phone has no room for it beside the text, so there it starts closed.
-    this.turned = new Preference("side-panel", this.#startsClosed ? "open" : "closed", remembers);
+    this.toggled = new Preference("side-panel", this.#startsClosed ? "open" : "closed", remembers);
   }
 
   /** `parts` maps a tab's name to its element. The tab that was open stays open. */
@@ -39,7 +39,7 @@ export class SidePanel {
   }
 
   toggle() {
-    this.turned.toggle();
+    this.toggled.toggle();
     this.#draw();
     this.changed();
   }
@@ -54,7 +54,7 @@ export class SidePanel {
     };
     const tab = (name) =>
       el("button", { role: "tab", "aria-selected": String(name === open), onclick: onclick(name) }, name);
-    this.element.hidden = this.turned.holds !== this.#startsClosed || !names.length;
+    this.element.hidden = this.toggled.isOn !== this.#startsClosed || !names.length;
     fill(this.#tabs, names.map(tab)).hidden = names.length < 2;
     fill(this.#body, this.#parts.get(open));
   }

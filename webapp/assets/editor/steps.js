@@ -51,7 +51,7 @@ export class Steps {
     return trace ? trace.steps.length + 1 : 0;
   }
 
-  /** The result stands after the last pass, and the first step follows it again. */
+  /** The next or previous step, wrapping round. Null is the result, which comes after the last pass. */
   #beside(direction) {
     const places = this.passes + 1;
     const place = ((this.editor.step ?? this.passes) + direction + places) % places;

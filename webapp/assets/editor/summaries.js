@@ -8,13 +8,15 @@ export class Summaries {
   #wanted = null;
   #timer = null;
 
-  /** `fetch(levels)`, of the boundaries, resolves to the summaries, and `arrived()` is called when there are new ones. */
+  /**
+   * `fetch(levels)` resolves to the summaries for these boundaries, and `arrived()` is called when there are new ones.
+   */
   constructor(fetch, arrived) {
     this.fetch = fetch;
     this.arrived = arrived;
   }
 
-  /** The summary of the segment that starts here. It may be that of a moment ago. */
+  /** The summary of the segment that starts here. It may be slightly out of date. */
   at(start) {
     return this.#byStart.get(start);
   }
@@ -41,7 +43,7 @@ export class Summaries {
     clearTimeout(this.#timer);
     this.#timer = setTimeout(async () => {
       this.#timer = null;
-      // Without summaries the text is still whole, and the status already says when the server is away.
+      // Ignore a failure: the text works without summaries, and the status already says when the server is down.
       const summaries = await this.fetch(Object.fromEntries(levels.slice(1))).catch((error) =>
         whenBack(error, () => {
           if (wanted !== this.#wanted) return;

@@ -1,4 +1,4 @@
-// A button that adds something to the text or takes it away again: the signposts' marks, the sentences' numbers.
+// A toggle button for marks in the text: the signposts, or the sentences' numbers.
 
 import { button } from "../dom.js";
 import { Preference } from "./preference.js";
@@ -20,7 +20,7 @@ export class Switch {
   }
 
   get shown() {
-    return this.#on.holds;
+    return this.#on.isOn;
   }
 
   toggle() {

@@ -16,7 +16,7 @@ export const LEVEL_NAMES = { 1: "Topic", 2: "Sub-topic", 3: "Part" };
 export const extentOf = ({ start, end }) => (end - start > 1 ? `${start + 1}–${end}` : `${end}`);
 
 /**
- * The units that begin at each start, the coarsest first. One that is not divided has a part only if that has a label.
+ * The units that begin at each start, the coarsest first. An undivided unit has a sub-unit only if that has a label.
  * @param {number[]} starts
  * @param {{length: number, depth: number}} essay
  * @param {(start: number) => number} levelOf

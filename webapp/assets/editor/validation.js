@@ -36,7 +36,7 @@ export class Validation extends Decisions {
     return this.opinions.length * LANE_PIXELS;
   }
 
-  /** What is left to decide about the boundary that stands here, if anything is. */
+  /** A message about what is left to decide for the boundary here, if anything. */
   questionAt(gap) {
     if (this.isLevelChanged(gap)) return "An annotator has changed the level here. [ and ] choose one.";
     if (this.annotation.has(gap) && this.hasOpenLevel(gap))

@@ -1,5 +1,5 @@
-// What the text shows: the annotation, or the essay as one step of inference left it. Each view is
-// `{starts, unitsAt, dividers}`, where a divider is the facts that divider.js draws, less those of its segment.
+// What the text shows: the annotation, or the essay after one step of inference. Each view is `{starts, unitsAt,
+// dividers}`. A divider is the `Facts` that divider.js draws, without `segment`, which editor.js adds.
 
 import { counted } from "../dom.js";
 import { percent } from "./divider.js";
