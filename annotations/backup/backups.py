@@ -72,7 +72,7 @@ def count_contents(database: Database, actor: Person) -> ContentCounts:
 def write_backup(database: Database, actor: Person, stream: IO[bytes]) -> ContentCounts:
     """Writes a consistent backup to `stream`. Other people can go on editing meanwhile."""
     if database.is_in_memory:
-        raise UserError("A backup needs a database that is kept, and this one is in memory.")
+        raise UserError("This database is only in memory, and cannot be backed up.")
     with _scratch(home_folder()) as folder:
         return _write(database, stream, folder)
 

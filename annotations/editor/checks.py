@@ -50,9 +50,9 @@ def _check_form(edit: Edit) -> None:
     if not isinstance(kind, str) or kind not in VALUE_TYPES:
         raise RefusedError(f"An edit's kind must be one of {', '.join(VALUE_TYPES)}.")
     if type(offset) is not int or not 0 <= offset < (1 if kind in ("proposal", "finished") else 2**31):
-        raise RefusedError(f"An edit of the kind {kind} has an impossible offset.")
+        raise RefusedError(f"An edit of the kind {kind} has an invalid offset.")
     if value is not None and (type(value) is not VALUE_TYPES[kind] or (type(value) is int and not 0 <= value < 2**31)):
-        raise RefusedError(f"An edit of the kind {kind} has an impossible value.")
+        raise RefusedError(f"An edit of the kind {kind} has an invalid value.")
     if value not in _CHOICES.get(kind, (value,)):
         raise RefusedError(f"There is no level {value}.")
     if isinstance(value, str):

@@ -71,7 +71,7 @@ def make_gold(
         if reason := reason_to_keep_gold(life.gold, actor.id, replaces):
             raise ConflictError(reason)
         if life.shortage and not (from_fewer and leads(connection, actor, essay.project_id)):
-            raise ConflictError(f"{life.shortage} Only a leader can make do with fewer.")
+            raise ConflictError(f"{life.shortage} Only a leader can make gold from fewer.")
         work = ensure_work(connection, essay_id, actor.id, "validator")
         set_marks(Draft(connection, work, essay), {**marks_from_json(work.marks), "finished": {0: True}})
         validate(connection, essay_id, work.id)

@@ -69,7 +69,7 @@ class EssayFilter:
         """Reads the query string that `str(filter)` gives."""
         given: dict[str, object] = dict(parse_qsl(text, keep_blank_values=True))
         if unknown := given.keys() - vars(cls()).keys():
-            raise InputError(f"This address filters essays by {min(unknown)!r}, which is no filter.")
+            raise InputError(f"This address filters essays by {min(unknown)!r}, but there is no such filter.")
         for name in given.keys() & _ID_LISTS:
             given[name] = str(given[name]).split()
         try:

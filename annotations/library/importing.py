@@ -38,12 +38,17 @@ from segformer.annotations.editor.work import (
 )
 from segformer.annotations.identity.access import needs
 from segformer.annotations.identity.people import Person, checked_name, find_person, person_id_for
+from segformer.annotations.library.duplicates import (
+    DuplicateFinder,
+    MatchKeys,
+    on_stored_text,
+    split_hash_of_duplicates,
+)
 from segformer.annotations.library.other_methods import store_prediction
 from segformer.annotations.library.projects import lock_project
 from segformer.annotations.library.pseudonyms import real_name
 from segformer.annotations.library.revisions import Verdict, compared, differs, replacing, with_edits
 from segformer.annotations.library.search import index_essay
-from segformer.annotations.library.twins import Likeness, Twins, on_stored_text, split_hash_of_twins
 from segformer.annotations.storage.database import Database
 from segformer.annotations.storage.tables import IMPORT_CLIENT, Row, assignments, essays, now, proposals, texts
 from segformer.corpus.errors import InputError
@@ -105,23 +110,23 @@ def add_records(
     """
     annotator = annotator if annotator is None else checked_name(annotator, "person")
     results: list[Added] = []
-    twins = Twins(project_id)
+    finder = DuplicateFinder(project_id)
     for record in records:
         try:
             if database.admit:
                 database.admit(record.essay)
             with database.writing() as connection:
                 if as_method:
-                    added = _add_prediction(connection, project_id, as_prediction(record, as_method), twins)
+                    added = _add_prediction(connection, project_id, as_prediction(record, as_method), finder)
                 else:
-                    known = None if as_new else twins
+                    known = None if as_new else finder
                     added = _add_record(connection, project_id, record, known, annotator, take_revisions)
         except InputError as error:
             if on_refused is None:
                 raise
             on_refused(record, error)
             continue
-        twins.claim(added.essay_id)
+        finder.claim(added.essay_id)
         results.append(added)
         if on_added:
             on_added(record, added)
@@ -133,14 +138,14 @@ def with_differences(
     database: Database, actor: Person, project_id: int, records: Iterable[Record], *, annotator: str | None = None
 ) -> Iterator[tuple[Record, Differences]]:
     """A dry run of `add_records`: yields each record of one file, with how it differs from the stored work."""
-    twins = Twins(project_id)
+    finder = DuplicateFinder(project_id)
     for record in records:
         differences: Differences = ()
         if record.has_boundaries:
             # Ignore a record that does not fit its stored essay. The import itself reports that.
             with database.reading() as connection, suppress(InputError):
-                if essay_id := twins.find(connection, Likeness.of(record.essay)):
-                    twins.claim(essay_id)
+                if essay_id := finder.find(connection, MatchKeys.of(record.essay)):
+                    finder.claim(essay_id)
                     differences = tuple(_differences(connection, project_id, essay_id, record, annotator))
         yield record, differences
 
@@ -153,16 +158,16 @@ def _differences(
     record = _as_work_of(record, annotator, work) if annotator and work else record.with_main_listed()
     essay = load_essay(connection, essay_id)
     offsets = (essay.offsets[0], *record.essay.offsets[1:])
-    for annotation in _named_apart(record.annotations):
+    for annotation in _with_unique_names(record.annotations):
         stored = _stored_work(connection, project_id, essay_id, annotation)
         if stored and (verdict := compared(connection, stored, essay, annotation, offsets)) != "same":
             yield real_name(connection, project_id, annotation.annotator), verdict
 
 
-def _add_prediction(connection: sa.Connection, project_id: int, record: Record, twins: Twins) -> Added:
+def _add_prediction(connection: sa.Connection, project_id: int, record: Record, finder: DuplicateFinder) -> Added:
     """A stored essay keeps its sentences, headings and excluded lines."""
     lock_project(connection, project_id)
-    if known_id := twins.find(connection, Likeness.of(record.essay)):
+    if known_id := finder.find(connection, MatchKeys.of(record.essay)):
         record = replace(record, essay=on_stored_text(connection, known_id, record.essay))
     essay_id = known_id or _insert_essay(connection, project_id, record.essay)
     return Added(essay_id, is_new=known_id is None, moved=store_prediction(connection, project_id, essay_id, record))
@@ -172,42 +177,42 @@ def _add_record(
     connection: sa.Connection,
     project_id: int,
     record: Record,
-    twins: Twins | None,
+    finder: DuplicateFinder | None,
     annotator: str | None,
     take_revisions: bool,
 ) -> Added:
     lock_project(connection, project_id)
-    if known_id := twins and twins.find(connection, Likeness.of(record.essay)):
+    if known_id := finder and finder.find(connection, MatchKeys.of(record.essay)):
         record = replace(record, essay=on_stored_text(connection, known_id, record.essay))
     essay_id = known_id or _insert_essay(connection, project_id, record.essay)
     work = _work_in(connection, project_id, essay_id, record, annotator) if annotator else None
     is_others = bool(annotator and not work and record.segmentation and not record.is_by_method)
     record = _as_work_of(record, annotator, work) if annotator and work else record.with_main_listed()
-    essay = _make_room(connection, essay_id, record) if known_id else record.essay
+    essay = _split_at_boundaries(connection, essay_id, record) if known_id else record.essay
     offsets = (essay.offsets[0], *record.essay.offsets[1:])
     stored = [store_proposal(connection, essay_id, proposal_values(each, offsets)) for each in record.proposals]
     displaced = False
     if known_id:
-        _gain_lines(connection, essay_id, essay, record.essay)
-        displaced = _renew_default(connection, essay_id, record, stored)
+        _merge_lines(connection, essay_id, essay, record.essay)
+        displaced = _update_default_proposal(connection, essay_id, record, stored)
     elif stored:
         make_default(connection, essay_id, stored[-1][0])
     added: list[tuple[int, Annotation]] = []
     revised: list[tuple[int, Annotation]] = []
     differences = []
     proposal_ids = [proposal_id for proposal_id, _ in stored]
-    for annotation in _named_apart(record.annotations):
+    for annotation in _with_unique_names(record.annotations):
         name = real_name(connection, project_id, annotation.annotator)
         row = ensure_work(connection, essay_id, person_id_for(connection, name), annotation.role)
         if row.revision == 0:
-            _fill(connection, row, annotation, record, proposal_ids, offsets, essay)
+            _store_annotation(connection, row, annotation, record, proposal_ids, offsets, essay)
             added.append((row.id, annotation))
         elif (verdict := compared(connection, row, essay, annotation, offsets)) != "same":
             differences.append((name, verdict))
             if verdict == "revised" and take_revisions:
                 if row.role == "validator":
                     set_aside(connection, row)
-                _fill(connection, row, annotation, record, proposal_ids, offsets, essay)
+                _store_annotation(connection, row, annotation, record, proposal_ids, offsets, essay)
                 revised.append((row.id, annotation))
     return Added(
         essay_id,
@@ -309,7 +314,7 @@ def _as_work_of(record: Record, annotator: str, work: Segmentation) -> Record:
     )
 
 
-def _renew_default(
+def _update_default_proposal(
     connection: sa.Connection, essay_id: int, record: Record, stored: Sequence[tuple[int, bool]]
 ) -> bool:
     """Updates the proposal that people start from, and returns True if it replaced other imported boundaries.
@@ -338,7 +343,7 @@ def _insert_essay(connection: sa.Connection, project_id: int, essay: Essay) -> i
             "title": essay.title,
             "language": essay.language,
             "hash": essay.text_hash,
-            "split_hash": split_hash_of_twins(connection, project_id, essay) or essay.hash,
+            "split_hash": split_hash_of_duplicates(connection, project_id, essay) or essay.hash,
             "unspaced_hash": essay.unspaced_hash,
             "snippet": snippet_of(essay),
             "sentence_count": len(essay),
@@ -362,7 +367,7 @@ def _insert_essay(connection: sa.Connection, project_id: int, essay: Essay) -> i
     return essay_id
 
 
-def _make_room(connection: sa.Connection, essay_id: int, record: Record) -> Essay:
+def _split_at_boundaries(connection: sa.Connection, essay_id: int, record: Record) -> Essay:
     """Splits stored sentences where the record has a human boundary inside one, and returns the updated essay."""
     row = essay_row(connection, essay_id, ESSAYS_WITH_TEXTS)
     essay = essay_of(row)
@@ -381,7 +386,7 @@ def _make_room(connection: sa.Connection, essay_id: int, record: Record) -> Essa
     return essay
 
 
-def _gain_lines(connection: sa.Connection, essay_id: int, essay: Essay, copy: Essay) -> None:
+def _merge_lines(connection: sa.Connection, essay_id: int, essay: Essay, copy: Essay) -> None:
     """Adds the headings and exclusions from `copy`, except on lines that somebody has already edited here."""
     if gained := gained_from(copy, essay):
         row = essay_row(connection, essay_id, ESSAYS_WITH_TEXTS)
@@ -390,7 +395,7 @@ def _gain_lines(connection: sa.Connection, essay_id: int, essay: Essay, copy: Es
             store_lines(connection, essay_id, with_splits_settled(imported_essay_of(row), essay, gained | decided))
 
 
-def _named_apart(annotations: Sequence[Annotation]) -> Iterable[Annotation]:
+def _with_unique_names(annotations: Sequence[Annotation]) -> Iterable[Annotation]:
     """Numbers a repeated annotator, as in "Ann (2)". Other tools let one person annotate an essay twice."""
     seen: Counter[tuple[str, str]] = Counter()
     for annotation in annotations:
@@ -399,7 +404,7 @@ def _named_apart(annotations: Sequence[Annotation]) -> Iterable[Annotation]:
         yield annotation if count == 1 else replace(annotation, annotator=f"{annotation.annotator} ({count})")
 
 
-def _fill(
+def _store_annotation(
     connection: sa.Connection,
     work: Row,
     annotation: Annotation,

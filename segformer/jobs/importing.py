@@ -8,10 +8,10 @@ from typing import Literal
 
 from segformer.annotations.identity.people import Person, checked_name
 from segformer.annotations.jobs import Job
+from segformer.annotations.library.duplicates import MatchKeys, count_known
 from segformer.annotations.library.importing import Added, Differences, add_records, with_differences
 from segformer.annotations.library.other_methods import essays_without
 from segformer.annotations.library.projects import get_project
-from segformer.annotations.library.twins import Likeness, count_known
 from segformer.annotations.storage.database import Database
 from segformer.corpus.counting import counted, some_named
 from segformer.corpus.errors import InputError
@@ -62,7 +62,7 @@ class FileReport:
     warnings: list[str] = field(default_factory=list)
     unlisted_warnings: int = 0
     essay_ids: list[int] = field(default_factory=list)
-    likenesses: list[Likeness] = field(default_factory=list)
+    likenesses: list[MatchKeys] = field(default_factory=list)
     """Fingerprints for finding duplicates. Only a preview keeps these."""
 
     def note(self, record: Record, added: Added, *, take_revisions: bool) -> None:
@@ -171,7 +171,7 @@ def preview(
         for record, differences in with_differences(database, actor, project_id, records, annotator=annotator):
             report.note_differences(record, differences, "undecided")
             first = first or record
-            report.likenesses.append(Likeness.of(record.essay))
+            report.likenesses.append(MatchKeys.of(record.essay))
         yield report, first
 
 

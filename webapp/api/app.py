@@ -15,7 +15,7 @@ from segformer.webapp.visitor import site
 app = FastAPI(
     title="SegFormer Studio",
     version="1",
-    description="Segment texts, import and export essays, and follow jobs. A token has exactly its person's rights.",
+    description="Segment texts, import and export essays, and follow jobs. A token has exactly its owner's rights.",
     openapi_url=None,
     redirect_slashes=False,
     exception_handlers=HANDLERS,

@@ -20,7 +20,7 @@ class Error(BaseModel):
 MEANINGS = {
     400: "What was asked cannot be done, such as segmenting an empty text.",
     401: "The token is missing, wrong, expired or revoked.",
-    403: "The token's person lacks the right.",
+    403: "The token's owner is not allowed to do this.",
     404: "There is no such project, essay or job.",
     409: "The name is taken, or the project cannot be fine-tuned now.",
     413: "The request or the essay is too large.",

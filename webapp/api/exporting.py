@@ -16,7 +16,7 @@ _FILE: dict[str, Any] = {
     "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
     "headers": {
         "Segformer-Warnings": {
-            "description": "What to know about this export, with other than ASCII percent-encoded.",
+            "description": "Warnings about this export. Non-ASCII characters are percent-encoded.",
             "schema": {"type": "string"},
         }
     },

@@ -65,7 +65,7 @@ def _tokens(visitor: Visitor) -> None:
         st.session_state["token-name"] = ""
 
     st.subheader("API tokens")
-    st.caption(f"A token opens the {_REFERENCE} with all your rights, so guard it like a password.")
+    st.caption(f"A token gives access to the {_REFERENCE} with all your rights, so guard it like a password.")
     with st.form("add-token", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         st.text_input("Name", key="token-name", placeholder="What it is for", autocomplete="off")
         st.selectbox("Lasts", _LIFETIMES, index=1, format_func=_LIFETIMES.__getitem__, key="token-days", width=130)

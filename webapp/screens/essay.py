@@ -21,7 +21,7 @@ def show(visitor: Visitor) -> None:
         None,
         *get_args(Role),
     ):
-        empty_state("This address names no essay", "Choose one in the library.")
+        empty_state("This address has no valid essay id", "Choose one in the library.")
         link_to("library", "Go to the library", icon="library_books")
         return
     if "role" not in st.query_params and role_for(visitor.database, visitor.person, int(essay_id)) == "validator":

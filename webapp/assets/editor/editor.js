@@ -480,8 +480,7 @@ export class Editor {
     if (!(annotation.isStale || hasNews) || this.#reloading || this.#beginning || this.#busy) return;
     // If this fails, the next answer finds the essay still stale and tries again.
     await this.#catchUp().catch(() => {});
-    if (basis !== annotation.workspace.situation.basis)
-      this.say("The annotators' work has changed, and is shown anew.");
+    if (basis !== annotation.workspace.situation.basis) this.say("The annotators' work has changed, and was reloaded.");
   }
 
   /** Closes the essay, and cancels its pending requests and timers. */

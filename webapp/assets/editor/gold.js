@@ -45,7 +45,7 @@ export async function begin(editor) {
 /** @param {Editor} editor */
 export async function beginFromGold(editor) {
   const { gold } = editor.annotation.workspace.situation;
-  const explanation = `Your version makes way for a copy of ${gold.author}'s, and is kept in the gold's history.`;
+  const explanation = `Your version is replaced by a copy of ${gold.author}'s, and is kept in the gold's history.`;
   if (!(await confirm(editor.element, "Start from the gold?", explanation, "Start from the gold"))) return;
   if (await decide(editor, "begin-from", { annotation: gold.annotation })) editor.annotation.forgetActions();
   editor.draw();

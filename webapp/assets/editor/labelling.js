@@ -99,7 +99,7 @@ function askLabel(parent, title, current, workspace, others) {
     const isTaken = !closed_labels || !read() || labels.includes(read());
     field.setCustomValidity(isTaken ? "" : "Choose one of the project's labels.");
     const plain = closed_labels
-      ? "Only these labels are taken. Press a number, or 0 for none."
+      ? "Only these labels are allowed. Press a number, or 0 for none."
       : "Leave it empty for no label.";
     fill(advice, whole ? [key("Tab"), ` completes it to “${whole}”.`] : plain);
   };

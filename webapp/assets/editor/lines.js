@@ -71,7 +71,7 @@ function setHeading(editor, level) {
   editor.chosen = true;
   editor.act([annotation.edit("heading_level", cursor, level), ...boundary, ...levelling]);
   const stays = !level && annotation.has(cursor) ? " Its boundary stays until you remove it." : "";
-  editor.say(`Sentence ${cursor + 1} is ${level ? "a heading now" : "no heading any more"}.${stays}`);
+  editor.say(`Sentence ${cursor + 1} is ${level ? "a heading now" : "no longer a heading"}.${stays}`);
 }
 
 /** @param {Editor} editor */
@@ -111,7 +111,7 @@ export async function askLines(editor) {
   const headings = [0, ...(annotation.depth > 1 ? HEADING_LEVELS : [current || 1])]
     .filter((level) => level !== current)
     .map((level) => ({
-      label: level ? `Mark as a heading${annotation.depth > 1 ? ` of level ${level}` : ""}` : "This is no heading",
+      label: level ? `Mark as a heading${annotation.depth > 1 ? ` of level ${level}` : ""}` : "This is not a heading",
       run: () => setHeading(editor, level),
     }));
   const title = "Headings, and lines that are not the essay";

@@ -109,7 +109,8 @@ export class Proposing {
     if (chooses_levels) return this.change({ levels, segments: null });
     if (levels === annotation.depth) return;
     const count = counted(levels, "level");
-    const explanation = "This holds for all its essays and everybody in it. Boundaries keep the levels that they have.";
+    const explanation =
+      "This applies to all its essays and everybody in it. Boundaries keep the levels that they have.";
     if (
       !situation.alone &&
       !(await confirm(editor.element, `Use ${count} in ${project}?`, explanation, `Use ${count}`))

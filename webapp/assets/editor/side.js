@@ -71,7 +71,7 @@ export function guidelines({ guidelines: text, labels, label_descriptions, close
     {},
     text && [el("h2", {}, "Guidelines"), el("p", { dir: "auto" }, text)],
     labels.length > 0 && [
-      el("h2", {}, closed_labels ? "Labels: only these are taken" : "Labels"),
+      el("h2", {}, closed_labels ? "Labels: only these are allowed" : "Labels"),
       el("ul", {}, labels.map(item)),
     ],
   );

@@ -30,7 +30,7 @@ from segformer.webapp.visitor import Visitor
 
 _STAGES: dict[Stage, tuple[str, str, str]] = {
     "gold": ("Gold", "A validator has settled the boundaries.", figures.GOOD),
-    "outdated": ("Gold, outdated", "An opinion behind it has changed.", figures.BAD),
+    "outdated": ("Gold, outdated", "An annotator has changed their work since.", figures.BAD),
     "to_validate": ("Ready to validate", "Every annotator has finished.", figures.ACCENT),
     "annotated": ("Short of opinions", "Nobody is left on it: assign again.", figures.NEUTRAL),
     "annotating": ("Being annotated", "Begun, but someone has yet to finish.", figures.WARN),
@@ -171,8 +171,8 @@ def _proposals(campaign: Overview, found: Sway | None) -> None:
         total = campaign.corrections.total()
         mean = sum(campaign.corrections.elements()) / total
         panels.caption(
-            "Corrections an essay",
-            f"Annotators added, moved or removed {mean:.1f} boundaries an essay on average, "
+            "Corrections per essay",
+            f"Annotators added, moved or removed {mean:.1f} boundaries per essay on average, "
             f"and accepted {campaign.corrections[0] / total:.0%} of the proposals unchanged.",
         )
         charts.corrections_chart(campaign.corrections)

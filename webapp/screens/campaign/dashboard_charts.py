@@ -33,7 +33,7 @@ def time_chart(efforts: Sequence[Effort]) -> None:
         f"{_duration(seconds)} · {_duration(sum(each.seconds))} in all" if seconds else "–"
         for seconds, each in zip(typical, efforts, strict=True)
     ]
-    _people_chart(efforts, [_bars("Median time an essay", figures.ACCENT, typical, labels)], labels, "time")
+    _people_chart(efforts, [_bars("Median time per essay", figures.ACCENT, typical, labels)], labels, "time")
 
 
 def corrections_chart(corrections: Counter[int]) -> None:

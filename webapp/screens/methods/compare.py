@@ -105,7 +105,7 @@ def _told_apart(names: Mapping[int, str]) -> dict[int, str]:
 
 def _pasted(visitor: Visitor, project: Project) -> Chosen | None:
     if has_blind_work(visitor.database, visitor.person):
-        st.info("Pasting is closed until your essays without the model have their gold.", icon=":material/lock:")
+        st.info("Pasting is unavailable until your blind essays have gold.", icon=":material/lock:")
         return None
     with st.form("paste", border=False):
         text = st.text_area("Your text", height=150, placeholder="Paste an essay here…")

@@ -149,7 +149,7 @@ def _settings() -> tuple[ReadOptions, Makers]:
             language=language.selectbox("Language", LANGUAGE_NAMES, format_func=language_name, **found),
             format=format.selectbox("Format", FORMATS, **found),
             encoding=encoding.selectbox("Encoding", _ENCODINGS, accept_new_options=True, **found),
-            offsets=offsets.selectbox("Spans count", ("code-points", "utf-16"), **found),
+            offsets=offsets.selectbox("Unit of offsets", ("code-points", "utf-16"), **found),
         )
         person, method = st.columns(2)
         annotator = person.text_input(

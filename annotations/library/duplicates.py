@@ -38,7 +38,7 @@ _SPLIT_HASH = (
 _SEARCHED_WORDS = 8
 
 
-class Likeness(NamedTuple):
+class MatchKeys(NamedTuple):
     """The values by which a record is matched with a stored essay."""
 
     key: str
@@ -65,7 +65,7 @@ class _Group:
             self.by_key.setdefault(key, essay_id)
 
 
-class Twins:
+class DuplicateFinder:
     """Matches records with stored essays by their text, since another tool may have lost the id.
 
     One file may have the same text under many ids, so each stored essay is matched only once, except by its own id.
@@ -76,7 +76,7 @@ class Twins:
         self._project_id = project_id
         self._groups: dict[tuple[str, str], _Group] = defaultdict(_Group)
         self._secret: str | None = None
-        self._foreseen_ids = count(-1, -1)
+        self._placeholder_ids = count(-1, -1)
         self.begin_file()
 
     def begin_file(self) -> None:
@@ -87,19 +87,19 @@ class Twins:
         """Marks the essay as matched. For the rest of the file, only a record with its id can match it."""
         self._claimed.add(essay_id)
 
-    def find(self, connection: sa.Connection, likeness: Likeness) -> int | None:
+    def find(self, connection: sa.Connection, match_keys: MatchKeys) -> int | None:
         """The id of the matching essay. If several differ only in white space, the one with the exact text wins."""
         return (
-            self._best(connection, likeness.key, "hash", likeness.text_hash)
-            or self._best(connection, likeness.key, "unspaced_hash", likeness.unspaced_hash)
-            or (self._behind_masks(connection, likeness.key, likeness.masked) if likeness.masked else None)
+            self._best(connection, match_keys.key, "hash", match_keys.text_hash)
+            or self._best(connection, match_keys.key, "unspaced_hash", match_keys.unspaced_hash)
+            or (self._match_masked(connection, match_keys.key, match_keys.masked) if match_keys.masked else None)
         )
 
-    def foresee(self, likeness: Likeness) -> int:
+    def pretend_stored(self, match_keys: MatchKeys) -> int:
         """For a dry run: remembers the essay as if it had been stored, and returns a placeholder id."""
-        essay_id = next(self._foreseen_ids)
-        self._groups["hash", likeness.text_hash].add(essay_id, likeness.key)
-        self._groups["unspaced_hash", likeness.unspaced_hash].add(essay_id, likeness.key)
+        essay_id = next(self._placeholder_ids)
+        self._groups["hash", match_keys.text_hash].add(essay_id, match_keys.key)
+        self._groups["unspaced_hash", match_keys.unspaced_hash].add(essay_id, match_keys.key)
         return essay_id
 
     def _best(self, connection: sa.Connection, key: str, column: str, wanted: str) -> int | None:
@@ -118,7 +118,7 @@ class Twins:
         del self._groups[text], self._passed[text]  # It was deleted since it was read.
         return self._best(connection, key, column, wanted)
 
-    def _behind_masks(self, connection: sa.Connection, key: str, masked: MaskedText) -> int | None:
+    def _match_masked(self, connection: sa.Connection, key: str, masked: MaskedText) -> int | None:
         """Matches a text with masked lines: searches the index for its longest words, then compares each hit."""
         words = sorted(set(re.findall(r"\w{1,20}", folded(masked.text))), key=lambda word: (-len(word), word))
         query = sa.select(*essays.c["id", "key", "hash"]).filter_by(project_id=self._project_id).order_by(essays.c.id)
@@ -137,23 +137,23 @@ class Twins:
         return essay.key, essay_pseudonym(self._secret, essay.key, essay.hash)
 
 
-def split_hash_of_twins(connection: sa.Connection, project_id: int, essay: Essay) -> str | None:
+def split_hash_of_duplicates(connection: sa.Connection, project_id: int, essay: Essay) -> str | None:
     """The split hash of a stored essay with the same text, so that duplicates always fall in the same subset."""
     return connection.scalar(_SPLIT_HASH, {"project_id": project_id, "wanted": essay.unspaced_hash})
 
 
 @needs("leader")
-def count_known(database: Database, actor: Person, project_id: int, files: Iterable[Iterable[Likeness]]) -> list[int]:
+def count_known(database: Database, actor: Person, project_id: int, files: Iterable[Iterable[MatchKeys]]) -> list[int]:
     """For each file, how many of its essays are in the project already, or in one of the files before it."""
-    twins, counts = Twins(project_id), []
+    finder, counts = DuplicateFinder(project_id), []
     with database.reading() as connection:
         for file in files:
-            twins.begin_file()
+            finder.begin_file()
             counts.append(0)
-            for likeness in file:
-                found = twins.find(connection, likeness)
+            for match_keys in file:
+                found = finder.find(connection, match_keys)
                 counts[-1] += found is not None
-                twins.claim(found or twins.foresee(likeness))
+                finder.claim(found or finder.pretend_stored(match_keys))
     return counts
 
 
