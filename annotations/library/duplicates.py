@@ -19,7 +19,7 @@ from segformer.annotations.storage.tables import Row, essays, texts
 from segformer.corpus.errors import InputError
 from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.masking import MaskedText
-from segformer.corpus.writing.essay_ids import essay_pseudonym, without_number
+from segformer.corpus.writing.essay_ids import essay_pseudonym, strip_duplicate_suffix
 
 _LATER = {
     column: sa.select(essays.c.id, essays.c.key, essays.c.hash)
@@ -111,7 +111,7 @@ class DuplicateFinder:
             group.last_read = row.id
         while self._passed[text] < len(group.ids) and group.ids[self._passed[text]] in self._claimed:
             self._passed[text] += 1
-        named = group.by_key.get(key) or group.by_key.get(without_number(key))
+        named = group.by_key.get(key) or group.by_key.get(strip_duplicate_suffix(key))
         found = named or next(iter(group.ids[self._passed[text] : self._passed[text] + 1]), None)
         if found is None or found < 0 or connection.scalar(_STORED, {"essay_id": found}):
             return found
@@ -125,7 +125,7 @@ class DuplicateFinder:
         rows = connection.execute(
             query.where(essays.c.id.in_(essays_containing(connection, words[:_SEARCHED_WORDS])))
         ).all()
-        named = [row.id for row in rows if {key, without_number(key)}.intersection(self._keys(connection, row))]
+        named = [row.id for row in rows if {key, strip_duplicate_suffix(key)}.intersection(self._keys(connection, row))]
         for essay_id in (*named, *(row.id for row in rows if row.id not in self._claimed)):
             if masked.filled_from(connection.execute(_TEXT, {"essay_id": essay_id}).scalar_one()):
                 return int(essay_id)

@@ -89,7 +89,7 @@ def unpack(data: bytes, folder: Path, name: str) -> None:
         raise CheckpointError(f"{name} is not a ZIP file, or is damaged.") from error
 
 
-def check_foreign(checkpoint: Checkpoint, name: str) -> None:
+def check_uploaded(checkpoint: Checkpoint, name: str) -> None:
     """Refuses an uploaded config that would make the server download, import or allocate arbitrary things."""
     config, shipped = checkpoint.config, [Checkpoint.open(each).config.encoder for each in SHIPPED_NAMES]
     if config.encoder not in shipped:

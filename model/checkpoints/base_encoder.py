@@ -15,7 +15,7 @@ OPTIONAL = (*VOCABULARIES, "tokenizer_config.json", "special_tokens_map.json")
 _HASHED_FILES = (CONFIG, WEIGHTS, *VOCABULARIES, "tokenizer_config.json")
 
 
-def hashes_of(folder: Path) -> dict[str, str]:
+def file_hashes(folder: Path) -> dict[str, str]:
     """The SHA-256 of each file that affects the vectors."""
     return {name: file_hash(folder / name).hex() for name in _HASHED_FILES if (folder / name).is_file()}
 
@@ -25,7 +25,7 @@ def file_hash(file: Path) -> bytes:
         return hashlib.file_digest(stream, "sha256").digest()
 
 
-def faults_of(folder: Path, expected: Mapping[str, str]) -> dict[str, str]:
+def file_problems(folder: Path, expected: Mapping[str, str]) -> dict[str, str]:
     """Maps each bad file to a phrase such as "is missing". `expected` holds the known hashes."""
     present = [name for name in (CONFIG, WEIGHTS, *OPTIONAL) if (folder / name).is_file()]
     needed = [CONFIG, WEIGHTS, *(name for name in expected if name not in VOCABULARIES)]

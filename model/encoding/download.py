@@ -21,7 +21,7 @@ from huggingface_hub.utils import build_hf_headers
 from tqdm import tqdm
 
 from segformer.corpus.errors import UserError
-from segformer.model.checkpoints.base_encoder import CONFIG, OPTIONAL, WEIGHTS, faults_of
+from segformer.model.checkpoints.base_encoder import CONFIG, OPTIONAL, WEIGHTS, file_problems
 from segformer.model.checkpoints.checkpoint import pinned
 from segformer.model.network.config import CheckpointError, ModelConfig
 from segformer.model.segmenting.progress import Progress
@@ -51,7 +51,7 @@ def encoder_folder(config: ModelConfig, progress: Progress | None = None) -> Pat
         cached = try_to_load_from_cache(name, CONFIG, revision=config.encoder_revision)
         if isinstance(cached, str):
             folder = Path(cached).parent
-            if not (faults := faults_of(folder, config.encoder_hashes)):
+            if not (faults := file_problems(folder, config.encoder_hashes)):
                 return folder
             faults = {file: fault for file, fault in faults.items() if (folder / file).exists()}
         folder = _from_hub(config, set(faults), progress)
@@ -79,7 +79,7 @@ def encoder_folder(config: ModelConfig, progress: Progress | None = None) -> Pat
 
 
 def _checked(folder: Path, config: ModelConfig) -> Path:
-    for file, fault in faults_of(folder, config.encoder_hashes).items():
+    for file, fault in file_problems(folder, config.encoder_hashes).items():
         raise EncoderUnavailable(f"{folder / file} {fault}: copy the encoder {config.encoder} there again.")
     return folder
 
@@ -102,7 +102,7 @@ def _from_hub(config: ModelConfig, damaged: set[str], progress: Progress | None)
                 raise
     with FileLock(folder / f"{WEIGHTS}.lock"):
         # Another process may have fetched the weights while this one waited for the lock.
-        if WEIGHTS in faults_of(folder, config.encoder_hashes):
+        if WEIGHTS in file_problems(folder, config.encoder_hashes):
             _retried(partial(_fetch_weights, config.encoder, folder, progress))
     return folder
 

@@ -12,7 +12,7 @@ from peft import PeftModel, get_peft_model_state_dict
 from safetensors import SafetensorError, safe_open
 from torch import Tensor, nn
 
-from segformer.model.checkpoints.base_encoder import VOCABULARIES, WEIGHTS, faults_of
+from segformer.model.checkpoints.base_encoder import VOCABULARIES, WEIGHTS, file_problems
 from segformer.model.checkpoints.checkpoint import ADAPTER, TRAINED_ENCODER
 from segformer.model.encoding.download import encoder_folder
 from segformer.model.encoding.windows import Window
@@ -40,7 +40,7 @@ class Encoder(nn.Module, ABC):
         self.config = config
         if folder and (folder / TRAINED_ENCODER).is_dir():
             source = folder / TRAINED_ENCODER
-            for file, fault in faults_of(source, {}).items():
+            for file, fault in file_problems(source, {}).items():
                 raise CheckpointError(f"{source / file} {fault}: {REMEDY}.")
         else:
             source = encoder_folder(config, progress)

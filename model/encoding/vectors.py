@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 import torch
 
-from segformer.model.checkpoints.base_encoder import hashes_of
+from segformer.model.checkpoints.base_encoder import file_hashes
 from segformer.model.checkpoints.checkpoint import TRAINED_ENCODER, Checkpoint, encoder_key, pinned
 from segformer.model.encoding.download import encoder_folder
 from segformer.model.encoding.precision import Precision, best_device, convert, precision_for
@@ -60,7 +60,7 @@ class SentenceVectors:
         """The cache key: everything that affects a vector. Base files are hashed only if the model has no hashes."""
         own = self._checkpoint
         is_known = pinned(self.config).encoder_hashes or (own and (own.folder / TRAINED_ENCODER).is_dir())
-        base = {} if is_known else hashes_of(encoder_folder(self.config))
+        base = {} if is_known else file_hashes(encoder_folder(self.config))
         return f"{encoder_key(self.config, own.adapter_hash if own else '')} {base} {self.precision}"
 
     @classmethod

@@ -39,7 +39,7 @@ def shares_of(corpora: Sequence[Corpus]) -> list[float]:
     return [percent / sum(percents) for percent in percents]
 
 
-def drawn(corpora: Sequence[Corpus], draws: int, seed: int) -> list[tuple[Example, Granularity | None]]:
+def draw_essays(corpora: Sequence[Corpus], draws: int, seed: int) -> list[tuple[Example, Granularity | None]]:
     """Draws the essays for a whole run. Each corpus is spread evenly, and uses all its essays before repeating any."""
     random = Random(seed)
     timed = [

@@ -87,7 +87,7 @@ def _with_encoder(
     else:
         folder = encoder_folder(config, progress)
         revision = folder.name if folder.parent.name == "snapshots" else config.encoder_revision
-        hashes = config.encoder_hashes or base_encoder.hashes_of(folder)
+        hashes = config.encoder_hashes or base_encoder.file_hashes(folder)
         config = replace(config, encoder_revision=revision, encoder_hashes=hashes)
     sizes = json.loads((folder / base_encoder.CONFIG).read_bytes())
     if not isinstance(width := sizes.get("hidden_size"), int):

@@ -11,7 +11,7 @@ from random import Random
 
 from segformer.model.segmenting.options import Granularity
 from segformer.model.training import shapes
-from segformer.model.training.corpora import Corpus, drawn, examples_of
+from segformer.model.training.corpora import Corpus, draw_essays, examples_of
 from segformer.model.training.examples import Example
 from segformer.model.training.recipe import Recipe
 
@@ -42,7 +42,7 @@ class Sampler:
         self._recipe = recipe
         self._learns_scales = learns_scales
         self.steps = recipe.steps or math.ceil(recipe.epochs * len(self._examples) / recipe.batch_size)
-        self._drawn = drawn(corpora, self.steps * recipe.batch_size, recipe.seed)
+        self._drawn = draw_essays(corpora, self.steps * recipe.batch_size, recipe.seed)
         self._variants: dict[int, list[Example]] = {}
         self._turns: list[int] = []
         """For each draw, how often its essay was drawn before."""

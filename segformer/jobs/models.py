@@ -19,7 +19,7 @@ from segformer.annotations.storage.database import Database
 from segformer.corpus.errors import UserError
 from segformer.corpus.home import home_folder
 from segformer.corpus.values.essay import Essay
-from segformer.model.checkpoints.archive import check_foreign, essays_learned, pack, unpack, whole_folder
+from segformer.model.checkpoints.archive import check_uploaded, essays_learned, pack, unpack, whole_folder
 from segformer.model.checkpoints.checkpoint import Checkpoint
 from segformer.model.network.config import CheckpointError
 from segformer.model.segmenting.options import Granularity, Options
@@ -99,7 +99,7 @@ def upload_version(database: Database, actor: Person, project_id: int, name: str
             checkpoint = Checkpoint.open(folder)
             if checkpoint.hash in known:
                 raise UserError(f"{name} is in this project already, as version {known[checkpoint.hash].number}.")
-            check_foreign(checkpoint, name)
+            check_uploaded(checkpoint, name)
             essays_learned(folder)
             _smoke_test(checkpoint, name)
         except CheckpointError as error:

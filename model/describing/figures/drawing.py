@@ -20,7 +20,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from numpy.typing import NDArray
 
 from segformer.corpus.errors import InputError
-from segformer.model.describing.figures.fonts import BASE, families_for
+from segformer.model.describing.figures.fonts import BASE, font_families_for
 from segformer.model.describing.figures.scene import FigureFormat, Scene
 
 COLOURS = "Blues"
@@ -53,7 +53,7 @@ def figure_file(scene: Scene, format: FigureFormat, *, dpi: int = 200) -> bytes:
     sentences = {number: _lines(scene.essay.sentences[number], POINTS) for number in shown}
     file = io.BytesIO()
     with _lock:
-        families, missing = families_for("".join(line for lines in sentences.values() for line in lines))
+        families, missing = font_families_for("".join(line for lines in sentences.values() for line in lines))
         if missing and format != "svg":
             raise InputError(
                 f"No installed font has “{missing[:8]}”. Save the figure as SVG or without its sentences, "

@@ -9,7 +9,7 @@ BASE = "DejaVu Sans"
 """Comes with Matplotlib."""
 
 
-def families_for(text: str) -> tuple[list[str], str]:
+def font_families_for(text: str) -> tuple[list[str], str]:
     """Returns font families that together cover the text, and the characters that no installed font has."""
     families, missing = [BASE], _lacking(BASE, text)
     for family in _installed() if missing else ():

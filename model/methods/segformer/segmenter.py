@@ -30,8 +30,8 @@ from segformer.model.segmenting.levels import Search, at_level, outline
 from segformer.model.segmenting.options import Options
 from segformer.model.segmenting.progress import Progress
 
-SENTENCES_KEPT = 50_000
-ESSAYS_KEPT = 100
+MAX_CACHED_SENTENCES = 50_000
+MAX_CACHED_ESSAYS = 100
 """The limits of the LRU cache of contextualized essays."""
 
 
@@ -48,7 +48,7 @@ class SegFormerSegmenter:
         if self.config.granularity_thresholds:
             self._second = load_network(checkpoint, SecondHead, GRANULARITY_HEAD).to(best_device())
         self._contexts: LRUCache[object, EssayContext] = LRUCache(
-            SENTENCES_KEPT, lambda context: max(len(context.body), SENTENCES_KEPT // ESSAYS_KEPT)
+            MAX_CACHED_SENTENCES, lambda context: max(len(context.body), MAX_CACHED_SENTENCES // MAX_CACHED_ESSAYS)
         )
         self._lock = threading.Lock()
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from segformer.corpus import limits
 from segformer.corpus.source import Source
-from segformer.corpus.splitting.html import Stretch, parsed, put_words, remove_unseen, stretches
+from segformer.corpus.splitting.html import Stretch, parsed, remove_hidden, set_text, stretches
 from segformer.corpus.splitting.marks import ends_sentence
 from segformer.corpus.values.record import Record
 
@@ -26,7 +26,7 @@ _SHORT_PAGE = 1000
 def read(source: Source) -> Iterator[Record]:
     page = parsed(source.text())
     title = " ".join((page.findtext("head/title") or "").split())
-    remove_unseen(page)
+    remove_hidden(page)
     found: list[Stretch] = []
     for stretch in stretches(page):
         found.append(stretch)
@@ -49,7 +49,7 @@ def _article(page: Any, found: list[Stretch], length: int) -> set[int]:
     for number in written:
         element, place = max(found[number].places, key=lambda each: len(getattr(*each).strip()))
         marker = "".join(chr(_BRAILLE + byte) for byte in number.to_bytes(3))
-        put_words(element, place, f"⟦{marker}{getattr(element, place)}")
+        set_text(element, place, f"⟦{marker}{getattr(element, place)}")
     options = Extractor(comments=False)
     if length < _SHORT_PAGE:  # Otherwise trafilatura rejects a short article and returns the whole page.
         options.min_extracted_size = 1

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from segformer.corpus.errors import InputError
 from segformer.corpus.limits import LimitError
 from segformer.corpus.reading.projects import Project
-from segformer.corpus.reading.recognition import detect_format, is_our_page
+from segformer.corpus.reading.recognition import detect_format, is_our_export
 from segformer.corpus.source import NoEssaysError, Source, parsing
 from segformer.corpus.values.record import Record
 
@@ -62,7 +62,7 @@ def _reader_for(name: str, source: Source) -> Callable[[Source], Iterator[Record
     match name:
         case "text":
             from segformer.corpus.documents.plain import read
-        case "markdown" if is_our_page(source):
+        case "markdown" if is_our_export(source):
             from segformer.corpus.formats.marked_up.markdown_page import read
         case "markdown":
             from segformer.corpus.documents.markdown import read
@@ -74,7 +74,7 @@ def _reader_for(name: str, source: Source) -> Callable[[Source], Iterator[Record
             from segformer.corpus.documents.office.rtf import read
         case "pdf":
             from segformer.corpus.documents.pdf.reader import read
-        case "html" if is_our_page(source):
+        case "html" if is_our_export(source):
             from segformer.corpus.formats.marked_up.html_page import read
         case "html":
             from segformer.corpus.documents.web_page import read

@@ -51,7 +51,7 @@ def detect_format(source: Source) -> str:
     return _text_format(source.start_of_text().lstrip(), source.path.suffix.lower())
 
 
-def is_our_page(source: Source) -> bool:
+def is_our_export(source: Source) -> bool:
     start = source.start_of_text()[:500]
     return start.lstrip().startswith(markdown_page.SIGNATURE) or html_page.SIGNATURE in start
 

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable
 
 from segformer.corpus import limits
 from segformer.corpus.errors import InputError
-from segformer.corpus.splitting.habits import habits_of
+from segformer.corpus.splitting.habits import detect_habits
 from segformer.corpus.splitting.heading_levels import heading_levels
 from segformer.corpus.splitting.headings import with_guessed_headings
 from segformer.corpus.splitting.layout import Block, Passage, blocks_of_passages, blocks_of_text
 from segformer.corpus.splitting.sentences import sentence_spans
-from segformer.corpus.splitting.units import usable_units
+from segformer.corpus.splitting.units import split_if_too_long
 from segformer.corpus.values.essay import Essay, Span, normalised_text
 from segformer.corpus.values.language import checked_language, detect_language
 
@@ -80,7 +80,7 @@ def _essay(
 ) -> Essay:
     language = language or detect_language(text)
     blocks = with_guessed_headings(text, blocks, language)
-    habits = habits_of(text, language)
+    habits = detect_habits(text, language)
     spans: list[Span] = []
     firsts: list[int] = []
     cut_by_length = 0
@@ -88,7 +88,7 @@ def _essay(
         firsts.append(len(spans))
         whole = (block.start, block.end)
         for sentence in [whole] if block.kind == "heading" else sentence_spans(text, whole, language, habits):
-            units = usable_units(text, sentence, alone=sentence == whole)
+            units = split_if_too_long(text, sentence, alone=sentence == whole)
             cut_by_length += len(units) if len(units) > 1 else 0
             spans += units
             limits.check(len(spans), limits.ESSAY_SENTENCES, "sentences", "The essay")

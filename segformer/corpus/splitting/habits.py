@@ -26,7 +26,7 @@ class Habits:
     """Whether typos or personal words are common. If so, a space or a capital may be missing after a full stop."""
 
 
-def habits_of(text: str, language: str) -> Habits:
+def detect_habits(text: str, language: str) -> Habits:
     if text == text.lower():
         return Habits("never", True)
     sample = text[:_SAMPLE]

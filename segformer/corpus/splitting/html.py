@@ -68,7 +68,7 @@ def parsed(markup: str) -> Any:
     return html.Element("html") if page is None else page
 
 
-def remove_unseen(page: Any) -> None:
+def remove_hidden(page: Any) -> None:
     """Removes hidden elements in linear time. lxml's own methods copy the preceding text for each one."""
     for parent in {each.getparent() for each in page.iterdescendants() if _is_unseen(each)}:
         places: list[tuple[Any, str, list[str]]] = [(parent, "text", [parent.text or ""])]
@@ -79,10 +79,10 @@ def remove_unseen(page: Any) -> None:
             else:
                 places.append((child, "tail", [child.tail or ""]))
         for element, place, parts in places:
-            put_words(element, place, "".join(parts))
+            set_text(element, place, "".join(parts))
 
 
-def put_words(element: Any, place: str, words: str) -> None:
+def set_text(element: Any, place: str, words: str) -> None:
     """Sets an element's text or tail. Replaces control characters, which lxml parses but refuses to assign."""
     setattr(element, place, re.sub("[\0-\x08\x0b-\x1f\ufffe\uffff]", " ", words))
 

@@ -10,7 +10,7 @@ from markdown_it.token import Token
 from mdit_py_plugins.footnote import footnote_plugin
 
 from segformer.corpus import limits
-from segformer.corpus.splitting.html import parsed, remove_unseen, stretches
+from segformer.corpus.splitting.html import parsed, remove_hidden, stretches
 from segformer.corpus.splitting.layout import Passage
 
 # YAML, TOML or JSON front matter. Text between two `---` rules counts only if it starts with a field.
@@ -105,7 +105,7 @@ class _Reading:
     def _html(self, markup: str) -> Iterator[Passage]:
         """Reads inline HTML. Anything that is not a known tag, as in `List<String>`, is kept as text."""
         page = parsed(_TAG.sub(lambda tag: "<" if tag[1].lower() in _TAGS else "&lt;", markup))
-        remove_unseen(page)
+        remove_hidden(page)
         for stretch in stretches(page):
             self.pictures += stretch.pictures
             yield from stretch.passages()

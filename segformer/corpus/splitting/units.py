@@ -18,7 +18,7 @@ _PLACES = (
 _VISIBLE = re.compile(r"\S")
 
 
-def usable_units(text: str, sentence: Span, *, alone: bool) -> list[Span]:
+def split_if_too_long(text: str, sentence: Span, *, alone: bool) -> list[Span]:
     """Returns the sentence, or its pieces if it is too long. `alone` means that it is the whole paragraph."""
     start, end = sentence
     density = 3 if IDEOGRAPH.search(text, start, start + 10) else 1

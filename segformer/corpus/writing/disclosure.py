@@ -85,7 +85,7 @@ def has_revealing_id(essay: Essay) -> bool:
     return isinstance(essay.id, FileName) or bool(essay.excluded and essay.hash[:8] in essay.id)
 
 
-def under_pseudonym(essay: Essay, pseudonym: str) -> Essay:
+def with_pseudonym(essay: Essay, pseudonym: str) -> Essay:
     """Replaces the id, and removes a title that repeats the file name."""
     repeats = _holds(_plain(essay.title or ""), _plain(PurePosixPath(essay.id).name))
     return replace(essay, id=pseudonym, title=None if repeats else essay.title)

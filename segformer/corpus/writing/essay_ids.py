@@ -16,7 +16,7 @@ def essay_pseudonym(secret: str, id: str, text_hash: str) -> str:
     return _PREFIX + hmac.digest(secret.encode(), f"{text_hash} {id}".encode(), "sha256").hex()[:_DIGITS]
 
 
-def without_number(exported_id: str) -> str:
+def strip_duplicate_suffix(exported_id: str) -> str:
     """Strips the `~2` suffix that makes a duplicate id unique."""
     return re.sub(r"~\d+$", "", exported_id)
 

@@ -23,8 +23,8 @@ from segformer.corpus.writing.disclosure import (
     Pseudonyms,
     has_revealing_id,
     publishable,
-    under_pseudonym,
     with_lines_masked,
+    with_pseudonym,
     without_names,
 )
 from segformer.corpus.writing.essay_ids import EssayIds
@@ -183,7 +183,7 @@ class Export:
         record = stored if self.complete else with_lines_masked(stored)
         essay = record.essay
         if not (self.complete or self.file_names) and has_revealing_id(stored.essay):
-            return replace(record, essay=under_pseudonym(essay, self.essay_ids.pseudonym(stored.essay, essay))), True
+            return replace(record, essay=with_pseudonym(essay, self.essay_ids.pseudonym(stored.essay, essay))), True
         id = self.essay_ids.own(stored.essay)
         return record if id == essay.id else replace(record, essay=replace(essay, id=id)), False
 

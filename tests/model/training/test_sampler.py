@@ -12,7 +12,7 @@ from segformer.corpus.values.segmentation import Segment, Segmentation
 from segformer.model.encoding.sentence_encoder import SentenceEncoder
 from segformer.model.encoding.windows import windows_of
 from segformer.model.training import shapes
-from segformer.model.training.corpora import Corpus, drawn
+from segformer.model.training.corpora import Corpus, draw_essays
 from segformer.model.training.examples import Example, Section
 from segformer.model.training.learner import Learner
 from segformer.model.training.recipe import PAPER, Recipe
@@ -129,10 +129,10 @@ def test_a_corpus_teaches_the_scales_that_it_can(scale, taught):
 
 def test_corpora_without_a_share_divide_the_rest_by_their_sizes():
     corpora = [Corpus(EXAMPLES[:1], "a", "fine", 40), Corpus(EXAMPLES[:2], "b"), Corpus(EXAMPLES[:4], "c", "coarse")]
-    first_half = Counter(scale for _, scale in drawn(corpora, 200, seed=0)[:100])
+    first_half = Counter(scale for _, scale in draw_essays(corpora, 200, seed=0)[:100])
     assert first_half == pytest.approx({"fine": 40, None: 20, "coarse": 40}, abs=1)
     with pytest.raises(UserError, match="leaves nothing for b"):
-        drawn([replace(corpora[0], share=100), corpora[1]], 10, seed=0)
+        draw_essays([replace(corpora[0], share=100), corpora[1]], 10, seed=0)
 
 
 def test_paragraphs_become_sections_and_short_essays():

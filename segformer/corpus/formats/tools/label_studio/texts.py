@@ -14,7 +14,7 @@ from segformer.corpus.formats.parts import offsets
 from segformer.corpus.formats.parts.fields import text_field
 from segformer.corpus.source import NoEssaysError, Source
 from segformer.corpus.splitting import Passage
-from segformer.corpus.splitting.html import parsed, remove_unseen, stretches
+from segformer.corpus.splitting.html import parsed, remove_hidden, stretches
 from segformer.corpus.values.essay import Essay, Span, normalised_text
 
 _ADDRESS = re.compile(r"(?:[a-z][a-z0-9+.-]*://|data:\w+/|/data/(?:upload|local-files)/).*|\.{0,2}/\S+/\S+|\S+\.txt")
@@ -152,7 +152,7 @@ def shown_html(markup: str, source: Source) -> Shown:
     body = page if page.find("body") is None else page.find("body")
     # XPaths count hidden elements too, so record the tree before those are removed.
     children = {each: [each.text, *(part for child in each for part in (child, child.tail))] for each in body.iter()}
-    remove_unseen(page)
+    remove_hidden(page)
     seen = set(body.iter())
     steps: dict[tuple[Any, str, int], tuple[Any, int]] = {}
     words, position, within = [], 0, [(body, iter(filter(_is_node, children[body])), Counter[str]())]
