@@ -178,7 +178,7 @@ def _has_seen(person: Person) -> Condition:
 
 
 def oversees(person: Person, is_leader: bool) -> Condition:
-    """The condition that the person may see others' work on an essay: they lead, and are not assigned to annotate it."""
+    """The condition that the person may see others' work on an essay: they lead, and need not annotate it."""
     return ~assigned(person, assignments.c.role == "annotator") if is_leader else sa.false()
 
 

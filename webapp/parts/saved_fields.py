@@ -73,4 +73,8 @@ def show_unsaved(*names: str) -> None:
         with st.container(border=True):
             st.warning("This was changed elsewhere while you had the page open, so your version was not saved:")
             st.code(texts[name], language=None, wrap_lines=True)
-            st.button("Discard my version", key=f"discard-{name}", on_click=texts.pop, args=(name, None))
+            st.button("Discard my version", key=f"discard-{name}", on_click=_discard_unsaved, args=(name,))
+
+
+def _discard_unsaved(name: str) -> None:
+    unsaved_texts().pop(name, None)
