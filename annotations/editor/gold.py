@@ -12,7 +12,6 @@ import sqlalchemy as sa
 
 from segformer.annotations.editor.lifecycle import Gold, essay_state, gold_of
 from segformer.annotations.editor.marks import (
-    ESSAY_KINDS,
     LABEL_KINDS,
     Marks,
     marks_from_json,
@@ -140,7 +139,7 @@ def sources_of(connection: sa.Connection, gold_id: int) -> tuple[tuple[int, int]
 
 
 def _content(marks: dict[str, dict[str, object]]) -> object:
-    return {kind: values for kind, values in marks.items() if values and kind not in ("finished", "seen", *ESSAY_KINDS)}
+    return {kind: values for kind, values in marks.items() if values and kind not in ("finished", "seen", "sentence")}
 
 
 def _snapshot(connection: sa.Connection, annotation_id: int) -> dict[str, Any]:

@@ -36,7 +36,7 @@ AT = ESSAY.offsets
 SPLITS = [AT[sentence] + len("Sentence ") for sentence in (0, 3, 4)]
 FROM_A_FILE = Segmentation(len(ESSAY), (Segment(0), Segment(2), Segment(4, label="theirs"), Segment(6, note="theirs")))
 TEXTS = ("label", "note")
-SESSIONS, STEPS = 12, 100
+SESSIONS, STEPS = 16, 100
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not shutil.which("node"), reason="Node.js is not installed")]
 
@@ -135,14 +135,18 @@ class Annotator:
     # Proposals
 
     def ask_model(self):
-        if self.shown.proposal is None or self.shown.finished:
+        if self.shown.proposal is None:
             return
+        if self.shown.finished:
+            self.finish_or_reopen()
         self.catch_up()
         suggests = self.random.random() < 0.3
         given = self.tab("given", suggests)
         request = inference.UnderDecisions(**self.target, **given, split_revision=self.split_revision)
         with suppress(ConflictError):
             self.on_their_way["proposed"] = inference._propose(self.visitor, request), self.shown.layout, suggests
+            if self.random.random() < 0.6:
+                self.receive_proposal(*self.on_their_way.pop("proposed"))
 
     def receive_proposal(self, proposed, layout, suggests):
         if layout != self.shown.layout:
@@ -307,7 +311,7 @@ class Annotator:
 
 ACTS = {
     **dict.fromkeys(("toggle", "accept", "remove", "move", "write", "split", "join", "exclude"), 2),
-    **{"undo": 4, "finish_or_reopen": 1, "ask_model": 3, "previous_proposal": 1},
+    **{"undo": 4, "finish_or_reopen": 1, "ask_model": 3, "previous_proposal": 2},
     **{"send": 3, "receive": 6, "reload_page": 0.2},
 }
 

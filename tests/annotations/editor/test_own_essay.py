@@ -6,7 +6,7 @@ from segformer.annotations.campaign.assignments import assign_essays
 from segformer.annotations.campaign.overview import project_opinions
 from segformer.annotations.editor.editing import begin_from, open_essay
 from segformer.annotations.editor.proposals import add_proposal
-from segformer.annotations.editor.validation import make_gold
+from segformer.annotations.editor.validation import gold_history, make_gold, restore_gold
 from segformer.annotations.library.essays import list_essays
 from segformer.annotations.library.projects import update_project
 from segformer.annotations.library.streaming import stream_records
@@ -99,6 +99,16 @@ def test_an_exclusion_outdates_the_gold_until_it_is_taken_back(team):
     for is_excluded in (True, False):
         team.save(team.a, ("excluded", AT[7], is_excluded))
         assert team.open(team.validator).situation.gold.is_outdated == is_excluded
+
+
+def test_an_earlier_gold_comes_back_with_its_own_exclusions(team):
+    for annotator in (team.a, team.b):
+        team.save(annotator, FINISH)
+    team.make_gold()
+    team.save(team.validator, ("excluded", AT[0], True))
+    corrected, first = gold_history(team.database, team.admin, team.essay_id)
+    restore_gold(team.database, team.admin, team.essay_id, first.id, replaces=corrected.id)
+    assert team.exported().excluded == ()
 
 
 def test_a_leader_prepares_an_essay_for_everybody_before_it_is_assigned(database, admin, project):
