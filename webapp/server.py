@@ -20,6 +20,7 @@ from segformer.annotations.storage.database import check_sqlite_version
 from segformer.corpus.errors import UserError
 from segformer.corpus.limits import MB
 from segformer.jobs.background.worker_process import worker_beside
+from segformer.model.methods.registry import allow_remote_methods
 from segformer.webapp import demo
 from segformer.webapp.api.mount import API
 from segformer.webapp.routes import assets, health, sign_in
@@ -52,6 +53,7 @@ def build_app(host: str, allowed_hosts: Sequence[str] = (), *, is_demo: bool = F
     site.base_path = checked_base_path(base_path)
     site.is_exposed = bool(allowed_hosts) or not is_loopback(host)
     site.demo = demo.Demo() if is_demo else None
+    allow_remote_methods(not is_demo)
     limits = {"server.maxUploadSize": demo.UPLOAD_MEGABYTES} if is_demo else {}
     set_up_streamlit({**limits, "server.address": host})
     names = allowed_hosts if allowed_hosts or is_loopback(host) else None

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 from segformer.corpus.errors import UserError
 from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.proposal import Proposal
+from segformer.model.methods.cost import Cost
 from segformer.model.segmenting.options import Options
 from segformer.model.segmenting.progress import Progress
 
@@ -66,3 +67,9 @@ class Method:
     """Menus show it. The others are chosen by name."""
     options: frozenset[str] = ALL_OPTIONS
     """The fields of `Options` that it follows."""
+    cost: Callable[..., Cost] | None = None
+    """For a method that is paid for. Called as `cost(essays, options, disk_cache=...)`, and sends nothing."""
+
+    @property
+    def where_text_goes(self) -> str | None:
+        return f"{self.title} sends the text to {self.remote}." if self.remote else None

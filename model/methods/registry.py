@@ -17,6 +17,8 @@ from segformer.corpus.values.proposal import EXTERNAL, IMPORTED, PARAGRAPHS, Pro
 from segformer.model.checkpoints.checkpoint import Checkpoint
 from segformer.model.methods.function import Function, function_method
 from segformer.model.methods.installed import imported_method, installed_methods
+from segformer.model.methods.llm import endpoint
+from segformer.model.methods.llm.method import llm_method
 from segformer.model.methods.protocol import Method, MethodError, Segmenter
 from segformer.model.segmenting.options import Options
 from segformer.model.segmenting.progress import Progress
@@ -28,6 +30,7 @@ MODELS_KEPT = 4
 
 _loaded: "LRUCache[tuple[str, str, bool], SegFormerSegmenter]" = LRUCache(MODELS_KEPT)
 _lock = threading.Lock()
+_allows_remote = True
 
 
 def default_model(language: str) -> str:
@@ -136,7 +139,7 @@ BUILT_IN = {
 
 def methods() -> dict[str, Method]:
     """Every method that can be run here, by name: the built-in ones, and then the operator's own."""
-    found = dict(BUILT_IN)
+    found = BUILT_IN | ({endpoint.LLM: llm_method()} if endpoint.is_set_up() else {})
     for method in installed_methods():
         if is_reserved(method.name) or method.name in found:
             _report_taken(method.name)
@@ -144,7 +147,13 @@ def methods() -> dict[str, Method]:
             # Menus know a choice by its words alone.
             is_twin = any(method.title == other.title for other in found.values())
             found[method.name] = replace(method, title=f"{method.title} ({method.name})") if is_twin else method
-    return found
+    return {name: method for name, method in found.items() if _allows_remote or not method.remote}
+
+
+def allow_remote_methods(allowed: bool) -> None:
+    """For the whole process. The demo allows none, so that visitors can neither send text nor spend money."""
+    global _allows_remote
+    _allows_remote = allowed
 
 
 def everyday_methods(*also: str) -> dict[str, Method]:
@@ -156,6 +165,8 @@ def method_named(name: str) -> Method:
     """Safe for a name from a page or a request: it finds only what is in the registry."""
     if method := BUILT_IN.get(name) or methods().get(name):
         return method
+    if name == endpoint.LLM and _allows_remote:
+        raise endpoint.EndpointError(endpoint.NOT_SET_UP)
     raise UserError(f"{name!r} is not a method: choose one of {', '.join(methods())}.")
 
 
@@ -172,7 +183,7 @@ def operators_method(given: str | Function) -> Method:
 def is_reserved(name: str) -> bool:
     """Whether a proposal under this name would be mistaken for a built-in method's, or for a person's work."""
     titles = (method.title.casefold() for method in BUILT_IN.values())
-    return name.casefold() in (*BUILT_IN, *titles, IMPORTED, EXTERNAL, PARAGRAPHS)
+    return name.casefold() in (*BUILT_IN, *titles, endpoint.LLM, IMPORTED, EXTERNAL, PARAGRAPHS)
 
 
 def is_taken(name: str) -> bool:

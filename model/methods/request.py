@@ -66,6 +66,10 @@ class Request:
         for name, value in asdict(self.options).items():
             if value != unchosen[name] and name not in self.method.options:
                 warn(f"The method {self.method.name} does not take the option {name}, so it has no effect.")
+        if self.method.cost and len(essays) > 1:
+            cost = self.method.cost(essays, self.options, disk_cache=self.disk_cache)
+            if cost.requests:
+                warn(str(cost))
         answers = registry.try_for_all(
             essays, self.options, self.method, self.model, progress, disk_cache=self.disk_cache
         )

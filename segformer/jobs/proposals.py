@@ -1,9 +1,10 @@
 """Proposals for the essays of a project, as its defaults say and by the model that it uses."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
+from itertools import islice
 
 from segformer.annotations.editor.proposals import add_proposal, essays_lacking_proposal, withdraw_proposal
 from segformer.annotations.errors import NotFoundError
@@ -16,15 +17,19 @@ from segformer.annotations.storage.database import Database
 from segformer.corpus.errors import UserError
 from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.proposal import PARAGRAPHS, Proposal
+from segformer.jobs.guidance import cost_of, guided
 from segformer.jobs.models import project_model, project_options
 from segformer.model.checkpoints.checkpoint import Checkpoint
+from segformer.model.methods.cost import Cost
 from segformer.model.methods.paragraphs import paragraph_proposal
 from segformer.model.methods.protocol import Method, MethodError, Segmenter
-from segformer.model.methods.registry import default_model, method_named, segmenter_for
+from segformer.model.methods.registry import default_model, method_named, methods, segmenter_for, try_for_all
 from segformer.model.segmenting.options import Options
 from segformer.model.segmenting.progress import Progress
 
 PROPOSING = "Proposing boundaries"
+REMOTE_BATCH = 24
+"""A method that sends text elsewhere gets so many essays at once, so that its requests can overlap."""
 
 
 def set_proposal_defaults(
@@ -72,9 +77,9 @@ def segmenter_in(
     *,
     disk_cache: bool = False,
 ) -> Segmenter:
-    """The method as this project runs it: with the project's own version of the model, if it uses one."""
+    """The method as this project runs it: with the project's own version of the model, or with its guidelines."""
     model = project_model(database, actor, project_id, language) if method.uses_model else None
-    return segmenter_for(method, language, model, progress, disk_cache=disk_cache)
+    return segmenter_for(guided(database, actor, project_id, method), language, model, progress, disk_cache=disk_cache)
 
 
 def propose_for_project(
@@ -100,28 +105,63 @@ def propose_for_project(
     report(PROPOSING, 0, len(wanted))
     faults: dict[str, UserError] = {}
     failures: list[MethodError] = []
-    for done, (essay_id, record) in enumerate(stream_records_with_ids(database, actor, project_id, wanted)):
-        essay, relay = record.essay, _counting_essays(report, done, len(wanted))
-        if essay.language in faults:
-            continue
-        try:
-            # Asked for each essay, because another model or other defaults may be chosen while this runs.
-            proposal = proposal_for(database, actor, project_id, essay, relay, disk_cache=not database.is_in_memory)
-        except MethodError as error:
-            failures.append(error)
-            proposal = None
-        except UserError as error:
-            faults[essay.language] = error
-            continue
-        with suppress(NotFoundError):  # It was deleted meanwhile.
-            if proposal:
-                add_proposal(database, actor, essay_id, proposal, essay=essay)
-        report(PROPOSING, done + 1, len(wanted))
+    waiting = (
+        (id, each.essay) for id, each in stream_records_with_ids(*own, wanted) if each.essay.language not in faults
+    )
+    done = 0
+    # The defaults are read again and again, because another model or method may be chosen while this runs.
+    while batch := dict(islice(waiting, REMOTE_BATCH if remote_method_of(get_project(*own)) else 1)):
+        answers = _answers_for(*own, list(batch.values()), _counting_essays(report, done, len(wanted)))
+        for (essay_id, essay), answer in zip(batch.items(), answers, strict=False):
+            if isinstance(answer, MethodError):
+                failures.append(answer)
+            elif isinstance(answer, UserError):
+                faults[essay.language] = answer
+                break
+            elif answer:
+                with suppress(NotFoundError):  # It was deleted meanwhile.
+                    add_proposal(database, actor, essay_id, answer, essay=essay)
+            done += 1
+            report(PROPOSING, done, len(wanted))
     if faults:
         raise next(iter(faults.values()))
     if failures:
         raise MethodError.summary(failures, len(wanted))
     return len(wanted)
+
+
+def _answers_for(
+    database: Database, actor: Person, project_id: int, essays: Sequence[Essay], progress: Progress
+) -> Iterator[Proposal | UserError | None]:
+    """For each essay, what `proposal_for` gives or raises. It ends at an error that is not a `MethodError`."""
+    own, disk_cache = (database, actor, project_id), not database.is_in_memory
+    try:
+        project = get_project(*own)
+        if method := remote_method_of(project):
+            options = project_options(project)
+            yield from try_for_all(essays, options, guided(*own, method), progress=progress, disk_cache=disk_cache)
+            return
+        for essay in essays:
+            try:
+                yield proposal_for(*own, essay, progress, disk_cache=disk_cache)
+            except MethodError as error:
+                yield error
+    except UserError as error:
+        yield error
+
+
+def remote_method_of(project: Project) -> Method | None:
+    """The method that its defaults name, if that sends text elsewhere."""
+    method = methods().get(method_of(project) or "")
+    return method if method and method.remote else None
+
+
+def cost_of_proposals(database: Database, actor: Person, project_id: int, essay_ids: Sequence[int]) -> Cost | None:
+    """None if the project's method is not paid for."""
+    own = database, actor, project_id
+    project = get_project(*own)
+    method = remote_method_of(project)
+    return cost_of(*own, guided(*own, method), essay_ids, project_options(project)) if method else None
 
 
 def outdated_essays(database: Database, actor: Person, project_id: int) -> set[int]:

@@ -2,7 +2,7 @@
 
 import io
 import operator
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import PurePosixPath
 from typing import Any, Literal
 
@@ -19,6 +19,7 @@ from segformer.corpus.splitting import Warn, split_essay
 from segformer.corpus.values import record as stored
 from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.segmentation import LEVELS
+from segformer.jobs.guidance import guided
 from segformer.jobs.models import project_model
 from segformer.model.checkpoints.checkpoint import SHIPPED_NAMES
 from segformer.model.methods import registry
@@ -138,6 +139,8 @@ def segment(caller: Caller, asked: SegmentRequest) -> Response:
     warnings: list[str] = []
     essay = _essay(asked, warnings.append)
     request = Request.of(model=_model(caller, asked, essay.language), **asked.model_dump(include=_OPTIONS))
+    if asked.project_id is not None:
+        request = replace(request, method=guided(caller.database, caller.person, asked.project_id, request.method))
     more = {} if asked.attention is None else {"attention": _attention(request, essay, asked.attention)}
     (proposal,) = request.propose([essay], warnings.append)
     record = stored.Record.proposed(essay, proposal)

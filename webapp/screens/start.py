@@ -15,10 +15,12 @@ from segformer.corpus.reading import ReadOptions, read_bytes
 from segformer.corpus.splitting import Warn
 from segformer.corpus.values.language import LANGUAGE_NAMES, language_name
 from segformer.corpus.values.record import Record
+from segformer.jobs.proposals import remote_method_of
 from segformer.webapp.editor.link import linked_essay
 from segformer.webapp.editor.pasted import named, pasted_essay, sample_essay
 from segformer.webapp.editor.warm_up import LONGEST_PASTED, warm_up
 from segformer.webapp.parts.component import ASSETS, mount
+from segformer.webapp.parts.remote_methods import tell_where_text_goes
 from segformer.webapp.parts.widgets import plain, project_header
 from segformer.webapp.samples import LANGUAGES, Sample, samples
 from segformer.webapp.screen import go_to
@@ -58,6 +60,7 @@ def show(visitor: Visitor) -> None:
             st.button("Find the topics", type="primary", icon=":material/auto_awesome:", key="find-topics")
             _language_menu()
             mount("warm_up.js", key="warm-up", project=project.id, longest=LONGEST_PASTED, first=asdict(warm_up.state))
+        tell_where_text_goes(filter(None, [remote_method_of(project)]))
     with offered:
         st.markdown("**Try a sample** :gray[(model-written)]")
         with st.container(key="samples", gap="xsmall"):

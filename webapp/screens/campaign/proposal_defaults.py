@@ -12,7 +12,7 @@ from segformer.jobs.queue import request_proposals
 from segformer.model.methods.registry import everyday_methods
 from segformer.model.segmenting.options import Granularity
 from segformer.webapp.parts.job_status import is_proposing, show_proposal_progress
-from segformer.webapp.parts.remote_methods import tell_where_text_goes
+from segformer.webapp.parts.remote_methods import tell_cost_of_proposals, tell_where_text_goes
 from segformer.webapp.parts.team_widgets import attempt
 from segformer.webapp.screens.campaign.settings import saved
 from segformer.webapp.visitor import Visitor
@@ -74,6 +74,7 @@ def _offer_to_apply(visitor: Visitor, project: Project) -> None:
             st.button("Propose now", icon=":material/auto_awesome:", on_click=attempt, args=(_apply, visitor, project))
             state = "without such a proposal"
         st.markdown(f"Not begun yet, and {state}: **{counted(len(others), 'essay')}**.")
+    tell_cost_of_proposals(visitor, project, others)
 
 
 def _apply(visitor: Visitor, project: Project) -> None:

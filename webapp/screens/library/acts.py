@@ -20,8 +20,10 @@ from segformer.annotations.library.selection import (
 from segformer.corpus.counting import counted
 from segformer.corpus.errors import UserError
 from segformer.corpus.values.annotation import Role
+from segformer.jobs.proposals import remote_method_of
 from segformer.jobs.queue import request_proposals, submit
 from segformer.webapp.parts.job_status import REFRESH_SECONDS, followed_job, job_bar, show_proposal_progress
+from segformer.webapp.parts.remote_methods import tell_cost_of_proposals, tell_where_text_goes
 from segformer.webapp.parts.widgets import plain
 from segformer.webapp.screens.library.filter_bar import forget_choices
 from segformer.webapp.visitor import Visitor
@@ -104,7 +106,9 @@ def _propose(visitor: Visitor, project: Project, essay_ids: Sequence[int]) -> No
         return outcome
 
     question = "The project's defaults will make a new proposal for {}. Earlier proposals are kept."
-    if _show_preview(visitor, project, open_to_proposals(*place, essay_ids), question):
+    if _show_preview(visitor, project, foreseen := open_to_proposals(*place, essay_ids), question):
+        tell_where_text_goes(filter(None, [remote_method_of(project)]))
+        tell_cost_of_proposals(visitor, project, foreseen.essay_ids)
         _confirm("Propose", propose, "Asked for new proposals for")
 
 

@@ -1,0 +1,1 @@
+"""The method `llm`: a large language model behind an OpenAI-compatible endpoint."""
