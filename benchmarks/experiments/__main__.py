@@ -5,7 +5,8 @@ from benchmarks.harness.commands import command_line, run
 
 app = command_line(
     __doc__,
-    *(model_scores.scores, model_scores.outlines, finetuning.finetuning, finetuning.learning_curve),
+    *(model_scores.scores, model_scores.outlines),
+    *(finetuning.finetuning, finetuning.learning_curve, finetuning.teacher),
     *(methods.methods, methods.texts_and_topics, ablations.ablations, advertisements.advertisements),
     splitting.splitting,
 )

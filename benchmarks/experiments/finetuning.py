@@ -1,8 +1,9 @@
 """What `segformer finetune` costs and gains. A simulated annotator corrects essays to their true boundaries."""
 
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import islice, product
 from pathlib import Path
+from random import Random
 from typing import Annotated
 
 import typer
@@ -14,10 +15,13 @@ from benchmarks.harness.tables import Row, plus_minus, print_table
 from benchmarks.harness.timing import SEGFORMER, run_python
 from segformer.annotations.editor.proposals import proposal_values
 from segformer.corpus.home import cache_path, home_path
+from segformer.corpus.values.proposal import Proposal
 from segformer.corpus.values.record import Record
+from segformer.corpus.values.segmentation import Segmentation
 from segformer.model.segmenting.options import Options
 from segformer.model.training.finetuning.comparison import Comparison
-from segformer.model.training.finetuning.dataset import FEWEST, is_held_out
+from segformer.model.training.finetuning.dataset import FEWEST, Corrected, Dataset, is_held_out
+from segformer.model.training.finetuning.teacher import Teacher
 
 MEDIUM = Options(granularity="medium")
 """A fine-tuned model uses this granularity by default, so it is the fair one to compare with."""
@@ -104,6 +108,59 @@ def learning_curve(
     print_table(["corpus", "order", "corrected essays", "Pk", "change", "edits"], all_rows)
     if plot:
         _plot(curves, chosen, plot)
+
+
+def teacher(
+    corpora: Corpora,
+    model: Model = "english",
+    finished: Annotated[int, typer.Option(min=FEWEST, help="How many essays have their true boundaries.")] = 5,
+    taught: Annotated[int, typer.Option(min=1, help="How many more the teacher labels.")] = 100,
+    first: First = None,
+    seed: Annotated[int, typer.Option(help="Decides the teacher's mistakes.")] = 0,
+) -> None:
+    """What `segformer finetune --teacher` gains on medquad, with a simulated teacher.
+
+    The teacher gives the true boundaries, but moves or drops a fifth of them. The essays are the first training essays
+    that a project would not hold out. The scores are on the test essays.
+    """
+    from segformer.model.training.finetuning.run import finetune
+
+    usable = (each for each in records(corpora, "medquad.train") if not is_held_out(each.essay.hash))
+    known = (Corrected(each.essay, each.truth) for each in usable if each.truth)
+    alone, random = Dataset.of(list(islice(known, finished)), model), Random(seed)
+    labelled = [
+        Record.proposed(essay, Proposal(segmentation=with_mistakes(truth, random), method="simulated"))
+        for essay, truth in islice(known, taught)
+    ]
+    both = Teacher("simulated", most=taught).teach(alone, labelled, lambda *_: None, print)
+    runs = {f"{len(alone.learning)} finished essays": alone, f"those and {len(both.model_labelled)} taught ones": both}
+    test, truth = essays_and_truth(corpora, "medquad.test", first)
+
+    def rows() -> Iterator[Row]:
+        before = None
+        for title, dataset in runs.items():
+            with temporary_folder() as scratch:
+                finetune(dataset, scratch / "model")
+                after = segmentations(test, model=str(scratch / "model"))
+            found = Comparison.of(truth, before or after, after)
+            change = found.change["pk"].text(1, 100) if before else ""
+            yield [title, found.after["pk"].text(1, 100), change, found.after["edits"].text(2, 1)]
+            before = after
+
+    print_table(["learned from", f"Pk on {len(test)} test essays", "change", "edits"], rows())
+
+
+def with_mistakes(truth: Segmentation, random: Random) -> Segmentation:
+    """One boundary in ten is dropped, and one in ten is moved by one or two sentences."""
+    boundaries = []
+    for boundary in truth.boundaries:
+        nearby = [boundary + step for step in (-2, -1, 1, 2) if 0 < boundary + step < truth.sentence_count]
+        (fate,) = random.choices(("kept", "moved", "dropped"), (8, 1, 1))
+        if fate == "kept":
+            boundaries.append(boundary)
+        elif fate == "moved" and nearby:
+            boundaries.append(random.choice(nearby))
+    return Segmentation.of(truth.sentence_count, boundaries)
 
 
 def _finetune(home: Path, corrected: Sequence[Record], model: str, *flags: str, warm_cache: bool) -> float:

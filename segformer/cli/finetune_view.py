@@ -16,6 +16,8 @@ def print_report(report: Report) -> None:
         f"Fine-tuned {report.base} on {report.essays:,} essays in {report.seconds:.0f} s. "
         f"Threshold: {report.threshold}. Labels learned: {len(report.labels)}.\n"
     )
+    if report.teaching:
+        out.print(f"{report.teaching.note}\n")
     if comparison.essays:
         table = Table("", "Before", "After", "Change", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
         for name, measure in COMPARED.items():

@@ -70,6 +70,8 @@ def _finetuning(project: Project, version: Version, report: Report, base: _Base)
         f"{report.seed}. It learned from the {work} of {counted(report.essays, 'essay')} in the corpus "
         f"“{as_markdown(project.publication.title or project.name)}”."
     )
+    if report.teaching:
+        yield as_markdown(report.teaching.note)
     yield from credits_of(project.publication)
     if report.labels:
         yield f"Its labels: {as_markdown(', '.join(report.labels))}."

@@ -46,6 +46,15 @@ def test_a_corpus_gives_a_model_that_evaluate_uses_with_no_options(tmp_path):
         run("finetune", "--corpus", corpus, "--output", tmp_path / "model")
 
 
+@pytest.mark.slow
+def test_a_function_teaches_on_the_essays_without_boundaries(tmp_path):
+    corpus = written(tmp_path / "all.jsonl", ledgers(3, 1), [Record(essay=essay) for essay, _ in ledgers(3, first=50)])
+    teacher = ("--teacher", "tests.methods:every_third", "--teacher-essays", 2)
+    result = run("finetune", "--corpus", corpus, "--output", tmp_path / "model", *teacher)
+    assert all(words in result.stdout for words in ("on 3 essays", "2 model-labelled essays", "held out: 1"))
+    assert "left out" not in result.stderr
+
+
 def test_a_project_gains_a_version_and_can_use_it_at_once(tmp_path, home):
     database = Database.open()
     me = local_person(database)
@@ -73,6 +82,7 @@ def test_a_project_gains_a_version_and_can_use_it_at_once(tmp_path, home):
         (["--corpus", "b"], "--output"),
         (["--corpus", "b", "--activate"], "with --project"),
         (["--project", "a", "--test", "b"], "with --corpus"),
+        (["--project", "a", "--teacher-essays", "5"], "with --teacher"),
         (["--project", "missing"], "There is no database"),
     ],
 )

@@ -10,7 +10,7 @@ from pydantic import Field
 from segformer.annotations import jobs
 from segformer.annotations.errors import ConflictError
 from segformer.annotations.jobs import Kind, State
-from segformer.jobs.finetuning import DEFAULT_SOURCE, Source, request_finetuning, supplies
+from segformer.jobs.finetuning import DEFAULT_SOURCE, Source, essays_by_source, request_finetuning
 from segformer.jobs.queue import request_proposals
 from segformer.model.training.finetuning.dataset import FEWEST
 from segformer.webapp.api.authentication import Caller, router_for
@@ -122,7 +122,7 @@ def cancel_job(caller: Caller, project_id: Id, job_id: Id) -> Job:
 def _finetune(caller: Visitor, project_id: int, asked: FinetuneJob) -> jobs.Job:
     if (other := jobs.current_job(caller.database, caller.person, project_id, "finetune")) and other.is_open:
         raise ConflictError(f"This project is being fine-tuned already: wait for job {other.id}, or cancel it.")
-    available = supplies(caller.database, caller.person, project_id)
+    available = essays_by_source(caller.database, caller.person, project_id)
     source = asked.source or DEFAULT_SOURCE
     if not available[source].is_enough:
         count = len(available[source].learning)

@@ -13,6 +13,7 @@ from segformer.model.checkpoints.archive import essays_learned
 from segformer.model.checkpoints.checkpoint import Checkpoint
 from segformer.model.methods.registry import default_model
 from segformer.model.segmenting.options import Options
+from segformer.model.training.finetuning.report import Teaching
 
 FEWEST = 3
 """Essays to learn from."""
@@ -39,6 +40,11 @@ class Dataset:
     """Essays in other languages than that of an English base."""
     options: Options = field(default_factory=Options)
     """By which the new model is to propose. They say which scales the essays teach, and how it is tested."""
+    holds_out: bool = True
+    """False if the test essays were given, and not chosen by `is_held_out`."""
+    model_labelled: Sequence[Corrected] = ()
+    """With a teacher's proposals. They are learned from, but neither choose the threshold nor test."""
+    teaching: Teaching | None = None
 
     @classmethod
     def of(
@@ -62,8 +68,14 @@ class Dataset:
                 f"besides {len(usable) - len(learning)} held out for testing."
             )
         unseen = [each for each in held_out if not each.essay.is_among(seen)]
-        left_out = len(essays) - len(usable)
-        return cls(base=base, learning=learning, testing=unseen, left_out=left_out, options=options or Options())
+        return cls(
+            base=base,
+            learning=learning,
+            testing=unseen,
+            left_out=len(essays) - len(usable),
+            options=options or Options(),
+            holds_out=testing is None,
+        )
 
     def at(self, segmentation: Segmentation, level: int) -> Segmentation:
         """What the proposals of that level should be. The finest that is asked for has every boundary."""

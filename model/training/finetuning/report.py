@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from pydantic import TypeAdapter
 
+from segformer.corpus.counting import counted
 from segformer.model.checkpoints.archive import REPORT
 from segformer.model.training.finetuning.comparison import Comparison
 
@@ -24,13 +25,32 @@ class Point:
     """On the essays that were set aside to choose the threshold."""
 
 
+@dataclass(frozen=True)
+class Teaching:
+    """What a teacher added to the people's work."""
+
+    method: str
+    essays: int
+    failed: int = 0
+    """The essays that it gave no proposal for."""
+
+    @property
+    def note(self) -> str:
+        failed = f" That method failed on {self.failed:,} more." if self.failed else ""
+        return (
+            f"It also learned from {counted(self.essays, 'model-labelled essay')}, whose boundaries the method "
+            f"“{self.method}” proposed and no person checked.{failed} Only people’s work tests it."
+        )
+
+
 @dataclass(frozen=True, kw_only=True)
 class Report:
     base: str
     base_hash: str
     compared_with: str
     essays: int
-    """Those that it learned from, or chose its threshold on."""
+    """Those with people's work that it learned from, or chose its threshold on."""
+    teaching: Teaching | None = None
     left_out: int
     labels: tuple[str, ...]
     """The essays' own, if it learned them."""

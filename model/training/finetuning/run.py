@@ -1,7 +1,7 @@
 """A whole fine-tuning: from corrected essays to a checkpoint, with its report, in a folder."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -22,7 +22,7 @@ from segformer.model.training.corpora import Corpus
 from segformer.model.training.examples import Example
 from segformer.model.training.finetuning import choices
 from segformer.model.training.finetuning.comparison import Comparison
-from segformer.model.training.finetuning.dataset import Dataset
+from segformer.model.training.finetuning.dataset import Corrected, Dataset
 from segformer.model.training.finetuning.report import Point, Report
 from segformer.model.training.learner import Learner, windows_in
 from segformer.model.training.recipe import THRESHOLDS
@@ -50,11 +50,11 @@ def finetune(
     """
     began, base = time.monotonic(), dataset.base
     original = segformer_for("", str(base.folder), progress, disk_cache=True)
-    by_scale = _examples_by_scale(dataset)
+    by_scale, taught = (_examples_by_scale(dataset, some) for some in (dataset.learning, dataset.model_labelled))
     *_, (finest, examples) = by_scale.items()
     if not adapter:
         # Into the cache, by the encoder that the test will use too.
-        original.vectors(windows_in(base.config, examples), progress)
+        original.vectors(windows_in(base.config, [*examples, *taught[finest]]), progress)
     labels = choices.labels_of(examples)
     config = replace(
         base.config,
@@ -64,9 +64,10 @@ def finetune(
         fixed_scale=not base.config.learns_scales,
     )
     trainer = _Trainer(base, config, adapter, seed, progress, on_point, [])
-    learner, thresholds = trainer.train(by_scale)
+    learner, thresholds = trainer.train(by_scale, taught)
     if labels:
-        trainer.train_labels(learner, examples)
+        alike = [each for each in taught[finest] if any(section.label in labels for section in each.sections)]
+        trainer.train_labels(learner, [*examples, *alike])
 
     with whole_folder(output) as draft:
         write_checkpoint(learner, _with_thresholds(config, thresholds), draft, base)
@@ -83,6 +84,7 @@ def finetune(
             base_hash=base.hash,
             compared_with=" and ".join(sorted({each.name for each in old})),
             essays=len(examples),
+            teaching=dataset.teaching,
             left_out=dataset.left_out,
             labels=labels,
             adapter=adapter,
@@ -93,19 +95,17 @@ def finetune(
             seconds=round(time.monotonic() - began, 1),
             curve=tuple(trainer.curve),
         )
-        learned = {name for essay, _ in dataset.learning for name in essay.hashes}
+        learned = {name for essay, _ in (*dataset.learning, *dataset.model_labelled) for name in essay.hashes}
         report.write(draft, essays_learned(base.folder) | learned)
     return report
 
 
-def _examples_by_scale(dataset: Dataset) -> ByScale:
+def _examples_by_scale(dataset: Dataset, essays: Sequence[Corrected]) -> ByScale:
     """A network that is not told the scale can learn only one, so it gets the finest."""
     options, learns_scales = dataset.options, dataset.base.config.learns_scales
     levels = range(1 if learns_scales else options.levels, options.levels + 1)
     return {
-        scale: [
-            replace(Example.of(essay, dataset.at(truth, level)), granularity=scale) for essay, truth in dataset.learning
-        ]
+        scale: [replace(Example.of(essay, dataset.at(truth, level)), granularity=scale) for essay, truth in essays]
         for level in levels
         for scale in [at_level(options, level).granularity if learns_scales else "auto"]
     }
@@ -121,19 +121,26 @@ class _Trainer:
     on_point: Callable[[Point], None]
     curve: list[Point]
 
-    def train(self, by_scale: ByScale) -> tuple[Learner, dict[Granularity, float]]:
-        """The learner and each scale's threshold. Training an adapter takes too long to do it twice."""
+    def train(self, by_scale: ByScale, taught: ByScale) -> tuple[Learner, dict[Granularity, float]]:
+        """The learner and each scale's threshold. Training an adapter takes too long to do it twice.
+
+        `taught` are the essays that a teacher labelled. None of those is set aside.
+        """
+
+        def with_taught(scales: Iterable[Sequence[Example]]) -> list[list[Example]]:
+            return [[*own, *others] for own, others in zip(scales, taught.values(), strict=True)]
+
         parts = [choices.set_aside(examples) for examples in by_scale.values()]
         training, finest_aside = parts[-1]
         rehearses = len(training) + len(finest_aside) < choices.REHEARSED_UNDER and not self.adapter
-        learner = self._trained([training for training, _ in parts], finest_aside, final=not rehearses)
+        learner = self._trained(with_taught(training for training, _ in parts), finest_aside, final=not rehearses)
 
         def threshold(aside: Sequence[Example]) -> float:
             errors = mean_pk(aside, sweep(learner, aside, THRESHOLDS))
             return choices.chosen_threshold(errors, len(aside), self._usual(aside))
 
         thresholds = {scale: threshold(aside) for scale, (_, aside) in zip(by_scale, parts, strict=True)}
-        return self._trained(list(by_scale.values()), [], final=True) if rehearses else learner, thresholds
+        return self._trained(with_taught(by_scale.values()), [], final=True) if rehearses else learner, thresholds
 
     def train_labels(self, learner: Learner, examples: Sequence[Example]) -> None:
         """Changes no boundary."""

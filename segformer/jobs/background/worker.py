@@ -27,6 +27,7 @@ from segformer.corpus.errors import UserError
 from segformer.corpus.home import home_path
 from segformer.corpus.scratch import remove_leftovers
 from segformer.jobs import finetuning, proposals, uploads
+from segformer.model.training.finetuning.teacher import Teacher
 
 REPORT_SECONDS = 1.0
 """An idle worker looks for a job four times as often."""
@@ -96,11 +97,14 @@ def _propose(run: Run) -> None:
 
 
 def _finetune(run: Run) -> None:
+    settings = dict(run.job.settings)
+    if "teacher" in settings:
+        settings["teacher"] = Teacher.named(settings["teacher"], settings.pop("teacher_essays"))
     finetuning.finetune_project(
         run.database,
         run.actor,
         run.job.project_id,
-        **run.job.settings,
+        **settings,
         progress=run.progress,
         on_point=lambda point: run.add_point(asdict(point)),
     )

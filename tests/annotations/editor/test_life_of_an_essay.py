@@ -31,7 +31,7 @@ from segformer.corpus.errors import UserError
 from segformer.corpus.values.annotation import Annotation
 from segformer.corpus.values.record import Maker, Record, gold_among
 from segformer.corpus.values.segmentation import Segmentation
-from segformer.jobs.finetuning import supplies
+from segformer.jobs.finetuning import essays_by_source
 from segformer.webapp.editor.download import as_shown
 from tests.annotations.examples import FINISH, essay, join, proposal, save
 
@@ -315,8 +315,8 @@ class Campaign(RuleBasedStateMachine):
     def every_rule_holds(self):
         records, tasks = dict(stream_records_with_ids(*self.leading)), self.tasks()
         rows = {each.id: each for each in list_essays(*self.leading).essays}
-        campaign, supply = overview(*self.leading), supplies(*self.leading)["gold"]
-        stages, to_learn = campaign.stages, {*supply.learning, *supply.testing}
+        campaign, essays = overview(*self.leading), essays_by_source(*self.leading)["gold"]
+        stages, to_learn = campaign.stages, {*essays.learning, *essays.testing}
         validated = sum(each.finished for each in campaign.efforts if (each.name, each.role) == ("v", "validator"))
         assert "v" in self.gone or validated <= sum(task.finished for (name, _), task in tasks.items() if name == "v")
         queued = {*selected_essays(*self.leading, EssayFilter(state="stalled"))}

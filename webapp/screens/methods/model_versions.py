@@ -57,6 +57,8 @@ def show_versions(
 
 
 def _details(report: Report) -> None:
+    if report.teaching:
+        st.caption(plain(report.teaching.note))
     if report.comparison.warning:
         st.warning(report.comparison.warning, icon=":material/warning:")
     if report.comparison.essays:
@@ -82,6 +84,7 @@ def _version_row(visitor: Visitor, project: Project, version: Version, choice_ke
     if report:
         tone, badge = TONES[report.comparison.verdict], VERDICTS[report.comparison.verdict]
         origin = f"learned from {counted(report.essays, 'essay')}"
+        origin += f" and {report.teaching.essays:,} model-labelled" if report.teaching else ""
     if is_in_use:
         tone, badge = "in-use", "In use"
     about = escape(f"{version.created_at:%d %b %Y, %H:%M} UTC · {origin} · {version.hash[:8]}")

@@ -6,19 +6,23 @@ from html import escape
 import streamlit as st
 
 from segformer.annotations.jobs import Job, current_job
+from segformer.annotations.library.other_methods import prediction_names
 from segformer.annotations.library.projects import Project
 from segformer.annotations.model_versions import Version, activated_versions, list_versions
 from segformer.corpus.counting import counted
+from segformer.corpus.errors import UserError
 from segformer.corpus.values.language import language_name
-from segformer.jobs.finetuning import DEFAULT_SOURCE, request_finetuning, supplies
+from segformer.jobs.finetuning import DEFAULT_SOURCE, Source, essays_by_source, request_finetuning, teacher_cost
 from segformer.jobs.proposals import method_of
 from segformer.jobs.queue import roll_back
-from segformer.model.methods.registry import methods
+from segformer.model.methods.registry import everyday_methods, methods
 from segformer.model.training.finetuning.dataset import FEWEST
 from segformer.model.training.finetuning.report import Point
+from segformer.model.training.finetuning.teacher import TEACHER_ESSAYS, Teacher
 from segformer.webapp.parts import panels
 from segformer.webapp.parts.component import ASSETS
 from segformer.webapp.parts.job_status import REFRESH_SECONDS, followed_job, job_bar, show_proposal_progress
+from segformer.webapp.parts.remote_methods import tell_where_text_goes
 from segformer.webapp.parts.widgets import plain, project_header
 from segformer.webapp.screens.methods.finetuning_view import show_curves
 from segformer.webapp.screens.methods.model_versions import show_result, show_versions
@@ -50,7 +54,7 @@ def show(visitor: Visitor) -> None:
 
 
 def _teach(visitor: Visitor, project: Project, *, is_busy: bool) -> None:
-    available = supplies(visitor.database, visitor.person, project.id)
+    available = essays_by_source(visitor.database, visitor.person, project.id)
     tile = st.empty()
     with st.container(horizontal=True):
         button = st.empty()
@@ -60,24 +64,55 @@ def _teach(visitor: Visitor, project: Project, *, is_busy: bool) -> None:
                 available,
                 index=list(available).index(DEFAULT_SOURCE),
                 format_func=_SOURCES.__getitem__,
-                captions=[counted(len(supply), "essay") for supply in available.values()],
+                captions=[counted(len(essays), "essay") for essays in available.values()],
             )
             adapter = st.checkbox("Also train the encoder")
             st.caption("That takes far longer, unless the server has a GPU.")
-    supply = available[source]
-    advice = f"The model learns from {len(supply.learning):,}, and is tested on the other {len(supply.testing):,}."
-    if not supply.is_enough:
+            teacher = _choose_teacher(visitor, project)
+    essays = available[source]
+    advice = f"The model learns from {len(essays.learning):,}, and is tested on the other {len(essays.testing):,}."
+    if not essays.is_enough:
         advice = (
             f"Finish a few in the editor first. It takes {FEWEST} to learn from, and one in five is kept for the test."
         )
-    elif not supply.testing:
+    elif not essays.testing:
         advice = "None of them is held out for testing yet, so nothing will show whether the new model is better."
-    title = counted(len(supply), "essay with gold", "essays with gold") if source == "gold" else None
-    tile.html(_tile("To learn from", title or counted(len(supply), "finished essay"), f"{advice} {supply.note}"))
-    is_off = is_busy or not supply.is_enough
+    title = counted(len(essays), "essay with gold", "essays with gold") if source == "gold" else None
+    tile.html(_tile("To learn from", title or counted(len(essays), "finished essay"), f"{advice} {essays.note}"))
+    is_off = is_busy or not essays.is_enough
+    if teacher and not is_off:
+        is_off = not _announce(visitor, project, source, teacher)
     if button.button("Fine-tune", type="primary", icon=":material/school:", disabled=is_off):
-        request_finetuning(visitor.database, visitor.person, project.id, source, adapter=adapter)
+        request_finetuning(visitor.database, visitor.person, project.id, source, adapter=adapter, teacher=teacher)
         st.rerun()
+
+
+def _choose_teacher(visitor: Visitor, project: Project) -> Teacher | None:
+    """Any method but SegFormer itself, and any whose predictions are stored."""
+    titles = {name: each.title for name, each in everyday_methods().items() if not each.uses_model}
+    titles |= {name: name for name in prediction_names(visitor.database, visitor.person, project.id)}
+    name = st.selectbox(
+        "Teacher",
+        [None, *titles],
+        format_func=lambda name: titles.get(name, "None"),
+        help="The model also learns from this method’s proposals, on essays that nobody has finished.",
+    )
+    if name is None:
+        return None
+    return Teacher.named(name, st.number_input("The most essays that it labels", 1, value=TEACHER_ESSAYS, step=50))
+
+
+def _announce(visitor: Visitor, project: Project, source: Source, teacher: Teacher) -> bool:
+    """Says what the teacher will do and cost. False if it cannot teach."""
+    try:
+        cost = teacher_cost(visitor.database, visitor.person, project.id, source, teacher)
+    except UserError as error:
+        st.warning(plain(str(error)), icon=":material/warning:")
+        return False
+    title, most = teacher.method.title if teacher.method else teacher.name, counted(teacher.most, "unfinished essay")
+    st.caption(plain(f"It also learns from the proposals of “{title}” on up to {most}. {cost or ''}"))
+    tell_where_text_goes(filter(None, [teacher.method]))
+    return True
 
 
 def _in_use(visitor: Visitor, project: Project, activated: Sequence[Version]) -> None:
