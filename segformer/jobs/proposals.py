@@ -1,4 +1,4 @@
-"""Proposals for the essays of a project, as its defaults say and by the model that it uses."""
+"""Makes proposals for a project's essays, with its default settings and its active model."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -35,7 +35,7 @@ REMOTE_BATCH = 24
 def set_proposal_defaults(
     database: Database, actor: Person, project_id: int, *, seen: Seen | None = None, **changes: str
 ) -> Project:
-    """`changes` are fields of `ProposalDefaults`. The proposals that essays have stay."""
+    """`changes` are fields of `ProposalDefaults`. Existing proposals are kept."""
     project = get_project(database, actor, project_id)
     defaults = replace(project.proposal_defaults, **changes)  # type: ignore[arg-type]
     method_named(defaults.method)
@@ -53,7 +53,7 @@ def proposal_for(
     disk_cache: bool = False,
     segformer: Callable[[Options], Proposal] | None = None,
 ) -> Proposal | None:
-    """What an essay of this project starts from; None for nothing. `segformer` is a caller's own way to run that."""
+    """The starting proposal for an essay of this project, or None. `segformer` overrides how SegFormer is run."""
     project = get_project(database, actor, project_id)
     defaults, options = project.proposal_defaults, project_options(project)
     if defaults.start == "empty":
@@ -165,7 +165,7 @@ def cost_of_proposals(database: Database, actor: Person, project_id: int, essay_
 
 
 def outdated_essays(database: Database, actor: Person, project_id: int) -> set[int]:
-    """Those that nobody has begun, and whose proposal is by the project's method but not by the model in use."""
+    """The essays that nobody has begun, and whose proposal is by the project's method but not its active model."""
     method = method_of(get_project(database, actor, project_id))
 
     @cache
@@ -178,7 +178,7 @@ def outdated_essays(database: Database, actor: Person, project_id: int) -> set[i
 
 
 def essays_off_defaults(database: Database, actor: Person, project_id: int) -> list[int]:
-    """Those that nobody has begun, and that start from something else than the project's defaults give."""
+    """The essays that nobody has begun, and whose proposal does not match the project's defaults."""
     project = get_project(database, actor, project_id)
     return [each.id for each in unbegun_essays(database, actor, project_id) if not _follows(each, project)]
 
@@ -192,7 +192,7 @@ def start_empty(database: Database, actor: Person, project_id: int) -> None:
 
 
 def method_of(project: Project) -> str | None:
-    """The `method` of the proposals that its defaults give."""
+    """The `method` of the proposals that the project's defaults give."""
     defaults = project.proposal_defaults
     return {"method": defaults.method, "paragraphs": PARAGRAPHS, "empty": None}[defaults.start]
 
@@ -203,7 +203,7 @@ def _follows(essay: Unbegun, project: Project) -> bool:
     if essay.settings is None:
         return True
     settings, defaults = essay.settings, project.proposal_defaults
-    # Left to itself, the method auto chooses a granularity and a threshold.
+    # The method auto records the granularity and threshold that it chose, not those that were asked for.
     is_left = essay.method == "auto" and settings.get("threshold") is not None
     granularity = "auto" if is_left else settings.get("granularity", "auto")
     return settings.get("levels", 1) == project.levels and (
@@ -212,7 +212,7 @@ def _follows(essay: Unbegun, project: Project) -> bool:
 
 
 def _counting_essays(report: Progress, essays_done: int, essays: int) -> Progress:
-    """Keeps one bar for all essays while the sentences of one are read."""
+    """Wraps the callback so that progress on one essay's sentences shows as a single bar over all essays."""
 
     def relay(activity: str, done: int, total: int) -> None:
         if activity == "Reading sentences":

@@ -16,9 +16,9 @@ from segformer.model.segmenting.options import Options
 from segformer.model.training.finetuning.report import Teaching
 
 FEWEST = 3
-"""Essays to learn from."""
+"""The minimum number of training essays."""
 MOSTLY = 0.9
-"""A few stray essays in another language do not take a project away from the English model."""
+"""If at least this share of a project's essays is English, it uses the English model."""
 
 
 class Corrected(NamedTuple):
@@ -27,7 +27,7 @@ class Corrected(NamedTuple):
 
 
 def is_held_out(text_hash: str) -> bool:
-    """One essay in five, for good: those of an export's validation and test sets. One in ten would prove too little."""
+    """True for a fixed fifth of essays: an export's validation and test sets. A tenth would be too few to test on."""
     return subset_of_hash(text_hash) != "train"
 
 
@@ -39,7 +39,7 @@ class Dataset:
     left_out: int = 0
     """Essays in other languages than that of an English base."""
     options: Options = field(default_factory=Options)
-    """By which the new model is to propose. They say which scales the essays teach, and how it is tested."""
+    """The options that the new model will propose with. They decide which scales are trained, and how it is tested."""
     holds_out: bool = True
     """False if the test essays were given, and not chosen by `is_held_out`."""
     model_labelled: Sequence[Corrected] = ()
@@ -78,7 +78,7 @@ class Dataset:
         )
 
     def at(self, segmentation: Segmentation, level: int) -> Segmentation:
-        """What the proposals of that level should be. The finest that is asked for has every boundary."""
+        """The target for proposals of that level. The finest requested level includes every boundary."""
         if level == self.options.levels:
             return segmentation.at(LEVELS[-1])
         return segmentation.with_levels_from_paths().at(level)
@@ -89,5 +89,5 @@ class Dataset:
 
 
 def _distinct(corrected: Iterable[Corrected]) -> list[Corrected]:
-    """Each text once, in the order of their hashes, so that the order in which they came changes nothing."""
+    """Removes duplicate texts and sorts by hash, so that the input order does not matter."""
     return [each for _, each in sorted({each.essay.hash: each for each in corrected if has_text(each.essay)}.items())]

@@ -1,4 +1,4 @@
-"""What a fine-tuning did and found. It lies in the model's folder as `finetuning.json`. Imports no torch."""
+"""The report of a fine-tuning, saved in the model's folder as `finetuning.json`. Imports no torch."""
 
 import json
 from collections.abc import Mapping
@@ -15,10 +15,10 @@ from segformer.model.training.finetuning.comparison import Comparison
 
 @dataclass(frozen=True)
 class Point:
-    """A point of the curves."""
+    """A point on the learning curves."""
 
     final: bool
-    """False in a rehearsal, after which the model learns again from all the essays."""
+    """False in a first run that only chooses the threshold, after which the model is trained again on all essays."""
     epoch: float
     loss: float | None = None
     pk: float | None = None
@@ -49,19 +49,19 @@ class Report:
     base_hash: str
     compared_with: str
     essays: int
-    """Those with people's work that it learned from, or chose its threshold on."""
+    """The number of human-annotated essays used for training or for choosing the threshold."""
     teaching: Teaching | None = None
     left_out: int
     labels: tuple[str, ...]
-    """The essays' own, if it learned them."""
+    """The labels that it learned from the essays, if any."""
     adapter: bool
     seed: int
     threshold: float
     seconds: float
     comparison: Comparison
-    """On all boundaries."""
+    """The comparison on all boundaries."""
     by_level: tuple[Comparison, ...] = ()
-    """With levels: on the boundaries of each but the finest, from the top."""
+    """With levels: the comparison for each level except the finest, from the top."""
     curve: tuple[Point, ...]
 
     @classmethod

@@ -31,7 +31,7 @@ from segformer.model.training.validation import mean_pk, sweep
 POINTS = 10
 
 ByScale = Mapping[Granularity, Sequence[Example]]
-"""The same essays at each scale that they teach, the finest last."""
+"""The same essays at each scale that is trained, the finest last."""
 
 
 def finetune(
@@ -53,7 +53,7 @@ def finetune(
     by_scale, taught = (_examples_by_scale(dataset, some) for some in (dataset.learning, dataset.model_labelled))
     *_, (finest, examples) = by_scale.items()
     if not adapter:
-        # Into the cache, by the encoder that the test will use too.
+        # Fills the vector cache, using the encoder that the test will use too.
         original.vectors(windows_in(base.config, [*examples, *taught[finest]]), progress)
     labels = choices.labels_of(examples)
     config = replace(
@@ -101,7 +101,7 @@ def finetune(
 
 
 def _examples_by_scale(dataset: Dataset, essays: Sequence[Corrected]) -> ByScale:
-    """A network that is not told the scale can learn only one, so it gets the finest."""
+    """A network without a scale input can learn only one scale, so it gets the finest."""
     options, learns_scales = dataset.options, dataset.base.config.learns_scales
     levels = range(1 if learns_scales else options.levels, options.levels + 1)
     return {
@@ -122,7 +122,7 @@ class _Trainer:
     curve: list[Point]
 
     def train(self, by_scale: ByScale, taught: ByScale) -> tuple[Learner, dict[Granularity, float]]:
-        """The learner and each scale's threshold. Training an adapter takes too long to do it twice.
+        """Returns the learner and each scale's threshold. An adapter is trained only once, because it is slow.
 
         `taught` are the essays that a teacher labelled. None of those is set aside.
         """
@@ -143,7 +143,7 @@ class _Trainer:
         return self._trained(with_taught(by_scale.values()), [], final=True) if rehearses else learner, thresholds
 
     def train_labels(self, learner: Learner, examples: Sequence[Example]) -> None:
-        """Changes no boundary."""
+        """Trains only the topic classifier, which does not change any boundary."""
         for name, parameter in learner.named_parameters():
             parameter.requires_grad_(name.startswith("network.topic."))
         recipe = choices.recipe_for_labels(len(examples), self.config, self.seed)
@@ -157,7 +157,7 @@ class _Trainer:
         return self.config.scale_thresholds[threshold_name(examples[0].granularity, shown)]
 
     def _trained(self, scales: Sequence[Sequence[Example]], aside: Sequence[Example], *, final: bool) -> Learner:
-        """The last weights are kept: on so few essays, the best step would be the luckiest."""
+        """Keeps the last weights. On so few essays, the best step would only be the luckiest."""
         training = scales[-1]
         recipe = choices.recipe_for(len(training), self.config, adapter=self.adapter, seed=self.seed)
         corpora = [Corpus(examples, scale="auto") for examples in scales]
@@ -188,7 +188,7 @@ class _Trainer:
 
 
 def _with_thresholds(config: ModelConfig, taught: Mapping[Granularity, float]) -> ModelConfig:
-    """The scales that were not taught keep theirs."""
+    """Sets the thresholds of the trained scales. The other scales keep theirs."""
     if config.learns_scales:
         own = {threshold_name(scale, shown): peak for scale, peak in taught.items() for shown in (True, False)}
         return replace(config, scale_thresholds=config.scale_thresholds | own)
@@ -199,7 +199,7 @@ def _with_thresholds(config: ModelConfig, taught: Mapping[Granularity, float]) -
 def _compared(
     dataset: Dataset, old: Sequence[SegFormerSegmenter], new: SegFormerSegmenter, progress: Progress
 ) -> list[Comparison]:
-    """For each level, from the top."""
+    """One comparison for each level, from the top."""
     testing = dataset.testing
     before: list[Segmentation] = []
     after: list[Segmentation] = []

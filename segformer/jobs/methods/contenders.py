@@ -23,7 +23,7 @@ _SHIPPED = {f"SegFormer ({name})": name for name in SHIPPED_NAMES}
 
 @dataclass(frozen=True)
 class Entry:
-    """What a contender made of some essays. `detail` says what ran: the checkpoints' hashes and the settings."""
+    """A contender's segmentations of some essays. `detail` gives the checkpoints' hashes and the settings."""
 
     name: str
     detail: str
@@ -56,7 +56,7 @@ class Contender:
 
 
 def learned_by(contenders: Iterable[Contender]) -> set[str]:
-    """The hashes of the essays that any of them was fine-tuned on. Those would favour it."""
+    """The hashes of the essays that any contender was fine-tuned on. Scoring on them would favour it."""
     folders = (Checkpoint.open(each.model).folder for each in contenders if each.model)
     return {essay for folder in folders for essay in essays_learned(folder)}
 
@@ -67,7 +67,7 @@ def contender_names(database: Database, actor: Person, project_id: int) -> list[
 
 
 def contender_named(database: Database, actor: Person, project_id: int, name: str, options: Options) -> Contender:
-    """`name` is one of `contender_names`, or, for someone who sits at the server, the folder of a checkpoint."""
+    """`name` is one of `contender_names` or, for a local user only, the folder of a checkpoint."""
     if method := {each.title: each.name for each in methods().values()}.get(name):
         return Contender(name, method, options=options)
     if version := _versions(database, actor, project_id).get(name):
