@@ -6,13 +6,16 @@ from dataclasses import replace
 import pytest
 
 from segformer.annotations.identity.people import local_person
+from segformer.annotations.jobs import claim_job
 from segformer.annotations.library.importing import add_records
 from segformer.annotations.library.projects import default_project, update_project
 from segformer.annotations.library.streaming import stream_records
+from segformer.annotations.model_versions import list_versions
 from segformer.annotations.storage.database import Database
 from segformer.corpus.errors import UserError
 from segformer.corpus.values.record import Record
-from segformer.jobs.finetuning import finetune_project, teacher_cost
+from segformer.jobs.background.worker import TASKS, Run
+from segformer.jobs.finetuning import request_finetuning, teacher_cost
 from segformer.jobs.methods.contenders import contender_named
 from segformer.jobs.methods.evaluation import evaluate_project
 from segformer.jobs.model_card import archive_with_card
@@ -73,11 +76,12 @@ def test_an_evaluation_shows_the_model_no_gold_and_pays_once(studio, llm):
 @pytest.mark.slow
 def test_a_teacher_labels_unfinished_essays_and_people_alone_test_the_model(studio, llm):
     add_fresh(studio)
-    teacher, told = Teacher.named("llm"), []
+    teacher = Teacher.named("llm")
     assert teacher_cost(*studio, "finished", replace(teacher, most=2)).requests == 2
     llm.script = [said(None, refusal="No.")]
-    version = finetune_project(*studio, "finished", teacher=teacher, tell=told.append)
-    assert "5 requests" in told[0]
+    request_finetuning(*studio, "finished", teacher=teacher)
+    TASKS["finetune"](Run(studio[0], claim_job(studio[0], ["finetune"])))
+    (version,) = list_versions(*studio)
     assert sorted(map(sentences_in, llm.requests)) == sorted(list(essay.sentences) for essay, _ in FRESH[:5])
     assert version.report["teaching"] == {"method": "llm", "essays": 4, "failed": 1}
     assert (version.report["essays"], version.report["comparison"]["essays"]) == (4, 2)

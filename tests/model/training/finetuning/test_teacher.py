@@ -5,8 +5,10 @@ import pytest
 from segformer.corpus.errors import UserError
 from segformer.corpus.values.proposal import Proposal
 from segformer.corpus.values.record import Record
+from segformer.corpus.values.segmentation import Segmentation
 from segformer.model.methods.function import function_method
-from segformer.model.training.finetuning.dataset import Dataset
+from segformer.model.training.finetuning.dataset import Corrected, Dataset
+from segformer.model.training.finetuning.run import finetune
 from segformer.model.training.finetuning.teacher import Teacher
 from tests.ledgers import ledgers
 
@@ -46,3 +48,16 @@ def test_stored_proposals_are_used_unless_the_method_can_make_fitting_ones():
 def test_a_teacher_that_teaches_nothing_is_an_error(teacher, cause):
     with pytest.raises(UserError, match=cause):
         taught(teacher, [predicted(*OTHERS[0], levels=2)])
+
+
+@pytest.mark.slow
+def test_the_model_learns_a_convention_that_only_the_teacher_shows(tmp_path):
+    """Each of the people's essays is a single entry, so they show no boundary."""
+    single = [
+        Corrected(replace(essay, spans=essay.spans[: truth.starts[1]]), Segmentation.of(truth.starts[1]))
+        for essay, truth in ledgers(3)
+    ]
+    dataset = replace(Dataset.of(ledgers(3, 10)), learning=single)
+    records = [predicted(*each) for each in ledgers(12, first=200)]
+    comparison = finetune(taught(Teacher.named("mine"), records, dataset), tmp_path / "model").comparison
+    assert comparison.after["edits"].value < comparison.before["edits"].value / 2
