@@ -128,10 +128,10 @@ def teacher(
     usable = (each for each in records(corpora, "medquad.train") if not is_held_out(each.essay.hash))
     known = (Corrected(each.essay, each.truth) for each in usable if each.truth)
     alone, random = Dataset.of(list(islice(known, finished)), model), Random(seed)
-    labelled = [
+    labelled = (
         Record.proposed(essay, Proposal(segmentation=with_mistakes(truth, random), method="simulated"))
-        for essay, truth in islice(known, taught)
-    ]
+        for essay, truth in known
+    )
     both = Teacher("simulated", most=taught).teach(alone, labelled, lambda *_: None, print)
     runs = {f"{len(alone.learning)} finished essays": alone, f"those and {len(both.model_labelled)} taught ones": both}
     test, truth = essays_and_truth(corpora, "medquad.test", first)
