@@ -1,7 +1,7 @@
 """The card for a downloaded model: its base model, its fine-tuning data, its scores and the credits."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from segformer.annotations.identity.people import Person
@@ -30,7 +30,7 @@ def archive_with_card(database: Database, actor: Person, project_id: int, versio
     files = files_in(version_archive(database, actor, project_id, version.number))
     if version.report:
         report = Report.from_json(version.report)
-        base = _base_of(database, actor, project_id, version, report, json.loads(files[CONFIG])["encoder"])
+        base = _base_of(database, actor, project_id, version, report, files)
         sections = [*_finetuning(get_project(database, actor, project_id), version, report, base), *_credits(base)]
     elif CARD in files:
         return packed(files)
@@ -48,10 +48,11 @@ def archive_with_card(database: Database, actor: Person, project_id: int, versio
 
 
 def _base_of(
-    database: Database, actor: Person, project_id: int, version: Version, report: Report, encoder: str
+    database: Database, actor: Person, project_id: int, version: Version, report: Report, own_files: Mapping[str, bytes]
 ) -> _Base:
     if version.base_number is None and report.base in SHIPPED_NAMES:
         # Match by encoder, not by name: up to release 0.2, `english` was the name of today's `english-fast`.
+        encoder = json.loads(own_files[CONFIG])["encoder"]
         alike = (each for each in map(Checkpoint.open, SHIPPED_NAMES) if each.config.encoder == encoder)
         shipped = next(alike, Checkpoint.open(report.base))
         edition = "" if shipped.hash == report.base_hash else "another release of "
