@@ -20,11 +20,11 @@ from segformer.annotations.storage.database import Database
 from segformer.annotations.storage.tables import Row, job_files, jobs, now
 from segformer.corpus.errors import UserError
 
-Kind = Literal["propose", "finetune", "import", "delete"]
+Kind = Literal["propose", "finetune", "import", "delete", "evaluate"]
 State = Literal["waiting", "running", "done", "failed", "cancelled"]
 
 HEARTBEAT_TIMEOUT = timedelta(seconds=30)
-ATTEMPTS: dict[Kind, int] = {"propose": 3, "finetune": 1, "import": 3, "delete": 3}
+ATTEMPTS: dict[Kind, int] = {"propose": 3, "finetune": 1, "import": 3, "delete": 3, "evaluate": 3}
 """How often a job may be started. Fine-tuning may have killed its worker, so it is not retried. Other jobs resume."""
 PRIORITY_KINDS: tuple[Kind, ...] = ("finetune",)
 """Claimed first, because somebody waits for them. Proposals can wait: an essay gets one when it is opened."""
@@ -41,7 +41,7 @@ class JobProgress:
     curve: list[dict[str, Any]] = field(default_factory=list)
     """The points of a fine-tuning's curves so far."""
     reports: list[dict[str, Any]] = field(default_factory=list)
-    """An import's report for each file, once all are stored."""
+    """An import's report for each file, once all are stored. Or the one report of an evaluation."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -107,6 +107,13 @@ def filter_choices(database: Database, actor: Person, project_id: int) -> Choice
         return VisibleEssays(connection, actor, project_id).choices()
 
 
+@needs("leader")
+def field_values(database: Database, actor: Person, project_id: int, name: str) -> dict[int, str]:
+    """By essay id, its value in the metadata field of this name. Essays without a value are left out."""
+    with database.reading() as connection:
+        return VisibleEssays(connection, actor, project_id).values_of(name)
+
+
 class VisibleEssays:
     """The essays of a project as one person sees them: all for a leader, and for others those that they may open."""
 
@@ -147,6 +154,9 @@ class VisibleEssays:
             metadata=metadata,
             people=self._people() if self.is_leader else (),
         )
+
+    def values_of(self, name: str) -> dict[int, str]:
+        return {essay_id: value for essay_id, field, value in self._metadata() if field == name}
 
     def _conditions(self, wanted: EssayFilter) -> Iterator[Condition]:
         if not self.is_leader and (wanted.person or wanted.state in get_args(LeadersState)):

@@ -14,7 +14,13 @@ from segformer.webapp.visitor import Visitor
 
 REFRESH_SECONDS = 1
 _WORKER_EXPECTED_WITHIN = timedelta(seconds=15)
-_WORK = {"propose": "Proposing boundaries", "finetune": "Fine-tuning", "import": "The import", "delete": "Deleting"}
+_WORK = {
+    "propose": "Proposing boundaries",
+    "finetune": "Fine-tuning",
+    "import": "The import",
+    "delete": "Deleting",
+    "evaluate": "The evaluation",
+}
 _SUCCESS_SHOWN_FOR = timedelta(minutes=1)
 
 

@@ -27,14 +27,15 @@ from segformer.corpus.errors import UserError
 from segformer.corpus.home import home_path
 from segformer.corpus.scratch import remove_leftovers
 from segformer.jobs import finetuning, proposals, uploads
+from segformer.jobs.methods.evaluation_job import run_evaluation
 from segformer.model.training.finetuning.teacher import Teacher
 
 REPORT_SECONDS = 1.0
 """An idle worker looks for a job four times as often."""
 CLEANING_SECONDS = 60
 """How often the worker deletes what a killed backup, restore or export has left in the data folder."""
-LANES: tuple[tuple[Kind, ...], ...] = (("propose", "finetune"), ("import", "delete"))
-"""Importing and deleting have a lane of their own, so that they never wait for the model."""
+LANES: tuple[tuple[Kind, ...], ...] = (("propose", "finetune"), ("import", "delete"), ("evaluate",))
+"""Importing and deleting have a lane of their own, so that they never wait for the model. So has evaluating."""
 
 log = logging.getLogger("segformer.jobs.worker")
 
@@ -118,11 +119,16 @@ def _delete(run: Run) -> None:
     delete_essays(run.database, run.actor, run.job.project_id, run.job.settings["essay_ids"], run.progress)
 
 
+def _evaluate(run: Run) -> None:
+    run.keep_reports([run_evaluation(run.database, run.actor, run.job, run.progress)])
+
+
 TASKS: dict[Kind, Callable[[Run], None]] = {
     "propose": _propose,
     "finetune": _finetune,
     "import": _import,
     "delete": _delete,
+    "evaluate": _evaluate,
 }
 
 

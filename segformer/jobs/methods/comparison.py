@@ -8,6 +8,7 @@ from segformer.annotations.library.essays import authorize_method_view
 from segformer.annotations.library.streaming import stream_records
 from segformer.annotations.storage.database import Database
 from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.proposal import Proposal
 from segformer.corpus.values.record import Record
 from segformer.corpus.values.segmentation import Segmentation
 
@@ -21,11 +22,21 @@ class Reference:
 
 def stored_essay(database: Database, actor: Person, project_id: int, essay_id: int) -> tuple[Essay, Reference | None]:
     """Only a leader gets other people's work as the reference."""
+    record = _record(database, actor, project_id, essay_id)
+    return record.essay, _reference(record)
+
+
+def stored_predictions(database: Database, actor: Person, project_id: int, essay_id: int) -> dict[str, Proposal]:
+    """By name. Only a leader gets those that the editor has not shown them."""
+    return _record(database, actor, project_id, essay_id).predictions
+
+
+def _record(database: Database, actor: Person, project_id: int, essay_id: int) -> Record:
     record = next(stream_records(database, actor, project_id, [essay_id]), None)
     if record is None:
         raise NotFoundError(f"You have no essay {essay_id} in this project.")
     authorize_method_view(database, actor, essay_id)
-    return record.essay, _reference(record)
+    return record
 
 
 def _reference(record: Record) -> Reference | None:

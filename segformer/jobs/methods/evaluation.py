@@ -18,8 +18,8 @@ from segformer.corpus.measures.scored import all_as_scored, has_text
 from segformer.corpus.measures.truth import outdated_gold_note
 from segformer.corpus.values.record import Record
 from segformer.corpus.values.segmentation import Segmentation
-from segformer.jobs.methods.contenders import Contender, Entry, learned_by
-from segformer.jobs.methods.report import Report, Row, Table, finding
+from segformer.jobs.methods.contenders import Contender, Entry, answered_by_all, learned_by
+from segformer.jobs.methods.report import Outcome, Report, Row, Table, finding
 from segformer.model.segmenting.progress import Progress
 
 GOLD_MEASURES = (
@@ -43,6 +43,7 @@ class Case:
     reference: Segmentation
     seen_segmented: bool = False
     """Somebody who worked on it had seen a method's boundaries outside the editor, as in judging."""
+    essay_id: int = 0
 
     @property
     def blind(self) -> bool:
@@ -74,7 +75,7 @@ def evaluate_project(
     wanted = [essay_id for essay_id, _, has_gold in finished_essays(*own) if has_gold or unvalidated]
     seen = essays_seen_segmented(*own)
     cases = [
-        replace(case, seen_segmented=essay_id in seen)
+        replace(case, seen_segmented=essay_id in seen, essay_id=essay_id)
         for essay_id, record in stream_records_with_ids(*own, wanted)
         for case in cases_of([record], unvalidated=unvalidated)
     ]
@@ -102,24 +103,30 @@ def evaluate(
     cases = [case for case in cases if not case.record.essay.is_among(learned)]
     if not cases:
         raise UserError("A chosen model was fine-tuned on all these essays, so they cannot test it: finish others.")
-    entries = [contender.run([case.record.essay for case in cases], progress) for contender in contenders]
+    entries = [contender.run([case.record for case in cases], progress) for contender in contenders]
+    answered, missing = answered_by_all(entries, len(cases))
+    on_missing = f" {missing} Those are left out for every segmenter." if missing else ""
     levels = max((contender.options.levels for contender in contenders), default=1)
     tables = []
     for blind, (title, note) in ((True, _BLIND), (False, _ASSISTED)):
-        if chosen := [number for number, case in enumerate(cases) if case.blind == blind]:
-            note += on_outdated
+        if chosen := {number: cases[number] for number in answered if cases[number].blind == blind}:
+            note += on_outdated + on_missing
             if known := sum(case.blind == blind for case in left_out):
                 note += f" Left out for every segmenter: {known:,} that a chosen model was fine-tuned on."
-            own = [cases[number] for number in chosen], [each.only(chosen) for each in entries]
+            own = chosen, entries
             tables += [_table(f"{title}: {down_to(level).lower()}", note, *own, level) for level in range(1, levels)]
             tables.append(_table(f"{title}: {ALL_LEVELS.lower()}" if levels > 1 else title, note, *own))
     return Report(title="Evaluation against gold", project=project, tables=tuple(tables))
 
 
-def _table(title: str, note: str, cases: Sequence[Case], entries: Sequence[Entry], level: int | None = None) -> Table:
+def _table(
+    title: str, note: str, chosen: Mapping[int, Case], entries: Sequence[Entry], level: int | None = None
+) -> Table:
+    """`chosen` holds the table's cases, by their place in the entries."""
+    cases = list(chosen.values())
     essays = [case.record.essay for case in cases]
     references = all_as_scored(essays, (case.reference.with_levels_from_paths() for case in cases), level)
-    methods = {each.name: all_as_scored(essays, each.segmentations, level) for each in entries}
+    methods = {each.name: all_as_scored(essays, (each.segmentations[at] for at in chosen), level) for each in entries}
     trivial = baselines(essays)
     rows = [Row(each.name, estimate(references, methods[each.name]), detail=each.detail) for each in entries]
     opinions = [Opinions.of(case.record).at(level) if level else Opinions.of(case.record) for case in cases]
@@ -139,6 +146,16 @@ def _table(title: str, note: str, cases: Sequence[Case], entries: Sequence[Entry
         measures=GOLD_MEASURES,
         rows=tuple(rows),
         findings=_findings(references, methods, trivial),
+        outcomes=tuple(
+            Outcome(
+                essay_id=case.essay_id,
+                is_gold=case.record.gold is not None,
+                sentences=references[number].sentence_count,
+                reference=references[number].boundaries,
+                found={name: found[number].boundaries for name, found in methods.items()},
+            )
+            for number, case in enumerate(cases)
+        ),
     )
 
 

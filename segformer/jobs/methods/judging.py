@@ -11,9 +11,10 @@ from segformer.annotations.library.streaming import stream_records_with_ids
 from segformer.annotations.storage.database import Database
 from segformer.corpus.errors import UserError
 from segformer.corpus.measures.judging import judges_agreement, validated_difference, validated_scores
-from segformer.corpus.measures.scored import without_excluded
-from segformer.corpus.values.essay import Essay
-from segformer.jobs.methods.contenders import Contender, learned_by
+from segformer.corpus.measures.scored import as_scored, without_excluded
+from segformer.corpus.values.proposal import Proposal
+from segformer.corpus.values.record import Record
+from segformer.jobs.methods.contenders import Contender, answered_by_all, learned_by
 from segformer.jobs.methods.report import Report, Row, Table, finding
 from segformer.model.segmenting.progress import Progress
 
@@ -34,23 +35,36 @@ def start_round(
     eligible, _ = judgeable_essays(database, actor, project_id)
     learned = learned_by(contenders)
     waiting = iter(random.sample(eligible, len(eligible)))
-    essays: dict[int, Essay] = {}
-    while drawn := list(islice(waiting, essay_count - len(essays))):
+    from_file = {each.name for each in contenders if each.from_file}
+    records: dict[int, Record] = {}
+    while drawn := list(islice(waiting, essay_count - len(records))):
         for essay_id, record in stream_records_with_ids(database, actor, project_id, drawn):
-            if len(record.essay) - len(record.essay.excluded) > 1 and not record.essay.is_among(learned):
-                essays[essay_id] = without_excluded(record.essay)
-    if not essays:
+            is_new = len(record.essay) - len(record.essay.excluded) > 1 and not record.essay.is_among(learned)
+            if is_new and from_file <= record.predictions.keys():
+                records[essay_id] = _as_judged(record)
+    if not records:
+        predicted = " They also need a prediction from each chosen file." if from_file else ""
         raise UserError(
             "A round needs essays of two sentences or more that are not blind and that no chosen model was "
-            "fine-tuned on."
+            f"fine-tuned on.{predicted}"
         )
-    essays = dict(random.sample(list(essays.items()), len(essays)))
-    entries = [contender.run(list(essays.values()), progress) for contender in contenders]
+    ids = random.sample(list(records), len(records))
+    entries = [contender.run([records[each] for each in ids], progress) for contender in contenders]
     proposed = {
-        essay_id: (essay, [entry.segmentations[number] for entry in entries])
-        for number, (essay_id, essay) in enumerate(essays.items())
+        ids[number]: (records[ids[number]].essay, [entry.segmentations[number] for entry in entries])
+        for number in answered_by_all(entries, len(ids))[0]
     }
-    return create_round(database, actor, project_id, name, {entry.name: entry.detail for entry in entries}, proposed)
+    details = {entry.name: f"{entry.detail}. {entry.missing}" if entry.missing else entry.detail for entry in entries}
+    return create_round(database, actor, project_id, name, details, proposed)
+
+
+def _as_judged(record: Record) -> Record:
+    """The essay and its predictions, without the excluded sentences."""
+    predictions = (
+        Proposal(segmentation=as_scored(each.segmentation, record.essay.excluded), method=name, settings=each.settings)
+        for name, each in record.predictions.items()
+    )
+    return Record(essay=without_excluded(record.essay), proposals=tuple(predictions))
 
 
 def essays_by_judge(results: Results) -> Counter[str]:

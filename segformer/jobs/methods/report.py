@@ -21,6 +21,18 @@ class Row:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Outcome:
+    """One essay's boundaries as they were scored. Its sentences are counted without the excluded lines."""
+
+    essay_id: int
+    is_gold: bool
+    sentences: int
+    reference: tuple[int, ...]
+    found: Mapping[str, tuple[int, ...]]
+    """By segmenter."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Table:
     title: str
     note: str
@@ -31,6 +43,7 @@ class Table:
     findings: tuple[str, ...] = ()
     k: float | None = None
     """The mean window of Pk and WindowDiff."""
+    outcomes: tuple[Outcome, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

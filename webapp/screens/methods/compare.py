@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import streamlit as st
 
@@ -13,7 +14,7 @@ from segformer.corpus.splitting import split_essay
 from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.proposal import Proposal
 from segformer.corpus.values.segmentation import LEVELS
-from segformer.jobs.methods.comparison import Reference, stored_essay
+from segformer.jobs.methods.comparison import Reference, stored_essay, stored_predictions
 from segformer.jobs.models import project_model
 from segformer.jobs.proposals import segmenter_in
 from segformer.model.methods.protocol import Method
@@ -28,34 +29,42 @@ from segformer.webapp.screens.methods.contender_menu import choose_granularity
 from segformer.webapp.visitor import Visitor, site
 
 ESSAYS_LISTED = 200
-Chosen = tuple[Essay, Reference | None]
+
+
+@dataclass(frozen=True)
+class Chosen:
+    essay: Essay
+    reference: Reference | None = None
+    predictions: Mapping[str, Proposal] = field(default_factory=dict)
 
 
 def show(visitor: Visitor) -> None:
     project = project_header(visitor, "Compare methods", "Where each method cuts one essay, and why there.")
     chosen = _choose_essay(visitor, project)
     offered = everyday_methods(project.proposal_defaults.method, *st.query_params.get_all("method"))
+    predictions = chosen.predictions if chosen else {}
+    titles = {name: each.title for name, each in offered.items()} | {name: name for name in predictions}
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         wanted = st.pills(
             "Methods",
-            offered,
+            titles,
             selection_mode="multi",
-            default=[name for name, each in offered.items() if not each.remote],
-            format_func=lambda name: plain(offered[name].title),
+            default=[name for name in titles if name in predictions or not offered[name].remote],
+            format_func=lambda name: plain(titles[name]),
             width="stretch",
         )
         granularity, levels = choose_granularity(st.container(width=130), project), 1
         if project.levels > 1:
             levels = st.selectbox("Levels", LEVELS, LEVELS.index(project.levels), width=80)
         options = Options(granularity=granularity, levels=levels, paragraphs=st.checkbox("Use paragraphs", value=True))
-    methods = [each for name, each in offered.items() if name in wanted]
+    methods = [each for name, each in offered.items() if name in wanted and name not in predictions]
     tell_where_text_goes(methods)
     if chosen and not wanted:
         empty_state("No method is chosen", "Choose two or more above to compare them.")
     elif chosen:
-        essay, reference = chosen
-        if proposals := _proposals(visitor, project, essay, methods, options):
-            show_comparison(essay, proposals, reference, levels)
+        proposals = _proposals(visitor, project, chosen.essay, methods, options)
+        if proposals := [*proposals, *(each for name, each in predictions.items() if name in wanted)]:
+            show_comparison(chosen.essay, proposals, chosen.reference, levels)
 
 
 def _choose_essay(visitor: Visitor, project: Project) -> Chosen | None:
@@ -71,7 +80,7 @@ def _sample(visitor: Visitor, project: Project) -> Chosen:
     sample = st.selectbox(
         "Model-written sample", samples(), format_func=lambda each: f"{each.title} ({LANGUAGES[each.language]})"
     )
-    return split_essay(sample.text, id="sample", language=sample.language), None
+    return Chosen(split_essay(sample.text, id="sample", language=sample.language))
 
 
 def _stored(visitor: Visitor, project: Project) -> Chosen | None:
@@ -94,7 +103,10 @@ def _stored(visitor: Visitor, project: Project) -> Chosen | None:
     )
     if blind:
         st.caption(f"Not listed until they have gold: {counted(blind, 'blind essay')}.")
-    return None if essay_id is None else stored_essay(database, person, project.id, essay_id)
+    if essay_id is None:
+        return None
+    own = database, person, project.id, essay_id
+    return Chosen(*stored_essay(*own), stored_predictions(*own))
 
 
 def _told_apart(names: Mapping[int, str]) -> dict[int, str]:
@@ -114,7 +126,7 @@ def _pasted(visitor: Visitor, project: Project) -> Chosen | None:
         return None
     if visitor.is_demo and len(text) > ESSAY_CHARACTERS:
         raise InputError(f"The demo takes essays of up to {ESSAY_CHARACTERS:,} characters, and this has {len(text):,}.")
-    return split_essay(text, id="pasted", warn=_warn), None
+    return Chosen(split_essay(text, id="pasted", warn=_warn))
 
 
 def _warn(warning: str) -> None:

@@ -12,9 +12,10 @@ from plotly.graph_objects import Figure
 from segformer.corpus.counting import counted
 from segformer.corpus.measures.glossary import ALL_LEVELS, MEASURES, down_to
 from segformer.corpus.measures.metrics import TOLERANCE, score
+from segformer.corpus.measures.mistakes import mistakes
 from segformer.corpus.measures.scored import all_as_scored, as_scored, has_text, place_of
 from segformer.corpus.values.essay import Essay
-from segformer.corpus.values.proposal import Proposal
+from segformer.corpus.values.proposal import FROM_FILE, Proposal
 from segformer.corpus.values.segmentation import LEVELS, Segmentation
 from segformer.jobs.methods.comparison import Reference
 from segformer.model.methods.protocol import Method
@@ -25,6 +26,7 @@ from segformer.webapp.parts.templates import render
 
 SENTENCES_A_PAGE = 250
 COLOURS = ("#6468e6", "#2a9d78", "#dd9226", "#c765a8", "#3aa0cf", "#7fa33a", "#d9574f")
+MARKS = f"✓ is exactly right, ≈ at most {TOLERANCE} sentences off, + an extra boundary, and ✕ a missed one."
 KINDS = {"single text": "a single text", "joined passages": "unrelated passages", "joined texts": "several whole texts"}
 
 
@@ -75,8 +77,18 @@ def show_comparison(essay: Essay, proposals: Sequence[Proposal], reference: Refe
             marks += f" There is no curve for a method that does not score every gap: {', '.join(unscored)}."
         panels.section("The score at each gap", lead + marks)
         figures.show(_curves(essay, lanes, reference), key="curves")
-    marks = f" ✓ is exactly right, and ≈ at most {TOLERANCE} sentences off." if reference else ""
-    panels.section("The text", f"A line across the text is stronger where more methods cut.{marks}")
+    panels.section("The text", f"A line across the text is stronger where more methods cut. {MARKS * bool(reference)}")
+    _show_text(essay, lanes, reference)
+
+
+def show_beside_reference(essay: Essay, title: str, found: Segmentation, reference: Reference) -> None:
+    """The text alone, with one method's boundaries."""
+    st.html(ASSETS / "compare.css")
+    panels.caption(essay.name, MARKS)
+    _show_text(essay, [Lane(title, COLOURS[0], found, Proposal(segmentation=found, method=title))], reference)
+
+
+def _show_text(essay: Essay, lanes: Sequence[Lane], reference: Reference | None) -> None:
     if reference:
         lanes = [Lane(reference.title, figures.NEUTRAL, reference.segmentation), *lanes]
     rows = _text_rows(essay, _choose_page(essay), lanes, reference)
@@ -85,8 +97,8 @@ def show_comparison(essay: Essay, proposals: Sequence[Proposal], reference: Refe
 
 def _card(lane: Lane, proposal: Proposal, known: Mapping[str, Method]) -> panels.Card:
     count, settings = len(proposal.segmentation.segments), proposal.settings
-    about = known[proposal.method].description if proposal.method in known else "Predictions from a file."
-    if proposal.method == "auto":
+    about = "Predictions from a file." if FROM_FILE in settings else known[proposal.method].description
+    if proposal.method == "auto" and "chosen" in settings:
         about = f"Took it for {KINDS[settings['kind']]}, and ran {known[settings['chosen']].title}."
     return panels.Card(lane.title, f"{count:,}", "segment" if count == 1 else "segments", about, lane.colour)
 
@@ -179,17 +191,28 @@ def _text_rows(
     essay: Essay, page: range, lanes: Sequence[Lane], reference: Reference | None
 ) -> Iterator[dict[str, Any]]:
     numbers = [_segment_numbers(lane.segmentation) for lane in lanes]
-    truth = set(as_scored(reference.segmentation, essay.excluded).boundaries if reference else ())
+    verdicts = [_verdicts(essay, lane, reference) for lane in lanes]
     proposed = [own for lane, own in zip(lanes, numbers, strict=True) if lane.proposal]
     for start in page:
-        place = place_of(start, essay.excluded)
-        near = any(place + step in truth for step in range(-TOLERANCE, TOLERANCE + 1))
         yield {
             "number": start,
             "share": sum(start in own for own in proposed) / len(proposed) if start else 0,
-            "verdict": "" if not place else "✓" if place in truth else "≈" if near else "",
-            "cells": [(lane, own.get(start), start + 1 in own) for lane, own in zip(lanes, numbers, strict=True)],
+            "cells": [
+                (lane, own.get(start), start + 1 in own, marks.get(start))
+                for lane, own, marks in zip(lanes, numbers, verdicts, strict=True)
+            ],
         }
+
+
+def _verdicts(essay: Essay, lane: Lane, reference: Reference | None) -> dict[int, str]:
+    """By sentence: the sign for a method's boundary, or "missed" where only the reference has one."""
+    if reference is None or lane.proposal is None:
+        return {}
+    found = mistakes(*(as_scored(each, essay.excluded) for each in (reference.segmentation, lane.segmentation)))
+    signs = {at: sign for sign, own in (("✓", found.exact), ("≈", found.near), ("+", found.extra)) for at in own}
+    missed = (at for at in reference.segmentation.boundaries if place_of(at, essay.excluded) in found.missed)
+    own = {at: signs.get(place_of(at, essay.excluded), "") for at in lane.segmentation.boundaries}
+    return dict.fromkeys(missed, "missed") | own
 
 
 def _segment_numbers(segmentation: Segmentation) -> dict[int, str]:

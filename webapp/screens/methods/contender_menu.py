@@ -6,9 +6,11 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from segformer.annotations.library.projects import Project
-from segformer.jobs.methods.contenders import Contender, contender_named, contender_names
+from segformer.jobs.methods.contenders import Contender, contender_named, contender_names, method_called
 from segformer.jobs.models import project_options
+from segformer.model.methods.registry import methods
 from segformer.model.segmenting.options import Granularity, Options
+from segformer.webapp.parts.remote_methods import tell_where_text_goes
 from segformer.webapp.visitor import Visitor
 
 
@@ -22,14 +24,18 @@ def choose_contenders(visitor: Visitor, project: Project, *, at_least: int) -> l
     )
     where = visitor.database, visitor.person, project.id
     known = contender_names(*where)
+    variants = [name for name, each in methods().items() if not each.everyday]
+    folder = " Or type the folder of a checkpoint." if visitor.person.is_local else ""
     names = names_column.multiselect(
         "Segmenters",
         known,
         default=known[:at_least],
-        accept_new_options=visitor.person.is_local,
-        help="You can also type the folder of a checkpoint." if visitor.person.is_local else None,
+        accept_new_options=True,
+        help=f"You can also type the name of a variant: {', '.join(variants)}.{folder}",
     )
-    return [contender_named(*where, name, options) for name in names]
+    tell_where_text_goes(filter(None, map(method_called, names)))
+    contenders = (contender_named(*where, name, options) for name in names)
+    return list({each.name: each for each in contenders}.values())
 
 
 def choose_granularity(place: DeltaGenerator, project: Project) -> Granularity:

@@ -8,14 +8,19 @@ import streamlit as st
 
 from segformer.annotations.campaign.judgements import Round, delete_round, judgeable_essays, list_rounds, round_results
 from segformer.annotations.campaign.overview import overview
+from segformer.annotations.jobs import Job, current_job, list_jobs
 from segformer.annotations.library.projects import Project
 from segformer.corpus.counting import counted
 from segformer.jobs.methods.evaluation import evaluate_project
+from segformer.jobs.methods.evaluation_job import report_of, request_evaluation
 from segformer.jobs.methods.judging import essays_by_judge, judging_report, start_round
+from segformer.jobs.methods.report import Report
 from segformer.model.segmenting.progress import Progress
 from segformer.webapp.parts import panels
+from segformer.webapp.parts.job_status import REFRESH_SECONDS, followed_job, job_bar
 from segformer.webapp.parts.widgets import empty_state, plain, project_header
 from segformer.webapp.screen import link_to
+from segformer.webapp.screens.methods.breakdown_view import show_breakdown
 from segformer.webapp.screens.methods.contender_menu import choose_contenders
 from segformer.webapp.screens.methods.report_view import show_report
 from segformer.webapp.visitor import Visitor
@@ -42,22 +47,48 @@ def show(visitor: Visitor) -> None:
 
 
 def _against_gold(visitor: Visitor, project: Project, gold: int) -> None:
-    kept = f"evaluation-{project.id}"
+    own, kept = (visitor.database, visitor.person, project.id), f"evaluation-{project.id}"
+    job = current_job(*own, "evaluate")
+    is_running = bool(job and job.is_open)
     with st.container(border=True):
         contenders = choose_contenders(visitor, project, at_least=1)
         with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-            started = st.button("Evaluate", type="primary", disabled=not contenders)
+            started = st.button("Evaluate", type="primary", disabled=not contenders or is_running)
             unvalidated = st.checkbox(
                 f"Where there is no gold, use the latest finished annotation :gray[({gold:,} have gold)]",
                 value=not gold,
             )
-        if started:
+        if started and visitor.database.is_in_memory:  # The demo has no worker.
             with _progress_bar() as progress:
-                st.session_state[kept] = evaluate_project(
-                    visitor.database, visitor.person, project.id, contenders, progress, unvalidated=unvalidated
-                )
-    if kept in st.session_state:
-        show_report(st.session_state[kept], "evaluation-against-gold", charted=("pk", "f1"))
+                st.session_state[kept] = evaluate_project(*own, contenders, progress, unvalidated=unvalidated)
+        elif started:
+            request_evaluation(*own, contenders, unvalidated=unvalidated)
+            st.rerun()
+        if is_running:
+            _follow(visitor, project)
+    if not is_running and (report := _stored_report(visitor, job) if job else st.session_state.get(kept)):
+        show_report(report, "evaluation-against-gold", charted=("pk", "f1"))
+        show_breakdown(visitor, project, report)
+
+
+@st.fragment(run_every=REFRESH_SECONDS)
+def _follow(visitor: Visitor, project: Project) -> None:
+    job = followed_job(visitor, project, "evaluate")
+    job_bar(visitor, job, f"{job.progress.activity or 'Reading the essays'}…")
+    st.caption("You can leave this page: the evaluation goes on, and its report is kept.")
+
+
+def _stored_report(visitor: Visitor, latest: Job) -> Report | None:
+    """The last one that was finished. Says so if a later evaluation failed."""
+    job: Job | None = latest
+    if latest.state != "done":
+        st.warning(plain(latest.error or "The evaluation was cancelled."))
+        jobs = list_jobs(visitor.database, visitor.person, latest.project_id)
+        job = next((each for each in jobs if each.kind == "evaluate" and each.state == "done"), None)
+    if job is None:
+        return None
+    st.caption(f"This report is of {job.created_at:%Y-%m-%d, %H:%M} UTC. Evaluate again to include later work.")
+    return report_of(job)
 
 
 def _by_judgement(visitor: Visitor, project: Project) -> None:

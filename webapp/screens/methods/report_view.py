@@ -18,18 +18,26 @@ def show_report(report: Report, file_name: str, charted: tuple[str, ...]) -> Non
     parts = macros("report-parts.html", **_GLOSSARY)
     for table in report.tables:
         panels.section(table.title, table.note)
-        st.html(str(parts.findings(table)))
+        show_findings(table)
         if set(charted) <= set(table.measures):
             for column, measure in zip(st.columns(len(charted), gap="large"), charted, strict=True):
                 with column:
                     _chart(table, measure)
-        st.html(str(parts.figures(table)))
+        show_figures(table)
     with st.expander("What the figures mean"):
         st.html(str(parts.glossary(report.measures)))
     with st.container(horizontal=True):
         for kind, content, mime in (("CSV", as_csv(report), "text/csv"), ("HTML", as_html(report), "text/html")):
             name = f"{file_name}.{kind.lower()}"
             st.download_button(f"Download {kind}", content, name, mime, icon=":material/download:", on_click="ignore")
+
+
+def show_findings(table: Table) -> None:
+    st.html(str(macros("report-parts.html", **_GLOSSARY).findings(table)))
+
+
+def show_figures(table: Table) -> None:
+    st.html(str(macros("report-parts.html", **_GLOSSARY).figures(table)))
 
 
 def as_html(report: Report) -> bytes:
