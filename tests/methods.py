@@ -19,3 +19,14 @@ def fails_on_lava(sentences, paragraph_starts):
     if any("Lava" in sentence for sentence in sentences):
         raise ValueError("too hot")
     return [1]
+
+
+def outline(sentences, paragraph_starts):
+    return [{"start": 2, "level": 2}, {"start": 5, "label": "End", "title": "Last"}]
+
+
+def far_away(sentences, paragraph_starts):
+    return [1]
+
+
+far_away.title, far_away.remote = "Far away", "the lab's server"

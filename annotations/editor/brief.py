@@ -19,10 +19,13 @@ class ProjectBrief:
     closed_labels: bool
     levels: int
     granularity: str
+    method: str | None
+    """The method whose proposals its essays start from, if they start from one."""
 
 
 def brief_of(connection: sa.Connection, project_id: int) -> ProjectBrief:
     row = connection.execute(_PROJECT, {"project_id": project_id}).one()
+    defaults = row.proposal_defaults or {}
     return ProjectBrief(
         id=row.id,
         name=row.name,
@@ -31,5 +34,6 @@ def brief_of(connection: sa.Connection, project_id: int) -> ProjectBrief:
         label_descriptions=row.label_descriptions or {},
         closed_labels=row.closed_labels,
         levels=row.levels,
-        granularity=(row.proposal_defaults or {}).get("granularity", "auto"),
+        granularity=defaults.get("granularity", "auto"),
+        method=defaults.get("method") if defaults.get("start") == "method" else None,
     )

@@ -14,7 +14,7 @@ from typing import Any
 from segformer.corpus.errors import MachineError, UserError
 from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.proposal import Proposal
-from segformer.corpus.values.segmentation import LEVELS, Segment, Segmentation
+from segformer.corpus.values.segmentation import LEVELS, PATH_SEPARATOR, Segment, Segmentation
 from segformer.model.methods.protocol import Method, MethodError, Segmenter
 from segformer.model.segmenting.body import Body
 from segformer.model.segmenting.options import Options
@@ -117,7 +117,8 @@ def proposal_from(answer: object, body: Body, options: Options, method: str) -> 
     segments = []
     for at in sorted({*found, *headed}):
         own = found.get(at, Start(at))
-        segments.append(Segment(at, own.title, own.label, level=min(headed.get(at, own.level), options.levels)))
+        title = own.title and own.title.replace(PATH_SEPARATOR, " / ")  # `A | B` would be read as two levels.
+        segments.append(Segment(at, title, own.label, level=min(headed.get(at, own.level), options.levels)))
     added = sorted(found.keys() - headed.keys())
     given = {at: found[at].probability for at in added if found[at].probability is not None}
     return Proposal(

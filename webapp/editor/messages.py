@@ -12,9 +12,10 @@ from segformer.annotations.editor.saving import Saved
 from segformer.annotations.identity.people import Person
 from segformer.corpus.values.annotation import Annotation, Role
 from segformer.corpus.values.essay import Essay
-from segformer.corpus.values.proposal import IMPORTED, Proposal
+from segformer.corpus.values.proposal import EXTERNAL, IMPORTED, PARAGRAPHS, Proposal
 from segformer.corpus.values.segmentation import Segment, Segmentation
 from segformer.model.describing.phrases.signposts import signposts
+from segformer.model.methods.registry import everyday_methods, methods
 from segformer.model.segmenting.best_gaps import best_gaps
 from segformer.webapp.editor.situation import situation_json
 
@@ -53,6 +54,7 @@ def workspace_json(workspace: Workspace, person: Person) -> dict[str, Any]:
         "closed_labels": project.closed_labels,
         "levels": project.levels,
         "granularity": project.granularity,
+        **_methods_json(project.method or "segformer"),
         "proposal": workspace.proposal and proposal_json(workspace.proposal_id, workspace.proposal, essay),
         "opinions": [_opinion_json(opinion) for opinion in workspace.opinions],
         "situation": situation_json(workspace.situation, person, workspace.role),
@@ -75,6 +77,8 @@ def proposal_json(proposal_id: int | None, proposal: Proposal, essay: Essay) -> 
     written = proposal.segmentation.segments if proposal.method == IMPORTED else ()
     return {
         "id": proposal_id,
+        "method": proposal.method,
+        "without_attention": _without_attention(proposal),
         **boundaries_json(proposal.segmentation),
         **_texts_json(written),
         "tentative": proposal.tentative,
@@ -83,6 +87,25 @@ def proposal_json(proposal_id: int | None, proposal: Proposal, essay: Essay) -> 
         "threshold": proposal.threshold,
         "settings": dict(proposal.settings),
     }
+
+
+def _methods_json(own: str) -> dict[str, Any]:
+    """The methods that the editor offers, and the one that it uses unless the proposal is another's."""
+    offered = everyday_methods(own)
+    listed = [
+        {"name": name, "title": each.title, "remote": each.remote, "options": sorted(each.options)}
+        for name, each in offered.items()
+    ]
+    return {"methods": listed, "method": own if own in offered else "segformer"}
+
+
+def _without_attention(proposal: Proposal) -> str | None:
+    """The title of the method that made the proposal, if that has no steps or attention to show."""
+    name = str(proposal.settings.get("chosen", proposal.method))  # The method auto names the one that it ran.
+    method = methods().get(name)
+    if name in (IMPORTED, EXTERNAL, PARAGRAPHS) or (method and method.explains):
+        return None
+    return method.title if method else name
 
 
 def _opinion_json(opinion: Annotation) -> dict[str, Any]:

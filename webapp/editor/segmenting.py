@@ -17,7 +17,7 @@ from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.proposal import Proposal
 from segformer.corpus.values.segmentation import LEVELS, Segmentation
 from segformer.jobs.models import project_model
-from segformer.jobs.proposals import proposal_for
+from segformer.jobs.proposals import proposal_for, segmenter_in
 from segformer.model.methods import registry
 from segformer.model.segmenting.options import Options
 from segformer.model.segmenting.progress import Progress
@@ -94,13 +94,30 @@ def _trace_key(segmenter: "SegFormerSegmenter", essay: Essay, settings: Settings
 def trace_of(
     segmenter: "SegFormerSegmenter", essay: Essay, settings: Settings, progress: Progress | None = None
 ) -> "Trace":
-    if (settings.segments or 0) > MOST_SEGMENTS:
-        raise UserError(f"Ask for at most {MOST_SEGMENTS} segments here, or choose a granularity.")
+    _check_segments(settings)
     numbers = {offset: sentence for sentence, offset in enumerate(essay.offsets)}
     given = zip(settings.barrier_offsets, chain(settings.barrier_levels, repeat(1)), strict=False)
     barriers = {numbers[offset]: level for offset, level in given if offset in numbers}
     ruled_out = [numbers[offset] for offset in settings.ruled_out_offsets if offset in numbers]
     return segmenter.trace(essay, settings, barriers=barriers, ruled_out=ruled_out, progress=progress)
+
+
+def proposal_by(
+    method: str, visitor: Visitor, workspace: Workspace, settings: Settings, progress: Progress | None = None
+) -> Proposal:
+    """Only SegFormer starts from the decisions in `settings`. Any other method reads the essay afresh."""
+    refuse_if_blind(workspace)
+    chosen, essay = registry.method_named(method), workspace.essay
+    if chosen.explains:
+        return trace_of(segmenter_for_essay(visitor, workspace, progress), essay, settings, progress).proposal
+    _check_segments(settings)
+    segmenter = segmenter_in(visitor.database, visitor.person, workspace.project.id, chosen, essay.language, progress)
+    return next(segmenter.propose([essay], settings, progress))
+
+
+def _check_segments(settings: Settings) -> None:
+    if (settings.segments or 0) > MOST_SEGMENTS:
+        raise UserError(f"Ask for at most {MOST_SEGMENTS} segments here, or choose a granularity.")
 
 
 def with_decided_gaps_kept(proposal: Proposal, decided: set[int], earlier: Proposal | None) -> Proposal:
@@ -117,4 +134,11 @@ def with_decided_gaps_kept(proposal: Proposal, decided: set[int], earlier: Propo
         for gap, probability in enumerate(proposal.probabilities or (), start=1)
     )
     segmentation = Segmentation(proposal.segmentation.sentence_count, segments)
-    return replace(proposal, segmentation=segmentation, probabilities=probabilities)
+    steps = (tuple(gap for gap in step if gap not in decided) for step in proposal.steps)
+    return replace(
+        proposal,
+        segmentation=segmentation,
+        probabilities=None if proposal.probabilities is None else probabilities,
+        steps=tuple(filter(None, steps)),
+        tentative=tuple(gap for gap in proposal.tentative if gap not in decided),
+    )

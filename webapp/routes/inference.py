@@ -29,6 +29,7 @@ from segformer.webapp.editor.segmenting import (
     Level,
     Settings,
     first_proposal,
+    proposal_by,
     segmenter_for_essay,
     trace_of,
     with_decided_gaps_kept,
@@ -73,6 +74,7 @@ class UnderDecisions(Segments):
 
     barriers: list[NonNegativeInt]
     ruled_out: list[NonNegativeInt]
+    method: str = "segformer"
 
 
 class PassWindow(Inference):
@@ -133,8 +135,8 @@ def _propose(visitor: Visitor, request: UnderDecisions) -> dict[str, Any]:
         barrier_levels=tuple(request.levels.get(gap, 1) for gap in given) if request.levels else (),
         ruled_out_offsets=tuple(offset for gap, offset in enumerate(essay.offsets) if gap in ruled_out),
     )
-    trace = trace_of(segmenter_for_essay(visitor, workspace, progress), essay, settings, progress)
-    proposal = with_decided_gaps_kept(trace.proposal, (barriers | ruled_out) - {0}, workspace.proposal)
+    found = proposal_by(request.method, visitor, workspace, settings, progress)
+    proposal = with_decided_gaps_kept(found, (barriers | ruled_out) - {0}, workspace.proposal)
     proposal_id = add_proposal(visitor.database, visitor.person, request.essay, proposal, personal=True, essay=essay)
     return proposal_json(proposal_id, proposal, essay)
 

@@ -50,6 +50,7 @@ export class Inspector {
   );
   #chartNote = el("p.sf-caption");
   #heatmapNote = el("p.sf-caption");
+  #noAttention = el("section.sf-no-attention", { hidden: true });
 
   /** @param {Editor} editor */
   constructor(editor) {
@@ -84,7 +85,7 @@ export class Inspector {
         this.#heatmapNote,
       ),
     );
-    this.element = el("div.sf-inspector", {}, this.steps.element, this.figures);
+    this.element = el("div.sf-inspector", {}, this.#noAttention, this.steps.element, this.figures);
     new ResizeObserver(() => this.#schedule(RESIZE_MS)).observe(this.steps.element);
     addEventListener("resize", () => this.#schedule(RESIZE_MS));
     // Streamlit changes the theme by changing this element's class.
@@ -114,7 +115,8 @@ export class Inspector {
     const proposal = this.#proposal;
     const trace = this.trace ?? (await this.#fetch("trace", "steps", {}));
     if (proposal !== this.#proposal) return null;
-    const is_proposal = trace.steps.flat().every((gap) => proposal.boundaries.includes(gap));
+    const is_proposal =
+      !proposal.without_attention && trace.steps.flat().every((gap) => proposal.boundaries.includes(gap));
     this.trace ??= { ...trace, is_proposal };
     return this.trace;
   }
@@ -126,6 +128,25 @@ export class Inspector {
     this.#drawing++;
     this.steps.pause();
     this.figures.classList.add("waiting");
+    this.#sayNoAttention(null);
+  }
+
+  /** Given a method's title, this takes the place of the figures. Without one, the figures come back. */
+  #sayNoAttention(title) {
+    this.#noAttention.hidden = !title;
+    this.steps.element.hidden = this.figures.hidden = Boolean(title);
+    if (!title) return;
+    const onclick = () => {
+      this.#sayNoAttention(null);
+      this.editor.focus();
+      this.#schedule(0);
+    };
+    fill(
+      this.#noAttention,
+      el("header", {}, el("h2", {}, "No steps or heatmaps")),
+      el("p.sf-caption", {}, `This proposal is by ${title}. Only SegFormer has steps and attention to show.`),
+      button({ label: "Show how SegFormer would decide", onclick }),
+    );
   }
 
   explains(proposal) {
@@ -139,6 +160,7 @@ export class Inspector {
     if (annotation.proposal !== this.#proposal) {
       this.clear();
       this.#proposal = annotation.proposal;
+      this.#sayNoAttention(annotation.proposal?.without_attention);
     }
     // A drawing that is under way stops after its current figure.
     if (this.editor.typing) this.#drawing++;
@@ -200,6 +222,7 @@ export class Inspector {
     const { editor } = this;
     if (!editor.annotation || !this.view || !this.#proposal || !this.element.isConnected || !this.element.clientWidth)
       return;
+    if (this.figures.hidden) return;
     const drawing = ++this.#drawing;
     const name = this.#passName();
     const [, pass, Plotly] = await Promise.all([
@@ -242,7 +265,8 @@ export class Inspector {
     const { annotation, cursor, chosen, step } = this.editor;
     const { trace } = this;
     const stepping = step !== null;
-    const overall = this.#proposal.probabilities ?? trace.probabilities;
+    const shown = this.#proposal.without_attention ? { ...trace, threshold: null } : this.#proposal;
+    const overall = shown.probabilities ?? trace.probabilities;
     const [first, end] = this.#stretch;
     const within = (probabilities) => probabilities && ((gap) => probabilities[gap - first - 1] ?? null);
     this.gaps = following(this.gaps, cursor, CHART_GAPS, first + 1, end);
@@ -265,7 +289,7 @@ export class Inspector {
       before: stepping && within(pass.previous),
       marked: new Set(stepping ? trace.steps[step] : this.view.starts),
       barriers: new Set(stepping ? [...trace.barriers, ...trace.steps.slice(0, step).flat()] : []),
-      threshold: stepping ? trace.passes[step].threshold : this.#proposal.threshold,
+      threshold: stepping ? trace.passes[step].threshold : shown.threshold,
     };
   }
 

@@ -12,6 +12,8 @@
 /**
  * @typedef {object} Proposal
  * @property {number} id
+ * @property {string} method
+ * @property {string | null} without_attention The method's title, if it has no steps or attention to show.
  * @property {number[]} boundaries
  * @property {Record<number, number>} levels The level of each boundary that is not of level 1.
  * @property {BySentence} labels
@@ -23,6 +25,14 @@
  * @property {number[]} best_gaps The gaps without a boundary, the most probable first.
  * @property {number | null} threshold
  * @property {Record<string, any>} settings
+ */
+
+/**
+ * @typedef {object} Method
+ * @property {string} name
+ * @property {string} title
+ * @property {string | null} remote Where it sends the text.
+ * @property {string[]} options The settings that it follows.
  */
 
 /** @typedef {{name: string} & Pick<Proposal, "boundaries" | "levels" | "labels" | "notes">} Opinion */
@@ -60,6 +70,8 @@
  * @property {number} levels
  * @property {boolean} chooses_levels Whether the person says how many levels there are, as in the demo.
  * @property {string} granularity
+ * @property {Method[]} methods
+ * @property {string} method The name of the project's own.
  * @property {Proposal | null} proposal
  * @property {Opinion[]} opinions
  * @property {Situation} situation

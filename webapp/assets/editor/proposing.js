@@ -29,6 +29,8 @@ export class Proposing {
   #request = 0;
   #drawn = null;
   #earlierId = null;
+  /** The name of the method that the person picked in the menu. */
+  #picked = null;
   /** @type {AbortController | null} */
   #asking = null;
 
@@ -44,6 +46,13 @@ export class Proposing {
     const { proposal, depth } = this.editor.annotation;
     const stored = { ...this.settingsOf(proposal), levels: depth };
     return Object.fromEntries(Object.entries(DEFAULTS).map(([name, value]) => [name, stored[name] ?? value]));
+  }
+
+  /** The method for the next proposal: the one that the person picked, else the proposal's, else the project's. */
+  get method() {
+    const { proposal, workspace } = this.editor.annotation;
+    const named = (name) => workspace.methods.find((each) => each.name === name);
+    return named(this.#picked) ?? named(proposal?.method) ?? named(workspace.method);
   }
 
   /**
@@ -75,7 +84,7 @@ export class Proposing {
     if (annotation === editor.annotation && !annotation.proposal) this.#restOn(proposal);
   }
 
-  async change(changes) {
+  async change(changes, method = this.method.name) {
     const { editor } = this;
     const { annotation } = editor;
     if (annotation.finished) return this.#refuse();
@@ -87,7 +96,7 @@ export class Proposing {
     if (!annotation.workspace.chooses_levels) settings.levels = annotation.depth;
     this.wanted = settings;
     const decisions = annotation.givenToModel(annotation.fixedBoundaries);
-    const proposal = await this.#ask("propose", { settings, ...decisions }, () => this.change(changes));
+    const proposal = await this.#ask("propose", { settings, method, ...decisions }, () => this.change(changes, method));
     if (this.wanted !== settings) return;
     this.wanted = this.#drawn = null;
     if (!proposal) return this.draw();
@@ -158,6 +167,7 @@ export class Proposing {
     const { annotation } = editor;
     const request = {
       settings: { ...this.settings, segments: null },
+      method: this.method.name,
       ...annotation.givenToModel(annotation.boundaries),
     };
     const proposal = await this.#ask("propose", request, () => this.suggest());
@@ -179,7 +189,7 @@ export class Proposing {
   draw() {
     const { settings } = this;
     const count = this.editor.annotation.topicCount;
-    const signature = JSON.stringify([settings, this.offersLevels]);
+    const signature = JSON.stringify([settings, this.offersLevels, this.method]);
     if (signature !== this.#drawn) this.#build(settings);
     this.#drawn = signature;
     this.back.disabled = !this.#earlierProposal;
@@ -189,6 +199,8 @@ export class Proposing {
 
   #build(settings) {
     const focused = this.controls.querySelector(":focus")?.dataset.control;
+    const { method } = this;
+    const ignores = (option) => !method.options.includes(option);
     const hasLevels = settings.levels > 1;
     const scales = { 1: GRANULARITIES, 2: OUTLINES }[settings.levels];
     const chosen = scales && settings.granularity in scales ? settings.granularity : "auto";
@@ -198,6 +210,7 @@ export class Proposing {
         {
           type: "button",
           title,
+          disabled: ignores("granularity"),
           "data-control": granularity,
           "aria-pressed": String(!settings.segments && chosen === granularity),
           onclick: () => this.change({ granularity, segments: null }),
@@ -219,6 +232,7 @@ export class Proposing {
     const input = (name, attributes, read) =>
       el("input", {
         ...attributes,
+        disabled: attributes.disabled || ignores(name),
         "data-control": name,
         onchange: ({ target }) => this.change({ [name]: read(target) }),
       });
@@ -265,6 +279,7 @@ export class Proposing {
             el("div.sf-choices", { role: "group", "aria-label": "Levels" }, [1, 2, 3].map(depth)),
           ),
         this.back,
+        this.#methodMenu(),
         button({
           label: "Suggest again",
           symbol: "lightbulb",
@@ -272,8 +287,23 @@ export class Proposing {
           onclick: () => this.editor.run("suggest"),
         }),
       ),
+      method.remote && el("p.sf-remote", { role: "note" }, `${method.title} sends the text to ${method.remote}.`),
     );
     if (focused) this.controls.querySelector(`[data-control="${focused}"]`)?.focus();
+  }
+
+  /** Picking a method runs nothing yet, so the person can first read where it sends the text. */
+  #methodMenu() {
+    const onchange = ({ target }) => {
+      this.#picked = target.value;
+      this.draw();
+    };
+    const option = ({ name, title }) => el("option", { value: name, selected: name === this.method.name }, title);
+    return el(
+      "select",
+      { "aria-label": "Method", title: "The method that suggests", "data-control": "method", onchange },
+      this.editor.annotation.workspace.methods.map(option),
+    );
   }
 
   /** Calls a slow route, and meanwhile shows the place in the queue and how far the work is. */

@@ -16,7 +16,7 @@ export class Steps {
   #caption = el("p.sf-caption", { "aria-live": "polite", "aria-atomic": "true" });
   #playing = null;
   #decodings = Object.entries(DECODINGS).map(([decoding, [label, title]]) => {
-    const onclick = () => this.editor.proposing.change({ decoding, segments: null });
+    const onclick = () => this.editor.proposing.change({ decoding, segments: null }, "segformer");
     return el("button", { type: "button", title, value: decoding, onclick }, label);
   });
   #drawn = null;
