@@ -15,6 +15,7 @@ from segformer.annotations.editor.lifecycle import (
 from segformer.annotations.editor.marks import State
 from segformer.annotations.identity.access import assigned, involved, leads, needs
 from segformer.annotations.identity.people import Person
+from segformer.annotations.library.other_methods import by_disagreement
 from segformer.annotations.library.projects import load_project
 from segformer.annotations.storage.database import Database
 from segformer.annotations.storage.tables import annotations, assignments, essay_name, essays, proposals
@@ -79,10 +80,16 @@ def list_queue(database: Database, actor: Person, project_id: int, role: Role = 
             mine &= ~involved(actor, "annotator")
         if leads(connection, actor, project_id):
             mine |= _falls_to_leader(connection, actor, project_id, role)
-        if load_project(connection, project_id).queue_order == "least_certain":
+        project = load_project(connection, project_id)
+        if project.queue_order == "least_certain":
             query = query.outerjoin(proposals, proposals.c.id == essays.c.proposal_id)
             query = query.order_by(sa.func.coalesce(proposals.c.uncertainty, -1).desc())
-        return tuple(Task(**row._asdict()) for row in connection.execute(query.where(mine).order_by(essays.c.id)))
+        rows = connection.execute(query.where(mine).order_by(essays.c.id))
+        tasks = {row.essay_id: Task(**row._asdict()) for row in rows}
+        if project.queue_order == "disagreement":
+            order = by_disagreement(connection, project_id, tasks, None, project.proposal_defaults.versus)
+            return tuple(tasks[essay_id] for essay_id in order)
+        return tuple(tasks.values())
 
 
 @needs("member")

@@ -14,9 +14,10 @@ from segformer.annotations.editor.marks import State
 from segformer.annotations.editor.sentences import load_essay
 from segformer.annotations.editor.work import lock_essay
 from segformer.annotations.errors import ForbiddenError
-from segformer.annotations.identity.access import needs
+from segformer.annotations.identity.access import needs, require
 from segformer.annotations.identity.people import Person
 from segformer.annotations.library.filters import EssayFilter, VisibleEssays
+from segformer.annotations.library.other_methods import by_disagreement, require_proposals
 from segformer.annotations.library.search import Passage, passage_of, words_of
 from segformer.annotations.storage.database import Database
 from segformer.annotations.storage.search_index import value_text
@@ -73,19 +74,25 @@ def list_essays(
     project_id: int,
     *,
     order: Order = "imported",
+    disagreement: tuple[str | None, str] | None = None,
     limit: int | None = 50,
     offset: int = 0,
     **conditions: Any,
 ) -> EssayPage:
     """One page of the essays that match `conditions`, which are fields of `EssayFilter`.
 
-    An essay's state is that of the annotation that the actor would open.
+    An essay's state is that of the annotation that the actor would open. A leader may pass two methods as
+    `disagreement`, as for `by_disagreement`, to get first the essays on which they differ most.
     """
     wanted = EssayFilter(**conditions)
     with database.reading() as connection:
         visible = VisibleEssays(connection, actor, project_id)
         # Select the ids first, so that one search gives both the page and the total.
         ids = _in_order(visible, wanted, order)
+        if disagreement:
+            require(connection, actor, "leader", project_id)
+            require_proposals(connection, project_id, filter(None, disagreement))
+            ids = by_disagreement(connection, project_id, ids, *disagreement)
         page = ids[max(offset, 0) :][:limit]
         rows = {row.id: row for row in connection.execute(_summaries(visible, actor).where(essays.c.id.in_(page)))}
         passages = _passages(connection, page, words_of(wanted.search))

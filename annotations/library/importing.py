@@ -81,6 +81,8 @@ class Added:
     """`annotator` was given, but the record says that the boundaries are somebody else's work."""
     gold_kept: bool = False
     """The essay had gold already, so the record's went into the history."""
+    predicted: bool = False
+    """The record's boundaries were stored as a method's prediction."""
     moved: int = 0
     """How many predicted boundaries lay inside a stored sentence, and were moved to the nearest gap."""
 
@@ -170,7 +172,8 @@ def _add_prediction(connection: sa.Connection, project_id: int, record: Record, 
     if known_id := finder.find(connection, MatchKeys.of(record.essay)):
         record = replace(record, essay=on_stored_text(connection, known_id, record.essay))
     essay_id = known_id or _insert_essay(connection, project_id, record.essay)
-    return Added(essay_id, is_new=known_id is None, moved=store_prediction(connection, project_id, essay_id, record))
+    moved = store_prediction(connection, project_id, essay_id, record)
+    return Added(essay_id, is_new=known_id is None, predicted=record.has_boundaries, moved=moved)
 
 
 def _add_record(

@@ -12,6 +12,7 @@ from segformer.annotations.identity.access import needs
 from segformer.annotations.identity.people import Person
 from segformer.annotations.storage.database import Database
 from segformer.annotations.storage.tables import essays, proposals
+from segformer.corpus.errors import InputError
 from segformer.corpus.measures.predictions import fitted
 from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.proposal import FROM_FILE, Proposal
@@ -70,6 +71,16 @@ def add_other_proposal(database: Database, actor: Person, essay_id: int, proposa
         lock_essay(connection, essay_id)
         essay_row(connection, essay_id)  # It raises if the essay has been deleted.
         store_proposal(connection, essay_id, proposal_values(proposal, essay.offsets))
+
+
+def require_proposals(connection: sa.Connection, project_id: int, methods: Iterable[str]) -> None:
+    query = sa.select(proposals.c.method).select_from(_IN_PROJECT).where(essays.c.project_id == project_id)
+    known = sorted(connection.scalars(query.distinct()))
+    if unknown := [method for method in methods if method not in known]:
+        raise InputError(
+            f"No essay has a stored proposal by {unknown[0]!r}: run that method, or import its predictions. "
+            f"There are proposals by: {', '.join(known) or 'none'}."
+        )
 
 
 def by_disagreement(

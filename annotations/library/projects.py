@@ -23,7 +23,7 @@ DEFAULT_NAME = "My essays"
 MAX_ANNOTATORS = 20
 MAX_GUIDELINES_LENGTH = 50_000
 MAX_DESCRIPTION_LENGTH = 300
-QueueOrder = Literal["in_order", "least_certain"]
+QueueOrder = Literal["in_order", "least_certain", "disagreement"]
 Start = Literal["method", "paragraphs", "empty"]
 Seen = Mapping[str, object]
 """The values that a form showed, such as {"publication.licence": "CC0"}. If one has changed since, nothing is saved."""
@@ -39,6 +39,8 @@ class ProposalDefaults:
     start: Start = "method"
     method: str = "segformer"
     granularity: str = "auto"
+    versus: str = "c99"
+    """The method that each proposal is compared with, when the queue is ordered by disagreement."""
 
 
 @dataclass(frozen=True)

@@ -55,6 +55,8 @@ class FileReport:
     revisions: int = 0
     """Annotations that are revised versions of stored ones."""
     revisions_taken: int = 0
+    predictions: int = 0
+    """Essays whose boundaries were stored as a method's predictions."""
     errors: list[str] = field(default_factory=list)
     """Why the file, or a part of it, was not read."""
     too_large: bool = False
@@ -70,6 +72,7 @@ class FileReport:
         self.new += added.is_new
         self.known += not added.is_new
         self.annotations += added.annotations
+        self.predictions += added.predicted
         if added.gold_kept:
             self.warn(f"{record.essay.name} has gold already, which was kept. The file's is in its history.")
         self.note_differences(record, added.differences, "taken" if take_revisions else "kept")
@@ -127,6 +130,8 @@ def outcome(reports: Sequence[FileReport]) -> str:
         parts.append(f"{known:,} already there")
     if annotations := sum(each.annotations for each in reports):
         parts.append(f"{counted(annotations, 'annotation')} added")
+    if predictions := sum(each.predictions for each in reports):
+        parts.append(f"predictions stored for {counted(predictions, 'essay')}")
     if taken := sum(each.revisions_taken for each in reports):
         parts.append(f"{counted(taken, 'annotation')} revised")
     if left := revisions_left(reports):

@@ -51,7 +51,8 @@ def test_the_leader_evaluates_against_gold_and_starts_a_round(server, page):
     filled_project()
     page.goto(f"{server.url}/evaluation")
     page.get_by_role("button", name="Evaluate").click()
-    expect(page.locator(".sf-section h2")).to_have_text(["Blind essays", "Assisted essays"])
+    sections = ["Blind essays", "Assisted essays", "Where a segmenter goes wrong"]
+    expect(page.locator(".sf-section h2")).to_have_text(sections)
     rows = list(csv.DictReader(downloaded(page, "CSV").splitlines()))
     assert [(row["table"], row["name"]) for row in rows if row["measure"] == "pk"] == [
         (table, name) for table in ("Blind essays", "Assisted essays") for name in ("SegFormer", "No boundary")

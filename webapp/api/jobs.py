@@ -11,6 +11,7 @@ from segformer.annotations import jobs
 from segformer.annotations.errors import ConflictError
 from segformer.annotations.jobs import Kind, State
 from segformer.jobs.finetuning import DEFAULT_SOURCE, Source, essays_by_source, request_finetuning
+from segformer.jobs.methods.disagreement import request_other_proposals
 from segformer.jobs.queue import request_proposals
 from segformer.model.training.finetuning.dataset import FEWEST
 from segformer.webapp.api.authentication import Caller, router_for
@@ -62,6 +63,8 @@ class ProposeJob(Body):
     kind: Literal["propose"]
     renew: bool = False
     """Also replace another model's proposal on essays that nobody has started."""
+    method: str | None = None
+    """Store this method's proposals for comparing, as with `versus` in the list of essays. Nobody starts from them."""
 
 
 class FinetuneJob(Body):
@@ -93,7 +96,9 @@ def start_job(
     asked: Annotated[ProposeJob | FinetuneJob, Field(discriminator="kind", examples=[{"kind": "propose"}])],
 ) -> Job:
     """For the project's leaders. A project has one fine-tuning at a time."""
-    if isinstance(asked, ProposeJob):
+    if isinstance(asked, ProposeJob) and asked.method:
+        job = request_other_proposals(caller.database, caller.person, project_id, asked.method)
+    elif isinstance(asked, ProposeJob):
         job = request_proposals(caller.database, caller.person, project_id, renew=asked.renew)
     else:
         job = _finetune(caller, project_id, asked)

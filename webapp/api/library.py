@@ -86,6 +86,11 @@ class EssayFilter(Paging):
     state: State | None = None
     language: str | None = None
     """A code such as `de`."""
+    versus: str | None = None
+    """For leaders: list first the essays on which this method's stored proposal differs most from that of `method`.
+    Essays that lack either come last."""
+    method: str | None = None
+    """With `versus`. By default it is the proposal that each essay starts from."""
 
 
 @router.get("/me", summary="Whose token this is")
@@ -127,7 +132,10 @@ def get_project(caller: Caller, project_id: Id) -> Project:
 @quick_lane
 def list_essays(caller: Caller, request: Request, project_id: Id, asked: Annotated[EssayFilter, Query()]) -> EssayPage:
     """In the order of import. A leader gets all, and other members those that are assigned to them."""
-    filters = asked.model_dump()
+    if asked.method and not asked.versus:
+        raise InputError("method goes with versus, which names the method to compare it with.")
+    filters = asked.model_dump(exclude={"method", "versus"})
+    filters["disagreement"] = (asked.method, asked.versus) if asked.versus else None
     filters["language"] = checked_language(asked.language) if asked.language else None
     found = essays.list_essays(caller.database, caller.person, project_id, **filters)
     return EssayPage.of(request, asked, found.essays, found.total)

@@ -8,7 +8,7 @@ from segformer.annotations.jobs import Job, Kind, any_job_running, cancel_jobs, 
 from segformer.annotations.library.projects import Project
 from segformer.corpus.counting import counted
 from segformer.jobs.proposals import PROPOSING
-from segformer.jobs.queue import request_proposals
+from segformer.jobs.queue import submit
 from segformer.webapp.parts.widgets import plain
 from segformer.webapp.visitor import Visitor
 
@@ -27,7 +27,7 @@ _SUCCESS_SHOWN_FOR = timedelta(minutes=1)
 def show_proposal_progress(visitor: Visitor, project: Project) -> None:
     """A bar that refreshes itself while proposals are being made, and then how that ended."""
     job = current_job(visitor.database, visitor.person, project.id, "propose")
-    if job is None or project.proposal_defaults.start == "empty":
+    if job is None or (project.proposal_defaults.start == "empty" and "method" not in job.settings):
         return
     if job.is_open:
         _follow_proposals(visitor, project)
@@ -35,7 +35,7 @@ def show_proposal_progress(visitor: Visitor, project: Project) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.warning(plain(f"Some essays may still lack a new proposal. {job.error or 'The job was cancelled.'}"))
             if st.button("Go on proposing", icon=":material/play_arrow:"):
-                request_proposals(visitor.database, visitor.person, project.id, **job.settings)
+                submit(visitor.database, visitor.person, project.id, "propose", job.settings)
                 st.rerun()
     elif job.progress.total and datetime.now(UTC) - job.seen_at < _SUCCESS_SHOWN_FOR:
         st.success(f"New proposals are ready for {counted(job.progress.total, 'essay')}.", icon=":material/check:")

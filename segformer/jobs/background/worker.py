@@ -27,6 +27,7 @@ from segformer.corpus.errors import UserError
 from segformer.corpus.home import home_path
 from segformer.corpus.scratch import remove_leftovers
 from segformer.jobs import finetuning, proposals, uploads
+from segformer.jobs.methods.disagreement import propose_with_other
 from segformer.jobs.methods.evaluation_job import run_evaluation
 from segformer.model.training.finetuning.teacher import Teacher
 
@@ -94,7 +95,8 @@ class Run:
 
 
 def _propose(run: Run) -> None:
-    proposals.propose_for_project(run.database, run.actor, run.job.project_id, run.progress, **run.job.settings)
+    propose = propose_with_other if "method" in run.job.settings else proposals.propose_for_project
+    propose(run.database, run.actor, run.job.project_id, run.progress, **run.job.settings)
 
 
 def _finetune(run: Run) -> None:

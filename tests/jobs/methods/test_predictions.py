@@ -13,7 +13,7 @@ from segformer.corpus.reading import ReadOptions, sources_of_bytes
 from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.record import Record
 from segformer.corpus.values.segmentation import Segmentation
-from segformer.jobs.importing import import_and_propose
+from segformer.jobs.importing import import_and_propose, outcome
 from tests.annotations.examples import essay, proposal, store, work
 from tests.jobs.test_importing import Project
 
@@ -43,6 +43,7 @@ def test_predictions_are_never_truth_and_displace_nothing(project):
     assert open_essay(*project.place[:2], started).proposal.segmentation.boundaries == (2,)
     assert (new.maker.kind, new.maker.name, prediction_names(*project.place)) == ("model", "mine", ["mine"])
     assert report.warnings[0] == "mine has no prediction for 1 essay: “c”."
+    assert outcome([report]) == "1 essay added, 2 already there, predictions stored for 3 essays."
 
 
 def test_a_file_that_names_a_person_is_still_the_methods(project):

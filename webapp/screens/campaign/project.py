@@ -18,11 +18,12 @@ from segformer.webapp.screen import link_to
 from segformer.webapp.screens.campaign.assignment import show_assignment
 from segformer.webapp.screens.campaign.labels import show_labels
 from segformer.webapp.screens.campaign.proposal_defaults import show_proposal_defaults
+from segformer.webapp.screens.campaign.queue_order import show_second_method
 from segformer.webapp.screens.campaign.settings import field_name, saved
 from segformer.webapp.screens.campaign.team import show_team
 from segformer.webapp.visitor import Visitor
 
-_ORDERS = {"in_order": "In order", "least_certain": "Least certain first"}
+_ORDERS = {"in_order": "In order", "least_certain": "Least certain first", "disagreement": "Methods disagree"}
 
 
 def show(visitor: Visitor) -> None:
@@ -69,7 +70,7 @@ def _essays(visitor: Visitor, project: Project, essay_count: int) -> None:
 
 
 def _rules(visitor: Visitor, project: Project) -> None:
-    count, blind, order = st.columns([3, 4, 4], gap="medium")
+    count, blind, order = st.columns([3, 3, 6], gap="medium")
     count.number_input(
         "Annotators for each essay",
         1,
@@ -98,6 +99,8 @@ def _rules(visitor: Visitor, project: Project) -> None:
         required=True,
         **saved(visitor, project, "queue_order"),
     )
+    if project.queue_order == "disagreement":
+        show_second_method(visitor, project)
     st.text_area(
         "Guidelines",
         height=130,

@@ -44,7 +44,15 @@ def show_proposal_defaults(visitor: Visitor, project: Project) -> None:
         titles = {name: each.title for name, each in offered.items()}
         titles.setdefault(defaults.method, f"{defaults.method} (not installed)")
         with st.container(horizontal=True, gap="medium"):
-            st.selectbox("Method", titles, format_func=titles.__getitem__, width=200, **default("method"))
+            st.selectbox(
+                "Method",
+                titles,
+                format_func=lambda name: titles.get(name, name),
+                accept_new_options=True,
+                help="You can also type the name of a variant, such as auto.",
+                width=200,
+                **default("method"),
+            )
             st.selectbox(
                 "Granularity",
                 get_args(Granularity),

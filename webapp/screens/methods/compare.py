@@ -17,7 +17,7 @@ from segformer.corpus.values.segmentation import LEVELS
 from segformer.jobs.methods.comparison import Reference, stored_essay, stored_predictions
 from segformer.jobs.models import project_model
 from segformer.jobs.proposals import segmenter_in
-from segformer.model.methods.protocol import Method
+from segformer.model.methods.protocol import Method, MethodError
 from segformer.model.methods.registry import everyday_methods
 from segformer.model.segmenting.options import Options
 from segformer.webapp.demo import ESSAY_CHARACTERS
@@ -159,7 +159,7 @@ def _proposals(
                 segmenter = segmenter_in(visitor.database, visitor.person, project.id, method, essay.language, progress)
                 (known[method.name, options],) = segmenter.propose([essay], options, progress)
             except UserError as error:
-                st.error(plain(str(error)))
+                st.error(plain(str(error) if isinstance(error, MethodError) else f"{method.title}: {error}"))
     slot.empty()
     return [known[method.name, options] for method in methods if (method.name, options) in known]
 

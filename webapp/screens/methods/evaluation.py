@@ -87,7 +87,7 @@ def _stored_report(visitor: Visitor, latest: Job) -> Report | None:
         job = next((each for each in jobs if each.kind == "evaluate" and each.state == "done"), None)
     if job is None:
         return None
-    st.caption(f"This report is of {job.created_at:%Y-%m-%d, %H:%M} UTC. Evaluate again to include later work.")
+    st.caption(f"This report was made on {job.created_at:%Y-%m-%d, %H:%M} UTC. Evaluate again to include later work.")
     return report_of(job)
 
 
