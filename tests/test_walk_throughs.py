@@ -1,6 +1,8 @@
 """Follows the manual's walk-throughs. For the steps in the browser, it calls the functions that the pages call."""
 
+import json
 import re
+import sys
 import zipfile
 
 import pandas as pd
@@ -13,9 +15,13 @@ from segformer.annotations.editor.editing import open_essay
 from segformer.annotations.editor.validation import make_gold
 from segformer.annotations.identity.accounts import find_account
 from segformer.annotations.identity.people import local_person
+from segformer.annotations.library.filters import filter_choices
 from segformer.annotations.library.projects import find_project, update_project
 from segformer.annotations.storage.database import Database
 from segformer.cli.main import app
+from segformer.jobs.methods.contenders import contender_named
+from segformer.jobs.methods.evaluation import evaluate_project
+from segformer.model.segmenting.options import Options
 from tests.annotations.examples import FINISH, PASSWORD, save
 from tests.doc_examples import ROOT, commands_of, python_of
 
@@ -96,3 +102,25 @@ def test_the_labels_give_the_table_that_the_page_shows(capsys):
     exec(python_of(page), {})
     (shown,) = re.findall(r"^```text\n(.*?)^```$", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE)
     assert capsys.readouterr().out.split() == shown.split()
+
+
+def test_a_function_and_its_predictions_get_the_same_scores(tmp_path, monkeypatch):
+    page = "docs/your-own-method.md"
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setenv("SEGFORMER_METHODS", "my_method:signposts")
+    (tmp_path / "my_method.py").write_text(python_of(page).partition("import segformer")[0])
+    exec(python_of(page), {})
+    scores = []
+    for words in commands_of(page)[:-1]:  # The last is `serve`.
+        done = CliRunner().invoke(app, [*words, *["--json"] * (words[0] == "evaluate")], catch_exceptions=False)
+        assert done.exit_code == 0, done.output
+        if words[-1] == "jsonl":
+            (tmp_path / "predictions.jsonl").write_text(done.stdout)
+        scores += [json.loads(done.stdout)["f1"]] if words[0] == "evaluate" else []
+    database = Database.open()
+    place = database, local_person(database), find_project(database, local_person(database), "trial").id
+    contenders = [contender_named(*place, name, Options()) for name in ("signposts", "first-try")]
+    (table,) = evaluate_project(*place, contenders, unvalidated=True).tables
+    assert 0 < scores[0] < 1 and table.essays == 9
+    assert [scores[1], *(row.figures["f1"].value for row in table.rows[:2])] == [scores[0]] * 3
+    assert list(filter_choices(*place).metadata) == ["grade"]
