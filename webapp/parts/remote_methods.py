@@ -6,8 +6,10 @@ import streamlit as st
 
 from segformer.annotations.library.projects import Project
 from segformer.corpus.errors import UserError
+from segformer.jobs.guidance import cost_of
 from segformer.jobs.proposals import cost_of_proposals
 from segformer.model.methods.protocol import Method
+from segformer.model.segmenting.options import Options
 from segformer.webapp.parts.widgets import plain
 from segformer.webapp.visitor import Visitor
 
@@ -22,6 +24,17 @@ def tell_cost_of_proposals(visitor: Visitor, project: Project, essay_ids: Sequen
     """Beside a button that has the project's own method propose for these essays."""
     try:
         cost = cost_of_proposals(visitor.database, visitor.person, project.id, essay_ids)
+    except UserError as error:
+        st.error(plain(str(error)))
+    else:
+        if cost:
+            st.caption(str(cost))
+
+
+def tell_cost(visitor: Visitor, project: Project, method: Method, essay_ids: Sequence[int], options: Options) -> None:
+    """Beside a button that runs a method, as `guided` gave it, on these essays."""
+    try:
+        cost = cost_of(visitor.database, visitor.person, project.id, method, essay_ids, options)
     except UserError as error:
         st.error(plain(str(error)))
     else:

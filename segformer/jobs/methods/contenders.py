@@ -12,6 +12,7 @@ from segformer.corpus.errors import UserError
 from segformer.corpus.values.proposal import Proposal
 from segformer.corpus.values.record import Record
 from segformer.corpus.values.segmentation import Segmentation
+from segformer.jobs.guidance import guided
 from segformer.jobs.models import version_folder
 from segformer.model.checkpoints.archive import essays_learned
 from segformer.model.checkpoints.checkpoint import SHIPPED_NAMES, Checkpoint
@@ -38,7 +39,7 @@ class Entry:
 @dataclass(frozen=True)
 class Contender:
     name: str
-    method: str = "segformer"
+    method: str | Method = "segformer"
     model: str | None = None
     options: Options = field(default_factory=Options)
     from_file: bool = False
@@ -104,7 +105,8 @@ def method_called(name: str) -> Method | None:
 def contender_named(database: Database, actor: Person, project_id: int, name: str, options: Options) -> Contender:
     """`name` is one of `contender_names` or any method's name. Someone at the server may also give a folder."""
     if method := method_called(name):
-        return Contender(method.title, method.name, options=options)
+        # Gold that is being scored must not be shown to a language model as an example.
+        return Contender(method.title, guided(database, actor, project_id, method, examples=False), options=options)
     if name in prediction_names(database, actor, project_id):
         return Contender(name, options=options, from_file=True)
     if version := _versions(database, actor, project_id).get(name):

@@ -11,6 +11,7 @@ from segformer.annotations.library.other_methods import add_other_proposal, essa
 from segformer.annotations.library.projects import Project, Seen, get_project, update_project
 from segformer.annotations.library.streaming import stream_records_with_ids
 from segformer.annotations.storage.database import Database
+from segformer.jobs.guidance import guided
 from segformer.jobs.models import project_model, project_options
 from segformer.jobs.proposals import PROPOSING
 from segformer.jobs.queue import submit
@@ -36,7 +37,7 @@ def request_other_proposals(database: Database, actor: Person, project_id: int, 
 
 def propose_with_other(database: Database, actor: Person, project_id: int, progress: Progress, *, method: str) -> None:
     """Stores this method's proposal for each essay that has none by it. What people start from stays as it is."""
-    own, chosen = (database, actor, project_id), method_named(method)
+    own, chosen = (database, actor, project_id), guided(database, actor, project_id, method_named(method))
     wanted = [essay_id for essay_id, _ in essays_without(*own, method)]
     options = project_options(get_project(*own))
     waiting = ((essay_id, record.essay) for essay_id, record in stream_records_with_ids(*own, wanted))

@@ -62,6 +62,13 @@ def cases_of(records: Iterable[Record], *, unvalidated: bool = False) -> list[Ca
     return cases
 
 
+def essays_to_score(database: Database, actor: Person, project_id: int, *, unvalidated: bool = False) -> list[int]:
+    """Their ids."""
+    return [
+        essay_id for essay_id, _, has_gold in finished_essays(database, actor, project_id) if has_gold or unvalidated
+    ]
+
+
 def evaluate_project(
     database: Database,
     actor: Person,
@@ -72,7 +79,7 @@ def evaluate_project(
     unvalidated: bool = False,
 ) -> Report:
     own = database, actor, project_id
-    wanted = [essay_id for essay_id, _, has_gold in finished_essays(*own) if has_gold or unvalidated]
+    wanted = essays_to_score(*own, unvalidated=unvalidated)
     seen = essays_seen_segmented(*own)
     cases = [
         replace(case, seen_segmented=essay_id in seen, essay_id=essay_id)

@@ -5,10 +5,12 @@ import streamlit as st
 from segformer.annotations.library.other_methods import essays_without, prediction_names
 from segformer.annotations.library.projects import Project
 from segformer.corpus.counting import counted
+from segformer.jobs.guidance import guided
 from segformer.jobs.methods.disagreement import request_other_proposals, set_versus
+from segformer.jobs.models import project_options
 from segformer.model.methods.registry import everyday_methods
 from segformer.webapp.parts.job_status import is_proposing
-from segformer.webapp.parts.remote_methods import tell_where_text_goes
+from segformer.webapp.parts.remote_methods import tell_cost, tell_where_text_goes
 from segformer.webapp.parts.team_widgets import attempt
 from segformer.webapp.screens.campaign.settings import saved
 from segformer.webapp.visitor import Visitor
@@ -39,4 +41,6 @@ def show_second_method(visitor: Visitor, project: Project) -> None:
             )
     if lacking:
         st.caption(f"Essays without a proposal by this method ({len(lacking):,}) come last in the queue.")
-    tell_where_text_goes(each for each in offered.values() if each.name == versus)
+    if (method := offered.get(versus)) and method.remote:
+        tell_where_text_goes([method])
+        tell_cost(visitor, project, guided(*acting, method), [id for id, _ in lacking], project_options(project))

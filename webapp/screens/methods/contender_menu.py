@@ -1,5 +1,6 @@
 """Choosing the segmenters to compare."""
 
+from collections.abc import Sequence
 from typing import get_args
 
 import streamlit as st
@@ -8,9 +9,10 @@ from streamlit.delta_generator import DeltaGenerator
 from segformer.annotations.library.projects import Project
 from segformer.jobs.methods.contenders import Contender, contender_named, contender_names, method_called
 from segformer.jobs.models import project_options
+from segformer.model.methods.protocol import Method
 from segformer.model.methods.registry import methods
 from segformer.model.segmenting.options import Granularity, Options
-from segformer.webapp.parts.remote_methods import tell_where_text_goes
+from segformer.webapp.parts.remote_methods import tell_cost, tell_where_text_goes
 from segformer.webapp.visitor import Visitor
 
 
@@ -36,6 +38,13 @@ def choose_contenders(visitor: Visitor, project: Project, *, at_least: int) -> l
     tell_where_text_goes(filter(None, map(method_called, names)))
     contenders = (contender_named(*where, name, options) for name in names)
     return list({each.name: each for each in contenders}.values())
+
+
+def tell_costs(visitor: Visitor, project: Project, contenders: Sequence[Contender], essay_ids: Sequence[int]) -> None:
+    """For those that are paid by the token."""
+    for each in contenders:
+        if isinstance(each.method, Method):
+            tell_cost(visitor, project, each.method, essay_ids, each.options)
 
 
 def choose_granularity(place: DeltaGenerator, project: Project) -> Granularity:

@@ -11,7 +11,7 @@ from segformer.annotations.campaign.overview import overview
 from segformer.annotations.jobs import Job, current_job, list_jobs
 from segformer.annotations.library.projects import Project
 from segformer.corpus.counting import counted
-from segformer.jobs.methods.evaluation import evaluate_project
+from segformer.jobs.methods.evaluation import essays_to_score, evaluate_project
 from segformer.jobs.methods.evaluation_job import report_of, request_evaluation
 from segformer.jobs.methods.judging import essays_by_judge, judging_report, start_round
 from segformer.jobs.methods.report import Report
@@ -21,7 +21,7 @@ from segformer.webapp.parts.job_status import REFRESH_SECONDS, followed_job, job
 from segformer.webapp.parts.widgets import empty_state, plain, project_header
 from segformer.webapp.screen import link_to
 from segformer.webapp.screens.methods.breakdown_view import show_breakdown
-from segformer.webapp.screens.methods.contender_menu import choose_contenders
+from segformer.webapp.screens.methods.contender_menu import choose_contenders, tell_costs
 from segformer.webapp.screens.methods.report_view import show_report
 from segformer.webapp.visitor import Visitor
 
@@ -58,6 +58,7 @@ def _against_gold(visitor: Visitor, project: Project, gold: int) -> None:
                 f"Where there is no gold, use the latest finished annotation :gray[({gold:,} have gold)]",
                 value=not gold,
             )
+        tell_costs(visitor, project, contenders, essays_to_score(*own, unvalidated=unvalidated))
         if started and visitor.database.is_in_memory:  # The demo has no worker.
             with _progress_bar() as progress:
                 st.session_state[kept] = evaluate_project(*own, contenders, progress, unvalidated=unvalidated)
@@ -133,6 +134,7 @@ def _new_round(visitor: Visitor, project: Project, suggested_name: str) -> None:
         name = st.text_input("Name, which the judges see", suggested_name, width=320)
         size = st.number_input("Essays, drawn at random", 1, essay_count, min(essay_count, 20), width=200)
         started = st.button("Start the round", type="primary", disabled=len(contenders) < 2)
+    tell_costs(visitor, project, contenders, list(eligible)[:size])
     if started:
         with _progress_bar() as progress:
             start_round(visitor.database, visitor.person, project.id, name, contenders, size, progress)
