@@ -58,7 +58,7 @@ def write(
     if not records:
         raise UserError("There is nothing to write: no essay was given.")
     options = ExportOptions(
-        format=format or format_for(target, "format=", is_split=split is not None),
+        format=format_for(target, "format=", format, is_split=split is not None),
         whose=whose,
         level=level,
         metadata=(metadata,) if isinstance(metadata, str) else tuple(metadata),

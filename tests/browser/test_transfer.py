@@ -60,7 +60,7 @@ def test_a_leader_previews_imports_and_exports(server, page):
 
     page.get_by_role("radio", name="Gold").click()
     expect(page.get_by_role("heading", name="1 essay of 2")).to_be_visible()
-    page.get_by_role("radio", name="CSV").click()
+    page.get_by_role("radio", name="CSV", exact=True).click()
     expect(page.get_by_text("Imported columns left out: grade.")).to_be_visible()
     page.get_by_role("combobox", name="Imported columns").click()
     page.get_by_role("option", name="grade").click()

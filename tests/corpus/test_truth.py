@@ -38,7 +38,7 @@ def test_a_download_of_work_in_progress_is_not_the_truth():
         assert replace(known, annotations=(*known.annotations, begun)).with_annotation_as_main(begun).truth == truth
 
 
-@pytest.mark.parametrize("format", sorted(FORMATS.keys() - {"segeval"}))
+@pytest.mark.parametrize("format", [name for name, each in FORMATS.items() if each.reads_back])
 def test_only_peoples_boundaries_are_read_as_true(format, tmp_path):
     (file := tmp_path / "essays.zip").write_bytes(exported_zip([BY_METHOD, IMPORTED_FIRST, CORRECTED], format))
     assert sorted((essay.id, truth.boundaries) for essay, truth in segmented_essays(file)) == [

@@ -104,7 +104,7 @@ def test_no_format_tells_whose_an_essay_is_and_each_comes_back_to_its_essay(pupi
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         files = [name.encode() + archive.read(name) for name in archive.namelist()]
     assert not any(word in file for file in files for word in (b"Placeholder", b"Madeup"))
-    if format == "segeval":  # It holds no text.
+    if not FORMATS[format].reads_back:
         return
     assert "Placeholder" not in repr(records := read("back.zip", data))
     assert {each.essay.sentences[0] for each in records} == {MASK * len(LINE)}

@@ -45,7 +45,7 @@ def export_files(
     from segformer.jobs.exporting import export_project
 
     options = ExportOptions(
-        format=format or format_for(output, "--format", is_split=split is not None),
+        format=format_for(output, "--format", format, is_split=split is not None),
         whose=whose,
         annotator=annotator,
         finished=finished,

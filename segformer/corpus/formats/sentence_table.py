@@ -1,21 +1,18 @@
 """CSV with one row per sentence, for spreadsheets. Any table with the `MAIN_COLUMNS` can be imported."""
 
-import codecs
-import csv
 import re
-from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, pairwise
 from typing import IO, Any
 
 from segformer.corpus import limits
 from segformer.corpus.errors import InputError
 from segformer.corpus.formats.parts.fields import language_and_rest, plain_name
-from segformer.corpus.formats.parts.json_items import json_line
 from segformer.corpus.formats.parts.label_columns import AS_EXPORTED, Labels, label_cells, segment_labels
 from segformer.corpus.formats.parts.layers import Entry, Layer, maker_of, merged, rows_of
 from segformer.corpus.formats.parts.sentence_list import SentenceList
 from segformer.corpus.formats.parts.spans import stated_level
-from segformer.corpus.formats.parts.spreadsheet import escape_cell, unescape_cell
+from segformer.corpus.formats.parts.spreadsheet import IMPORTED, imported_cell, unescape_cell, write_csv
 from segformer.corpus.source import Source
 from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.record import Record
@@ -29,8 +26,6 @@ COLUMNS = (
     AS_EXPORTED,
 )
 MAIN_COLUMNS = {"essay_id", "segment", "sentence"}
-IMPORTED = "metadata."
-"""The prefix of imported columns."""
 
 _YES = ("1", "1.0", "true", "yes", "x", "wahr", "vrai")
 
@@ -130,18 +125,14 @@ def _metadata(rows: list[dict[str, str]]) -> dict[str, str]:
     return {re.sub("^metadata[._]", "", name): values.pop() for name, values in said.items() if len(values) == 1}
 
 
-def write(entries: Iterable[Entry], stream: IO[bytes], imported: Iterable[str] = ()) -> None:
+def write(entries: Iterable[Entry], stream: IO[bytes], imported: Sequence[str] = ()) -> None:
     """The `imported` columns follow ours, each as `metadata.NAME`."""
-    headers = {IMPORTED + name: name for name in imported}
-    stream.write(codecs.BOM_UTF8)  # Without a BOM, Excel assumes the system's code page.
-    table = csv.DictWriter(codecs.getwriter("utf-8")(stream), (*COLUMNS, *headers), extrasaction="ignore")
-    table.writeheader()
-    for essay, layer in rows_of(entries):
-        values = {header: essay.metadata.get(name) for header, name in headers.items()}
-        about = {header: json_line(each) if isinstance(each, list | dict) else each for header, each in values.items()}
-        for row in _rows(essay, layer):
-            cells = (row | about).items()
-            table.writerow({name: escape_cell(cell) if isinstance(cell, str) else cell for name, cell in cells})
+    rows = (
+        [*map(row.get, COLUMNS), *(imported_cell(essay.metadata.get(name)) for name in imported)]
+        for essay, layer in rows_of(entries)
+        for row in _rows(essay, layer)
+    )
+    write_csv(chain([[*COLUMNS, *(IMPORTED + name for name in imported)]], rows), stream)
 
 
 def _rows(essay: Essay, layer: Layer | None) -> Iterator[dict[str, Any]]:

@@ -43,6 +43,11 @@ class Segment:
         """The label of the unit of that level that starts here."""
         return dict(enumerate((self.label, *self.sublabels), self.level)).get(level)
 
+    def title_at(self, level: int, finest: int) -> str:
+        """The part of the heading's path for the unit of that level. The `finest` that starts here gets the rest."""
+        rest = self.path[min(self.level, len(self.path)) - 1 :][level - self.level :]
+        return PATH_SEPARATOR.join(rest if level == finest else rest[:1]).strip()
+
 
 @dataclass(frozen=True)
 class Unit:

@@ -23,10 +23,13 @@ _FILE_LIST = ".segformer-export"
 _COMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open}
 
 
-def format_for(path: Path, option: str, *, is_split: bool = False) -> str:
-    """The format for the path's suffix. `option` names the flag or argument that error messages suggest."""
+def format_for(path: Path, option: str, named: str | None = None, *, is_split: bool = False) -> str:
+    """The format that was `named`, else the one for the path's suffix. Error messages suggest the flag `option`."""
     suffix = Path(path.name.lower().removesuffix(".gz").removesuffix(".xz")).suffix
-    fitting = [name for name, each in FORMATS.items() if each.suffix == suffix]
+    if named:
+        return "segments-xlsx" if (named.lower(), suffix) == ("segments", ".xlsx") else named
+    # A plain .csv has a row for each sentence.
+    fitting = [name for name, each in FORMATS.items() if each.suffix == suffix and name != "segments"]
     is_folder = path.is_dir() or (is_split and not fitting)
     if is_folder or not suffix[1:2].isalpha() or suffix in (".zip", ".jsonl", ".ndjson"):
         return ExportOptions.format

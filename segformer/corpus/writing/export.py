@@ -117,7 +117,7 @@ class Export:
         """`records` is called once for each subset, so that only one file is open at a time. No file is left empty."""
         contents, description = self._empty_contents(pseudonyms), self._disclosed(pseudonyms)
         settings: list[Any] = [self.offsets] if self.offsets else []
-        if self.format.name == "csv" and (self.columns or self.complete):
+        if self.format.is_table and (self.columns or self.complete):
             settings.append(list(self.survey(records(), pseudonyms).columns))
         for subset in SUBSETS if self.shares else (None,):
             if self.format.name == "tei":  # The TEI header holds counts, so they are needed first.

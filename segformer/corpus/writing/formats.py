@@ -23,6 +23,10 @@ class Format:
     """Whether it has a place for imported columns, and for marks on excluded lines."""
     nests: bool = True
     """Whether it can hold levels."""
+    is_table: bool = False
+    """If true, `write` also takes the names of the imported columns."""
+    reads_back: bool = True
+    """Whether importing it gives the essays again."""
     strict_names: bool = False
     """Whether its tool refuses file names with signs such as `%` and `&`."""
     companion: str | None = None
@@ -45,12 +49,18 @@ def _uima(name: str, title: str, suffix: str, purpose: str) -> Format:
     return Format(name, title, suffix, purpose, one_file_per_essay=True, strict_names=True, companion=TYPE_SYSTEM)
 
 
+def _segments(name: str, title: str, suffix: str, purpose: str) -> Format:
+    return Format(name, title, suffix, purpose, needs_boundaries=True, is_table=True, reads_back=False)
+
+
 FORMATS = {
     each.name: each
     for each in (
         Format("jsonl", "JSONL", ".jsonl", "Our own record, with all that is known of each boundary."),
         Format("parquet", "Parquet", ".parquet", "For Hugging Face datasets and pandas. A row an essay."),
-        Format("csv", "CSV", ".csv", "For Excel and R. A row a sentence."),
+        Format("csv", "CSV", ".csv", "For Excel and R. A row a sentence.", is_table=True),
+        _segments("segments", "Segments (CSV)", ".csv", "For R and pandas. A row a segment, with its label and text."),
+        _segments("segments-xlsx", "Segments (Excel)", ".xlsx", "A row a segment, with its label and text."),
         replace(
             _spans("label-studio", "Label Studio", ".json", "Tasks, with their labelling config."),
             companion=LABELLING_CONFIG,
@@ -75,6 +85,7 @@ FORMATS = {
             needs_boundaries=True,
             holds_columns=False,
             nests=False,
+            reads_back=False,
         ),
         _per_essay_format("markdown", "Markdown", ".md", "For reading. A heading a segment."),
         _per_essay_format("html", "HTML", ".html", "For reading and printing. A heading a segment."),
@@ -103,6 +114,14 @@ def _module_for(name: str) -> ModuleType:
             from segformer.corpus.formats import sentence_table
 
             return sentence_table
+        case "segments":
+            from segformer.corpus.formats import segment_table
+
+            return segment_table
+        case "segments-xlsx":
+            from segformer.corpus.formats import segment_workbook
+
+            return segment_workbook
         case "label-studio":
             from segformer.corpus.formats.tools.label_studio import writing
 

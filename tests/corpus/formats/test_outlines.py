@@ -22,8 +22,8 @@ from segformer.corpus.writing.formats import FORMATS
 from tests.corpus.campaign import OUTLINE, OUTLINED, OUTLINED_ESSAY
 from tests.corpus.files import exported, exported_zip, read
 
-NESTING = [name for name, each in FORMATS.items() if each.nests]
-READ_BACK = [name for name in FORMATS if name != "segeval"]
+NESTING = [name for name, each in FORMATS.items() if each.nests and each.reads_back]
+READ_BACK = [name for name, each in FORMATS.items() if each.reads_back]
 
 
 def back_from(format, record=OUTLINED, **settings):

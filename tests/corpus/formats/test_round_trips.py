@@ -16,7 +16,7 @@ from segformer.corpus.writing.formats import FORMATS
 from tests.corpus import campaign
 from tests.corpus.files import exported, exported_zip, folded, read
 
-READ_BACK = [name for name in FORMATS if name != "segeval"]
+READ_BACK = [name for name, each in FORMATS.items() if each.reads_back]
 PIECES = [
     "=",
     "==========",

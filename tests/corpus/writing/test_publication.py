@@ -78,7 +78,7 @@ def test_the_tei_header():
     assert read("a.xml", data)[0].essay.title == "Insects"
 
 
-@pytest.mark.parametrize("format", [name for name in FORMATS if name not in ("parquet", "spacy")])
+@pytest.mark.parametrize("format", [name for name in FORMATS if name not in ("parquet", "spacy", "segments-xlsx")])
 def test_only_what_was_picked_goes_out_and_nobody_is_named(format):
     export = Export(name="a", format=FORMATS[format], choice=Choice(whose="everybody"), data_card=True)
     export, stream = replace(export, columns=("first language",), description=DESCRIPTION), io.BytesIO()

@@ -138,7 +138,7 @@ def test_an_export_is_what_the_command_writes(api, query, flags):
 def test_every_format_is_exported_but_never_an_empty_file(api):
     assert api.get("/projects/1/export").json() == {"error": "There is nothing to export: there are no essays."}
     api.post("/projects/1/import", json=RECORDS)
-    for name in FORMATS.keys() - {"segeval"}:  # which holds no text
+    for name in (name for name, each in FORMATS.items() if each.reads_back):
         exported = api.get(f"/projects/1/export?format={name}")
         file = (exported.headers["content-disposition"].partition("''")[2], exported.content)
         assert api.post("/projects/1/import?dry_run=true", files={"file": file}).json()["refused"] == 0, name

@@ -52,6 +52,8 @@ def readable(files):
     for name, data in files.items():
         if name.endswith(".parquet"):
             data = repr(pq.read_table(io.BytesIO(data)).to_pylist()).encode()
+        elif name.endswith(".xlsx"):
+            data = unzipped(data)["xl/sharedStrings.xml"]
         yield name + (zlib.decompress(data) if name.endswith(".spacy") else data).decode(errors="replace")
 
 

@@ -14,7 +14,7 @@ from segformer.corpus.values.essay import Essay, Span
 from segformer.corpus.values.history import BoundaryHistory, History, history_as_json, main_history
 from segformer.corpus.values.proposal import EXTERNAL, IMPORTED, Proposal
 from segformer.corpus.values.record import Maker, Record
-from segformer.corpus.values.segmentation import PATH_SEPARATOR, Segment, Segmentation, Unit
+from segformer.corpus.values.segmentation import Segment, Segmentation, Unit
 
 _DATETIME = TypeAdapter(datetime)
 
@@ -83,11 +83,8 @@ class Part:
         return range(self.segment.level, len(self.numbers) + 1)
 
     def title_at(self, level: int) -> str:
-        """The title for one level: its part of the heading's path, else its label. The finest level gets the rest."""
-        path, own = self.segment.path, self.segment.level
-        rest = path[min(own, len(path)) - 1 :][level - own :]
-        title = PATH_SEPARATOR.join(rest if level == self.levels[-1] else rest[:1])
-        return title.strip() or (self.segment.label_at(level) or "").strip()
+        """The title for one level: its part of the heading's path, else its label."""
+        return self.segment.title_at(level, self.levels[-1]) or (self.segment.label_at(level) or "").strip()
 
 
 @dataclass(frozen=True)
