@@ -24,10 +24,8 @@ class Component:
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 128) -> Iterator[Doc]:
         for batch in minibatch(docs, batch_size):
-            texts = [doc.text for doc in batch]
-            results = iter(segformer.segment([text for text in texts if text.strip()], **self.options))
-            for doc, text in zip(batch, texts, strict=True):
-                doc.spans[self.spans_key] = self._group(doc, next(results).segments if text.strip() else ())
+            for doc, result in zip(batch, segformer.segment([doc.text for doc in batch], **self.options), strict=True):
+                doc.spans[self.spans_key] = self._group(doc, result.segments)
                 yield doc
 
     def _group(self, doc: Doc, segments: "Iterable[segformer.Segment]") -> SpanGroup:

@@ -2,14 +2,14 @@
 
 import multiprocessing
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from functools import cache
 from importlib.util import find_spec
 from itertools import accumulate
 from time import perf_counter
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -51,27 +51,11 @@ def rivals(
     drifts favours none. The ratio is to SemanticChunker, or to the first row if that is left out.
     """
     names = list(dict.fromkeys(rows or DEFAULT_ROWS))
-    if missing := [name for name in names if name in PACKAGES and not find_spec(PACKAGES[name])]:
-        raise UserError(f'{missing[0]} is not installed: run `pip install -e ".[rivals]"`.')
+    check_installed(names, PACKAGES)
     tests = examples(corpora, f"{corpus}.test", first)
     essays = [example.as_essay(str(number)) for number, example in enumerate(tests)]
     warm_up = examples(corpora, "wiki-en.validation", 1)[0].as_essay()
-    found: dict[str, list[Segmentation]] = {name: [] for name in names}
-    seconds = dict.fromkeys(names, 0.0)
-
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["torch", "transformers.modeling_utils", "peft"])  # Imports them only once.
-    with ExitStack() as stack:
-        processes = {name: stack.enter_context(ProcessPoolExecutor(1, context)) for name in names}
-        for loading in [process.submit(_timed, name, [warm_up]) for name, process in processes.items()]:
-            loading.result()
-        for start in range(0, len(essays), ESSAYS_PER_TURN):
-            for name, process in processes.items():
-                some, taken = process.submit(_timed, name, essays[start : start + ESSAYS_PER_TURN]).result()
-                found[name] += some
-                seconds[name] += taken
-            typer.echo("Seconds so far: " + ", ".join(f"{name} {seconds[name]:.1f}" for name in names), err=True)
-
+    found, seconds = in_turns(_load, names, essays, warm_up)
     base, sentences = CHUNKER if CHUNKER in names else names[0], sum(map(len, essays))
 
     def row(name: str) -> Row:
@@ -82,8 +66,34 @@ def rivals(
     print_table([title, "Pk", "sentences a second", f"times the speed of {base}"], map(row, names))
 
 
-def _timed(name: str, essays: Sequence[Essay]) -> tuple[list[Segmentation], float]:
-    tool = _load(name)
+def check_installed(names: Sequence[str], packages: Mapping[str, str]) -> None:
+    if missing := [name for name in names if name in packages and not find_spec(packages[name])]:
+        raise UserError(f'{missing[0]} is not installed: run `pip install -e ".[rivals]"`.')
+
+
+def in_turns(
+    load: Callable[[str], Any], names: Sequence[str], essays: Sequence[Any], warm_up: object
+) -> tuple[dict[str, list[Any]], dict[str, float]]:
+    """Each tool's answers and seconds. `load(name)` gives the tool, which takes a list of essays."""
+    found: dict[str, list[Any]] = {name: [] for name in names}
+    seconds = dict.fromkeys(names, 0.0)
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["torch", "transformers.modeling_utils", "peft"])  # Imports them only once.
+    with ExitStack() as stack:
+        processes = {name: stack.enter_context(ProcessPoolExecutor(1, context)) for name in names}
+        for loading in [process.submit(_timed, load, name, [warm_up]) for name, process in processes.items()]:
+            loading.result()
+        for start in range(0, len(essays), ESSAYS_PER_TURN):
+            for name, process in processes.items():
+                some, taken = process.submit(_timed, load, name, essays[start : start + ESSAYS_PER_TURN]).result()
+                found[name] += some
+                seconds[name] += taken
+            typer.echo("Seconds so far: " + ", ".join(f"{name} {seconds[name]:.1f}" for name in names), err=True)
+    return found, seconds
+
+
+def _timed(load: Callable[[str], Any], name: str, essays: Sequence[Any]) -> tuple[list[Any], float]:
+    tool = load(name)
     began = perf_counter()
     return tool(essays), perf_counter() - began
 

@@ -6,11 +6,11 @@ Importing runs code, so nothing here may be called with a name that came from a 
 import os
 import pkgutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from segformer.corpus.errors import UserError
 from segformer.model.methods.function import function_method, what_and_where
@@ -27,9 +27,19 @@ def installed_methods() -> tuple[Method, ...]:
 
 def imported_method(place: str, name: str) -> Method:
     """`place` is `my_module:function`. The module is installed, or lies in the current folder."""
+    _look_in_current_folder()
+    return _imported(place, name)
+
+
+def imported_length(place: str) -> Callable[[str], float]:
+    """The function that measures a text, named as a method is."""
+    _look_in_current_folder()
+    return _function(place, f"The length function {place}")
+
+
+def _look_in_current_folder() -> None:
     if (folder := str(Path.cwd())) not in sys.path:
         sys.path.append(folder)  # Last, so that a file there cannot stand in for a library.
-    return _imported(place, name)
 
 
 @cache
@@ -52,15 +62,20 @@ def _named_places(listed: str) -> Iterator[tuple[str, str]]:
 
 
 def _imported(place: str, name: str) -> Method:
+    found = _function(place, f"The method {name}")
+    return function_method(found, name, title=getattr(found, "title", None), remote=getattr(found, "remote", None))
+
+
+def _function(place: str, subject: str) -> Callable[..., Any]:
     try:
         found = pkgutil.resolve_name(place)
     except (Exception, SystemExit) as error:
         is_missing = isinstance(error, ImportError | AttributeError | ValueError)
         detail = str(error) if is_missing else f"{type(error).__name__}: {what_and_where(error)}"
-        raise UserError(f"The method {name} cannot be imported.", detail=detail) from error
+        raise UserError(f"{subject} cannot be imported.", detail=detail) from error
     if not callable(found):
-        raise UserError(f"The method {name} must be a function, as in my_module:function.", detail=f"{place} is not")
-    return function_method(found, name, title=getattr(found, "title", None), remote=getattr(found, "remote", None))
+        raise UserError(f"{subject} must be a function, as in my_module:function.", detail=f"{place} is not")
+    return found
 
 
 def _broken(name: str, error: UserError) -> Method:

@@ -4,14 +4,15 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
-from segformer.corpus.errors import InputError, UserError
+from segformer.corpus.errors import InputError
 from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.proposal import Proposal
 from segformer.model.methods import registry
 from segformer.model.methods.protocol import Method, MethodError
-from segformer.model.segmenting.max_sentences import with_max_sentences
+from segformer.model.segmenting.fitting import within_limits
 from segformer.model.segmenting.options import Options
 from segformer.model.segmenting.progress import Progress
+from segformer.model.segmenting.sizes import Length, Ruler, SizeLimits
 
 if TYPE_CHECKING:
     from segformer.model.methods.segformer.segmenter import SegFormerSegmenter
@@ -23,12 +24,8 @@ class Request:
     method: Method = registry.BUILT_IN["segformer"]
     model: str | None = None
     options: Options = field(default_factory=Options)
-    max_sentences: int | None = None
+    limits: SizeLimits = field(default_factory=SizeLimits)
     disk_cache: bool = False
-
-    def __post_init__(self) -> None:
-        if self.max_sentences is not None and self.max_sentences < 1:
-            raise UserError(f"The most sentences in a segment must be at least 1, but is {self.max_sentences}.")
 
     @classmethod
     def of(
@@ -36,18 +33,23 @@ class Request:
         *,
         method: str | Method = "segformer",
         model: str | None = None,
+        max_size: int | None = None,
+        min_size: int | None = None,
         max_sentences: int | None = None,
+        length: Length | None = None,
         disk_cache: bool = False,
         **options: Any,
     ) -> Self:
         """Builds a request from keywords named like the command's flags."""
         chosen = Options(**options)
+        length = len if length is None else length
+        limits = SizeLimits(max_size=max_size, min_size=min_size, max_sentences=max_sentences, length=length)
         method = method if isinstance(method, Method) else registry.method_named(method)
-        return cls(method=method, model=model, options=chosen, max_sentences=max_sentences, disk_cache=disk_cache)
+        return cls(method=method, model=model, options=chosen, limits=limits, disk_cache=disk_cache)
 
     @property
     def settings(self) -> dict[str, Any]:
-        return asdict(self.options) | ({"max_sentences": self.max_sentences} if self.max_sentences else {})
+        return asdict(self.options) | self.limits.settings
 
     def propose(
         self, essays: Sequence[Essay], warn: Callable[[str], None], progress: Progress | None = None
@@ -61,7 +63,36 @@ class Request:
     def attempt(
         self, essays: Sequence[Essay], warn: Callable[[str], None], progress: Progress | None = None
     ) -> Iterator[Proposal | MethodError]:
-        """For each essay in order, its proposal or the reason why the method gave none."""
+        """For each essay in order, its proposal or the reason why the method gave none.
+
+        The sentences stay as they are, so one that is over the maximum size becomes a segment of its own.
+        """
+        for essay, answer in zip(essays, self._unlimited(essays, warn, progress), strict=True):
+            yield answer if isinstance(answer, MethodError) else within_limits(Ruler(essay, self.limits), answer)
+
+    def cut(
+        self,
+        essays: Sequence[Essay],
+        warn: Callable[[str], None],
+        progress: Progress | None = None,
+        *,
+        texts: Sequence[str] | None = None,
+    ) -> Iterator[tuple[Essay, Proposal | MethodError]]:
+        """As `attempt`, but sentences over the maximum size are split first, so each answer comes with its essay.
+
+        Sizes are measured in `texts`, which are the essays' texts as the user gave them.
+        """
+        given = texts or [essay.text for essay in essays]
+        rulers = [Ruler(essay, self.limits, text) for essay, text in zip(essays, given, strict=True)]
+        for ruler in rulers:
+            ruler.split_long_sentences()
+        answers = self._unlimited([ruler.essay for ruler in rulers], warn, progress)
+        for ruler, answer in zip(rulers, answers, strict=True):
+            yield ruler.essay, answer if isinstance(answer, MethodError) else within_limits(ruler, answer)
+
+    def _unlimited(
+        self, essays: Sequence[Essay], warn: Callable[[str], None], progress: Progress | None
+    ) -> Iterator[Proposal | MethodError]:
         unchosen = asdict(Options())
         for name, value in asdict(self.options).items():
             if value != unchosen[name] and name not in self.method.options:
@@ -87,7 +118,7 @@ class Request:
                 warn(
                     f"{essay.name if len(essays) > 1 else 'The essay'} cannot have {wanted} segments: {cause} {found}."
                 )
-            yield with_max_sentences(essay, answer, self.max_sentences) if self.max_sentences else answer
+            yield answer
 
     def segformer_for(self, essay: Essay, progress: Progress | None = None) -> "SegFormerSegmenter":
         if not self.method.explains:

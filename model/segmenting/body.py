@@ -5,10 +5,13 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import pairwise
 
+from segformer.corpus.splitting.markup import is_markdown, whole_blocks
 from segformer.corpus.values.essay import Essay
 
 LONG_PARAGRAPH = 20
 """A paragraph of more sentences than this may well hold several topics."""
+LONG_LIST = 2000
+"""So may a list of more characters than this."""
 
 
 class Body:
@@ -51,6 +54,15 @@ class Body:
                 boundary = self.boundary(place)
                 levels[boundary] = min(level, levels.get(boundary, level))
         return levels
+
+    @cached_property
+    def within_markup(self) -> list[int]:
+        """The body's gaps within the lists, tables and code of a text in Markdown. No boundary belongs there."""
+        spans = self.essay.spans
+        if not is_markdown(self.essay.text):
+            return []
+        blocks = whole_blocks(self.essay, lambda block: spans[block[-1]][1] - spans[block[0]][0] <= LONG_LIST)
+        return self.starts(gap for block in blocks for gap in block[1:])
 
     @cached_property
     def paragraph_starts(self) -> list[int] | None:

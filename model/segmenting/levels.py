@@ -44,7 +44,7 @@ def outline(body: Body, options: Options, given: Mapping[int, int], find: Callab
         finer = {start for start, each in given.items() if each > level}
         if own.segments:
             own = replace(own, segments=own.segments + len(finer))
-        return find(Search(level, own, standing, list(_before_subheadings(body, finer))))
+        return find(Search(level, own, standing, [*_before_subheadings(body, finer), *body.within_markup]))
 
     runs = [run(1, sorted(given))]
     if options.levels == 1:

@@ -25,3 +25,7 @@ class MachineError(UserError):
 
 class InputError(UserError):
     """A file or a text is not valid in its format."""
+
+
+class EmptyError(InputError):
+    """A file or a text holds nothing but white space."""

@@ -13,7 +13,7 @@ from typing import IO, Literal
 import chardet
 
 from segformer.corpus import limits
-from segformer.corpus.errors import InputError, MachineError, UserError
+from segformer.corpus.errors import EmptyError, InputError, MachineError, UserError
 from segformer.corpus.splitting import Passage, Warn, report_pictures, split_essay, split_passages
 from segformer.corpus.values.essay import Essay, FileName
 from segformer.corpus.values.language import checked_language, detect_language, language_code
@@ -36,6 +36,10 @@ class ReadOptions:
     text_column: str | None = None
     encoding: str | None = None
     offsets: OffsetUnit | None = None
+    keep_markup: bool = False
+    """Whether Markdown stays as it is written, as it should in chunks."""
+    skip_empty: bool = False
+    """Whether an empty file or row gives a warning, and not an error."""
     demo: bool = False
     """Whether the lower limits of the public demo apply."""
     shares_texts: bool = False
@@ -143,9 +147,12 @@ class Source:
             yield
         except InputError as error:
             self.too_large |= isinstance(error, limits.LimitError)
-            self.refuse(f"{where}: {error}")
+            (warn if self.skips(error) else self.refuse)(f"{where}: {error}")
         finally:
             self.warn = warn
+
+    def skips(self, error: InputError) -> bool:
+        return self.options.skip_empty and isinstance(error, EmptyError)
 
     def language(self, stated: object, text: str) -> str:
         """The user's choice, else what the file states, else what the text looks like."""
@@ -156,7 +163,8 @@ class Source:
         language = self.options.language
         if isinstance(content, str):
             self.check_length(len(content))
-            return split_essay(content, id=self.id, language=language, title=title, warn=self.warn)
+            keep = self.options.keep_markup
+            return split_essay(content, id=self.id, language=language, title=title, keep_markup=keep, warn=self.warn)
         passages = list(content)
         self.check_length(sum(len(passage.text) for passage in passages))
         if pictures and not any(passage.text.strip() for passage in passages):

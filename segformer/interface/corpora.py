@@ -54,7 +54,7 @@ def write(
     """
     target = Path(path)
     given = [essays] if isinstance(essays, Result | Record) else essays
-    records = [each.record if isinstance(each, Result) else each.with_main_listed() for each in given]
+    records = [each.record if isinstance(each, Result) else each.with_main_listed() for each in _filled(given)]
     if not records:
         raise UserError("There is nothing to write: no essay was given.")
     options = ExportOptions(
@@ -98,5 +98,11 @@ def evaluate(
     if isinstance(predictions, str | os.PathLike):
         found, method = read(predictions, language=language), Path(predictions).name
     else:
-        found, method = [each.record if isinstance(each, Result) else each for each in predictions], "predictions"
+        found = [each.record if isinstance(each, Result) else each for each in _filled(predictions)]
+        method = "predictions"
     return evaluation_of_predictions(found, method, request, records, name, warn)
+
+
+def _filled(essays: Iterable[Result | Record]) -> list[Result | Record]:
+    """Leaves out the results of empty texts."""
+    return [each for each in essays if not isinstance(each, Result) or each.segments]

@@ -3,11 +3,11 @@
 import os
 from dataclasses import dataclass, field
 from html import escape
-from itertools import cycle, pairwise
+from itertools import cycle
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from segformer.corpus.errors import UserError
+from segformer.corpus.errors import EmptyError, UserError
 from segformer.corpus.formats.parts.offsets import to_given
 from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.proposal import Proposal
@@ -17,11 +17,13 @@ from segformer.model.describing.figures.saving import save_figure
 from segformer.model.describing.figures.scene import MOST_SENTENCES, View
 from segformer.model.describing.phrases.key_phrases import key_phrases
 from segformer.model.methods.request import Request
+from segformer.model.segmenting.chunks import Chunk, chunks_of
 
 if TYPE_CHECKING:
     from segformer.model.methods.segformer.trace import Attention
 
 _COLOURS = ("#6468e6", "#2a9d78", "#dd9226", "#c765a8", "#3aa0cf")
+UNDETERMINED = "und"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,12 +34,9 @@ class Sentence:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Segment:
+class Segment(Chunk):
     """A run of sentences on one topic. Only white space lies between two segments."""
 
-    text: str
-    start_char: int
-    end_char: int
     start: int
     """The number of its first sentence, from 0."""
     level: int
@@ -75,9 +74,15 @@ class Result:
     """The boundaries that each step added, each as the number of the sentence after it."""
     probabilities: tuple[float | None, ...] = field(repr=False)
     """One per gap, starting with the gap before sentence 1."""
-    record: Record = field(repr=False)
-    """What `write` writes. Its text is in NFC, with LF line ends."""
+    _record: Record | None = field(repr=False)
     _request: Request = field(repr=False)
+
+    @property
+    def record(self) -> Record:
+        """What `write` writes. Its text is in NFC, with LF line ends."""
+        if self._record is None:
+            raise EmptyError("The text is empty, so it has no record and no attention.")
+        return self._record
 
     @property
     def sentences(self) -> tuple[Sentence, ...]:
@@ -87,6 +92,8 @@ class Result:
         """The result flattened to that level: `at(1)` has the top-level topics."""
         if level not in LEVELS:
             raise UserError(f"A level must be 1, 2 or 3, but is {level!r}.")
+        if not self.segments:
+            return self
         (proposal,) = self.record.proposals
         return result_of(self.text, self.record.essay, proposal.at(level), self._request)
 
@@ -120,22 +127,21 @@ class Result:
         return "".join(map(Segment._repr_html_, self.segments, cycle(_COLOURS)))
 
 
+def empty_result(text: str, language: str | None, request: Request) -> Result:
+    language = language or UNDETERMINED
+    return Result(text=text, language=language, segments=(), steps=(), probabilities=(), _record=None, _request=request)
+
+
 def result_of(text: str, essay: Essay, proposal: Proposal, request: Request) -> Result:
     """`text` is the original input, before normalisation."""
     at, segmentation = to_given(text), proposal.segmentation
     spans = [(at(start), at(end)) for start, end in essay.spans]
     sentences = [Sentence(text=text[start:end], start_char=start, end_char=end) for start, end in spans]
-    # The # before a heading is in no sentence, so it is assigned to the heading's segment.
-    gaps = ((spans[first - 1][1], spans[first][0]) for first in segmentation.boundaries)
-    cuts = [0, *(start + len(text[start:end].rstrip("# \t")) for start, end in gaps), len(text)]
-    parts = zip(
-        segmentation.segments, segmentation.ranges, pairwise(cuts), key_phrases(essay, segmentation), strict=True
-    )
+    chunks = chunks_of(essay, segmentation, text)
+    parts = zip(segmentation.segments, segmentation.ranges, chunks, key_phrases(essay, segmentation), strict=True)
     segments = (
         Segment(
-            text=text[start:end].strip(),
-            start_char=end - len(text[start:end].lstrip()),
-            end_char=start + len(text[start:end].rstrip()),
+            **vars(chunk),
             start=segment.start,
             level=segment.level,
             sentences=tuple(sentences[numbers.start : numbers.stop]),
@@ -144,7 +150,7 @@ def result_of(text: str, essay: Essay, proposal: Proposal, request: Request) -> 
             title=segment.heading,
             probability=proposal.probability_of(segment.start) if segment.start else None,
         )
-        for segment, numbers, (start, end), phrases in parts
+        for segment, numbers, chunk, phrases in parts
     )
     return Result(
         text=text,
@@ -152,6 +158,6 @@ def result_of(text: str, essay: Essay, proposal: Proposal, request: Request) -> 
         segments=tuple(segments),
         steps=proposal.steps,
         probabilities=proposal.probabilities or (),
-        record=Record.proposed(essay, proposal),
+        _record=Record.proposed(essay, proposal),
         _request=request,
     )

@@ -72,7 +72,7 @@ def test_evaluate_scores_against_the_records(tmp_path):
 @pytest.mark.parametrize(
     ("command", "content", "options", "message"),
     [
-        ("segment", b" \n", [], "essay.txt"),
+        ("evaluate", b" \n", [], "essay.txt"),
         ("segment", bytes(range(256)) * 9, [], "essay.txt"),
         ("segment", b"word " * 2_100_000, [], "essay.txt"),
         ("segment", b"Bees dance.", ["--model", "nowhere"], "nowhere is neither"),

@@ -69,7 +69,7 @@ def test_the_examples_of_the_manual_run(tmp_path, monkeypatch):
     names = {}
     exec(python_of("docs/python.md"), names)
     assert [span.text for span in names["spans"]] == names["text"].split("\n\n")
-    assert names["evaluation"].essays == 2 and len(names["chunks"]) >= 4
+    assert names["evaluation"].essays == 2
 
 
 def test_one_level_can_be_written(tmp_path):

@@ -79,7 +79,7 @@ def test_a_notebook_shows_text_as_text():
 @pytest.mark.parametrize(
     ("text", "options", "error", "message"),
     [
-        (["Bees dance.", " "], {}, segformer.UserError, "text-1: The essay is empty"),
+        (["Bees dance.", "\0"], {}, segformer.UserError, "text-1: This is binary data"),
         (["Bees dance.", float("nan")], {}, TypeError, "text-1 must be a string.* float"),
         (b"Bees dance.", {}, TypeError, "must be a string.* bytes"),
         ("Bees dance.", {"max_sentence": 3}, TypeError, "'max_sentence' is not an option"),

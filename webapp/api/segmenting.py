@@ -11,7 +11,7 @@ from pydantic import ConfigDict, Field
 
 from segformer.annotations.errors import ForbiddenError
 from segformer.annotations.library.essays import has_blind_work
-from segformer.corpus.errors import InputError
+from segformer.corpus.errors import EmptyError, InputError
 from segformer.corpus.formats.jsonl import record_as_json, record_from
 from segformer.corpus.formats.parts.record_schema import Record, Step
 from segformer.corpus.source import ReadOptions, Source
@@ -23,7 +23,9 @@ from segformer.jobs.guidance import guided
 from segformer.jobs.models import project_model
 from segformer.model.checkpoints.checkpoint import SHIPPED_NAMES
 from segformer.model.methods import registry
+from segformer.model.methods.protocol import MethodError
 from segformer.model.methods.request import Request
+from segformer.model.segmenting.chunks import chunks_of
 from segformer.model.segmenting.options import Decoding, Granularity, Options
 from segformer.webapp.api.authentication import Caller, router_for
 from segformer.webapp.api.lanes import model_lane
@@ -35,7 +37,7 @@ from segformer.webapp.visitor import Visitor
 
 router = router_for("Segmenting")
 
-_OPTIONS = {"method", "max_sentences", *(each.name for each in fields(Options))}
+_OPTIONS = {"method", "max_size", "min_size", "max_sentences", *(each.name for each in fields(Options))}
 _LAYOUT = ("paragraph_starts", "headings", "heading_levels", "excluded")
 _SENTENCES = ["Bees visit flowers for nectar.", "They turn it into honey.", "Volcanoes form where plates meet."]
 _EXAMPLES: list[Any] = [
@@ -58,10 +60,13 @@ class AttentionWindow(Body):
 class SegmentRequest(Body):
     model_config = ConfigDict(json_schema_extra={"examples": _EXAMPLES})
 
-    text: str | None = Field(None, min_length=1)
-    """The essay. Give either this or `sentences`."""
+    text: str | None = Field(None, min_length=0)
+    """The essay. Give either this or `sentences`. An empty text gives no segments."""
     markdown: bool = False
-    """Read `text` as Markdown. The answer's `text` is then without the markup."""
+    """Read `text` as Markdown. The answer's `text` is then without the markup.
+
+    Otherwise any Markdown stays in the text, and its code, tables and lists stay whole if they fit.
+    """
     sentences: list[str] | None = Field(None, min_length=1)
     """The essay's sentences, which are not split again."""
     paragraph_starts: list[int] | None = None
@@ -91,12 +96,18 @@ class SegmentRequest(Body):
     """The probability that a boundary must pass, in place of a granularity."""
     segments: int | None = Field(None, ge=1, le=MOST_SEGMENTS)
     """Cut the essay into this many segments."""
+    max_size: int | None = Field(None, ge=1)
+    """No segment has more characters. If a sentence has, it is split."""
+    min_size: int | None = Field(None, ge=0)
+    """No segment has fewer characters, where that is possible."""
     max_sentences: int | None = Field(None, ge=1)
     """Split longer segments at their best gaps."""
     paragraphs: bool = True
     """Take paragraph breaks as hints."""
     decoding: Decoding = "peak"
     """At each step, `peak` adds the best gap of each segment, and `paper` all that pass."""
+    chunks: bool = False
+    """Also give each segment's text, offsets and headings."""
     attention: AttentionWindow | None = None
     """Also give SegFormer's attention. `{}` asks for the first step and the first sentences."""
 
@@ -119,8 +130,20 @@ class Attention(Answer):
     """The same for the sentences that are not before it."""
 
 
+class Chunk(Answer):
+    text: str
+    start_char: int
+    """In code points. The offsets lead into the `text` that you sent, or into the answer's if you sent `sentences` or
+    `markdown`."""
+    end_char: int
+    headings: list[str]
+    """The headings that its text stands under, from the outermost in."""
+
+
 class SegmentedRecord(Record):
     steps: list[Step]
+    chunks: list[Chunk] | None = Field(None, exclude_if=lambda chunks: chunks is None)
+    """Only on request."""
     attention: Attention | None = Field(None, exclude_if=operator.not_)
     """Only on request."""
     warnings: list[str] = Field([], exclude_if=operator.not_)
@@ -137,12 +160,21 @@ def segment(caller: Caller, asked: SegmentRequest) -> Response:
     if has_blind_work(caller.database, caller.person):
         raise ForbiddenError("Segmenting is closed until your essays without the model have their gold.")
     warnings: list[str] = []
-    essay = _essay(asked, warnings.append)
+    try:
+        essay = _essay(asked, warnings.append)
+    except EmptyError:
+        nothing = SegmentedRecord(id=asked.id, segments=[], steps=[], chunks=[] if asked.chunks else None)
+        return record_response(nothing.model_dump())
     request = Request.of(model=_model(caller, asked, essay.language), **asked.model_dump(include=_OPTIONS))
     if asked.project_id is not None:
         request = replace(request, method=guided(caller.database, caller.person, asked.project_id, request.method))
-    more = {} if asked.attention is None else {"attention": _attention(request, essay, asked.attention)}
-    (proposal,) = request.propose([essay], warnings.append)
+    given = essay.text if asked.text is None or asked.markdown else asked.text
+    ((essay, proposal),) = request.cut([essay], warnings.append, texts=[given])
+    if isinstance(proposal, MethodError):
+        raise proposal
+    more: dict[str, Any] = {"chunks": chunks_of(essay, proposal.segmentation, given)} if asked.chunks else {}
+    if asked.attention is not None:
+        more["attention"] = _attention(request, essay, asked.attention)
     record = stored.Record.proposed(essay, proposal)
     return record_response(record_as_json(record, steps=True) | more | ({"warnings": warnings} if warnings else {}))
 
@@ -157,7 +189,9 @@ def _essay(asked: SegmentRequest, warn: Warn) -> Essay:
         return record_from(given, source, asked.id).essay
     if any(getattr(asked, name) for name in _LAYOUT):
         raise InputError(f"The fields {', '.join(_LAYOUT)} go with sentences, whose numbers they use.")
-    return split_essay(asked.text, id=asked.id, language=asked.language, markdown=asked.markdown, warn=warn)
+    return split_essay(
+        asked.text, id=asked.id, language=asked.language, markdown=asked.markdown, keep_markup=True, warn=warn
+    )
 
 
 def _model(caller: Visitor, asked: SegmentRequest, language: str) -> str | None:

@@ -9,8 +9,9 @@ from segformer.corpus.outputs import check_output, written_aside
 from segformer.corpus.values.essay import Essay
 from segformer.model.describing.figures.scene import FigureFormat, View, scene_of
 from segformer.model.methods.request import Request
-from segformer.model.segmenting.max_sentences import with_max_sentences
+from segformer.model.segmenting.fitting import within_limits
 from segformer.model.segmenting.progress import Progress
+from segformer.model.segmenting.sizes import Ruler
 
 
 def save_figure(
@@ -23,8 +24,7 @@ def save_figure(
     check_output(path, overwrite=overwrite)
     segmenter = request.segformer_for(essay, progress)
     trace = segmenter.trace(essay, request.options, progress=progress)
-    if request.max_sentences:
-        trace = replace(trace, proposal=with_max_sentences(essay, trace.proposal, request.max_sentences))
+    trace = replace(trace, proposal=within_limits(Ruler(essay, request.limits), trace.proposal))
     from segformer.model.describing.figures.drawing import figure_file
 
     content = figure_file(scene_of(segmenter, essay, request.options, trace, view), cast(FigureFormat, format))

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, redirect_stdout
 from itertools import islice
 from pathlib import Path
@@ -14,6 +14,7 @@ from segformer.cli.console import console, progress_bars, warn
 from segformer.corpus import limits
 from segformer.corpus.counting import counted
 from segformer.corpus.errors import InputError
+from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.proposal import Proposal
 from segformer.corpus.values.record import Record
 from segformer.model.describing.figures.scene import MOST_SENTENCES, View
@@ -39,6 +40,12 @@ Threshold = Annotated[
     float | None,
     typer.Option(metavar="X", help="The probability that a boundary must pass, in place of a granularity."),
 ]
+MaxSize = Annotated[int | None, typer.Option(metavar="N", help="No segment is larger than this many characters.")]
+MinSize = Annotated[int | None, typer.Option(metavar="N", help="No segment is smaller, where that is possible.")]
+LengthFunction = Annotated[
+    str | None,
+    typer.Option(metavar="MODULE:FUNCTION", help="Measure sizes with your function, such as one that counts tokens."),
+]
 MaxSentences = Annotated[int | None, typer.Option(metavar="N", help="Split longer segments at their best gaps.")]
 Paragraphs = Annotated[bool, typer.Option(help="Take paragraph breaks as hints.")]
 DecodingRule = Annotated[
@@ -60,18 +67,25 @@ def segment(
     sensitivity: Sensitivity = 0.0,
     segments: Segments = None,
     threshold: Threshold = None,
+    max_size: MaxSize = None,
+    min_size: MinSize = None,
+    length: LengthFunction = None,
     max_sentences: MaxSentences = None,
     paragraphs: Paragraphs = True,
     decoding: DecodingRule = "peak",
     language: Language = None,
-    format: Annotated[Literal["text", "jsonl"], typer.Option(help="Text to read, or one record a line.")] = "text",
+    format: Annotated[
+        Literal["text", "jsonl", "chunks"], typer.Option(help="Text to read, one record a line, or one segment a line.")
+    ] = "text",
 ) -> None:
     """Find the topic boundaries in essays."""
     from segformer.cli.segment_view import print_segments
     from segformer.corpus.formats.jsonl import record_line
+    from segformer.corpus.formats.parts.json_items import json_line
     from segformer.model.methods.protocol import MethodError
     from segformer.model.methods.registry import operators_method
     from segformer.model.methods.request import Request
+    from segformer.model.segmenting.chunks import chunks_of
 
     with _prints_aside():
         chosen = operators_method(method)
@@ -83,16 +97,20 @@ def segment(
         sensitivity=sensitivity,
         segments=segments,
         threshold=threshold,
+        max_size=max_size,
+        min_size=min_size,
+        length=_length(length),
         max_sentences=max_sentences,
         paragraphs=paragraphs,
         decoding=decoding,
         disk_cache=True,
     )
-    essays = [record.essay for file in files for record in _read(file, language)]
+    keep_markup = format == "chunks" or bool(max_size or min_size)
+    essays = [each.essay for file in files for each in _read(file, language, keep_markup=keep_markup, skip_empty=True)]
 
-    def proposals() -> Iterator[Proposal | MethodError]:
+    def proposals() -> Iterator[tuple[Essay, Proposal | MethodError]]:
         with progress_bars() as progress:
-            answers = request.attempt(essays, warn, progress)
+            answers = request.cut(essays, warn, progress)
             for _ in essays:
                 with _prints_aside():
                     answer = next(answers)
@@ -101,12 +119,15 @@ def segment(
     # If results and progress bars share a terminal, print the results after the bars are gone.
     in_order = list(proposals()) if sys.stdout.isatty() and console.is_terminal else proposals()
     failed = 0
-    for essay, proposal in zip(essays, in_order, strict=True):
+    for essay, proposal in in_order:
         if isinstance(proposal, MethodError):
             failed += 1
             console.print(f"Error: {proposal.in_full}", style="red")
         elif format == "jsonl":
             typer.echo(record_line(Record.proposed(essay, proposal), steps=True).encode())
+        elif format == "chunks":
+            for chunk in chunks_of(essay, proposal.segmentation):
+                typer.echo(json_line({"id": essay.id, **vars(chunk)}).encode())
         else:
             print_segments(essay, proposal)
     if failed:
@@ -183,6 +204,9 @@ def evaluate(
     sensitivity: Sensitivity = 0.0,
     segments: Segments = None,
     threshold: Threshold = None,
+    max_size: MaxSize = None,
+    min_size: MinSize = None,
+    length: LengthFunction = None,
     max_sentences: MaxSentences = None,
     paragraphs: Paragraphs = True,
     decoding: DecodingRule = "peak",
@@ -207,6 +231,9 @@ def evaluate(
         sensitivity=sensitivity,
         segments=segments,
         threshold=threshold,
+        max_size=max_size,
+        min_size=min_size,
+        length=_length(length),
         max_sentences=max_sentences,
         paragraphs=paragraphs,
         decoding=decoding,
@@ -230,10 +257,17 @@ def _prints_aside() -> AbstractContextManager[object]:
     return redirect_stdout(sys.stderr)
 
 
-def _read(path: Path, language: str | None) -> Iterator[Record]:
+def _length(place: str | None) -> Callable[[str], float] | None:
+    from segformer.model.methods.installed import imported_length
+
+    with _prints_aside():
+        return imported_length(place) if place else None
+
+
+def _read(path: Path, language: str | None, *, keep_markup: bool = False, skip_empty: bool = False) -> Iterator[Record]:
     from segformer.corpus.reading import ReadOptions, read_bytes, read_path
 
-    options = ReadOptions(language=language)
+    options = ReadOptions(language=language, keep_markup=keep_markup, skip_empty=skip_empty)
     if str(path) != "-":
         return read_path(path, options, warn=warn)
     data = sys.stdin.buffer.read(limits.FILE_BYTES + 1)

@@ -20,7 +20,7 @@ def as_scored(segmentation: Segmentation, excluded: Sequence[int]) -> Segmentati
     if not count:
         return Segmentation.of(1)
     runs = groupby(segmentation.segments, lambda segment: place_of(segment.start, excluded))
-    return Segmentation(count, tuple(_joined(start, list(run)) for start, run in runs if start < count))
+    return Segmentation(count, tuple(merged(start, list(run)) for start, run in runs if start < count))
 
 
 def place_of(sentence: int, excluded: Sequence[int]) -> int:
@@ -56,7 +56,7 @@ def without_excluded(essay: Essay) -> Essay:
     )
 
 
-def _joined(start: int, run: Sequence[Segment]) -> Segment:
+def merged(start: int, run: Sequence[Segment]) -> Segment:
     """Merges segments that now start at the same sentence: keeps the last, with the coarsest level and the labels."""
     level = min(segment.level for segment in run)
     labels: dict[int, str | None] = {}

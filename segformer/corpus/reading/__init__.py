@@ -46,6 +46,9 @@ def _records(sources: Iterable[Source], warn: Warn | None) -> Iterator[Record]:
         try:
             yield from read_source(source)
         except InputError as error:
+            if source.skips(error):
+                source.warn(str(error))
+                continue
             raise (LimitError if source.too_large else type(error))(f"{source.name}: {error}") from error
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from segformer.corpus.errors import InputError
+from segformer.corpus.errors import EmptyError, InputError
 from segformer.corpus.limits import LimitError
 from segformer.corpus.reading.projects import Project
 from segformer.corpus.reading.recognition import detect_format, is_our_export
@@ -42,7 +42,7 @@ def read_source(source: Source) -> Iterator[Record]:
 def _records(source: Source) -> Iterator[Record]:
     try:
         if not isinstance(source, Project) and not source.head().strip():
-            raise InputError("The file is empty.")
+            raise EmptyError("The file is empty.")
     except OSError as error:
         raise InputError(f"{error.strerror}.") from error
     with parsing("file"):
@@ -64,6 +64,8 @@ def _reader_for(name: str, source: Source) -> Callable[[Source], Iterator[Record
             from segformer.corpus.documents.plain import read
         case "markdown" if is_our_export(source):
             from segformer.corpus.formats.marked_up.markdown_page import read
+        case "markdown" if source.options.keep_markup:
+            from segformer.corpus.documents.plain import read
         case "markdown":
             from segformer.corpus.documents.markdown import read
         case "docx":

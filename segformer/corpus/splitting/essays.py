@@ -4,14 +4,15 @@ import re
 from collections.abc import Callable, Iterable
 
 from segformer.corpus import limits
-from segformer.corpus.errors import InputError
+from segformer.corpus.errors import EmptyError, InputError
 from segformer.corpus.splitting.habits import detect_habits
 from segformer.corpus.splitting.heading_levels import heading_levels
 from segformer.corpus.splitting.headings import with_guessed_headings
 from segformer.corpus.splitting.layout import Block, Passage, blocks_of_passages, blocks_of_text
+from segformer.corpus.splitting.markup import verbatim_spans
 from segformer.corpus.splitting.sentences import sentence_spans
 from segformer.corpus.splitting.units import split_if_too_long
-from segformer.corpus.values.essay import Essay, Span, normalised_text
+from segformer.corpus.values.essay import Essay, Span, normalised_text, stripped
 from segformer.corpus.values.language import checked_language, detect_language
 
 Warn = Callable[[str], None]
@@ -28,9 +29,13 @@ def split_essay(
     language: str | None = None,
     title: str | None = None,
     markdown: bool = False,
+    keep_markup: bool = False,
     warn: Warn | None = None,
 ) -> Essay:
-    """The essay keeps the whole text. With `markdown` it holds the text as it reads, without the markup."""
+    """The essay keeps the whole text. With `markdown` it holds the text as it reads, without the markup.
+
+    With `keep_markup`, any Markdown stays in the text, and each of its tables and blocks of code is one sentence.
+    """
     check_text(text)
     text = normalised_text(text)
     language = checked_language(language) if language else None
@@ -40,7 +45,10 @@ def split_essay(
         passages, pictures = markdown_passages(text)
         report_pictures(pictures, warn)
         return split_passages(passages, id=id, language=language, title=title, warn=warn)
-    return _essay(text, blocks_of_text(text), id, language, title, warn)
+    verbatim = [Block(*stripped(text, span), "verbatim", True) for span in verbatim_spans(text)] if keep_markup else []
+    prose = _without(text, verbatim)
+    blocks = sorted([*blocks_of_text(prose), *verbatim], key=lambda block: block.start)
+    return _essay(text, blocks, id, language or detect_language(prose), title, warn)
 
 
 def split_passages(
@@ -67,12 +75,21 @@ def check_text(text: str) -> None:
     """Refuses what cannot be an essay."""
     limits.check(len(text), limits.ESSAY_CHARACTERS, "characters", "The essay")
     if not _VISIBLE.search(text):
-        raise InputError("The essay is empty.")
+        raise EmptyError("The essay is empty.")
     sample = text[:10_000]
     if found := _NEVER_IN_TEXT.search(text):
         raise InputError(f"This is binary data, not text: character {found.start() + 1:,} is U+{ord(found[0]):04X}.")
     if len(_RARE_IN_TEXT.findall(sample)) > 3 + len(sample) / 20:
         raise InputError("This is binary data, not text.")
+
+
+def _without(text: str, blocks: list[Block]) -> str:
+    """The text with a paragraph break of the same length in place of each block."""
+    pieces, position = [], 0
+    for block in blocks:
+        pieces += [text[position : block.start], "\f".ljust(block.end - block.start)]
+        position = block.end
+    return "".join(pieces) + text[position:]
 
 
 def _essay(
@@ -86,9 +103,9 @@ def _essay(
     cut_by_length = 0
     for block in blocks:
         firsts.append(len(spans))
-        whole = (block.start, block.end)
-        for sentence in [whole] if block.kind == "heading" else sentence_spans(text, whole, language, habits):
-            units = split_if_too_long(text, sentence, alone=sentence == whole)
+        whole, is_one = (block.start, block.end), block.kind in ("heading", "verbatim")
+        for sentence in [whole] if is_one else sentence_spans(text, whole, language, habits):
+            units = [whole] if block.kind == "verbatim" else split_if_too_long(text, sentence, alone=sentence == whole)
             cut_by_length += len(units) if len(units) > 1 else 0
             spans += units
             limits.check(len(spans), limits.ESSAY_SENTENCES, "sentences", "The essay")

@@ -10,8 +10,11 @@ from segformer.corpus import limits
 from segformer.corpus.splitting.marks import IDEOGRAPH, LIST_MARK, ends_sentence
 from segformer.corpus.values.essay import normalised_text
 
-Kind = Literal["prose", "heading", "item", "never heading"]
-""""never heading" is prose that is not guessed to be a heading however short, such as a table cell."""
+Kind = Literal["prose", "heading", "item", "never heading", "verbatim"]
+""""never heading" is prose that is not guessed to be a heading however short, such as a table cell.
+
+"verbatim" is a whole table or block of code. It counts as one sentence.
+"""
 
 _LINE = re.compile(r"\S(?:[^\n\v\f\x85\u2028\u2029]*\S)?")
 _BLANK = re.compile(r"\n\s*\n|[\f\u2029]")
@@ -80,7 +83,8 @@ def blocks_of_passages(passages: Iterable[Passage]) -> tuple[str, list[Block]]:
 
 def blocks_of_text(text: str) -> list[Block]:
     """Splits plain text into blocks. They cover all of it except white space and a heading's `#` or underline."""
-    lines = list(_lines(text))
+    if not (lines := list(_lines(text))):
+        return []
     width = _wrap_width(text, lines)
     blocks = lines[:1]
     for before, line in pairwise(lines):

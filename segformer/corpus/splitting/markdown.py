@@ -14,7 +14,7 @@ from segformer.corpus.splitting.html import parsed, remove_hidden, stretches
 from segformer.corpus.splitting.layout import Passage
 
 # YAML, TOML or JSON front matter. Text between two `---` rules counts only if it starts with a field.
-_FRONT_MATTER = re.compile(
+FRONT_MATTER = re.compile(
     r"""\A\s*(?:---[ \t]*\n(?:[ \t]*(?:\#.*)?\n)*+(?:["']?[\w-]+(?:\ [\w-]+)?["']?[ \t]*:(?s:.*?)\n)?(?:---|\.\.\.)
     |\+\+\+[ \t]*\n(?s:.*?)\+\+\+
     |\{[ \t]*\n\s*"(?s:.*?)\n\})[ \t]*(?:\n|\Z)""",
@@ -28,13 +28,11 @@ _HEADING_ID = re.compile(r"\{#[\w:.-]+\}$")
 
 def markdown_passages(text: str) -> tuple[list[Passage], int]:
     """Returns the passages and the number of pictures. Footnotes and their marks are left out."""
-    text = _EMBEDDED_FILE.sub("", _FRONT_MATTER.sub("", text))
+    text = _EMBEDDED_FILE.sub("", FRONT_MATTER.sub("", text))
     limits.check(len(text), limits.MARKDOWN_CHARACTERS, "characters", "As Markdown, the essay")
     _check_marks(sum(map(text.count, "*_`[<")))
     limits.check(text.count("\n"), 2 * limits.ESSAY_SENTENCES, "lines", "As Markdown, the essay")
-    # The parser silently drops everything past its nesting limit. Each list uses two of its levels.
-    parser = MarkdownIt("commonmark", {"maxNesting": 2 * limits.NESTING + 4}).enable(["table", "strikethrough"])
-    parser.core.ruler.before("block", "limit", lambda state: setattr(state, "tokens", _Tokens()))
+    parser = block_parser()
     # Use a low limit for inline markup, where each open bracket costs time in proportion to the limit.
     parser.core.ruler.before("inline", "shallow", lambda state: state.md.options.update(maxNesting=8))
     tokens = parser.use(footnote_plugin, inline=True, move_to_end=False).parse(text)
@@ -42,6 +40,13 @@ def markdown_passages(text: str) -> tuple[list[Passage], int]:
     limits.check(deepest // 2, limits.NESTING, "lists within one another", "The nesting")
     reading = _Reading()
     return list(reading.passages(tokens)), reading.pictures
+
+
+def block_parser() -> MarkdownIt:
+    # The parser silently drops everything past its nesting limit. Each list uses two of its levels.
+    parser = MarkdownIt("commonmark", {"maxNesting": 2 * limits.NESTING + 4}).enable(["table", "strikethrough"])
+    parser.core.ruler.before("block", "limit", lambda state: setattr(state, "tokens", _Tokens()))
+    return parser
 
 
 def _check_marks(count: int) -> None:

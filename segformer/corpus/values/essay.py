@@ -24,6 +24,13 @@ def normalised_text(text: str) -> str:
     return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
+def stripped(text: str, span: Span) -> Span:
+    """The span without the white space at its ends."""
+    start, end = span
+    start = end - len(text[start:end].lstrip())
+    return start, start + len(text[start:end].rstrip())
+
+
 class FileName(str):
     """An essay's id that was made from a file's name. That is often the writer's name, so exports withhold it."""
 

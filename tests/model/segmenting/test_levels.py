@@ -10,10 +10,10 @@ from segformer.model.describing.figures.captions import caption
 from segformer.model.describing.summaries import describe
 from segformer.model.methods.registry import BUILT_IN, propose_for_all
 from segformer.model.methods.request import Request
-from segformer.model.segmenting.max_sentences import with_max_sentences
 from segformer.model.segmenting.options import Options
 from segformer.model.training import shapes
 from segformer.model.training.examples import Example
+from tests.model.segmenting.test_fitting import fitted
 
 TWO = Options(levels=2, segments=2, threshold=0.05)
 """Whatever the checkpoint, the essay on bees then has boundaries of both levels."""
@@ -64,7 +64,7 @@ def test_headings_and_barriers_keep_their_levels_as_far_as_they_are_asked_for(en
 
 
 def test_a_cut_for_length_is_of_the_finest_level(bees):
-    request = Request(options=Options(levels=2, threshold=1), max_sentences=9)
+    request = Request.of(levels=2, threshold=1, max_sentences=9)
     (proposal,) = request.propose([bees], pytest.fail)
     assert set(proposal.segmentation.levels.values()) == {2}
 
@@ -101,7 +101,7 @@ def test_a_subheading_stays_under_its_heading_and_counts_as_no_topic(bees, metho
 def test_a_cut_for_length_has_the_label_of_what_it_cuts(bees):
     whole = Segmentation(17, (Segment(0, label="bees", sublabels=("hives",)), Segment(13, level=2)))
     proposal = Proposal(segmentation=whole, method="segformer", settings={"levels": 2}, probabilities=(0.1,) * 16)
-    cut = with_max_sentences(bees, proposal, 9).segmentation
+    cut = fitted(bees, proposal, max_sentences=9).segmentation
     assert [each.label for each in cut.at(2).segments] == ["hives", "hives", "bees"]
 
 

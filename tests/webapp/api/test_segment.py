@@ -33,6 +33,17 @@ def rounded(number):
     return pytest.approx(float(number), abs=1e-3)
 
 
+def test_chunks_keep_to_the_size_and_lead_into_the_text_that_was_sent(api):
+    text = "# Bees\r\n\r\n" + "\r\n".join(BEES) + "\r\n\r\n" + "and so on " * 40
+    record = api.post("/segment", json={"text": text, "max_size": 300, "min_size": 100, "chunks": True}).json()
+    assert len(record["chunks"]) == len(record["segments"])
+    for chunk in record["chunks"]:
+        assert chunk["text"] == text[chunk["start_char"] : chunk["end_char"]] and chunk["headings"] == ["Bees"]
+        assert 100 <= len(chunk["text"]) <= 300
+    empty = api.post("/segment", json={"text": "", "chunks": True}).json()
+    assert empty["segments"] == empty["chunks"] == []
+
+
 def test_given_sentences_are_not_split_again_and_nothing_is_stored(api, home):
     before = {file: file.stat().st_mtime_ns for file in home.rglob("*") if not file.name.endswith("-shm")}
     record = api.post("/segment", json={"sentences": ["One. Two.", "Three."], "language": "en", "segments": 5}).json()
@@ -74,8 +85,7 @@ def test_a_project_lends_its_active_model(api, database, me):
 def test_a_mistake_is_named_in_one_sentence(api):
     mistakes = [
         ({}, 400, "either text or sentences"),
-        ({"text": ""}, 422, "field text is wrong"),
-        ({"text": " \n"}, 400, "empty"),
+        ({**ASKED, "max_size": 5, "min_size": 6}, 400, "must not be above"),
         ({"text": "Secret \ud800."}, 422, "field text is wrong"),
         ({"sentences": ["Secret \ud800."]}, 400, "U+D800"),
         ({"sentences": ["Secret.", " "]}, 400, "Sentence 1 is empty"),
