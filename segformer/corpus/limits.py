@@ -79,6 +79,7 @@ PARSERS = {
     **dict.fromkeys(("text", "markdown", "srt", "vtt"), _TEXT),
     **dict.fromkeys(("docx", "odt", "tei"), _XML),
     **dict.fromkeys(("json", "jsonl", "label-studio", "doccano", "wikisection"), _JSON),
+    "webanno-tsv": Parser(60 * MB, 1_000_000, b"\n", "lines"),
     "html": Parser(40 * MB, 1_000_000, b"<"),
     "rtf": Parser(FILE_BYTES, 5_000_000, b"\\{", "control words"),
     "xlsx": Parser(FILE_BYTES, 12_000_000, b"<"),

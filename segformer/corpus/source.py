@@ -79,6 +79,7 @@ class Source:
     columns: tuple[str, ...] = ()
     text_column: str | None = None
     """For a table, once reading has begun: its columns, and the one that holds the essays."""
+    _mentions: dict[str, bool] = field(default_factory=dict, init=False)
 
     @property
     def id(self) -> FileName:
@@ -112,6 +113,12 @@ class Source:
     def start_of_text(self) -> str:
         head = self.head()
         return head.decode(self._encoding(head), "ignore").lstrip("\ufeff")
+
+    def mentions(self, words: str) -> bool:
+        """Whether the words occur near the start of the file. The answer is cached, so that each row can ask."""
+        if words not in self._mentions:
+            self._mentions[words] = words in self.start_of_text()
+        return self._mentions[words]
 
     def lines(self) -> Iterator[str]:
         """Streams the lines, with their line ends."""

@@ -2,7 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain
+from contextlib import suppress
+from itertools import groupby, islice
+
+from conllu import TokenList, parse_token_and_metadata
+from conllu.exceptions import ParseException
 
 from segformer.corpus import limits
 from segformer.corpus.errors import InputError
@@ -12,15 +16,14 @@ from segformer.corpus.source import Source
 from segformer.corpus.values.record import Record
 
 START = re.compile(r"(?:#.*\n\s*)*+1(?:-\d+)?(?:\t[^\t\n]+){9}\n")
-_COMMENT = re.compile(r"#\s*(newdoc|newpar|text|meta::title|title)(?:\s+id)?\s*(?:=\s*(.*))?")
-_NUMBER = re.compile(r"(\d{1,9})(?:-(\d{1,9})|(\.\d+))?")
-_COLUMNS = 10
+_FIELDS = ("id", "form", *["unused"] * 7, "last")
 
 
 def read(source: Source) -> Iterator[Record]:
     essay, count = SentenceList(), 0
     id = title = None
-    for facts, words in _sentences(source):
+    for tokens in _sentences(source):
+        facts = {name.removesuffix(" id"): value for name, value in tokens.metadata.items()}
         if "newdoc" in facts:
             if essay.sentences:
                 count += 1
@@ -29,31 +32,31 @@ def read(source: Source) -> Iterator[Record]:
         title = title or facts.get("title") or facts.get("meta::title")
         if "newpar" in facts:
             essay.open_paragraph()
-        essay.add(facts.get("text") or words)
+        essay.add(facts.get("text") or _text_of(tokens))
     if essay.sentences:
         default = source.id_of(count + 1) if count else source.id
         yield essay.record(source, id or default, maker_of(None, None), title=title)
 
 
-def _sentences(source: Source) -> Iterator[tuple[dict[str, str], str]]:
-    """Yields each sentence's comments as a dict, and its text rebuilt from its words."""
-    facts: dict[str, str] = {}
-    words: list[str] = []
-    covered = 0
-    for number, line in enumerate(chain(map(str.strip, source.lines()), [""]), 1):
-        if not line:
-            if facts or words:
-                yield facts, "".join(words).strip()
-            facts, words, covered = {}, [], 0
-        elif comment := _COMMENT.fullmatch(line):
-            facts[comment[1]] = comment[2] or ""
-        elif not line.startswith("#"):
-            cells = line.split("\t")
-            place = _NUMBER.fullmatch(cells[0])
-            if not place or len(cells) != _COLUMNS:
-                raise InputError(f"line {number}: A word of CoNLL-U has its number and nine more columns, with tabs.")
-            # A range such as `3-4 du` replaces the words that follow it. A decimal marks an elided word.
-            if int(place[1]) > covered and not place[3]:
-                words.append(cells[1] + ("" if "SpaceAfter=No" in cells[-1] else " "))
-                covered = int(place[2] or place[1])
-                limits.check(len(words), limits.ESSAY_SENTENCES, "words", f"The sentence at line {number}")
+def _sentences(source: Source) -> Iterator[TokenList]:
+    for is_blank, block in groupby(enumerate(source.lines(), 1), lambda each: not each[1].strip()):
+        if not is_blank:
+            numbers, lines = zip(*islice(block, limits.ESSAY_SENTENCES + 1), strict=True)
+            limits.check(len(lines), limits.ESSAY_SENTENCES, "words", f"The sentence at line {numbers[0]}")
+            with suppress(ParseException, ValueError):
+                tokens = parse_token_and_metadata("".join(lines), _FIELDS)
+                if all(token["id"] and "last" in token for token in tokens):
+                    yield tokens
+                    continue
+            raise InputError(f"The sentence at line {numbers[0]}: A word has its number and nine more columns.")
+
+
+def _text_of(tokens: TokenList) -> str:
+    """A range such as `3-4 du` replaces the words that follow it. A decimal marks an elided word."""
+    words, covered = [], 0
+    for token in tokens:
+        first, kind, last = token["id"] if isinstance(token["id"], tuple) else (token["id"], "-", token["id"])
+        if first > covered and kind == "-":
+            words.append(token["form"] + ("" if "SpaceAfter=No" in token["last"] else " "))
+            covered = last
+    return "".join(words).strip()

@@ -13,29 +13,21 @@ from segformer.corpus.formats.parts.sentence_list import SentenceList
 from segformer.corpus.formats.parts.spans import stated_level
 from segformer.corpus.source import Source
 from segformer.corpus.splitting import Passage, report_pictures, split_passages
+from segformer.corpus.splitting.marks import IDEOGRAPH
 from segformer.corpus.values.record import Record
 from segformer.corpus.values.segmentation import LEVELS
 
 _XML = "{http://www.w3.org/XML/1998/namespace}"
 _BLOCKS = {"p", "ab", "head", "item", "l", "row", "u", "speaker", "opener", "closer", "trailer", "byline", "dateline"}
 _BLOCKS |= {"salute", "signed"}
-_SKIPPED = {
-    "note",
-    "fs",
-    "fw",
-    "del",
-    "figure",
-    "graphic",
-    "front",
-    "back",
-    "desc",
-    "figDesc",
-    "rdg",
-    "surplus",
-    "index",
-}
+_SKIPPED = {"note", "fs", "fw", "del", "front", "back", "desc", "figDesc", "rdg", "surplus", "index"}
+_PICTURES = {"graphic", "binaryObject", "svg"}
+_TOKENS = ("w", "pc", "c")
+_NO_SPACE_BEFORE = re.compile(rf"[.,;:!?…)\]”]|['’][a-z]{{0,2}}$|n['’]t$|{IDEOGRAPH.pattern}")
+_NO_SPACE_AFTER = re.compile(rf"[(\[“„¿¡]|{IDEOGRAPH.pattern}")
+_INCLUDE = "{http://www.w3.org/2001/XInclude}include"
 _DIVISION = re.compile(r"div[0-7]?")
-_PREFERRED = ("corr", "reg", "expan", "lem")
+_PREFERRED = ("corr", "reg", "expan", "ex", "lem")
 _BREAKS = ("lb", "pb", "cb")
 _GAP = "[…]"
 _SOFT_HYPHENS = "¬\xad⸗"
@@ -61,6 +53,7 @@ def _documents(source: Source) -> Iterator[Any]:
     parser = etree.XMLPullParser(
         tag=("{*}TEI", "{*}TEI.2"), resolve_entities="internal", remove_comments=True, remove_pis=True
     )
+    is_empty = True
     meter, rest = source.meter("The text"), b""
     for chunk in source.chunks():
         # An entity may be cut in two by the end of a chunk.
@@ -70,10 +63,26 @@ def _documents(source: Source) -> Iterator[Any]:
         parser.feed(re.sub(rb"&(\w{2,10};)", _character, chunk))
         for _, document in parser.read_events():
             yield document
-            meter = source.meter("The text")
+            meter, is_empty = source.meter("The text"), False
     parser.feed(rest)
-    parser.close()
-    yield from (document for _, document in parser.read_events())
+    root = parser.close()
+    for _, document in parser.read_events():
+        yield document
+        is_empty = False
+    _report_includes(root, source, is_empty=is_empty)
+
+
+def _report_includes(element: Any, source: Source, *, is_empty: bool) -> None:
+    """We never open a file that a document names, because an upload could name any file of the server."""
+    outside_header = (each for each in element.iter(_INCLUDE) if not list(each.iterancestors("{*}teiHeader")))
+    if names := [each.get("href", "") for each in outside_header]:
+        message = (
+            f"The text that xi:include takes from other files was not read ({', '.join(names[:5])[:300]}): "
+            "import those files, or first join them with `xmllint --xinclude`."
+        )
+        if is_empty:
+            raise InputError(message)
+        source.warn(message)
 
 
 def _character(entity: re.Match[bytes]) -> bytes:
@@ -84,12 +93,16 @@ def _character(entity: re.Match[bytes]) -> bytes:
 def _record(document: Any, source: Source, default_id: str) -> Record:
     text = document.find("{*}text")
     if text is None:
+        _report_includes(document, source, is_empty=True)
         raise InputError("The TEI element has no text element.")
     stated = text.get(f"{_XML}lang") or document.get(f"{_XML}lang")
-    language = source.language(stated, "".join(text.itertext()))
+    for picture in list(text.iter("{*}binaryObject", "{*}svg")):
+        picture.clear(keep_tail=True)
+    language = source.language(stated, " ".join(text.itertext()))
     by_topic = any("topic" in (each.get("type"), each.get("unit")) for each in text.iter())
-    walk = _Walk(language, by_topic=by_topic, wrappers=[] if by_topic else list(_wrappers(text)))
+    walk = _Walk(text, language, by_topic=by_topic)
     walk.visit(text)
+    _report_includes(document, source, is_empty=not walk.essay.sentences)
     report_pictures(walk.pictures, source.warn)
     maker = document.find('{*}teiHeader//{*}respStmt[@n="segmentation"]')
     kind, name = (None, None) if maker is None else (maker.findtext("{*}resp"), maker.findtext("{*}name"))
@@ -118,21 +131,27 @@ class _Walk:
     Text outside `<s>` is split here. Without topic marks, each `div` is a segment.
     """
 
-    def __init__(self, language: str, *, by_topic: bool, wrappers: list[Any]) -> None:
+    def __init__(self, text: Any, language: str, *, by_topic: bool) -> None:
         self.essay = SentenceList()
         self.pictures = 0
         self._language, self._by_topic = language, by_topic
-        self._wrappers, self._depth = wrappers, 0
+        self._wrappers, self._depth = [] if by_topic else list(_wrappers(text)), 0
         self._loose: list[str] = []
         self._in_word = False
+        self._token: Any = None
+        """The last token, if only white space has followed it."""
+        words = (each for each in text.iter("{*}w", "{*}c") if _name(each.getnext()) in _TOKENS)
+        self._has_spaces = any(each.tail or (each.text or "")[-1:].isspace() for each in words)
+        self._has_joins = any(each.get("join") for each in text.iter("{*}w", "{*}pc"))
 
     def visit(self, element: Any, heading: int = 0) -> None:
         """`heading` is the level of the heading that the element lies in."""
         tag = _name(element)
         # Editions put pictures into a figure, but also whole poems.
-        is_picture = tag == "graphic" or (tag == "figure" and element.find(".//{*}l") is None)
+        is_picture = tag in _PICTURES or (tag == "figure" and element.find(".//{*}l") is None)
         self.pictures += is_picture
-        if is_picture or (tag in _SKIPPED and tag != "figure") or (tag == "head" and element.get("type") == "supplied"):
+        is_expanded = tag == "am" and element.getparent().find("{*}ex") is not None
+        if is_picture or is_expanded or tag in _SKIPPED or (tag == "head" and element.get("type") == "supplied"):
             return
         is_topic = "topic" in (element.get("type"), element.get("unit"))
         opens_segment = is_topic if self._by_topic else bool(_DIVISION.fullmatch(tag))
@@ -155,7 +174,11 @@ class _Walk:
             heading = stated_level(element.get("subtype", "").removeprefix("level-")) or level
         elif tag == "head":
             heading = level
+        is_token = tag in _TOKENS and _name(element.getparent()) != "w" and "".join(element.itertext()).strip()
+        if is_token:
+            self._space_before(element)
         self._visit_content(element, tag, heading)
+        self._token = element if is_token else self._token
         self._depth -= nests
         if tag == "s":
             sentence = re.sub(r"(?<!\s)\s*\n[ \t]+", " ", self._pop_text()).strip()
@@ -182,6 +205,22 @@ class _Walk:
         if words := (words or "").lstrip() if self._in_word else words:
             self._loose.append(words)
             self._in_word = False
+            self._token = self._token if words.isspace() else None
+
+    def _space_before(self, token: Any) -> None:
+        """Spaces the words of a tokenised text, in which white space is often missing or only lays out the XML."""
+        if self._token is None or self._in_word:
+            return
+        gap = ""
+        while self._loose and self._loose[-1].isspace():
+            gap += self._loose.pop()
+        if token.get("join") in ("left", "both") or self._token.get("join") in ("right", "both"):
+            gap = ""
+        elif "\n" in gap or not (gap or self._has_spaces):
+            before, words = ("".join(each.itertext()).strip() for each in (self._token, token))
+            is_attached = _NO_SPACE_AFTER.match(before[-1]) or _NO_SPACE_BEFORE.match(words)
+            gap = "" if is_attached and not (self._has_joins and gap) else " "
+        self._add(gap)
 
     def _break(self, *, within_word: bool, is_line: bool) -> None:
         """Handles a printed line or page break, and rejoins a word that was hyphenated there."""
@@ -196,7 +235,7 @@ class _Walk:
             self._add(" ")
 
     def _pop_text(self) -> str:
-        words, self._loose, self._in_word = "".join(self._loose), [], False
+        words, self._loose, self._in_word, self._token = "".join(self._loose), [], False, None
         return words
 
     def _flush(self, heading: int) -> None:
@@ -208,4 +247,4 @@ class _Walk:
 
 
 def _name(element: Any) -> str:
-    return str(element.tag).rpartition("}")[2]
+    return str(getattr(element, "tag", "")).rpartition("}")[2]

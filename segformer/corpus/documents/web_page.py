@@ -7,6 +7,7 @@ markers survive extraction, and read those blocks from the original page.
 import re
 import warnings
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import Any
 
 from segformer.corpus import limits
@@ -21,6 +22,7 @@ _MARKER = re.compile("⟦([\u2800-\u28ff]{3})")
 _RUNNING_TEXT = {"p", "ul", "ol", "dl", "blockquote", "pre", "table"}
 _INNER = {"li", "dt", "dd", "tr", "tbody", "thead", *_RUNNING_TEXT}
 _SHORT_PAGE = 1000
+_WIDGET = re.compile(r"shar(?:e|ing)|social|related|newsletter", re.IGNORECASE)
 
 
 def read(source: Source) -> Iterator[Record]:
@@ -34,6 +36,9 @@ def read(source: Source) -> Iterator[Record]:
     length = sum(len(part) for stretch in found for part in stretch.parts if not part.isspace())
     source.check_length(length)
     kept = _with_their_headings(found, _with_their_neighbours(found, _article(page, found, length)))
+    kept = kept - _in_boxes_of_links(found) or kept
+    for number in takewhile(lambda each: found[each].is_heading, sorted(kept, reverse=True)):
+        found[number].is_aside = True
     within = found[min(kept) : max(kept) + 1] if kept else found
     passages = [passage for number in sorted(kept) for passage in found[number].passages()]
     yield Record(essay=source.essay(passages, title or None, pictures=sum(each.pictures for each in within)))
@@ -72,6 +77,19 @@ def _with_their_neighbours(found: list[Stretch], kept: set[int]) -> set[int]:
         if unlinked and (is_alike or (outer.tag in _RUNNING_TEXT and outer.getparent() in frames)):
             beside.add(number)
     return kept | beside
+
+
+def _in_boxes_of_links(found: list[Stretch]) -> set[int]:
+    """Finds boxes such as "Share this article": a heading whose container has only links or buttons, and no prose."""
+    prose = (each for each in found if each.block.tag == "h1" or (ends_sentence(each.text) and not each.in_heading))
+    boxes = {each.block.getparent() for each in found if each.is_heading} - {None}
+    boxes -= {outer for each in prose for outer in (each.block, *each.block.iterancestors())}
+    inside = set()
+    for box in boxes:
+        only_links = box.xpath("count(.//a[@href]) > 1 and count(.//text()[normalize-space()][not(ancestor::a)]) < 2")
+        if only_links or _WIDGET.search(box.get("class", "")):
+            inside.update(box.iter())
+    return {number for number, stretch in enumerate(found) if stretch.block in inside}
 
 
 def _kind_of(block: Any) -> tuple[Any, ...]:

@@ -15,7 +15,7 @@ from typing import IO, Any
 from segformer.corpus import limits
 from segformer.corpus.errors import InputError
 from segformer.corpus.formats import DATA_CARD, DATA_CARD_OPENING, LABELLING_CONFIG
-from segformer.corpus.reading.doccano_users import options_for_paths
+from segformer.corpus.reading.doccano_users import options_for_members, options_for_paths
 from segformer.corpus.reading.projects import Project, with_projects
 from segformer.corpus.source import ReadOptions, Source, raise_if_machine_fault
 
@@ -149,6 +149,8 @@ def _members(source: Source, budget: _UnpackBudget, depth: int) -> Iterator[Sour
             opened = partial(_LimitedStream.of, partial(archive.open, member))
             path = paths[member] if paths[member].name else PurePosixPath("essay")
             files.append(replace(source, name=f"{source.name}/{path}", path=path, open=opened, in_archive=True))
+        for file, own in zip(files, options_for_members(files, source.options), strict=True):
+            file.options = own
         yield from _contents(source, files, partial(_unpacked, budget=budget, depth=depth + 1))
 
 

@@ -1,14 +1,16 @@
-"""Recognises doccano's per-user files outside their ZIP, by the fact that each lists the same texts."""
+"""Recognises doccano's per-user files by the fact that each lists the same texts."""
 
 import json
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import IO
 
+from segformer.corpus.errors import InputError
 from segformer.corpus.formats.tools import doccano
-from segformer.corpus.source import ReadOptions
+from segformer.corpus.source import ReadOptions, Source
 
 _LONGEST_LINE = 1 << 24
 
@@ -20,6 +22,21 @@ def options_for_uploads(files: Iterable[tuple[str, IO[bytes]]], options: ReadOpt
 
 def options_for_paths(paths: Iterable[Path], options: ReadOptions) -> list[ReadOptions]:
     return _marked([_first_text_at(path) for path in paths], options)
+
+
+def options_for_members(members: Iterable[Source], options: ReadOptions) -> list[ReadOptions]:
+    return _marked([_first_text_in(member) for member in members], options)
+
+
+def _first_text_in(member: Source) -> int | None:
+    if _can_be_a_users(member.path.name):
+        with suppress(InputError), member.open() as stream:  # A fault is reported when the file is read.
+            return _hash_of(stream.readline(_LONGEST_LINE))
+    return None
+
+
+def _can_be_a_users(name: str) -> bool:
+    return PurePath(name).suffix.lower() == doccano.SUFFIX and PurePath(name).stem.lower() not in doccano.NOT_PEOPLE
 
 
 def _marked(first_texts: list[int | None], options: ReadOptions) -> list[ReadOptions]:
@@ -39,11 +56,15 @@ def _first_text_at(path: Path) -> int | None:
 
 def _first_text(name: str, stream: IO[bytes]) -> int | None:
     """A hash of the first line's id and text, if the file can be one of doccano's. The stream is left at its start."""
-    if PurePath(name).suffix.lower() != doccano.SUFFIX:
+    if not _can_be_a_users(name):
         return None
     stream.seek(0)
     line = stream.readline(_LONGEST_LINE)
     stream.seek(0)
+    return _hash_of(line)
+
+
+def _hash_of(line: bytes) -> int | None:
     try:
         item = json.loads(line)
     except (ValueError, RecursionError):

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from segformer.corpus.errors import InputError
 from segformer.corpus.formats.parts.json_items import checked, parsed
 from segformer.corpus.formats.parts.layers import parse_timestamp
-from segformer.corpus.formats.tools.uima import cas_json, xmi
+from segformer.corpus.formats.tools.uima import cas_json, webanno_tsv, xmi
 from segformer.corpus.formats.tools.uima.cas import Cas
 from segformer.corpus.formats.tools.uima.reading import CURATED, UNTOUCHED, Work, id_of, maker_named, record_from
 from segformer.corpus.reading.projects import DESCRIPTION, Project
@@ -18,7 +18,7 @@ from segformer.corpus.reading.readers import read_source
 from segformer.corpus.source import Source
 from segformer.corpus.values.record import Record
 
-_READERS = {".xmi": xmi.cas_in, ".json": cas_json.cas_in}
+_READERS = {".xmi": xmi.cas_in, ".json": cas_json.cas_in, ".tsv": webanno_tsv.cas_in}
 _NO_CAS = (
     "The annotations are only in a form that cannot be read: "
     "export the project again, with UIMA CAS XMI or UIMA CAS JSON as the secondary format."

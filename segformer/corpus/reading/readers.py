@@ -13,8 +13,8 @@ _ALIASES = {"txt": "text", "md": "markdown"}
 
 FORMATS = (
     *("text", "markdown", "docx", "odt", "rtf", "pdf", "html", "srt", "vtt", "conllu", "csv", "tsv", "xlsx"),
-    *("json", "jsonl", "label-studio", "uima-xmi", "uima-json", "inception", "doccano", "wikisection", "ref"),
-    *("wiki727", "spacy", "tei", "parquet"),
+    *("json", "jsonl", "label-studio", "uima-xmi", "uima-json", "webanno-tsv", "inception", "doccano"),
+    *("wikisection", "ref", "wiki727", "spacy", "tei", "parquet"),
 )
 SUFFIXES = (
     *(".txt", ".md", ".markdown", ".docx", ".odt", ".rtf", ".pdf", ".html", ".htm", ".srt", ".vtt", ".conllu"),
@@ -94,6 +94,8 @@ def _reader_for(name: str, source: Source) -> Callable[[Source], Iterator[Record
             from segformer.corpus.formats.tools.uima.xmi import read
         case "uima-json":
             from segformer.corpus.formats.tools.uima.cas_json import read
+        case "webanno-tsv":
+            from segformer.corpus.formats.tools.uima.webanno_tsv import read
         case "inception":
             from segformer.corpus.reading.inception import read
         case "ref":

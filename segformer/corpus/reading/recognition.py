@@ -13,6 +13,7 @@ from segformer.corpus.formats import sentence_table
 from segformer.corpus.formats.marked_up import html_page, markdown_page
 from segformer.corpus.formats.research import ref, wiki727
 from segformer.corpus.formats.tools.label_studio import table as label_studio_table
+from segformer.corpus.formats.tools.uima import webanno_tsv
 from segformer.corpus.source import Source
 
 _SIGNATURES = {b"%PDF-": "pdf", b"{\\rtf": "rtf", b"PAR1\x15": "parquet"}
@@ -71,6 +72,8 @@ def _text_format(start: str, suffix: str) -> str:
     markup = _PROLOGUE.sub("", start[:50_000], count=1)
     if start.startswith(markdown_page.SIGNATURE):
         return "markdown"
+    if start.startswith(webanno_tsv.SIGNATURE):
+        return "webanno-tsv"
     if _CAS_JSON.match(start):
         return "uima-json"
     if _XMI.match(markup):

@@ -8,7 +8,10 @@ from segformer.corpus.splitting.layout import Block
 from segformer.corpus.splitting.marks import ends_sentence
 from segformer.corpus.values.segmentation import LEVELS
 
-_SECTION_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2})*(?=\.?\s)")
+_SECTION_NUMBER = re.compile(
+    r"(?P<digits>(?:\d{1,2}|[IVX]{1,5}\.[A-Z]|[A-Z]\.\d)(?:\.\d{1,2})*)(?=\.?\s)"
+    r"|\(?(?:(?P<roman>[IVX]{1,5})|(?P<capital>[A-Z])|(?P<small>[a-z])|(?P<bracketed>\d{1,2}))(?=[.)]\s)"
+)
 _DEEPEST_STATED = 10
 _FEWEST_IN_CAPITALS = 3
 """Fewer all-capitals headings than this may just be acronyms."""
@@ -38,12 +41,23 @@ def heading_levels(text: str, blocks: Sequence[Block]) -> tuple[int, ...]:
 
 
 def _depths_by_number(text: str, headings: Sequence[Block]) -> Iterator[int]:
-    """Depths from section numbers: `2.1` is below an earlier `2`."""
+    """Depths from section numbers: `2.1` is below an earlier `2`, and `A.` below an earlier `I.`."""
+    numbers = [_SECTION_NUMBER.match(text, heading.start, heading.end) for heading in headings]
+    last_in_digits = max((place for place, each in enumerate(numbers) if each and each[0][0].isdigit()), default=0)
     depths: dict[str, int] = {}
-    for heading in headings:
-        if number := _SECTION_NUMBER.match(text, heading.start, heading.end):
-            depths[number[0]] = depths.get(number[0].rpartition(".")[0], 0) + 1
-        yield depths[number[0]] if number else 1
+    latest: dict[str | None, str] = {}  # The latest number of each style, from the outermost style to the innermost.
+    for place, number in enumerate(numbers):
+        if not number:
+            yield 1
+            continue
+        style, value = number.lastgroup, number[0].lstrip("(")
+        if style == "roman" and "capital" in latest and value == chr(ord(latest["capital"]) + 1):  # `I.` after `H.`
+            style = "capital"
+        if style == "capital" and list(latest) == ["digits"] and place > last_in_digits:  # An appendix.
+            latest.clear()
+        latest[style] = value
+        depths[value] = depths.get(value.rpartition(".")[0], list(latest).index(style)) + 1
+        yield depths[value]
 
 
 def _depths_by_case(text: str, headings: Sequence[Block]) -> list[int]:

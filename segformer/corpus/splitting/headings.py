@@ -18,6 +18,7 @@ _IN_A_ROW = 3
 _LONGEST_IN_TYPE = 160
 _WORD = re.compile(r"[^\W\d_]+(?:'t\b)?")
 _INNER_STOP = re.compile(r"[^\W\d_]{4}\. +\S+ \S+ \S")
+_DATE = re.compile(r"(?:\w+,? )?(?:\d\d?\w{0,2}\.? \w+\.?,? |\w+\.? \d\d?\w{0,2},? |\d\d?[./-]\d\d?[./-])\d{2,4}")
 _ASKS = re.compile(r"(?:wh|how|w[aeio]|pourquoi|comment|qu)", re.IGNORECASE)
 
 
@@ -29,25 +30,42 @@ def could_be_styled_heading(words: str) -> bool:
 
 def with_guessed_headings(text: str, blocks: list[Block], language: str) -> list[Block]:
     """A short line without a full stop is a heading when prose follows. A long run of them is a list or a poem."""
-    if any(block.kind == "heading" for block in blocks[1:]):
-        return blocks
+    opening = next((n for n, each in enumerate(blocks) if _is_prose(text, each) and each.kind != "heading"), 0)
+    marks_its_own = any(block.kind == "heading" for block in blocks[opening + 1 :])
     known = abbreviations_of(language)
     guessed = list(blocks)
     run: list[int] = []
-    for number, block in enumerate(blocks):
+    for number, block in enumerate(blocks[: opening + 2] if marks_its_own else blocks):
         words = text[block.start : block.end]
-        if block.kind != "never heading" and could_be_heading(words):
+        fits = could_be_heading(words) or (block.centred and could_be_styled_heading(words))
+        if block.kind == "heading" or (block.kind != "never heading" and fits):
             run.append(number)
             continue
         announced = bool(run) and run[0] > 0 and text[blocks[run[0] - 1].end - 1] in ":：,"
         listed = sum(blocks[each].kind == "item" for each in (*run, number)) > 1
-        is_prose = ends_sentence(words) or words[-1] in ":：" or width_of(words) > 2 * HEADING_WIDTH
-        if is_prose and len(run) <= _IN_A_ROW and not announced and not listed:
-            for each in run:
-                if not _is_a_sentence(text[blocks[each].start : blocks[each].end], known, is_title=each == 0):
+        if run and _is_prose(text, block) and not announced and not listed:
+            title = _title_among(text, blocks, run) if run[0] == 0 else []
+            is_marked = any(blocks[each].kind == "heading" for each in run[1:])
+            for each in title or ([] if marks_its_own or len(run) > _IN_A_ROW else run[-1:] if is_marked else run):
+                line = text[blocks[each].start : blocks[each].end]
+                if not _is_a_sentence(line, known, is_title=each == 0 or bool(title)):
                     guessed[each] = replace(blocks[each], kind="heading")
         run = []
     return guessed
+
+
+def _is_prose(text: str, block: Block) -> bool:
+    words = text[block.start : block.end]
+    return ends_sentence(words) or words[-1] in ":：" or width_of(words) > 2 * HEADING_WIDTH
+
+
+def _title_among(text: str, blocks: list[Block], opening: list[int]) -> list[int]:
+    """The title below a block of name, course and date: the centred lines, or else the one line after the date."""
+    centred = [each for each in opening if blocks[each].centred]
+    if any(blocks[each].kind == "heading" for each in opening) or len(centred) > _IN_A_ROW:
+        return []
+    is_dated = len(opening) > 2 and _DATE.fullmatch(text, blocks[opening[-2]].start, blocks[opening[-2]].end)
+    return centred or (opening[-1:] if is_dated else [])
 
 
 def _is_a_sentence(line: str, known: Abbreviations, *, is_title: bool) -> bool:

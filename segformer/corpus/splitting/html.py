@@ -22,6 +22,7 @@ _UNSEEN |= {"rt", "rp", "del", "annotation", "annotation-xml"}
 _NOT_DISPLAYED = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 # Links that sites put into their headings, and words for screen readers.
 _CONTROLS = {"mw-editsection", "headerlink", "hash-link", "sr-only", "visually-hidden", "screen-reader-text"}
+_LINK_TO_ITSELF = re.compile(r"\W*(?:(?:perma|direct )?link(?: to this \w+)?|anchor)?\W*", re.IGNORECASE)
 
 
 @dataclass
@@ -33,6 +34,8 @@ class Stretch:
     in_pre: bool = False
     is_item: bool = False
     is_bold: bool = True
+    is_aside: bool = False
+    """Whether it links to another page or closes the article. Then it is no heading, however it looks."""
     pictures: int = 0
     parts: list[str] = field(default_factory=list)
     places: list[tuple[Any, str]] = field(default_factory=list)
@@ -45,7 +48,8 @@ class Stretch:
     @property
     def is_heading(self) -> bool:
         """Whether it is inside a heading tag, or is a short line in bold."""
-        in_type = self.is_bold and not self.is_item and self.block.tag in ("p", "div", "body", "center")
+        in_type = self.is_bold and self.block.tag in ("p", "div", "body", "center")
+        in_type &= not (self.is_item or self.is_aside)
         return bool(self.places) and (self.in_heading or (in_type and could_be_styled_heading(self.text)))
 
     def passages(self) -> list[Passage]:
@@ -57,7 +61,7 @@ class Stretch:
             return [Passage(text, "heading", next((int(tag[1]) for tag in tags), UNSTATED_DEPTH))]
         if self.is_item or (self.block.tag == "tr" and "\n" not in self.text):
             return [Passage("- " * self.is_item + text.strip(" |"), "item")]
-        return Passage.from_lines(text)
+        return Passage.from_lines(text, "never heading" if self.is_aside else "prose")
 
 
 def parsed(markup: str) -> Any:
@@ -90,6 +94,12 @@ def set_text(element: Any, place: str, words: str) -> None:
 def _is_unseen(element: Any) -> bool:
     if element.tag in _UNSEEN or not _CONTROLS.isdisjoint(element.get("class", "").split()):
         return True
+    if (
+        element.tag == "a"
+        and "#" in element.get("href", "")
+        and next(element.iterancestors(*HEADINGS), None) is not None
+    ):
+        return bool(_LINK_TO_ITSELF.fullmatch("".join(element.itertext()).strip()[:100]))
     hidden = element.get("hidden") not in (None, "until-found") or _NOT_DISPLAYED.search(element.get("style", ""))
     # Keep a hidden body (scripts would reveal it) and hidden MathML (shown as a picture).
     return bool(hidden) and element.tag not in ("html", "body") and element.find("math") is None
@@ -114,6 +124,7 @@ def stretches(root: Any) -> Iterator[Stretch]:
                 within.pop()
             current = Stretch(within[-1].block, within[-1].in_heading, within[-1].in_pre, opens_item)
         elif event == "start":
+            current.is_aside |= tag == "a" and not element.get("href", "#").startswith("#")
             current.pictures += tag == "img" and element.get("alt") != "" and element.get("aria-hidden") != "true"
             current.parts.append("\n" if tag == "br" else " | " if tag in ("td", "th") and current.places else "")
         place = "text" if event == "start" else "tail"

@@ -40,6 +40,7 @@ class Passage:
     kind: Kind = "prose"
     depth: float = UNSTATED_DEPTH
     """A heading's depth in the document: 0 for the title, 2 for an `h2`."""
+    centred: bool = False
 
     @classmethod
     def from_lines(cls, text: str, kind: Kind = "prose") -> list["Passage"]:
@@ -56,6 +57,7 @@ class Block:
     kind: Kind
     after_blank: bool
     depth: float = UNSTATED_DEPTH
+    centred: bool = False
 
 
 def blocks_of_passages(passages: Iterable[Passage]) -> tuple[str, list[Block]]:
@@ -75,7 +77,7 @@ def blocks_of_passages(passages: Iterable[Passage]) -> tuple[str, list[Block]]:
         before = "" if not blocks else "\n" if in_list else "\n\n"
         start = (blocks[-1].end if blocks else 0) + len(before)
         parts += (before, words)
-        blocks.append(Block(start, start + len(words), kind, not in_list, passage.depth))
+        blocks.append(Block(start, start + len(words), kind, not in_list, passage.depth, passage.centred))
         limits.check(blocks[-1].end, limits.ESSAY_CHARACTERS, "characters", "The essay")
         limits.check(len(blocks), limits.ESSAY_SENTENCES, "sentences", "The essay")
     return "".join(parts), blocks

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from lxml.html import defs
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from mdit_py_plugins.footnote import footnote_plugin
 
@@ -23,6 +24,12 @@ FRONT_MATTER = re.compile(
 _EMBEDDED_FILE = re.compile(r"(?<=;base64,)[\w+/=]+")
 _TAG = re.compile(r"<(?=/?([A-Za-z][\w-]*))")
 _TAGS = defs.tags | {"main", "picture", "svg", "template", "wbr"}
+# What a site generator replaces: Liquid's tags and lone variables, Hugo's shortcodes and kramdown's attributes.
+_TEMPLATE_TAG = re.compile(
+    r"\{%-? *comment\b(?:(?!\{%).){0,5000}\{%-? *endcomment *-?%\}|\{%(?:(?!\{%).){0,1000}?%\}"
+    r"|\{\{[<%](?:(?!\{\{).){0,1000}?[>%]\}\}|^\{\{[^{}]+\}\}$|\{: ?[.#a-z][^{}\n]{0,200}\}",
+    re.DOTALL,
+)
 _HEADING_ID = re.compile(r"\{#[\w:.-]+\}$")
 
 
@@ -35,6 +42,7 @@ def markdown_passages(text: str) -> tuple[list[Passage], int]:
     parser = block_parser()
     # Use a low limit for inline markup, where each open bracket costs time in proportion to the limit.
     parser.core.ruler.before("inline", "shallow", lambda state: state.md.options.update(maxNesting=8))
+    parser.inline.ruler.before("text", "template", _skip_template_tag)
     tokens = parser.use(footnote_plugin, inline=True, move_to_end=False).parse(text)
     deepest = max((token.level for token in tokens), default=0)
     limits.check(deepest // 2, limits.NESTING, "lists within one another", "The nesting")
@@ -47,6 +55,12 @@ def block_parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"maxNesting": 2 * limits.NESTING + 4}).enable(["table", "strikethrough"])
     parser.core.ruler.before("block", "limit", lambda state: setattr(state, "tokens", _Tokens()))
     return parser
+
+
+def _skip_template_tag(state: StateInline, _silent: bool) -> bool:
+    if tag := _TEMPLATE_TAG.match(state.src, state.pos, state.posMax):
+        state.pos = tag.end()
+    return bool(tag)
 
 
 def _check_marks(count: int) -> None:

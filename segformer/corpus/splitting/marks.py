@@ -24,14 +24,21 @@ NOTE_MARK = (
 """A footnote or citation mark that is unambiguous right after a full stop."""
 NOTE_NUMBERS = rf"{_NUMBERS}(?:(?: \d{{1,3}}){{1,4}}(?= [A-Z]|$)|\))?"
 """A footnote number that has lost its superscript. It could also be the end of `Fig.3` or `2.5`."""
+_IN_BRACKETS = r"(?:[^()\[\]]|[(\[][^()\[\]]{1,30}[)\]])"
 CITATION = (
-    r"[(\[](?=[^()\[\]]{0,150}?(?:\d|[Ii]bid|[Ee]bd))[^()\[\]]{1,150}[)\]]"
+    rf"[(\[](?={_IN_BRACKETS}{{0,150}}?[(\[]?(?:\d|[Ii]bid|[Ee]bd)){_IN_BRACKETS}{{1,150}}+[)\]]"
     r"|\((?:[\"“]?[A-Z][\w'’-]++[\"”,]? ?){1,4}\)"
 )
 """A bracket that may name a source: it holds a year or a page, or nothing but names."""
+AFTER_STOP = (
+    r"(?:[\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff\ufe0f\u2300-\u23ff\u2600-\u27bf\u2b00-\u2bff"
+    r"\U0001f000-\U0001faff\U000e0020-\U000e007f]| ?[:;]-?[()DP](?!\w))"
+)
+"""An invisible character, an emoji or a smiley. It stays with the stop that it follows."""
 
 _LAST_STOP = re.compile(
-    rf"[{STOPS}](?:(?<=[^\W\d]{{4}}.){NOTE_NUMBERS}|(?<=\).){NOTE_NUMBERS})?(?:\s?[{re.escape(CLOSERS)}]|\s?{NOTE_MARK})*+"
+    rf"[{STOPS}](?:(?<=[^\W\d]{{4}}.){NOTE_NUMBERS}|(?<=\).){NOTE_NUMBERS})?"
+    rf"(?:\s?(?:[{re.escape(CLOSERS)}]|{NOTE_MARK}|{AFTER_STOP}))*+"
     rf"(?:(?<!al\.)\s?(?:{CITATION})|(?<=[\"”’)]){NOTE_NUMBERS})?$"
 )
 

@@ -8,6 +8,7 @@ from segformer.corpus.splitting import pipelines
 from segformer.corpus.splitting.abbreviations import Abbreviations, abbreviations_of
 from segformer.corpus.splitting.habits import Habits
 from segformer.corpus.splitting.marks import (
+    AFTER_STOP,
     CITATION,
     CLOSERS,
     IDEOGRAPH,
@@ -22,9 +23,10 @@ from segformer.corpus.values.essay import Span
 
 # A stop with all that still belongs to its sentence: closing quotes (spaced, in French) and note marks.
 _ENDING = re.compile(
-    rf"[{WIDE_STOPS}][{STOPS}”’」』）】》)]*{NOTE_MARK}*"
+    rf"[{WIDE_STOPS}][{STOPS}”’」』）】》)]*(?:{NOTE_MARK}|{AFTER_STOP})*"
     rf"|(?P<stop>[{NARROW_STOPS}]+)(?P<closers>(?:[{re.escape(CLOSERS)}]|\s[»›](?!\w))*+)"
     rf"(?:(?:{NOTE_MARK}|[{re.escape(CLOSERS)}])++|(?P<number>{NOTE_NUMBERS})(?=\s|$))?"
+    rf"(?P<signs>{AFTER_STOP}(?:{AFTER_STOP}|[\"”’)])*)?"
 )
 _CITATIONS = re.compile(rf"(?:\s?(?:{CITATION})(?:,(?=\s?\[))?){{1,8}}(?P<stop>\.)?(?=\s|$)")
 # Brackets that number what follows, or that hold a sentence of their own.
@@ -98,7 +100,9 @@ def _ends_here(
     word = _LAST_WORD.findall(before)[0].lstrip("'’-")
     if after["opening"].startswith(tuple(STOPS)):
         return False
-    if not after["space"]:
+    if stop == "." and after["opening"].startswith("&") and not known.opens_sentence(next_word):
+        return False
+    if not (after["space"] or (ending["signs"] and next_word.istitle())):
         # Chinese is sometimes typed with narrow stops. Decimals and addresses have no ideograph on both sides.
         if IDEOGRAPH.match(before[-1:]) and IDEOGRAPH.match(next_word):
             return len(stop) == 1 and stop != "…"

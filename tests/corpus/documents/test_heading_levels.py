@@ -77,6 +77,9 @@ def test_sections_keep_their_levels(case):
     ("headings", "levels"),
     [
         (["1 Rivers", "1.1 Sources", "1.1.1 Springs", "2 Seas", "References"], [1, 2, 3, 1, 1]),
+        (["I. Rivers", "A. Sources", "1. Springs", "B. Mouths", "II. Seas", "A. Tides"], [1, 2, 3, 2, 1, 2]),
+        (["G. Rivers", "H. Seas", "I. Lakes"], [1, 1, 1]),
+        (["1 Rivers", "2 Seas", "A. Tables", "A.1 Depths"], [1, 1, 1, 2]),
         (["DNA", "Rivers", "3.5 Million Reasons", "Seas"], [1, 1, 1, 1]),
         (["METHODS", "The gauges", "RESULTS", "The floods", "DISCUSSION"], [1, 2, 1, 2, 1]),
         (["Rivers\n======", "Sources\n-------", "Seas\n===="], [1, 2, 1]),

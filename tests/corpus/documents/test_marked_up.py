@@ -33,6 +33,7 @@ def test_an_essay_saved_as_a_page_is_kept_whole(around):
         "---\n# a comment\ntitle: A\n---\nIt rose. It fell.",
         '{\n  "title": "A"\n}\n\nIt rose. It fell.',
         "It rose.[^a] It fell.^[A note.]\n\n[^a]: A note.\n\n    More of it.",
+        'It rose.\n{: .lead}\n\n{{< figure src="a.png" >}}\n\n{% comment %}Later.{% endcomment %}\n\nIt fell.',
         "<details>\n<p>It <em>rose</em>.</p>\n</details>\n\nIt <!-- never --><b>fell</b>.",
     ],
 )
@@ -49,6 +50,10 @@ def tei(body):
     [
         (tei("It <choice><abbr>r.</abbr><expan>rose</expan></choice>."), "It rose."),
         (tei("It <app><lem>rose</lem><rdg>fell</rdg></app>."), "It rose."),
+        (tei("It <binaryObject>iVBORw0KGgo=</binaryObject>rose."), "It rose."),
+        (tei("<w>It</w><pc>(</pc><name><w>Ems</w></name><pc>)</pc><w>rose</w><pc>.</pc>"), "It (Ems) rose."),
+        (tei('<w>It</w>\n<pc join="right">"</pc>\n<w join="right">rose</w>\n<pc>"</pc>'), 'It "rose"'),
+        (tei("<w>It </w><w>gon</w><w>na </w><w>rise</w><c>.</c>"), "It gonna rise."),
         (tei("It <gap><desc>1 word</desc></gap> rose."), "It […] rose."),
         (tei("It ro¬\n<pb/><fw>12</fw><lb/>se<lb/>fast."), "It rose fast."),
         (tei("It <figure><figDesc>A map.</figDesc></figure>rose."), "It rose."),
@@ -74,6 +79,15 @@ def test_tei(text, sentence):
 def test_captions(cues, sentences):
     text = "".join(f"{n + 1}\n00:00:0{n},000 --> 00:00:0{n + 1},000\n{cue}\n\n" for n, cue in enumerate(cues))
     assert marked(essay_in("a.srt", text)) == sentences
+
+
+def test_tei_names_the_files_that_it_does_not_include():
+    warnings, include = [], '<include xmlns="http://www.w3.org/2001/XInclude" href="two.xml"/>'
+    assert essay_in("a.xml", tei(f"It rose.{include}"), warnings).sentences == ("It rose.",)
+    assert len(warnings) == 1 and "two.xml" in warnings[0]
+    for empty in (tei(include), f"<teiCorpus>{include}</teiCorpus>"):
+        with pytest.raises(InputError, match=r"xi:include.*two\.xml"):
+            read("a.xml", empty)
 
 
 def test_a_treebank_gives_its_essays_paragraphs_and_sentences():

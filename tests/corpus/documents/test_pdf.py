@@ -23,6 +23,12 @@ def pdf(*pages):
         f"/{key}<</Type/Font/Subtype/Type1/BaseFont/{name}>>"
         for key, name in {"roman": "Times-Roman", "bold": "Times-Bold", "other": "Helvetica"}.items()
     )
+    names = "".join(f"/a{code}" for code in range(256))  # As pdfTeX embeds a bitmap font.
+    shapes = "".join(f"/a{code} 99 0 R" for code in range(256))
+    fonts += (
+        "/bitmap<</Type/Font/Subtype/Type3/FontMatrix[.001 0 0 .001 0 0]/FontBBox[0 0 500 700]/FirstChar 0/LastChar 255"
+        f"/Widths[{'500 ' * 256}]/Encoding<</Differences[0{names}]>>/CharProcs<<{shapes}>>>>"
+    )
     kids = " ".join(f"{3 + 2 * number} 0 R" for number in range(len(pages)))
     objects = [b"<</Type/Catalog/Pages 2 0 R>>", f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>".encode()]
     for page in pages:
@@ -31,6 +37,7 @@ def pdf(*pages):
         objects.append(f"<</Type/Page{about}>>".encode())
         objects.append(b"<</Filter/FlateDecode/Length %d>>stream\n%s\nendstream" % (len(drawing), drawing))
     numbered = b"".join(b"%d 0 obj\n%s\nendobj\n" % each for each in enumerate(objects, 1))
+    numbered += b"99 0 obj\n<</Length 39>>stream\n500 0 40 0 460 600 d1 40 0 420 600 re f\nendstream\nendobj\n"
     return b"%PDF-1.4\n" + numbered + b"trailer<</Root 1 0 R>>\n%%EOF"
 
 
@@ -89,6 +96,41 @@ def test_running_heads_go_also_in_large_type_or_with_changing_words():
         return head + column(LINES[3 * number : 3 * number + 3 + (number == 2)])
 
     assert sentences_of(*map(page, range(3), ("Causes", "Losses", "Help"))) == FIRST + SECOND
+
+
+@pytest.mark.parametrize("heads", [("{} A. Reed", "Floods in May {}"), ("Reed et al.", "Floods Quarterly")])
+def test_running_heads_go_also_where_they_alternate(heads):
+    pages = [column(LINES[2 * number : 2 * number + 2]) for number in range(5)]
+    for number in range(1, 5):
+        pages[number].append(put(heads[number % 2].format(number + 1), 72, 800, 13, "other"))
+    assert sentences_of(*pages) == FIRST + SECOND
+
+
+@pytest.mark.parametrize(
+    ("codes", "sentence"),
+    [
+        (
+            b"The \x1crst o\x1ber was \x10di\x1ecult\x11 \x15 Stra\xffe \x1dooded.",
+            "The first offer was “difficult” – Straße flooded.",
+        ),
+        (
+            b"The \x0crst o\x0ber was di\x0ecult { Stra\x19e \x0dooded.",
+            "The first offer was difficult – Straße flooded.",
+        ),
+        ("Река поднялась на второй неделе.".encode("cp1251"), "Река поднялась на второй неделе."),
+    ],
+    ids=["T1", "OT1", "T2A"],
+)
+def test_the_bitmap_fonts_of_tex_keep_their_ligatures(codes, sentence):
+    words = " -333 ".join(f"<{word.hex()}>" for word in codes.split(b" "))
+    assert sentences_of([f"BT /bitmap 12 Tf 72 700 Td [{words}] TJ ET"]) == [sentence]
+
+
+def test_a_page_of_glyph_numbers_is_left_out_and_named():
+    warnings, shifted = [], bytes(code - 29 for code in FIRST[0].encode())
+    data = pdf(column(LINES), [f"BT /bitmap 9 Tf 72 700 Td <{shifted.hex()}> Tj ET"])
+    assert marked(essay_in("a.pdf", data, warnings)) == FIRST + SECOND
+    assert warnings == ["a.pdf: These pages were left out, because their fonts do not say which letters they show: 2."]
 
 
 @pytest.mark.parametrize(("pages", "limit"), [([[" " * 6 * limits.MB]], "5 MB"), ([[]] * 101, "100 pages")])

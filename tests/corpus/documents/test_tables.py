@@ -129,3 +129,15 @@ def test_a_table_without_a_header_keeps_its_first_essay(above, id):
     ]
     records = read("a.csv", f"{above}{id},{texts[0]}\n2,{texts[1]}\n")
     assert [record.essay.text for record in records] == texts
+
+
+@pytest.mark.parametrize("ids", [("1,", "2,"), ("ann,", "bo,"), ("", "")])
+def test_a_first_essay_without_capitals_or_stops_is_no_header(ids):
+    texts = ["i think rivers flood when it rains a lot", "Lakes freeze from the top down. Fish live on below the ice."]
+    records = read("a.csv", "".join(f"{id}{text}\n" for id, text in zip(ids, texts, strict=True)))
+    assert [record.essay.text for record in records] == texts
+
+
+@pytest.mark.parametrize("total", [["Total", "", "", "15"], ["", "", "Average:", "7.5"]])
+def test_a_row_of_totals_is_no_essay(total):
+    assert seen(read("a.csv", table([HEADER, *ROWS, total]))) == EXPECTED

@@ -88,3 +88,8 @@ def test_people_outlive_a_stay_in_label_studio():
     assert [(each.annotator, each.role, each.finished_at) for each in record.annotations] == [
         (each.annotator, each.role, each.finished_at) for each in (campaign.CORRECTED, campaign.BLIND, campaign.GOLD)
     ]
+
+
+def test_a_flat_export_of_choices_holds_no_segmentation():
+    (record,) = read("a.json", [{"text": TEXT, "id": 1, "annotator": 1, "annotation_id": 1, "mood": "calm"}])
+    assert record.annotations == ()

@@ -161,4 +161,4 @@ def test_our_proposal_stays_the_models_in_a_project():
 def test_a_project_without_a_cas_is_refused_with_the_remedy():
     kept = {path: data for path, data in files.project().items() if not path.startswith(("annotation/", "curation/"))}
     with pytest.raises(InputError, match="secondary format"):
-        read("a.zip", zipped(kept | {"annotation/bees.txt/first.tsv": "#FORMAT=WebAnno TSV 3.3"}))
+        read("a.zip", zipped(kept | {"annotation/bees.txt/first.conll": "Bees O"}))

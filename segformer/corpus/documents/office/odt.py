@@ -65,7 +65,7 @@ class _Walk:
     def _paragraph(self, element: Any, role: Role) -> None:
         style = self._style(_attributes(element).get("style-name"))
         depth = _depth(_attributes(element).get("outline-level")) or style.get("depth")
-        paragraph = Paragraph(style.get("role") or role, depth=depth)
+        paragraph = Paragraph(style.get("role") or role, depth=depth, centred=style.get("text-align") == "center")
         shapes: list[Any] = []
         self._inline(element, style, paragraph, shapes)
         self.document.add(paragraph)
@@ -110,9 +110,9 @@ class _Walk:
             shown_name = name.replace("_20_", " ")
             role = "heading" if about.get("default-outline-level") else role_of_style(shown_name)
             depth = _depth(about.get("default-outline-level")) or depth_of_style(shown_name)
-            own = None if style is None else style.find("{*}text-properties")
+            own = () if style is None else style.iterchildren("{*}text-properties", "{*}paragraph-properties")
             outline = {"role": role, "depth": depth} if role else {}
-            properties = outline | ({} if own is None else _attributes(own)) | properties
+            properties = outline | dict(pair for each in own for pair in _attributes(each).items()) | properties
             name = about.get("parent-style-name")
         return properties
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Literal, NamedTuple
 
@@ -18,6 +18,7 @@ Role = Literal["body", "title", "heading", "item", "cell", "contents"]
 """A `cell` is in a table with several columns. A table with one column is read as ordinary text."""
 
 _LARGER = 1.15
+_SEVERAL_SENTENCES = re.compile(r"\w{3}[.?!] .{10,200}?\w{3}[.?!] ")
 
 
 class TextStyle(NamedTuple):
@@ -31,6 +32,7 @@ class Paragraph:
     runs: list[tuple[str, TextStyle]] = field(default_factory=list)
     depth: int | None = None
     """The level in the document's outline, from 1."""
+    centred: bool = False
 
     @property
     def text(self) -> str:
@@ -59,12 +61,15 @@ class Document:
             leads = bool(following) and following[0].role != paragraph.role
             if paragraph.role == "title":
                 yield Passage(paragraph.text, "heading", 0)
+            elif paragraph.role == "heading" and _is_text_in_a_heading_style(paragraph, body):
+                yield from Passage.from_lines(paragraph.text)
             elif paragraph.role == "heading":
                 yield Passage(paragraph.text, "heading", paragraph.depth or UNSTATED_DEPTH)
             elif paragraph.role == "cell":
                 yield from Passage.from_lines(paragraph.text, "never heading")
             elif paragraph.role == "body":
-                yield from _split_by_font(paragraph, body, is_last=not following)
+                passages = _split_by_font(paragraph, body, is_last=not following)
+                yield from (replace(each, centred=paragraph.centred) for each in passages)
             elif leads and self.paragraphs[number - 1].role != "item" and _stands_out(paragraph, body):
                 yield _heading_from_font([paragraph], body)  # A numbered heading, stored as a list of one item.
             else:
@@ -72,7 +77,7 @@ class Document:
 
 
 def role_of_style(name: str) -> Role | None:
-    if re.fullmatch(r"(?:toc|contents) \d+", name := name.strip().lower()):
+    if re.fullmatch(r"(?:toc|contents) (?:\d+|heading)|table of figures", name := name.strip().lower()):
         return "contents"
     return "title" if name == "title" else "heading" if depth_of_style(name) else None
 
@@ -111,7 +116,16 @@ def _heading_from_font(lines: list[Paragraph], body: TextStyle) -> Passage:
     return Passage("\n".join(line.text for line in lines), "heading", depth_from_font_size(size, body.size))
 
 
+def _is_text_in_a_heading_style(paragraph: Paragraph, body: TextStyle) -> bool:
+    text = paragraph.text.strip()
+    is_prose = not could_be_styled_heading(text) and (text.count(" ") > 4 or text.endswith("。"))
+    return is_prose and (not _has_stronger_type(paragraph, body) or bool(_SEVERAL_SENTENCES.search(text)))
+
+
 def _stands_out(line: Paragraph, body: TextStyle) -> bool:
+    return _has_stronger_type(line, body) and could_be_styled_heading(line.text.strip())
+
+
+def _has_stronger_type(line: Paragraph, body: TextStyle) -> bool:
     looks = [look for words, look in line.runs if any(map(str.isalpha, words))]
-    in_type = all((look.bold and not body.bold) or look.size > _LARGER * body.size for look in looks)
-    return in_type and could_be_styled_heading(line.text.strip())
+    return all((look.bold and not body.bold) or look.size > _LARGER * body.size for look in looks)

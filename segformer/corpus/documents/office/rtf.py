@@ -147,7 +147,7 @@ class _Reader:
                 group.paragraph = {}
             case "b" | "fs" | "f" | "v" | "deleted":
                 group.character = group.character | {word: number}
-            case "s" | "outlinelevel" | "intbl" | "ls" | "dropcapli":
+            case "s" | "outlinelevel" | "intbl" | "ls" | "dropcapli" | "qc":
                 group.paragraph = group.paragraph | {word: number}
             case "trowd":
                 self._cells = 0
@@ -182,7 +182,7 @@ class _Reader:
 
     def _end_paragraph(self, group: _Group) -> None:
         paragraph, group.story.open = group.story.open, Paragraph()
-        paragraph.runs = _join_surrogates(paragraph.runs)
+        paragraph.runs, paragraph.centred = _join_surrogates(paragraph.runs), "qc" in group.paragraph
         style = self._styles.get(group.paragraph.get("s"), "")
         if role := role_of_style(style):
             paragraph.role, paragraph.depth = role, depth_of_style(style)

@@ -80,10 +80,18 @@ class _Walk:
         runs_on = "del" in mark or "moveFrom" in mark or mark.get("vanish", "0") not in _OFF
         if boxes or not (runs_on or (style | own).get("dropCap") in ("drop", "margin")):
             self.open.role, self.open.depth = _role(style | own) or role, _depth(style | own)
-            self.document.add(self.open)
+            self.open.centred = (style | own).get("jc") == "center"
+            if not self._is_entry_of_contents(element):
+                self.document.add(self.open)
             self.open = Paragraph()
         for box in boxes:
             self.blocks(box, "body")
+
+    def _is_entry_of_contents(self, paragraph: Any) -> bool:
+        """Whether it is one link to a heading, with a page number. Such entries need not have a style of their own."""
+        links = [self._get(each, "anchor") or "" for each in paragraph.findall("{*}hyperlink")]
+        is_linked = any(each.startswith("_Toc") for each in links) and paragraph.find("{*}r/{*}t") is None
+        return is_linked and self.open.text[-1:].isdigit()
 
     def _inline(self, element: Any, properties: Properties, boxes: list[Any]) -> None:
         for child in _shown_children(element):
@@ -157,6 +165,8 @@ def _shown_children(element: Any) -> list[Any]:
     # Holds a version for newer programs, then a fallback. We read the fallback.
     if tag_of(element) == "AlternateContent":
         return [each for each in element if len(each)][-1:]
-    if tag_of(element) == "sdt" and element.find("{*}sdtPr/{*}showingPlcHdr") is not None:
-        return []
+    if tag_of(element) == "sdt":
+        is_contents = any("Table of Contents" in each.values() for each in element.iterfind("{*}sdtPr/*/*"))
+        if is_contents or element.find("{*}sdtPr/{*}showingPlcHdr") is not None:
+            return []
     return [child for child in element if tag_of(child) not in _SKIPPED]

@@ -43,6 +43,8 @@ class Glyph:
     font: Font
     least_space: float
     """The glyph starts a new word if the gap before it is wider than this, in ems."""
+    is_unmapped: bool
+    """Whether the font does not say which character this is."""
 
 
 class _Run(NamedTuple):
@@ -60,7 +62,10 @@ def glyphs_by_direction(text: Any) -> list[list[Glyph]]:
     page, box, least_space = text.raw, raw.FS_RECTF(), math.inf
     for index in range(text.count_chars()):
         sign = chr(min(raw.FPDFText_GetUnicode(page, index), 0x10FFFF))
-        if sign.isspace():  # PDFium inserts spaces by guessing, and line breaks around superscripts.
+        is_unmapped = raw.FPDFText_HasUnicodeMapError(page, index) == 1 or "\ue000" <= sign < "\uf000"
+        if sign == " " or (
+            sign.isspace() and not is_unmapped
+        ):  # PDFium inserts spaces by guessing, and line breaks around superscripts.
             guessed = raw.FPDFText_IsGenerated(page, index)
             least_space = min(least_space, -math.inf if not guessed else 0 if sign == " " else 0.15)
             continue
@@ -71,10 +76,11 @@ def glyphs_by_direction(text: Any) -> list[list[Glyph]]:
         if run.direction:
             left, right = sorted(_rotate(*each, run.direction)[0] for each in ((left, box.bottom), (right, box.top)))
         if sign != "\0" and math.isfinite(left + right + run.baseline + run.size):
-            found[run.direction].append(Glyph(sign, left, right, run.baseline, run.size, run.font, least_space))
+            glyph = Glyph(sign, left, right, run.baseline, run.size, run.font, least_space, is_unmapped)
+            found[run.direction].append(glyph)
             least_space = math.inf
     ranked = sorted(found.values(), key=len, reverse=True)
-    return [_merge_accents(each) for each in ranked if each is ranked[0] or len(each) >= _MIN_ROTATED_CHARACTERS]
+    return [each for each in ranked if each is ranked[0] or len(each) >= _MIN_ROTATED_CHARACTERS]
 
 
 def _run(page: Any, index: int) -> _Run:
@@ -102,7 +108,7 @@ def _font(page: Any, index: int) -> Font:
     return Font(name, bool(bold), bool(flags.value & _ITALIC_FLAG or _SLANTED_OR_FIXED.search(name)))
 
 
-def _merge_accents(glyphs: list[Glyph]) -> list[Glyph]:
+def merge_accents(glyphs: list[Glyph]) -> list[Glyph]:
     """Merges accents into their letters. TeX draws them separately, and PDFium may list them far apart."""
     kept = []
     for index, accent in enumerate(glyphs):

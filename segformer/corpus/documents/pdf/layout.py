@@ -14,7 +14,8 @@ from segformer.corpus.splitting.headings import CAPTION, could_be_styled_heading
 from segformer.corpus.splitting.layout import depth_from_font_size
 from segformer.corpus.splitting.marks import IDEOGRAPH, LIST_MARK, ends_sentence
 
-_SECTION_NUMBER = re.compile(r"(?:\d{1,2}(?:\.\d{1,2})*\.?|[IVX]+\.|[A-Z]\.) +[^\W\d_a-z]")
+_SECTION_NUMBER = re.compile(r"(?:\d{1,2}(?:\.\d{1,2})*\.?|[IVX]+\.|[A-Z]\.(?! [A-Z]\.)) +[^\W\d_a-z]")
+_SUBSECTION = re.compile(r"\d+\.\d")
 _WORD = re.compile(rf"[^\W\d_]{{3}}|{IDEOGRAPH.pattern}")
 _AUTHORS = re.compile(r"[a-z],?\d.* [A-Z]\w+,?\d")
 _REFERS = re.compile(r"\b(?:in|see|and|of|from|by|to|und|siehe|la|le)$")
@@ -27,6 +28,7 @@ _LONGEST_INTERRUPTION = 200
 class _Paragraph:
     lines: list[Line]
     is_caption: bool = False
+    has_space_above: bool = True
 
     @property
     def is_row(self) -> bool:
@@ -54,7 +56,7 @@ def passages_of(pages: Sequence[Sequence[Line]]) -> list[Passage]:
         else:
             is_aside = paragraph.is_caption or paragraph.is_row or body.is_small(paragraph.lines[0])
             passages.append(Passage(text, "never heading" if is_aside else "prose"))
-            prose_follows = paragraph.is_prose or bool(LIST_MARK.match(text))
+            prose_follows = paragraph.is_prose or bool(LIST_MARK.match(text)) or (len(text) > 45 and not is_aside)
     return passages[::-1]
 
 
@@ -72,8 +74,12 @@ def _is_heading(paragraph: _Paragraph, text: str, body: Body, *, prose_follows: 
     if all(map(body.stands_out, lines)):
         return prose_follows or is_numbered
     is_words = text[0].isalnum() and not (re.search(r"[=<>@{}_]|://", text) or ends_sentence(text) or text[-1] == ":")
-    is_set_off = all(map(body.has_other_font, lines)) or (is_numbered and text.isupper())
-    return prose_follows and is_words and is_set_off and len(lines) <= 2 and (is_numbered or lines[0].cells == 1)
+    # Numbered headings may be in small italics, or in a bitmap font, which does not say that it is bold.
+    is_hinted = lines[0].size > 1.04 * body.size or lines[0].font.is_italic_or_code or bool(_SUBSECTION.match(text))
+    is_section = is_numbered and (text.isupper() or (is_hinted and paragraph.has_space_above))
+    is_set_off = all(map(body.has_other_font, lines)) or is_section
+    leads = prose_follows or (is_numbered and text.isupper() and paragraph.has_space_above)
+    return leads and is_words and is_set_off and len(lines) <= 2 and (is_numbered or lines[0].cells == 1)
 
 
 def _is_finished(line: Line) -> bool:
@@ -94,7 +100,7 @@ class _Layout:
         for line in self._lines:
             is_caption = bool(CAPTION.match(line.text)) and not (found and self._refers_to(found[-1].lines[-1], line))
             if is_caption or not found or self._opens_paragraph(found[-1], line):
-                found.append(_Paragraph([], is_caption))
+                found.append(_Paragraph([], is_caption, not (found and self._is_just_below(found[-1].lines[-1], line))))
             found[-1].lines.append(line)
         return found
 
@@ -146,7 +152,8 @@ class _Layout:
         # Small capitals, and the text that is recognised in a scan, vary in size within a paragraph.
         if _differ_in_size(above, line):
             is_near = just_below and abs(above.size - line.size) < body.size / 4
-            is_cut = not (_is_finished(above) or body.is_large(above) or self._is_short(above, line))
+            is_heading = body.is_large(above) or (len(paragraph.lines) == 1 and above.fonts.isdisjoint(line.fonts))
+            is_cut = not (_is_finished(above) or is_heading or self._is_short(above, line))
             return not (is_near and (runs_on or (is_cut and line.text[0].isalpha() and not body.is_large(line))))
         if abs(drop) < body.size / 2:
             return False

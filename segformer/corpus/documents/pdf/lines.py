@@ -5,12 +5,12 @@ import re
 import unicodedata
 from bisect import bisect
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, groupby, pairwise
+from itertools import chain, groupby, pairwise, product
 from statistics import median, median_low
 
-from segformer.corpus.documents.pdf.glyphs import Font, Glyph
+from segformer.corpus.documents.pdf.glyphs import Font, Glyph, merge_accents
 from segformer.corpus.splitting.marks import IDEOGRAPH, STOPS
 
 Piece = list[Glyph]
@@ -45,7 +45,8 @@ class Line:
 
 
 def lines_of(glyphs: list[Glyph], page: int) -> list[Line]:
-    lines = (_line(row, page) for row in _in_reading_order(_without_line_numbers(list(_rows(glyphs)))))
+    rows = _without_line_numbers(list(_without_copies(_rows(merge_accents(glyphs)))))
+    lines = (_line(row, page) for row in _in_reading_order(rows))
     return [line for line in lines if line.text]
 
 
@@ -68,6 +69,20 @@ def _rows(glyphs: list[Glyph]) -> Iterator[Row]:
             row[-1].append(glyph)
             main = glyph if glyph.size > main.size else main
     yield row
+
+
+def _without_copies(rows: Iterable[Row]) -> Iterator[Row]:
+    """Drops text that is drawn again in nearly the same place, as for a shadow or a false bold."""
+    seen: set[tuple[str, int, int]] = set()
+
+    def is_new(piece: Piece) -> bool:
+        text, step = _text_of(piece), piece[0].size / 5
+        x, y = round(piece[0].left / step), round(piece[0].baseline / step)
+        is_copy = not seen.isdisjoint(product([text], (x - 1, x, x + 1), (y - 1, y, y + 1)))
+        seen.add((text, x, y))
+        return not is_copy
+
+    return (kept for row in rows if (kept := list(filter(is_new, row))))
 
 
 def _without_line_numbers(rows: list[Row]) -> list[Row]:
@@ -93,7 +108,7 @@ def _are_line_numbers(strip: list[Piece], rows: list[Row]) -> bool:
     step, even = Counter(int(_text_of(b)) - int(_text_of(a)) for a, b in pairwise(downward)).most_common(1)[0]
     left, right = strip[0][0].left, strip[-1][-1].right
     within = sum(piece[0].left < right and piece[-1].right > left for row in rows for piece in row)
-    covers_page = step * len(strip) > 0.25 * len(rows)
+    covers_page = step * len(strip) > min(0.25 * len(rows), 30)  # Columns and tables make many more rows than lines.
     return step in (1, 2, 5, 10) and even >= len(strip) / 2 and within - len(strip) <= len(rows) / 10 and covers_page
 
 

@@ -9,12 +9,16 @@ from statistics import median
 from segformer.corpus.formats import sentence_table
 from segformer.corpus.formats.parts.fields import TEXT_NAMES, plain_name, record_from_fields, text_field
 from segformer.corpus.source import NoEssaysError, Source
-from segformer.corpus.splitting.marks import ends_sentence
+from segformer.corpus.splitting.marks import IDEOGRAPH, ends_sentence
 from segformer.corpus.values.essay import FileName
 from segformer.corpus.values.record import Record
 
 SAMPLE_ROWS = 200
 Cells = Sequence[str]
+_TOTAL = re.compile(
+    r"(?:(?:grand |sub-?)?totals?|sum(?:me)?|average|mean|gesamt\w*|durchschnitt|somme|moyenne|[合总]计)\W*",
+    re.IGNORECASE,
+)
 
 
 def filled(row: Cells) -> int:
@@ -48,15 +52,28 @@ def _is_like_the_rest(row: Cells, rest: Sequence[Cells]) -> bool:
 
     A header can be a long question from a form. A data row has numbers, dates or codes like the rows below it.
     """
-    if not rest or not any(len(cell) > 15 and ends_sentence(cell.strip()) for cell in row):
-        return False
     longest = max(row, key=len).strip()
-    if "?" in longest[:-1] and len(longest) > 0.8 * median(max(map(len, each)) for each in rest):
+    if not rest or len(longest) <= 15:
+        return False
+    is_as_long = len(longest) > 0.8 * median(max(map(len, each)) for each in rest)
+    if "?" in longest[:-1] and is_as_long:
         return True
     shapes = [{_shape(each[place]) for each in rest if place < len(each)} for place in range(len(row))]
-    return filled(row) > 1 and any(
-        "0" in (shape := _shape(cell)) and shape in below for cell, below in zip(row, shapes, strict=True)
-    )
+    coded = [
+        "0" in _shape(cell) and _shape(cell) in below
+        for cell, below in zip(row, shapes, strict=True)
+        if cell.strip() != longest and any("0" in shape for shape in below)
+    ]
+    if coded:
+        return any(coded)
+    is_running = longest.count(" ") > 4 or len(IDEOGRAPH.findall(longest)) > 15
+    return is_running and (is_as_long or longest[0].islower()) and longest[-1] not in "?:？："
+
+
+def is_total(row: Cells) -> bool:
+    """Whether it is a spreadsheet's row of totals: a word such as `Total`, and otherwise only figures."""
+    first, *others = [cell.strip() for cell in row if cell.strip()] or [""]
+    return bool(_TOTAL.fullmatch(first)) and not any(sign.isalpha() for cell in others for sign in cell)
 
 
 def _shape(cell: str) -> str:
@@ -65,7 +82,7 @@ def _shape(cell: str) -> str:
 
 def records_from(rows: Iterable[Cells], source: Source, id: str, *, is_grid: bool = False) -> Iterator[Record]:
     """With `is_grid` (a spreadsheet), cells beyond the header are unnamed columns. Otherwise they are an error."""
-    numbered = ((number, row) for number, row in enumerate(rows, 1) if filled(row))
+    numbered = ((number, row) for number, row in enumerate(rows, 1) if filled(row) and not is_total(row))
     sample = list(islice(numbered, SAMPLE_ROWS))
     if not sample:
         raise NoEssaysError("The table is empty.")

@@ -28,7 +28,7 @@ TEXT = ("text", "data")
 _SPANS = ("label", "labels", "entities", "spans", "annotations")
 _PERSON = ("annotator", "username")
 # In doccano's export, these file names are not users: they hold everybody's work, and the unannotated texts.
-_NOT_PEOPLE = ("all", "unknown")
+NOT_PEOPLE = ("all", "unknown")
 _SPLIT = re.compile(
     r"(?<![^\W\d_])(?:train(?:ing)?|test(?:ing)?|dev|val|valid|validation|eval)(?:set)?(?![^\W\d_])", re.I
 )
@@ -69,7 +69,9 @@ def recognises(item: dict[str, Any]) -> bool:
 
 
 def record_from(item: Any, source: Source, default_id: str) -> Record:
-    example = checked(_Example, item)
+    # A project with relations keeps its work in `entities`, and gives an imported `label` back as metadata.
+    is_in_entities = "relations" in item and "entities" in item
+    example = checked(_Example, item | {"label": item["entities"]} if is_in_entities else item)
     fields = other_fields(item, "id", extras.FIELD, *TEXT, *_SPANS, *_PERSON)
     essay = extras.essay_of(source, example.text, example.segformer, example.id or default_id, fields)
     carried = example.segformer or _Extras()
@@ -97,7 +99,7 @@ def _user_of_file(item: dict[str, Any], source: Source) -> str | None:
     A single file could be any corpus in this format, so its name counts only if it has fields that doccano adds.
     """
     name = source.path.stem
-    if name.lower() in _NOT_PEOPLE or _SPLIT.search(name):
+    if name.lower() in NOT_PEOPLE or (_SPLIT.search(name) and not source.options.shares_texts):
         return None
     if source.in_archive or source.options.shares_texts:
         return name

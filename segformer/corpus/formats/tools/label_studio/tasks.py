@@ -26,6 +26,8 @@ from segformer.corpus.splitting import split_passages
 from segformer.corpus.values.essay import Essay, Span
 from segformer.corpus.values.record import Maker, Record
 
+_SPAN_END = '"end"'
+
 
 class _Region(BaseModel):
     from_name: str | None = None
@@ -62,6 +64,8 @@ class _Work(BaseModel):
 
     result: list[_Region] | None = None
     was_cancelled: bool | None = False
+    skipped: bool | None = False
+    """What releases before 1.0 write for `was_cancelled`."""
     ground_truth: bool | None = False
     completed_by: Any = None
     annotator: str | None = None
@@ -103,7 +107,7 @@ def _label_key(value: dict[str, Any]) -> str | None:
 
 
 def record_from(item: dict[str, Any], source: Source, default_id: str) -> Record:
-    task = checked(_Task, item if isinstance(item.get("data"), dict) else _in_full(item))
+    task = checked(_Task, item if isinstance(item.get("data"), dict) else _in_full(item, source))
     ours = task.data.get(extras.FIELD)
     carried = checked(_Extras, ours if isinstance(ours, dict) else {})
     works = list(_works(task, carried))
@@ -130,13 +134,16 @@ def record_from(item: dict[str, Any], source: Source, default_id: str) -> Record
     return record_from_placed(source, essay, _markings(works, within_nodes, source))
 
 
-def _in_full(flat: dict[str, Any]) -> dict[str, Any]:
+def _in_full(flat: dict[str, Any], source: Source) -> dict[str, Any]:
     """Converts a flat task to the full form. It holds one annotation, with spans keyed by their control's name."""
     controls = [name for name, value in flat.items() if _are_spans(value)]
     result = [{"from_name": name, "value": value} for name in controls for value in flat[name] if _is_span(value)]
     work = {name: flat.get(name) for name in ("created_at", "updated_at")} | {"completed_by": flat.get("annotator")}
     data = other_fields(flat, *controls, *ANNOTATION_FIELDS)
-    return {"data": data, "annotations": [work | {"result": result}] if result else []}
+    # Without spans it is one topic, unless the project has no spans at all and another field holds its answer.
+    is_bare = len(other_fields(data, "id", extras.FIELD)) == 1
+    is_submitted = result or (flat.get("annotation_id") not in (None, "") and (is_bare or source.mentions(_SPAN_END)))
+    return {"data": data, "annotations": [work | {"result": result}] if is_submitted else []}
 
 
 def _essay(shown: texts.Shown, id: str, fields: dict[str, Any], source: Source) -> Essay:
@@ -159,7 +166,7 @@ def _works(task: _Task, carried: _Extras) -> Iterator[tuple[list[Maker], _Work]]
         name = work.annotator or name_of(work.completed_by)
         is_opinion = not work.ground_truth or (name and not work.annotator and name != carried.gold_by)
         kinds = ["annotator"] * bool(is_opinion) + ["gold"] * bool(work.ground_truth)
-        if not work.was_cancelled:
+        if not (work.was_cancelled or work.skipped):
             yield [maker_of(kind, name) for kind in kinds], work
 
 
