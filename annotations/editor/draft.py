@@ -1,6 +1,7 @@
 """Applying edits to an annotation and to its essay's sentences. The browser's annotation.js follows the same rules."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -262,9 +263,10 @@ class Draft:
         """Copies an imported label or note, and its boundary, into the marks, so that a new proposal does not lose
         them.
 
-        The boundary is marked as undecided, because the person has not accepted it.
+        The boundary is marked as undecided, because the person has not accepted it. A title keeps its boundary only if
+        the person set it, or a method that gives titles could never propose anew.
         """
-        texts = texts_of(self.proposed[offset]) if offset in self.proposed else {}
+        texts = texts_of(replace(self.proposed[offset], heading=None)) if offset in self.proposed else {}
         inherited = {kind: texts[kind] for kind in WRITTEN_KINDS if kind in texts and offset not in self.marks[kind]}
         yield from ((kind, offset, text) for kind, text in inherited.items())
         has_text = inherited or any(self.marks[kind].get(offset) for kind in WRITTEN_KINDS)

@@ -56,7 +56,8 @@ SUBLABEL_KINDS = {2: "label_2", 3: "label_3"}
 `label` is always the label of the coarsest unit that starts there, whatever its level.
 """
 LABEL_KINDS = ("label", *SUBLABEL_KINDS.values())
-WRITTEN_KINDS = (*LABEL_KINDS, "note")
+WRITTEN_KINDS = (*LABEL_KINDS, "note", "heading")
+"""`heading` is what the editor calls a title."""
 ESSAY_KINDS = ("sentence", *LINE_KINDS)
 """The kinds that change the essay's sentences, not its segments. See `own_essay.py`."""
 

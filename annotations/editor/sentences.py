@@ -48,6 +48,7 @@ def imported_essay_of(row: Row) -> Essay:
         headings=tuple(row.headings),
         heading_levels=tuple(row.heading_levels or ()),
         excluded=tuple(row.excluded or ()),
+        timed_spans=tuple(map(tuple, row.timed_spans or ())),
         metadata=row.metadata,
     )
 

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from itertools import count
+from itertools import count, starmap
 from typing import NamedTuple, Self
 
 import sqlalchemy as sa
@@ -166,5 +166,10 @@ def on_stored_text(connection: sa.Connection, essay_id: int, essay: Essay) -> Es
     if not all(given[start:end].strip() for start, end in essay.spans):
         raise InputError("One of its sentences is only white space, which the stored essay with its text lacks.")
     old, new = ([at for at, character in enumerate(each) if not character.isspace()] for each in (given, text))
-    spans = tuple((new[bisect_left(old, start)], new[bisect_left(old, end) - 1] + 1) for start, end in essay.spans)
-    return replace(essay, text=text, spans=spans)
+
+    def moved(start: int, end: int) -> tuple[int, int]:
+        return new[bisect_left(old, start)], new[bisect_left(old, end) - 1] + 1
+
+    spoken = (each for each in essay.timed_spans if given[each[0] : each[1]].strip())
+    timed = tuple((*moved(start, end), began, ended) for start, end, began, ended in spoken)
+    return replace(essay, text=text, spans=tuple(starmap(moved, essay.spans)), timed_spans=timed)

@@ -197,6 +197,9 @@ def _add_record(
     displaced = False
     if known_id:
         _merge_lines(connection, essay_id, essay, record.essay)
+        if record.essay.timed_spans and not essay.timed_spans:
+            timed = sa.update(texts).filter_by(essay_id=essay_id)
+            connection.execute(timed, {"timed_spans": record.essay.timed_spans})
         displaced = _update_default_proposal(connection, essay_id, record, stored)
     elif stored:
         make_default(connection, essay_id, stored[-1][0])
@@ -362,6 +365,7 @@ def _insert_essay(connection: sa.Connection, project_id: int, essay: Essay) -> i
             "headings": essay.headings,
             "heading_levels": essay.heading_levels or None,
             "excluded": essay.excluded or None,
+            "timed_spans": essay.timed_spans or None,
             "metadata": dict(essay.metadata),
             "text": essay.text,
         },

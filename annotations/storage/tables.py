@@ -156,7 +156,7 @@ assignments = sa.Table(
     sa.Column("returned_note", sa.Text),
 )
 
-# The essay as it was imported; only `metadata` is edited. Kept apart so that listing essays reads small rows only.
+# The essay as it was imported; only its metadata and times change. Kept apart so that a list reads small rows only.
 texts = sa.Table(
     "texts",
     metadata,
@@ -169,6 +169,7 @@ texts = sa.Table(
     required("text", sa.Text),
     sa.Column("heading_levels", Json),
     sa.Column("excluded", Json),
+    sa.Column("timed_spans", Json),  # [start, end, and the seconds of both], for a transcript
 )
 
 # SQLite ignores the case of ASCII letters only, so the text is folded once, in Python. See `search_index.py`.

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from functools import cache, partial
+from time import process_time
 from typing import Annotated
 
 import typer
@@ -35,7 +36,8 @@ def chunkers(
 
     All get the same strings, without headings, and keep their defaults but for the size and the overlap. Both semantic
     chunkers use all-MiniLM-L6-v2. LangChain's has no maximum, so the recursive splitter cuts what it leaves too long.
-    A cut counts as a boundary at the nearest start of a sentence. They take turns as in `rivals`.
+    A cut counts as a boundary at the nearest start of a sentence. They take turns as in `rivals`. The seconds are
+    the processor's, so set OMP_NUM_THREADS=1.
     """
     tools = list(dict.fromkeys(rows or ["english", FAST_MODEL, *RIVALS]))
     check_installed(tools, RIVALS)
@@ -44,7 +46,7 @@ def chunkers(
     if not paragraphs:
         essays = [Essay.from_sentences(essay.sentences, id=essay.id, language="en") for essay in essays]
     warm_up = examples(corpora, "wiki-en.validation", 1)[0].as_essay().text
-    chunks, seconds = in_turns(partial(_load, size), tools, [essay.text for essay in essays], warm_up)
+    chunks, seconds = in_turns(partial(_load, size), tools, [essay.text for essay in essays], warm_up, process_time)
 
     def row(tool: str) -> Row:
         scores = estimate(truths, list(map(_boundaries, essays, chunks[tool])))

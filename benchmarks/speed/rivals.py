@@ -72,7 +72,11 @@ def check_installed(names: Sequence[str], packages: Mapping[str, str]) -> None:
 
 
 def in_turns(
-    load: Callable[[str], Any], names: Sequence[str], essays: Sequence[Any], warm_up: object
+    load: Callable[[str], Any],
+    names: Sequence[str],
+    essays: Sequence[Any],
+    warm_up: object,
+    clock: Callable[[], float] = perf_counter,
 ) -> tuple[dict[str, list[Any]], dict[str, float]]:
     """Each tool's answers and seconds. `load(name)` gives the tool, which takes a list of essays."""
     found: dict[str, list[Any]] = {name: [] for name in names}
@@ -81,21 +85,25 @@ def in_turns(
     context.set_forkserver_preload(["torch", "transformers.modeling_utils", "peft"])  # Imports them only once.
     with ExitStack() as stack:
         processes = {name: stack.enter_context(ProcessPoolExecutor(1, context)) for name in names}
-        for loading in [process.submit(_timed, load, name, [warm_up]) for name, process in processes.items()]:
+        for loading in [process.submit(_timed, load, clock, name, [warm_up]) for name, process in processes.items()]:
             loading.result()
         for start in range(0, len(essays), ESSAYS_PER_TURN):
             for name, process in processes.items():
-                some, taken = process.submit(_timed, load, name, essays[start : start + ESSAYS_PER_TURN]).result()
+                some, taken = process.submit(
+                    _timed, load, clock, name, essays[start : start + ESSAYS_PER_TURN]
+                ).result()
                 found[name] += some
                 seconds[name] += taken
             typer.echo("Seconds so far: " + ", ".join(f"{name} {seconds[name]:.1f}" for name in names), err=True)
     return found, seconds
 
 
-def _timed(load: Callable[[str], Any], name: str, essays: Sequence[Any]) -> tuple[list[Any], float]:
+def _timed(
+    load: Callable[[str], Any], clock: Callable[[], float], name: str, essays: Sequence[Any]
+) -> tuple[list[Any], float]:
     tool = load(name)
-    began = perf_counter()
-    return tool(essays), perf_counter() - began
+    began = clock()
+    return tool(essays), clock() - began
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
@@ -14,6 +15,7 @@ from segformer.corpus.writing.export import Export
 from segformer.corpus.writing.options import ExportOptions, Whose
 from segformer.interface.results import Result
 from segformer.interface.segmenting import SegmentOptions, request_for, warn
+from segformer.model.describing.phrases.key_phrases import suggested_titles
 from segformer.model.methods.evaluation import Evaluation, evaluation_of, evaluation_of_predictions
 
 
@@ -44,6 +46,7 @@ def write(
     split: str | None = None,
     data_card: bool = False,
     offsets: OffsetUnit | None = None,
+    min_duration: float | None = None,
     overwrite: bool = False,
 ) -> None:
     """Writes a file, a folder or a .zip as `segformer export` does. Without `format`, the path's suffix chooses.
@@ -67,8 +70,9 @@ def write(
         split=split,
         data_card=data_card,
         offsets=offsets,
+        min_duration=min_duration,
     )
-    export = Export.of(target.stem, options)
+    export = replace(Export.of(target.stem, options), suggest_titles=suggested_titles)
     export.check_columns(dict.fromkeys(name for record in records for name in record.essay.metadata))
     people = dict.fromkeys(each.annotator for record in records for each in record.annotations)
     pseudonyms = {name: f"person-{number}" for number, name in enumerate(people, 1)}

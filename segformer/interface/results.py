@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass, field
 from html import escape
-from itertools import cycle
+from itertools import cycle, zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -31,6 +31,8 @@ class Sentence:
     text: str
     start_char: int
     end_char: int
+    time: tuple[float, float] | None = None
+    """In a transcript, the seconds at which it starts and ends."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -136,7 +138,10 @@ def result_of(text: str, essay: Essay, proposal: Proposal, request: Request) -> 
     """`text` is the original input, before normalisation."""
     at, segmentation = to_given(text), proposal.segmentation
     spans = [(at(start), at(end)) for start, end in essay.spans]
-    sentences = [Sentence(text=text[start:end], start_char=start, end_char=end) for start, end in spans]
+    timed = zip_longest(spans, essay.times)
+    sentences = [
+        Sentence(text=text[start:end], start_char=start, end_char=end, time=time) for (start, end), time in timed
+    ]
     chunks = chunks_of(essay, segmentation, text)
     parts = zip(segmentation.segments, segmentation.ranges, chunks, key_phrases(essay, segmentation), strict=True)
     segments = (

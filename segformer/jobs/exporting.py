@@ -11,6 +11,7 @@ from segformer.corpus.values.publication import Description
 from segformer.corpus.values.record import Record
 from segformer.corpus.writing.contents import Contents
 from segformer.corpus.writing.export import Export, Opener
+from segformer.model.describing.phrases.key_phrases import suggested_titles
 from segformer.model.segmenting.progress import Progress
 
 
@@ -27,7 +28,7 @@ def export_project(
     export = _described(export, get_project(database, actor, project_id))
     with project_snapshot(database, actor, project_id, essay_ids) as snapshot:
         export.check_columns(snapshot.columns() if export.columns else [])
-        export = replace(export, essay_ids=snapshot.exported_ids())
+        export = replace(export, essay_ids=snapshot.exported_ids(), suggest_titles=suggested_titles)
         contents = export.write(lambda: _records(snapshot, progress), open_file, snapshot.pseudonyms)
         return replace(contents, blind=snapshot.count_blind())
 

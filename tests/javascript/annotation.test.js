@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { Annotation } from "../../webapp/assets/editor/annotation.js";
+import { Decisions } from "../../webapp/assets/editor/decisions.js";
 
 const CASES = JSON.parse(readFileSync(new URL("edit_cases.json", import.meta.url)));
 const AT = [0, 10, 20, 30, 40, 50, 60, 70];
@@ -76,6 +77,26 @@ test("a move takes the label along, rules out only the proposed gap, and is undo
   assert.deepEqual(annotation.ruledOut, [3]);
   assert.equal(annotation.undo(), 5);
   assert.deepEqual([annotation.boundaries, annotation.labelOf(4)], [[4], "Imported"]);
+});
+
+test("a method's title goes with its boundary, and only the person's own title pins one", () => {
+  const { annotation } = opened({ boundaries: [2, 4, 6], levels: { 2: 2 }, titles: { 0: "A | B", 2: "C", 4: "D" } });
+  assert.deepEqual(annotation.fixedBoundaries, []);
+  annotation.act([annotation.edit("heading", 6, "Mine"), ...annotation.moving(4, 5)], 5);
+  assert.deepEqual(annotation.fixedBoundaries, [5, 6]);
+  const titles = [...annotation.unitsAt.values()].flat().map(({ title }) => title);
+  assert.deepEqual(titles, ["A", "B", "C", "D", "Mine"]);
+});
+
+test("a validator takes a title on which the annotators do not differ", () => {
+  const { annotation } = opened(null);
+  const opinion = (name, titles) => ({ ...proposalOf(0, { boundaries: [3, 6], titles }), name });
+  const opinions = [opinion("one", { 3: "Same", 6: "This" }), opinion("two", { 6: "That" })];
+  annotation.load({ ...annotation.workspace, role: "validator", opinions });
+  const decisions = new Decisions(annotation);
+  for (const gap of [3, 6]) annotation.act(decisions.settling(gap, true), gap);
+  assert.deepEqual([annotation.titleOf(3), annotation.titleOf(6)], ["Same", ""]);
+  assert.deepEqual(decisions.titlesAt(6), ["This", "That"]);
 });
 
 test("a boundary that is moved across removed ones keeps its origin, and they stay removed", () => {

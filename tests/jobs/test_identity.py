@@ -98,7 +98,7 @@ def pupils():
     return project
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", [name for name, each in FORMATS.items() if not each.needs_times])
 def test_no_format_tells_whose_an_essay_is_and_each_comes_back_to_its_essay(pupils, format):
     data = export_of(pupils.place, format=format, data_card=True)
     with zipfile.ZipFile(io.BytesIO(data)) as archive:

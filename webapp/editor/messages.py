@@ -14,6 +14,7 @@ from segformer.corpus.values.annotation import Annotation, Role
 from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.proposal import EXTERNAL, IMPORTED, PARAGRAPHS, Proposal
 from segformer.corpus.values.segmentation import Segment, Segmentation
+from segformer.corpus.values.times import clock
 from segformer.model.describing.phrases.signposts import signposts
 from segformer.model.methods.registry import everyday_methods, methods
 from segformer.model.segmenting.best_gaps import best_gaps
@@ -46,6 +47,7 @@ def workspace_json(workspace: Workspace, person: Person) -> dict[str, Any]:
         "heading_levels": list(essay.level_of_heading.values()),
         "excluded": essay.excluded,
         "signposts": signposts(essay),
+        "times": {number: clock(start) for number, (start, _) in enumerate(essay.times)},
         "project": project.name,
         "project_id": project.id,
         "guidelines": project.guidelines,
@@ -81,6 +83,7 @@ def proposal_json(proposal_id: int | None, proposal: Proposal, essay: Essay) -> 
         "without_attention": _without_attention(proposal),
         **boundaries_json(proposal.segmentation),
         **_texts_json(written),
+        "titles": {each.start: each.heading for each in proposal.segmentation.segments if each.heading},
         "tentative": proposal.tentative,
         "probabilities": proposal.probabilities,
         "best_gaps": best_gaps(essay, proposal),
@@ -122,7 +125,7 @@ def _texts_json(segments: Sequence[Segment]) -> dict[str, dict[int, str]]:
     texts = {segment.start: texts_of(segment) for segment in segments}
     return {
         name: {start: written[kind] for start, written in texts.items() if kind in written}
-        for kind, name in zip(WRITTEN_KINDS, ("labels", "labels_2", "labels_3", "notes"), strict=True)
+        for kind, name in zip(WRITTEN_KINDS, ("labels", "labels_2", "labels_3", "notes", "titles"), strict=True)
     }
 
 

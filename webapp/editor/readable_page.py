@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.placed import placed_segments
 from segformer.corpus.values.segmentation import Segmentation
 from segformer.model.describing.figures.captions import caption
 from segformer.model.describing.figures.scene import View, scene_of
@@ -58,11 +59,11 @@ def _titles(essay: Essay, segmentation: Segmentation) -> dict[int, list[tuple[tu
     """For each start, the units that begin there: each one's number in the outline, level and title."""
     titles = defaultdict(list)
     counts: dict[int, int] = {}
+    given = {(each.first, each.level): each.title for each in placed_segments(segmentation)}
     for unit, phrases in zip(segmentation.units(), unit_phrases(essay, segmentation), strict=True):
         counts = {level: count for level, count in counts.items() if level <= unit.level}
         counts[unit.level] = counts.get(unit.level, 0) + 1
         number = tuple(counts.get(level, 1) for level in range(1, unit.level + 1))
-        titles[unit.sentences.start].append(
-            (number, unit.level, ": ".join(filter(None, (unit.label, " · ".join(phrases)))))
-        )
+        title = given[unit.sentences.start, unit.level] or " · ".join(phrases)
+        titles[unit.sentences.start].append((number, unit.level, ": ".join(filter(None, (unit.label, title)))))
     return titles

@@ -104,6 +104,7 @@ class FigureRequest(Shown):
 class PageRequest(Shown):
     labels: dict[int, dict[Level, str]] = Field(default_factory=dict)
     """The labels by start and level."""
+    titles: dict[int, str] = Field(default_factory=dict)
 
 
 class Pasted(BaseModel):
@@ -216,7 +217,10 @@ def _page(visitor: Visitor, request: PageRequest) -> Response:
     segmenter, essay = segmenter_for_essay(visitor, workspace, progress), workspace.essay
     progress("Drawing the page's figures", 0, 1)
     segmentation = request.segmentation(essay)
-    segments = tuple(_labelled(each, request.labels.get(each.start, {})) for each in segmentation.segments)
+    segments = tuple(
+        replace(_labelled(each, request.labels.get(each.start, {})), heading=request.titles.get(each.start))
+        for each in segmentation.segments
+    )
     page = readable_page(segmenter, essay, request.settings, request.view(), replace(segmentation, segments=segments))
     return _file(page.encode())
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from segformer.corpus.values.essay import Essay
-from segformer.corpus.values.segmentation import Segmentation
+from segformer.corpus.values.segmentation import Segmentation, Unit
 from segformer.model.describing.phrases.dictionary import is_misspelled
 from segformer.model.describing.phrases.noun_phrases import TOKEN, Phrase, noun_phrases
 
@@ -22,6 +22,17 @@ def key_phrases(essay: Essay, segmentation: Segmentation) -> list[tuple[str, ...
 def unit_phrases(essay: Essay, segmentation: Segmentation) -> list[tuple[str, ...]]:
     """The key phrases of each unit in the outline."""
     return _vocabulary_of(essay).of([unit.sentences for unit in segmentation.units()])
+
+
+def suggested_titles(essay: Essay, segmentation: Segmentation) -> dict[Unit, str]:
+    """A title for each unit, from its key phrases. It is empty for a unit that has none."""
+    return dict(zip(segmentation.units(), map(as_title, unit_phrases(essay, segmentation)), strict=True))
+
+
+def as_title(phrases: Iterable[str]) -> str:
+    """The first letter becomes a capital, except in a word such as "mRNA"."""
+    title = ", ".join(phrases)
+    return title[:1].upper() + title[1:] if title.partition(" ")[0].islower() else title
 
 
 class _Vocabulary:

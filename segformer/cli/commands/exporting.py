@@ -32,6 +32,7 @@ def export_files(
     split: Annotated[str | None, typer.Option(metavar="80/10/10", help=MEANINGS["split"])] = None,
     data_card: Annotated[bool, typer.Option("--data-card", help=MEANINGS["data_card"])] = False,
     offsets: Annotated[Offsets | None, typer.Option(help=MEANINGS["offsets"])] = None,
+    min_duration: Annotated[float | None, typer.Option(metavar="SECONDS", help=MEANINGS["min_duration"])] = None,
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace the file, or the earlier export in the folder.")
     ] = False,
@@ -58,6 +59,7 @@ def export_files(
         split=split,
         data_card=data_card,
         offsets=offsets,
+        min_duration=min_duration,
     )
     export = Export.of(project, options)
     database = Database.open(create=False)

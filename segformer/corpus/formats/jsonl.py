@@ -28,7 +28,10 @@ from segformer.corpus.values.proposal import IMPORTED, Proposal
 from segformer.corpus.values.record import Maker, Record
 from segformer.corpus.values.segmentation import Segment, Segmentation
 
-_NULL_IS_MISSING = ("id", "language", "sentences", "text", "sentence_spans", "metadata", "heading_levels")
+_NULL_IS_MISSING = (
+    *("id", "language", "sentences", "text", "sentence_spans", "metadata", "heading_levels"),
+    *("sentence_times", "timed_spans"),
+)
 
 
 class _Given(schema.Record):
@@ -58,7 +61,7 @@ def record_from(item: object, source: Source, default_id: str) -> Record:
     given = checked(_Given, item)
     if isinstance(given.version, int) and given.version > schema.VERSION and given.sentence_spans:
         raise InputError(f"The record has version {given.version}, from a newer release: upgrade to read it.")
-    essay = _essay(given, source, _id(given) or default_id)
+    essay = _timed(_essay(given, source, _id(given) or default_id), given)
     if _is_ours(given) and not given.split_ignores_spaces:
         essay = replace(essay, kept_hash=essay.text_hash)
     count = len(essay)
@@ -126,6 +129,17 @@ def _essay(given: _Given, source: Source, id: str) -> Essay:
     return essay
 
 
+def _timed(essay: Essay, given: _Given) -> Essay:
+    if given.timed_spans and given.text == essay.text:
+        return replace(essay, timed_spans=given.timed_spans)
+    if not given.sentence_times:
+        return essay
+    if len(given.sentence_times) != len(essay):
+        raise InputError(f"There are {len(essay)} sentences, but {len(given.sentence_times)} sentence_times.")
+    pairs = zip(essay.spans, given.sentence_times, strict=True)
+    return replace(essay, timed_spans=tuple((*span, *times) for span, times in pairs))
+
+
 def _segmentation(segments: list[schema.Segment], count: int) -> Segmentation:
     read = tuple(Segment(**each.model_dump(exclude={"history"})) for each in segments)
     return Segmentation(count, read or (Segment(0),))
@@ -173,6 +187,8 @@ def record_as_json(record: Record, *, steps: bool = False) -> dict[str, Any]:
         made_by=record.maker,
         text=essay.text,
         sentence_spans=essay.spans,
+        sentence_times=essay.times,
+        timed_spans=essay.timed_spans,
         split_ignores_spaces=essay.hash == essay.unspaced_hash,
         metadata=dict(essay.metadata),
         proposals=[_written_proposal(each) for each in record.proposals],

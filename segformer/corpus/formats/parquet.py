@@ -55,6 +55,7 @@ SCHEMA = pa.schema(
         "text": pa.string(),
         "sentence_spans": pa.list_(_NUMBERS),
         "metadata": pa.string(),
+        "sentence_times": pa.list_(pa.list_(pa.float64())),
     }
 )
 
@@ -110,4 +111,5 @@ def _row(essay: Essay, layer: Layer | None) -> dict[str, Any]:
         "text": essay.text,
         "sentence_spans": essay.spans,
         "metadata": json.dumps(dict(essay.metadata), ensure_ascii=False),
+        "sentence_times": essay.times,
     }

@@ -12,6 +12,7 @@ from typing import Any, Self
 from segformer.corpus.errors import InputError
 from segformer.corpus.values.finite import json_safe
 from segformer.corpus.values.segmentation import LEVELS
+from segformer.corpus.values.times import TimedSpan, check_timed_spans, times_of
 
 MASK = "█"
 
@@ -59,6 +60,8 @@ class Essay:
     """The level of each heading, or empty when all are of level 1."""
     excluded: tuple[int, ...] = ()
     """Lines that are not the essay, such as a name or a reference list. They stay out of the model and the scores."""
+    timed_spans: tuple[TimedSpan, ...] = ()
+    """Only a transcript has them."""
     title: str | None = None
     metadata: Mapping[str, Any] = field(default_factory=dict, hash=False)
     kept_hash: str | None = field(default=None, compare=False)
@@ -83,6 +86,7 @@ class Essay:
         levels = self.heading_levels
         if len(levels) not in (0, len(self.headings)) or any(type(n) is not int or n not in LEVELS for n in levels):
             raise InputError("Heading levels must be 1, 2 or 3, one for each heading.")
+        check_timed_spans(self.timed_spans, len(self.text))
         if set(levels) == {1}:
             object.__setattr__(self, "heading_levels", ())
         object.__setattr__(self, "metadata", json_safe(self.metadata))
@@ -137,6 +141,11 @@ class Essay:
     def offsets(self) -> tuple[int, ...]:
         """Each sentence's start in the text. Boundaries are stored by offset, so they survive a new sentence split."""
         return tuple(start for start, _ in self.spans)
+
+    @cached_property
+    def times(self) -> tuple[tuple[float, float], ...]:
+        """The seconds at which each sentence starts and ends. Empty unless the essay is a transcript."""
+        return tuple(times_of(self.timed_spans, span) for span in self.spans) if self.timed_spans else ()
 
     @cached_property
     def level_of_heading(self) -> Mapping[int, int]:

@@ -47,6 +47,8 @@ class Contents:
     left_out: int = 0
     unsegmented: int = 0
     """Essays left out because they have no segmentation and the format needs one."""
+    untimed: int = 0
+    """Essays left out because they have no times and the format needs them."""
     languages: Counter[str] = field(default_factory=Counter)
     subsets: Counter[str] = field(default_factory=Counter)
     makers: Counter[Maker] = field(default_factory=Counter)
@@ -136,6 +138,8 @@ class Contents:
             yield f"Essays whose corrections count only once they are marked as done: {self.unfinished:,}."
         if self.unsegmented:
             yield f"Essays left out because this format needs boundaries and they have none: {self.unsegmented:,}."
+        if self.untimed:
+            yield f"Essays left out because they have no times: {self.untimed:,}."
         if self.flattened:
             yield f"Essays whose boundaries of all levels look alike, since this format has none: {self.flattened:,}."
         if self.excluded and self.is_complete:
@@ -161,9 +165,10 @@ class Contents:
         if self.unpicked_columns:
             yield f"Imported columns left out: {listed(self.unpicked_columns)}."
 
-    def leave_out(self, record: Record, *, unsegmented: bool) -> None:
+    def leave_out(self, record: Record, *, unsegmented: bool = False, untimed: bool = False) -> None:
         self.left_out += 1
         self.unsegmented += unsegmented
+        self.untimed += untimed
         self.annotators.update(each.annotator for each in record.opinions)
 
     def why_empty(self, choice: Choice) -> str:
@@ -174,6 +179,8 @@ class Contents:
             return f"{choice.annotator} has finished no essay (those who have: {others})."
         if self.unsegmented:
             return "this format needs boundaries, and the chosen essays have none yet."
+        if self.untimed:
+            return "chapters need times, and the chosen essays have none. Import them from SRT or WebVTT files."
         if self.outdated:
             return f"outdated gold is left out until a validator confirms it ({counted(self.outdated, 'essay')})."
         lacking = {"gold": " and has a gold segmentation", "model": " and has a model's proposal"}

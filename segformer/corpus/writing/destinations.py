@@ -20,6 +20,8 @@ from segformer.corpus.writing.formats import FORMATS
 from segformer.corpus.writing.options import ExportOptions
 
 _FILE_LIST = ".segformer-export"
+_VARIANTS = {("segments", ".xlsx"): "segments-xlsx", ("chapters", ".txt"): "chapters-list"}
+_ONLY_BY_NAME = ("segments", "chapters-list")
 _COMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open}
 
 
@@ -27,9 +29,9 @@ def format_for(path: Path, option: str, named: str | None = None, *, is_split: b
     """The format that was `named`, else the one for the path's suffix. Error messages suggest the flag `option`."""
     suffix = Path(path.name.lower().removesuffix(".gz").removesuffix(".xz")).suffix
     if named:
-        return "segments-xlsx" if (named.lower(), suffix) == ("segments", ".xlsx") else named
-    # A plain .csv has a row for each sentence.
-    fitting = [name for name, each in FORMATS.items() if each.suffix == suffix and name != "segments"]
+        return _VARIANTS.get((named.lower(), suffix), named)
+    # A plain .csv has a row for each sentence, and a plain .txt is Wiki-727K.
+    fitting = [name for name, each in FORMATS.items() if each.suffix == suffix and name not in _ONLY_BY_NAME]
     is_folder = path.is_dir() or (is_split and not fitting)
     if is_folder or not suffix[1:2].isalpha() or suffix in (".zip", ".jsonl", ".ndjson"):
         return ExportOptions.format

@@ -1,6 +1,6 @@
 """Writes the files of one export while streaming its records."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from itertools import chain
@@ -9,13 +9,14 @@ from typing import IO, Any, Self
 from segformer.corpus.errors import UserError
 from segformer.corpus.formats import DATA_CARD
 from segformer.corpus.formats.parts.file_names import UniqueNames, maker_mark, safe_name
-from segformer.corpus.formats.parts.layers import Entry
+from segformer.corpus.formats.parts.layers import Entry, Layer
 from segformer.corpus.source import OffsetUnit
+from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.language import checked_language
 from segformer.corpus.values.partition import SUBSETS, Shares, Subset, parse_shares, subset_of
 from segformer.corpus.values.publication import Description
 from segformer.corpus.values.record import Record
-from segformer.corpus.values.segmentation import LEVELS
+from segformer.corpus.values.segmentation import LEVELS, Segmentation, Unit
 from segformer.corpus.writing.choice import Choice, at_level
 from segformer.corpus.writing.contents import Contents, listed
 from segformer.corpus.writing.data_card import data_card
@@ -29,10 +30,11 @@ from segformer.corpus.writing.disclosure import (
 )
 from segformer.corpus.writing.essay_ids import EssayIds
 from segformer.corpus.writing.formats import Format, format_named
-from segformer.corpus.writing.options import ExportOptions
+from segformer.corpus.writing.options import MIN_DURATION, ExportOptions
 
 Opener = Callable[[str], AbstractContextManager[IO[bytes]]]
 """Opens one file of an export by its name, for writing."""
+SuggestTitles = Callable[[Essay, Segmentation], Mapping[Unit, str]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,6 +56,8 @@ class Export:
     """Whether records are exported unchanged. Otherwise they pass through `publishable`."""
     level: int | None = None
     """The level to flatten to, or None to keep all levels."""
+    min_duration: float | None = None
+    suggest_titles: SuggestTitles = field(default=lambda *_: {}, compare=False)
     description: Description = field(default_factory=Description)
     essay_ids: EssayIds = field(default_factory=EssayIds, compare=False)
 
@@ -62,6 +66,10 @@ class Export:
             raise UserError(f"The level must be 1, 2 or 3, but is {self.level}.")
         if self.offsets and not self.format.counts_characters:
             raise UserError(f"The format {self.format.name} has no offsets whose unit could be chosen.")
+        if self.min_duration is not None and not self.format.needs_times:
+            raise UserError(f"Only chapters have a minimum duration, and the format {self.format.name} has none.")
+        if not (self.min_duration or 0) >= 0:
+            raise UserError(f"The minimum duration must be 0 seconds or more, but is {self.min_duration}.")
 
     @classmethod
     def of(cls, name: str, options: ExportOptions) -> Self:
@@ -83,6 +91,7 @@ class Export:
             file_names=options.file_names,
             complete=options.complete,
             level=options.level,
+            min_duration=options.min_duration,
         )
 
     @property
@@ -161,7 +170,9 @@ class Export:
             chosen = choice.part_of(record)
             contents.outdated += choice.leaves_out_gold(record)
             entry = chosen and self._entry(chosen if self.complete else publishable(chosen, pseudonyms, self.columns))
-            if chosen and entry and (entry.layers or not self.format.needs_boundaries):
+            if entry and self.format.needs_times and not essay.timed_spans:
+                contents.leave_out(record, untimed=True)
+            elif chosen and entry and (entry.layers or not self.format.needs_boundaries):
                 if not self.format.nests and any(each.segmentation.depth > 1 for each in entry.layers):
                     contents.flattened += 1
                     flat = (replace(each, segmentation=each.segmentation.at(LEVELS[-1])) for each in entry.layers)
@@ -204,4 +215,11 @@ class Export:
                 ending = maker_mark(layer, name_people=self.choice.whose == "everybody", strict=strict)
                 name = names.claim(safe_name(entry.essay.id, strict=strict), ending + self.format.suffix)
                 with open_file(folder + name) as stream:
-                    stream.write(self.format.module.render(entry.essay, layer).encode())
+                    stream.write(self._rendered(entry.essay, layer).encode())
+
+    def _rendered(self, essay: Essay, layer: Layer | None) -> str:
+        if layer and self.format.shows_titles:
+            layer = replace(layer, suggested_titles=self.suggest_titles(essay, layer.segmentation))
+        seconds = MIN_DURATION if self.min_duration is None else self.min_duration
+        settings = [seconds, self.format.name == "chapters-list"] if self.format.needs_times else []
+        return str(self.format.module.render(essay, layer, *settings))

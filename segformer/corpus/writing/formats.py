@@ -25,6 +25,10 @@ class Format:
     """Whether it can hold levels."""
     is_table: bool = False
     """If true, `write` also takes the names of the imported columns."""
+    shows_titles: bool = False
+    """Whether it is for people to read, so that every segment needs a title."""
+    needs_times: bool = False
+    """If true, `render` also takes the minimum duration, and whether to write a plain list."""
     reads_back: bool = True
     """Whether importing it gives the essays again."""
     strict_names: bool = False
@@ -51,6 +55,11 @@ def _uima(name: str, title: str, suffix: str, purpose: str) -> Format:
 
 def _segments(name: str, title: str, suffix: str, purpose: str) -> Format:
     return Format(name, title, suffix, purpose, needs_boundaries=True, is_table=True, reads_back=False)
+
+
+def _chapters(name: str, title: str, suffix: str, purpose: str) -> Format:
+    lacking = {"holds_columns": False, "nests": False, "reads_back": False}
+    return _per_essay_format(name, title, suffix, purpose, shows_titles=True, needs_times=True, **lacking)
 
 
 FORMATS = {
@@ -87,8 +96,10 @@ FORMATS = {
             nests=False,
             reads_back=False,
         ),
-        _per_essay_format("markdown", "Markdown", ".md", "For reading. A heading a segment."),
-        _per_essay_format("html", "HTML", ".html", "For reading and printing. A heading a segment."),
+        _per_essay_format("markdown", "Markdown", ".md", "For reading. A heading a segment.", shows_titles=True),
+        _per_essay_format("html", "HTML", ".html", "For reading and printing. A heading a segment.", shows_titles=True),
+        _chapters("chapters", "Chapters (WebVTT)", ".vtt", "For a video or audio player. A file a transcript."),
+        _chapters("chapters-list", "Chapters (list)", ".txt", "Times and titles, to paste into a video's description."),
     )
 }
 
@@ -170,4 +181,8 @@ def _module_for(name: str) -> ModuleType:
             from segformer.corpus.formats.marked_up import html_page
 
             return html_page
+        case "chapters" | "chapters-list":
+            from segformer.corpus.formats import chapters
+
+            return chapters
     raise ValueError(f"The format {name!r} has no module.")

@@ -7,6 +7,8 @@ from segformer.corpus.writing.formats import FORMATS
 
 Whose = Literal["best", "gold", "everybody", "model"]
 Offsets = Literal["code-points", "utf-16"]
+MIN_DURATION = 10
+"""Seconds. YouTube shows no chapters if one is shorter."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +36,9 @@ class ExportOptions:
     offsets: Annotated[Offsets | None, "The unit of span offsets. By default utf-16 for doccano, else code-points."] = (
         None
     )
+    min_duration: Annotated[
+        float | None, f"For chapters: one of fewer seconds joins its neighbour. By default {MIN_DURATION}."
+    ] = None
 
 
 MEANINGS: dict[str, str] = {each.name: get_args(each.type)[1] for each in fields(ExportOptions)}

@@ -22,7 +22,7 @@ from tests.corpus.files import exported
 def numbered(count):
     for number in range(count):
         essay = Essay.from_sentences([f"Essay {number}.", "It ends."], id=str(number), language="en")
-        yield Record(essay=essay, segmentation=Segmentation.of(2, [1]))
+        yield Record(essay=replace(essay, timed_spans=((0, 5, 0, 1),)), segmentation=Segmentation.of(2, [1]))
 
 
 def write(path, format, records, **settings):

@@ -83,7 +83,8 @@ def test_only_what_was_picked_goes_out_and_nobody_is_named(format):
     export = Export(name="a", format=FORMATS[format], choice=Choice(whose="everybody"), data_card=True)
     export, stream = replace(export, columns=("first language",), description=DESCRIPTION), io.BytesIO()
     with into_stream(stream, zipped=False) as open_file:
-        contents = export.write(lambda: [RECORD], open_file, PSEUDONYMS)
+        timed = replace(RECORD, essay=replace(RECORD.essay, timed_spans=((0, 5, 0, 1),)))
+        contents = export.write(lambda: [timed], open_file, PSEUDONYMS)
     text = stream.getvalue().decode()
     assert ("Tamil" in text, "grade" in text) == (export.format.holds_columns, False)
     assert "Ask me, \\[name\\] or \\[name\\]. Readers differ." in text

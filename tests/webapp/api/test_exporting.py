@@ -61,7 +61,7 @@ def people_in(record):
     return [each["annotator"] for each in record["annotations"]]
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", [name for name, each in FORMATS.items() if not each.needs_times])
 def test_the_default_export_holds_nothing_private(api, format):
     def found(query):
         files = unzipped(api.get(f"/projects/1/export?format={format}&data_card=true&{query}").content)

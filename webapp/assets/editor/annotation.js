@@ -19,7 +19,7 @@ const DEFAULT_THRESHOLD = 0.25;
 const BY_HAND = 0;
 
 /** Each kind of text that a segment's start can have, with the field in which a proposal or an opinion has it. */
-export const TEXTS = { label: "labels", label_2: "labels_2", label_3: "labels_3", note: "notes" };
+export const TEXTS = { label: "labels", label_2: "labels_2", label_3: "labels_3", note: "notes", heading: "titles" };
 const TEXT_KINDS = /** @type {Kind[]} */ (Object.keys(TEXTS));
 
 const name = (kind, offset) => `${kind}:${offset}`;
@@ -254,6 +254,11 @@ export class Annotation {
     return this.textOf("note", start);
   }
 
+  /** The person's title for the segment, else the method's. */
+  titleOf(start) {
+    return this.textOf("heading", start);
+  }
+
   probabilityOf(boundary) {
     return (this.suggestions.get(boundary) ?? this.proposal)?.probabilities?.[boundary - 1] ?? null;
   }
@@ -356,7 +361,12 @@ export class Annotation {
   }
 
   #hasText(start) {
-    return TEXT_KINDS.some((kind) => this.textOf(kind, start));
+    return TEXT_KINDS.some((kind) => this.#lastingText(kind, start));
+  }
+
+  /** A text that outlasts its proposal. A title does so only if the person set it. */
+  #lastingText(kind, start) {
+    return kind === "heading" ? this.mark(kind, start) : this.textOf(kind, start);
   }
 
   /** The proposal that offers a boundary at this gap. */
@@ -510,7 +520,7 @@ export class Annotation {
     return this.proposal ? [this.edit("proposal", 0, this.proposal.id), done] : [done];
   }
 
-  /** The edits that move a boundary, with its origin, level, labels and note, to a gap that has none. */
+  /** The edits that move a boundary, with its origin, level, labels, note and title, to a gap that has none. */
   moving(from, to) {
     const origin = this.#isAsOffered(from) ? from : this.originOf(from);
     const isMoved = origin !== null && origin !== to && !this.voted.has(to);
@@ -528,7 +538,7 @@ export class Annotation {
     return [...edits, ...this.carrying(from, to)];
   }
 
-  /** The edits that move one segment's labels and note to another start. */
+  /** The edits that move one segment's labels, note and title to another start. */
   carrying(from, to) {
     // An empty string overrides the imported text of a boundary that was removed there.
     const none = (kind) => (this.proposal?.[TEXTS[kind]]?.[to] ? "" : null);
@@ -611,7 +621,7 @@ export class Annotation {
    * The edits that keep an imported label or note, and its boundary, when the proposal changes, without accepting it.
    */
   #keepingTexts(start) {
-    const inherited = TEXT_KINDS.filter((kind) => this.mark(kind, start) === null && this.textOf(kind, start));
+    const inherited = TEXT_KINDS.filter((kind) => this.mark(kind, start) === null && this.#lastingText(kind, start));
     const texts = inherited.map((kind) => this.edit(kind, start, this.textOf(kind, start)));
     if (!start || this.#isAccepted(start) || (this.#isKeptForTexts(start) && !texts.length)) return texts;
     return [...this.setting(start), ...texts, this.edit("undecided", start, true)];

@@ -208,6 +208,7 @@ export const COMMANDS = {
     says: "Give a project label; 0 clears",
     run: labelling.numberedLabel,
   },
+  title: { group: SEGMENTS, edits: true, keys: ["c"], shown: ["C"], says: "Change its title", run: labelling.title },
   note: { group: SEGMENTS, edits: true, keys: ["m"], shown: ["M"], says: "Leave a note", run: labelling.note },
   split: {
     group: SEGMENTS,

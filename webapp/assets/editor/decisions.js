@@ -80,6 +80,7 @@ export class Decisions {
       ...clearing,
       ...(level ? annotation.levelling(gap, level) : setting),
       ...(shown ? this.takingLabel({ start: gap, level: shown, kind: "label" }) : []),
+      ...this.takingTitle(gap),
     ];
   }
 
@@ -158,6 +159,18 @@ export class Decisions {
     const labels = this.labelsOf(unit);
     const takes = labels.length === 1 && this.annotation.mark(unit.kind, unit.start) === null;
     return takes ? [this.annotation.edit(unit.kind, unit.start, labels[0])] : [];
+  }
+
+  /** The titles that the annotators gave the segment that starts here, or at a rival gap. */
+  titlesAt(gap) {
+    return [...new Set(this.#givenAt(gap).map(({ opinion, start }) => opinion.titles[start]))].filter(Boolean);
+  }
+
+  /** The edit that titles an untitled segment, if all the annotators who titled it agree. */
+  takingTitle(gap) {
+    const titles = this.titlesAt(gap);
+    const takes = titles.length === 1 && this.annotation.mark("heading", gap) === null;
+    return takes ? [this.annotation.edit("heading", gap, titles[0])] : [];
   }
 
   /** The units whose labels the annotators differ on, or have changed. */

@@ -28,6 +28,7 @@ const TOOLS = {
   labelFiner: { symbol: "sell", title: "Label this part of it (Shift L)" },
   moveUp: { symbol: "arrow_upward", title: "Move up a sentence (U)" },
   moveDown: { symbol: "arrow_downward", title: "Move down a sentence (D)" },
+  title: { symbol: "edit", title: "Change the title (C)" },
   label: { symbol: "sell", title: "Label this segment (L)" },
   note: { symbol: "edit_note", title: "Leave a note (M)" },
   remove: { symbol: "close", title: "Remove (X)" },
@@ -42,7 +43,7 @@ const TOOLS = {
  * @property {(number | boolean)[]} [votes] With levels, the one that each annotator gave.
  * @property {string[]} [remarks]
  * @property {string} [lanes]
- * @property {{colour, note, units: {start, end, level, label, topic, phrases}[]}} [segment] The one that starts here.
+ * @property {{colour, note, units: {start, end, level, label, topic, title, time, phrases}[]}} [segment] The one that starts here.
  * @property {{offer?: {gap: number, chance: string, sentence: string}}} [whole] Given when no boundary was found.
  */
 
@@ -126,11 +127,14 @@ export function badge(kind, detail) {
 
 const levelName = (level) => el("span.sf-level", {}, level > 1 && icon("subdirectory_arrow_right"), LEVEL_NAMES[level]);
 
-function summary({ start, end, label, topic, phrases }) {
+function summary({ start, end, label, topic, title, time, phrases }) {
   return [
     label && el("span.sf-label", { title: "Label" }, label),
     topic && topic !== label && el("span.sf-topic", { title: "The model's topic" }, topic),
-    el("span.sf-phrases", { title: "Key phrases" }, phrases.join("  ·  ")),
+    title
+      ? el("span.sf-phrases.titled", { title, dir: "auto" }, title)
+      : el("span.sf-phrases", { title: "Key phrases" }, phrases.join("  ·  ")),
+    time && el("span.sf-time", { title: "When it starts" }, time),
     el("span.sf-extent", { title: "Sentences" }, extentOf({ start, end })),
   ];
 }

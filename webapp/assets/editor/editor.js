@@ -384,6 +384,7 @@ export class Editor {
       if (start < from) return;
       const described = (unit) => ({
         ...unit,
+        time: annotation.workspace.times[start],
         phrases: this.summaries.phrasesOf(unit),
         topic: unit.end === end && topic,
       });

@@ -79,6 +79,7 @@ export async function makeGold(editor) {
   }
   editor.act(annotation.boundaries.flatMap((gap) => validation.takingCommonestLevel(gap)));
   editor.act(validation.units.flatMap((unit) => validation.takingLabel(unit)));
+  editor.act(annotation.starts.flatMap((start) => validation.takingTitle(start)));
   editor.act(validation.confirmingAll);
   const named = { basis, replaces: gold_id, from_fewer: Boolean(shortage) };
   const isGold = await editor.whileBusy(() => decide(editor, "make-gold", named));

@@ -1,8 +1,8 @@
-// Labels and notes: which unit they are for, and the dialog that asks for a label.
+// Labels, titles and notes: which unit they are for, and the dialog that asks for a label.
 
 import { button, el, fill, key } from "../dom.js";
 import { ask, askNote, hint, way } from "./dialogs.js";
-import { extentOf, LEVEL_NAMES } from "./units.js";
+import { extentOf, LEVEL_NAMES, PATH_SEPARATOR } from "./units.js";
 
 /** @import { Editor } from "./editor.js" */
 /** @import { Kind, Workspace } from "./messages.js" */
@@ -64,6 +64,40 @@ export function numberedLabel(editor, key) {
   if (chosen === undefined)
     return editor.say(`The project has no label number ${key}.${closed_labels ? "" : " Press L to type one."}`);
   editor.act([annotation.edit(unit.kind, unit.start, chosen)]);
+}
+
+/**
+ * The field starts with what an export would show: the title so far, or else the key phrases.
+ * @param {Editor} editor
+ */
+export async function title(editor) {
+  const { annotation, summaries, validation } = editor;
+  const start = annotation.startOf(editor.cursor);
+  const [own, finer] = annotation.unitsAt.get(start);
+  const write = writing(editor, "heading", start);
+  const current = annotation.titleOf(start);
+  const value =
+    current ||
+    summaries
+      .phrasesOf(own)
+      .join(", ")
+      .replace(/^\p{Ll}(?!\S*\p{Lu})/u, (each) => each.toUpperCase());
+  const field = el("input", { "aria-label": "Title", value, maxlength: 200, autofocus: true, dir: "auto" });
+  const nested = finer && own.level === 1 && ` “One${PATH_SEPARATOR}Two” also titles the first sub-topic.`;
+  const others = validation?.titlesAt(start) ?? [];
+  const content = (answer) => [
+    field,
+    others.length > 0 &&
+      el(
+        "div.sf-chips",
+        {},
+        others.map((label) => button({ label, onclick: () => answer(label) })),
+      ),
+    hint("Chapters and pages show it. Leave it empty for the key phrases.", nested),
+  ];
+  const read = () => field.value.trim();
+  const answer = await ask(editor.element, { title: "Title of this segment", content, submit: "Set title", read });
+  if (answer !== null && answer !== current) write(answer);
 }
 
 /** @param {Editor} editor */

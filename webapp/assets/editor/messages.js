@@ -2,7 +2,7 @@
 
 /**
  * @typedef {"boundary" | "taken_from" | "moved_from" | "undecided" | "level" | "label" | "label_2" | "label_3"
- *   | "note" | "sentence" | "heading_level" | "excluded" | "proposal" | "finished" | "seen"} Kind
+ *   | "note" | "heading" | "sentence" | "heading_level" | "excluded" | "proposal" | "finished" | "seen"} Kind
  * @typedef {boolean | number | string | null} Value
  * @typedef {{kind: Kind, offset: number, value: Value}} Edit
  * @typedef {{essay: number, role: string}} Target
@@ -20,6 +20,7 @@
  * @property {BySentence} labels_2
  * @property {BySentence} labels_3
  * @property {BySentence} notes
+ * @property {BySentence} titles
  * @property {number[]} tentative
  * @property {(number | null)[] | null} probabilities By gap, from the one before sentence 1.
  * @property {number[]} best_gaps The gaps without a boundary, the most probable first.
@@ -35,7 +36,7 @@
  * @property {string[]} options The settings that it follows.
  */
 
-/** @typedef {{name: string} & Pick<Proposal, "boundaries" | "levels" | "labels" | "notes">} Opinion */
+/** @typedef {{name: string} & Pick<Proposal, "boundaries" | "levels" | "labels" | "notes" | "titles">} Opinion */
 
 /**
  * @typedef {object} Saved An annotation as the server holds it.
@@ -61,6 +62,7 @@
  * @property {number[]} heading_levels One for each heading.
  * @property {number[]} excluded
  * @property {BySentence} signposts
+ * @property {BySentence} times When each sentence of a transcript starts, such as "4:05".
  * @property {string} project
  * @property {number} project_id
  * @property {string} guidelines

@@ -1,4 +1,4 @@
-// The outline beside the text: every unit by its label or its key phrases. It is a flat list of rows that are kept
+// The outline beside the text: every unit by its label and title, or by its key phrases. It is a flat list of rows that are kept
 // between redraws, so an edit touches only the rows that changed.
 
 import { arrange, button, el, fill, icon } from "../dom.js";
@@ -144,9 +144,10 @@ export class Outline {
         signature: "",
         element: el("div.sf-unit", { id: name, role: "treeitem" }),
       };
-      const words = unit.label || summaries.phrasesOf(unit).join(" · ") || openingOf(annotation, unit);
+      const given = [unit.label, unit.title].filter(Boolean).join(": ");
+      const words = given || summaries.phrasesOf(unit).join(" · ") || openingOf(annotation, unit);
       const colour = colours.get(unit.start);
-      const signature = [unit.end, folds, isFolded, colour, Boolean(unit.label), words].join();
+      const signature = [unit.end, folds, isFolded, colour, Boolean(given), words].join();
       if (signature !== row.signature) drawRow(row.element, unit, { words, colour, folds, isFolded });
       rows.set(name, Object.assign(row, { unit, signature, folds }));
       const isBefore = unit.start < chosen.start || (unit.start === chosen.start && unit.level <= chosen.level);
@@ -208,7 +209,11 @@ function drawRow(element, unit, { words, colour, folds, isFolded }) {
   fill(
     element,
     el("span.sf-fold", {}, folds && icon(isFolded ? "chevron_right" : "expand_more")),
-    el(unit.label ? "span.sf-unit-name.labelled" : "span.sf-unit-name", { dir: "auto", title: words }, words),
+    el(
+      unit.title || unit.label ? "span.sf-unit-name.labelled" : "span.sf-unit-name",
+      { dir: "auto", title: words },
+      words,
+    ),
     el("span.sf-spoken", {}, `, ${LEVEL_NAMES[unit.level]}, sentences `),
     el("small", {}, extentOf(unit)),
   );

@@ -28,7 +28,8 @@ export class Prose {
   }
 
   /** @param {Workspace} workspace */
-  load({ sentences, paragraph_starts, line_starts, headings, signposts, language }) {
+  load({ sentences, paragraph_starts, line_starts, headings, signposts, times, language }) {
+    this.times = times;
     this.sentences = sentences;
     this.paragraphs = new Set(paragraph_starts);
     this.headings = new Set(headings);
@@ -140,7 +141,7 @@ export class Prose {
       const words = [signpost && el("span.sf-signpost", {}, signpost), this.sentences[sentence].slice(signpost.length)];
       this.sentenceElements[sentence] = el(
         "span.sf-sentence",
-        { "data-sentence": sentence, "data-number": sentence + 1 },
+        { "data-sentence": sentence, "data-number": sentence + 1, "data-time": this.times[sentence] },
         words,
       );
       block.append(this.gapElements[sentence], this.sentenceElements[sentence]);

@@ -38,7 +38,7 @@ function renumbered(item, lists, tables, from, to) {
 export function onSentences(segmented, from, to) {
   if (from === to) return { ...segmented };
   const lists = ["boundaries", "tentative", "best_gaps"];
-  const tables = ["levels", "labels", "labels_2", "labels_3", "notes"];
+  const tables = ["levels", "labels", "labels_2", "labels_3", "notes", "titles"];
   const onGaps = (values) => {
     const byOffset = new Map(values.map((value, index) => [from[index + 1], value]));
     return to.slice(1).map((offset) => byOffset.get(offset) ?? null);
@@ -103,7 +103,7 @@ export function withMarks(served, marks) {
   const headings = [...offsets.keys()].filter((sentence) => levels.get(offsets[sentence]));
   return {
     ...served,
-    ...renumbered(served, ["paragraph_starts", "line_starts"], ["signposts"], served.offsets, offsets),
+    ...renumbered(served, ["paragraph_starts", "line_starts"], ["signposts", "times"], served.offsets, offsets),
     offsets,
     sentences: textsAt(served, offsets),
     excluded,

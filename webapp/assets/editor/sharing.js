@@ -33,7 +33,8 @@ export async function saveFigure(editor) {
 function savePage(editor) {
   const byLevel = (units) => Object.fromEntries(units.map(({ level, label }) => [level, label]));
   const labels = Object.fromEntries([...editor.annotation.unitsAt].map(([start, units]) => [start, byLevel(units)]));
-  return save(editor, "page", ".html", { labels });
+  const titles = Object.fromEntries(editor.annotation.starts.map((start) => [start, editor.annotation.titleOf(start)]));
+  return save(editor, "page", ".html", { labels, titles });
 }
 
 /** @param {Editor} editor */

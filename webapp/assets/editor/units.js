@@ -9,9 +9,12 @@
  * @property {number} level
  * @property {Kind} kind The kind of mark that holds its label.
  * @property {string} label
+ * @property {string} title Empty unless a person or the method gave it one.
  */
 
 export const LEVEL_NAMES = { 1: "Topic", 2: "Sub-topic", 3: "Part" };
+
+export const PATH_SEPARATOR = " | ";
 
 export const extentOf = ({ start, end }) => (end - start > 1 ? `${start + 1}–${end}` : `${end}`);
 
@@ -32,9 +35,14 @@ export function unitsAt(starts, { length, depth }, levelOf, labelOf) {
       const kind = /** @type {Kind} */ (level === own ? "label" : `label_${level}`);
       const [label, end] = [labelOf(kind, start), ends[level]];
       if (units.length || level === own || label || end < ends[level - 1])
-        units.unshift({ start, end, level, kind, label });
+        units.unshift({ start, end, level, kind, label, title: "" });
       ends[level] = start;
     }
+    // A heading `A | B` holds the titles of a topic and of its first sub-topic. See `Segment.title_at`.
+    const path = labelOf("heading", start).split(PATH_SEPARATOR);
+    const titles = path.slice(Math.min(own, path.length) - 1);
+    for (const unit of units)
+      unit.title = titles.splice(0, unit === units.at(-1) ? titles.length : 1).join(PATH_SEPARATOR);
     return units;
   });
   return new Map(backwards.reverse().map((units) => [units[0].start, units]));

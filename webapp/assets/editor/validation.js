@@ -95,7 +95,8 @@ export class Validation extends Decisions {
           .slice(0, depth)
           .map((field) => opinion[field][gap])
           .filter(Boolean);
-        const said = [labels.map((label) => `“${label}”`).join(" › "), opinion.notes[gap]].filter(Boolean);
+        const quoted = labels.map((label) => `“${label}”`).join(" › ");
+        const said = [opinion.titles[gap], quoted, opinion.notes[gap]].filter(Boolean);
         return said.length ? [`${opinion.name}: ${said.join(" – ")}`] : [];
       });
       dividers.set(gap, {

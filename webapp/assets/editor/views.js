@@ -11,7 +11,7 @@ import { unitsAt } from "./units.js";
 
 /** @typedef {{starts: number[], unitsAt: Map<number, Unit[]>, dividers: Map<number, Facts>}} View */
 
-const SEGMENT_TOOLS = ["label", "note"];
+const SEGMENT_TOOLS = ["title", "label", "note"];
 const BOUNDARY_TOOLS = ["moveUp", "moveDown", ...SEGMENT_TOOLS, "remove"];
 
 /**

@@ -16,7 +16,7 @@ from segformer.corpus.values.segmentation import LEVELS
 from segformer.corpus.writing.contents import Contents
 from segformer.corpus.writing.export import Export
 from segformer.corpus.writing.formats import FORMATS, Format
-from segformer.corpus.writing.options import MEANINGS, ExportOptions
+from segformer.corpus.writing.options import MEANINGS, MIN_DURATION, ExportOptions
 from segformer.jobs.exporting import survey_project
 from segformer.webapp.parts.component import ASSETS
 from segformer.webapp.parts.widgets import empty_state, how_to_add_essays, project_header
@@ -75,6 +75,10 @@ def _format() -> dict[str, Any]:
         "Format", FORMATS, default="jsonl", required=True, format_func=lambda n: FORMATS[n].title, wrap=True
     )
     st.caption(FORMATS[name].purpose)
+    if FORMATS[name].needs_times:
+        about = "A shorter chapter joins its neighbour. YouTube needs 10 seconds, and three chapters."
+        seconds = st.number_input("Shortest chapter, in seconds", 0, value=MIN_DURATION, step=10, help=about, width=320)
+        return {"format": name, "min_duration": seconds}
     if not FORMATS[name].counts_characters:
         return {"format": name}
     unit = st.radio(

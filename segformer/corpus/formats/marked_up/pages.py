@@ -43,5 +43,5 @@ def blocks_of(layout: Layout, part: Part) -> Iterator[Block]:
     for level in part.levels:
         if all(level > block.level for block in own):
             number = ".".join(map(str, part.numbers[:level]))
-            yield Block(range(0), level, part.title_at(level) or f"Segment {number}")
+            yield Block(range(0), level, part.title_at(level) or part.suggested_titles[level] or f"Segment {number}")
     yield from blocks[len(own) :]

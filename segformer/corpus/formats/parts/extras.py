@@ -11,6 +11,7 @@ from segformer.corpus.source import Source
 from segformer.corpus.splitting import check_text, split_essay
 from segformer.corpus.values.essay import Essay, FileName, normalised_text
 from segformer.corpus.values.record import Maker
+from segformer.corpus.values.times import TimedSpan
 
 FIELD = "segformer"
 
@@ -26,6 +27,7 @@ class Extras(BaseModel):
     headings: tuple[int, ...] = ()
     heading_levels: tuple[int, ...] = ()
     excluded: tuple[int, ...] = ()
+    timed_spans: tuple[TimedSpan, ...] = ()
     span_levels: tuple[tuple[int, int, str, int], ...] = ()
     """The start, end, label and level of each span. Set for nested segments if the format has no field for levels."""
     metadata: dict[str, Any] = {}
@@ -43,7 +45,7 @@ def extras_of(essay: Essay, layer: Layer | None = None) -> dict[str, Any]:
         "headings": essay.headings,
         "metadata": dict(essay.metadata),
     }
-    extras |= {name: value for name in ("heading_levels", "excluded") if (value := getattr(essay, name))}
+    extras |= {name: value for name in ("heading_levels", "excluded", "timed_spans") if (value := getattr(essay, name))}
     if isinstance(essay.id, FileName):
         extras["id_is_file_name"] = True
     if layer:
@@ -65,7 +67,9 @@ def essay_of(source: Source, text: str, extras: Extras | None, id: str, fields: 
     frozen = normalised_text(text)
     whole = Essay(text=frozen, spans=((0, len(frozen)),), metadata=metadata | extras.metadata, **about)
     if whole.text_hash == extras.text_hash:
-        layout = extras.model_dump(include={"paragraph_starts", "headings", "heading_levels", "excluded"})
+        layout = extras.model_dump(
+            include={"paragraph_starts", "headings", "heading_levels", "excluded", "timed_spans"}
+        )
         return replace(whole, spans=extras.sentence_spans, **layout)
     if extras.excluded:
         source.warn("The text was changed since it was exported, so its excluded sentences are no longer marked.")

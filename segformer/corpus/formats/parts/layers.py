@@ -1,7 +1,7 @@
 """A simplified record for other tools' formats: an essay and its segmentations ("layers"), each with its maker."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from itertools import groupby
 from typing import Any, Self, cast
@@ -28,6 +28,8 @@ class Layer:
     history: tuple[BoundaryHistory, ...] = ()
     finished: bool = True
     finished_at: str | None = None
+    suggested_titles: Mapping[Unit, str] = field(default_factory=dict, hash=False)
+    """For units that nobody has given a title."""
 
     @classmethod
     def main_of(cls, record: Record) -> Self | None:
@@ -48,7 +50,11 @@ class Layer:
         by_start = (tuple(units) for _, units in groupby(whole.units(), lambda unit: unit.sentences.start))
         for segment, sentences, units in zip(whole.segments, whole.ranges, by_start, strict=True):
             numbers[segment.level - 1 :] = [numbers[segment.level - 1] + 1, *[1] * (units[-1].level - segment.level)]
-            yield Part(segment, sentences, _span(essay, sentences), told.get(segment.start), units, tuple(numbers))
+            span, suggested = (
+                _span(essay, sentences),
+                {each.level: self.suggested_titles.get(each, "") for each in units},
+            )
+            yield Part(segment, sentences, span, told.get(segment.start), units, tuple(numbers), suggested)
 
     def nested_parts(self, essay: Essay) -> Iterator["Part"]:
         """Yields every unit before its sub-units, for formats with nested spans. Only the outermost has the history."""
@@ -76,6 +82,8 @@ class Part:
     """The units that start here, the coarsest first."""
     numbers: tuple[int, ...]
     """Its place in the outline: (2, 1) is the first part of the second topic."""
+    suggested_titles: Mapping[int, str] = field(default_factory=dict, hash=False)
+    """By level."""
 
     @property
     def levels(self) -> range:

@@ -107,6 +107,11 @@ class Record(_Fields):
     text: str = ""
     sentence_spans: tuple[tuple[int, int], ...] = ()
     """Code points into `text`, the end excluded."""
+    sentence_times: tuple[tuple[float, float], ...] = Field((), exclude_if=not_)
+    """For a transcript, the seconds at which each sentence starts and ends."""
+    timed_spans: tuple[tuple[int, int, float, float], ...] = Field((), exclude_if=not_)
+    """For a transcript, each subtitle line's start and end in `text`, and then in seconds. `sentence_times` follow
+    from these."""
     split_ignores_spaces: bool = False
     """False for an essay from before 0.3.0, whose subset follows from its exact text."""
     metadata: dict[str, Any] = {}
