@@ -35,15 +35,6 @@ def test_titles_and_times_reach_the_chapters(home, page):
         editor.saved().open(server.url, essay_id)
         expect(editor.divider(0).locator(".sf-phrases")).to_have_text(TYPED)
         expect(editor.divider(4).locator(".sf-phrases, .sf-time")).to_have_text(["Hot rock", "0:25"])
-        page.wait_for_timeout(500)
-        page.screenshot(path="/tmp/chap/s.png")
-        editor.press("Enter")
-        editor.press("#", "o")
-        editor.divider(5).hover() if editor.divider(5).count() else None
-        page.wait_for_timeout(500)
-        page.set_viewport_size({"width": 390, "height": 800})
-        page.wait_for_timeout(1500)
-        page.screenshot(path="/tmp/chap/3.png")
         editor.finish()
 
         page.goto(f"{server.url}/export")

@@ -93,7 +93,7 @@ export async function title(editor) {
         {},
         others.map((label) => button({ label, onclick: () => answer(label) })),
       ),
-    hint("Chapters and pages show it. Leave it empty for the key phrases.", nested),
+    hint("Exported chapters, Markdown and HTML show it. Leave it empty for the key phrases.", nested),
   ];
   const read = () => field.value.trim();
   const answer = await ask(editor.element, { title: "Title of this segment", content, submit: "Set title", read });
