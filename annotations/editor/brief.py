@@ -17,6 +17,7 @@ class ProjectBrief:
     labels: list[str]
     label_descriptions: dict[str, str]
     closed_labels: bool
+    proposes_labels: bool
     levels: int
     granularity: str
     method: str | None
@@ -33,6 +34,7 @@ def brief_of(connection: sa.Connection, project_id: int) -> ProjectBrief:
         labels=row.labels,
         label_descriptions=row.label_descriptions or {},
         closed_labels=row.closed_labels,
+        proposes_labels=defaults.get("labels", True),
         levels=row.levels,
         granularity=defaults.get("granularity", "auto"),
         method=defaults.get("method") if defaults.get("start") == "method" else None,

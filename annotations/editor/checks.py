@@ -9,6 +9,7 @@ from segformer.annotations.editor.gold import reason_to_keep_gold
 from segformer.annotations.editor.lifecycle import IS_OPINION, essay_state, involvement_of
 from segformer.annotations.editor.lines import NO_HEADING
 from segformer.annotations.editor.marks import BY_HAND, LABEL_KINDS, VALUE_TYPES, Edit
+from segformer.annotations.editor.proposed_labels import PROPOSED_KINDS, is_well_formed
 from segformer.annotations.editor.sentences import can_split
 from segformer.annotations.editor.work import boundaries_in
 from segformer.annotations.identity.people import Person
@@ -60,6 +61,8 @@ def _check_form(edit: Edit) -> None:
             raise RefusedError(f"A {kind} can have at most {MAX_TEXT_LENGTH:,} characters.")
         if any(character == "\0" or "\ud800" <= character <= "\udfff" for character in value):
             raise RefusedError(f"The {kind} holds a character that cannot be stored.")
+        if kind in PROPOSED_KINDS.values() and not is_well_formed(value):
+            raise RefusedError(f"An edit of the kind {kind} has an invalid value.")
 
 
 def _check_place(draft: Draft, edit: Edit) -> None:

@@ -6,6 +6,7 @@ from itertools import compress
 from typing import Any, Literal
 
 from segformer.annotations.editor.lines import LINE_KINDS
+from segformer.annotations.editor.proposed_labels import PROPOSED_KINDS, marks_for_proposed_labels
 from segformer.corpus.values.annotation import Annotation
 from segformer.corpus.values.proposal import IMPORTED, Proposal
 from segformer.corpus.values.segmentation import LEVELS, Segment, Segmentation
@@ -34,6 +35,7 @@ VALUE_TYPES: Mapping[str, type] = {
     "label": str,
     "label_2": str,
     "label_3": str,
+    **dict.fromkeys(PROPOSED_KINDS.values(), str),
     "note": str,
     "heading": str,
     "seen": str,  # The opinions that a validator had on screen when deciding at this gap. See seen.js.
@@ -104,7 +106,7 @@ def texts_of(segment: Segment) -> dict[str, str]:
 
 
 def inherited_part(segment: Segment, method: str) -> Segment:
-    """What an annotation inherits from a proposal's segment. A model's topic guesses never become a person's labels."""
+    """What an annotation inherits from a proposal's segment. A method's label is the person's only once accepted."""
     return segment if method == IMPORTED else Segment(segment.start, segment.heading, level=segment.level)
 
 
@@ -182,7 +184,7 @@ def marks_for(
         cleared = dict.fromkeys(texts_of(inherited[offset]) if offset in inherited else (), "")
         marks += [(kind, offset, text) for kind, text in (cleared | texts_of(segment)).items()]
     marks += [("undecided", offsets[at], True) for at in annotation.undecided if offsets[at] not in undecided]
-    return marks
+    return [*marks, *marks_for_proposed_labels(offsets, annotation)]
 
 
 def _inherited(offsets: Sequence[int], proposal: Proposal | None) -> dict[int, Segment]:
@@ -194,13 +196,14 @@ def _inherited(offsets: Sequence[int], proposal: Proposal | None) -> dict[int, S
 def segment_as_json(offset: int, segment: Segment) -> list[Any]:
     """A segment as it is stored in a proposal.
 
-    Level 1 is omitted, so that flat proposals keep their old fingerprints.
+    Level 1 and missing probabilities are omitted, so that proposals keep their old fingerprints.
     """
-    levels = [segment.level, list(segment.sublabels)] if segment.level > 1 or segment.sublabels else []
-    return [offset, segment.heading, segment.label, segment.note, *levels]
+    sure = [list(segment.label_probabilities)] if segment.label_probabilities else []
+    levels = [segment.level, list(segment.sublabels)] if segment.level > 1 or segment.sublabels or sure else []
+    return [offset, segment.heading, segment.label, segment.note, *levels, *sure]
 
 
 def segment_from_json(start: int, stored: Sequence[Any]) -> Segment:
     _, heading, label, note, *levels = stored
-    level, sublabels = levels or (1, ())
-    return Segment(start, heading, label, note, level, tuple(sublabels))
+    level, sublabels, *sure = levels or (1, ())
+    return Segment(start, heading, label, note, level, tuple(sublabels), tuple(*sure))

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from segformer.annotations.editor.draft import Draft
 from segformer.annotations.editor.marks import LABEL_KINDS, Edit, texts_of
+from segformer.annotations.editor.proposed_labels import PROPOSED_KINDS, renamed_in_proposed
 from segformer.annotations.storage.tables import projects
 
 _RENAMED = sa.select(projects.c.renamed_labels).where(projects.c.id == sa.bindparam("project_id"))
@@ -19,8 +20,8 @@ def with_current_label(draft: Draft, edit: Edit) -> Edit:
 
     Unsetting a label can uncover an imported label with an old name, so that case is renamed too.
     """
-    if edit.kind == "seen" and isinstance(edit.value, str):
-        return replace(edit, value=renamed_in_seen(edit.value, _renames(draft)))
+    if isinstance(edit.kind, str) and edit.kind in QUOTING and isinstance(edit.value, str):
+        return replace(edit, value=QUOTING[edit.kind](edit.value, _renames(draft)))
     if edit.kind not in LABEL_KINDS or type(edit.offset) is not int:
         return edit
     label = edit.value
@@ -32,7 +33,7 @@ def with_current_label(draft: Draft, edit: Edit) -> Edit:
     return replace(edit, value=renamed[label]) if label in renamed else edit
 
 
-def renamed_in_seen(seen: str, renames: Mapping[str, str]) -> str:
+def _renamed_in_seen(seen: str, renames: Mapping[str, str]) -> str:
     """Renames the labels quoted in a validator's `seen` mark (see seen.js), so that no opinion looks changed."""
 
     def renamed(value: Any) -> Any:
@@ -48,6 +49,10 @@ def renamed_in_seen(seen: str, renames: Mapping[str, str]) -> str:
     except (ValueError, RecursionError):  # A browser can send anything. The editor ignores such a mark.
         return seen
     return seen if after == before else json.dumps(after, ensure_ascii=False, separators=(",", ":"))
+
+
+QUOTING = {"seen": _renamed_in_seen, **dict.fromkeys(PROPOSED_KINDS.values(), renamed_in_proposed)}
+"""The kinds of mark that quote labels, each with the function that renames them in its value."""
 
 
 def _renames(draft: Draft) -> Mapping[str, str]:

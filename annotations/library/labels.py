@@ -18,7 +18,7 @@ from segformer.annotations.editor.marks import (
     texts_of,
 )
 from segformer.annotations.editor.proposals import make_default, revised_values, store_proposal
-from segformer.annotations.editor.renaming import renamed_in_seen
+from segformer.annotations.editor.renaming import QUOTING
 from segformer.annotations.editor.work import append_edits, record_showing, update_work
 from segformer.annotations.identity.access import needs
 from segformer.annotations.identity.people import Person, checked_name
@@ -163,9 +163,10 @@ def _changes(stored: Mapping[str, Any], segments: _Segments, renames: Renames) -
     labels = {(kind, offset): label for kind, offset, label in _inherited(segments)}
     labels |= {(kind, int(at)): label for kind in LABEL_KINDS for at, label in stored.get(kind, {}).items()}
     yield from ((kind, offset, renames[label]) for (kind, offset), label in labels.items() if label in renames)
-    for offset, seen in stored.get("seen", {}).items():
-        if (renamed := renamed_in_seen(seen, renames)) != seen:
-            yield "seen", int(offset), renamed
+    for kind, rename in QUOTING.items():
+        for offset, value in stored.get(kind, {}).items():
+            if (renamed := rename(value, renames)) != value:
+                yield kind, int(offset), renamed
 
 
 def _with(stored: Mapping[str, Any], changes: Sequence[Mark]) -> dict[str, Any]:

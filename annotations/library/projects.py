@@ -41,6 +41,8 @@ class ProposalDefaults:
     granularity: str = "auto"
     versus: str = "c99"
     """The method that each proposal is compared with, when the queue is ordered by disagreement."""
+    labels: bool = True
+    """Whether the editor proposes labels."""
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from segformer.annotations.editor.marks import (
     texts_of,
 )
 from segformer.annotations.editor.proposals import load_proposal
+from segformer.annotations.editor.proposed_labels import PROPOSED_KINDS
 from segformer.annotations.editor.work import proposed_segments
 from segformer.annotations.storage.tables import IMPORT_CLIENT, Row, edits
 from segformer.corpus.values.annotation import Annotation
@@ -66,7 +67,7 @@ def replacing(connection: sa.Connection, work: Row, wanted: Sequence[Mark], prop
     removed = {offset for (kind, offset), value in marks.items() if kind == "boundary" and not value}
     standing = {offset for kind, offset in marks if kind == "boundary"} - removed
     gone = {offset for offset in stored["boundary"] if offset not in standing}
-    kept_kinds = ["note", "heading"]
+    kept_kinds = ["note", "heading", *PROPOSED_KINDS.values()]
     if proposal_id is not None:
         marks["proposal", 0] = proposal_id
     elif work.proposal_id is not None:

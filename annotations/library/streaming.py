@@ -11,6 +11,7 @@ from segformer.annotations.editor.lifecycle import GOLD_IS_OUTDATED, works_blind
 from segformer.annotations.editor.marks import marks_from_json, moves_of, segmentation_of, sources_of, undecided_of
 from segformer.annotations.editor.own_essay import SharedEssay
 from segformer.annotations.editor.proposals import proposal_of
+from segformer.annotations.editor.proposed_labels import proposed_labels_of
 from segformer.annotations.editor.sentences import ESSAYS_WITH_TEXTS
 from segformer.annotations.identity.access import leads, may_open, needs, require
 from segformer.annotations.identity.people import Person
@@ -23,6 +24,7 @@ from segformer.annotations.storage.tables import (
     essays,
     golds,
     people,
+    projects,
     proposals,
     showings,
     texts,
@@ -30,6 +32,7 @@ from segformer.annotations.storage.tables import (
 from segformer.corpus.values.annotation import Annotation, GoldState
 from segformer.corpus.values.essay import FileName
 from segformer.corpus.values.record import Record
+from segformer.corpus.values.topics import asks_for_topics, without_topics
 from segformer.corpus.writing.essay_ids import EssayIds
 
 _BATCH = 25
@@ -74,6 +77,7 @@ class _View:
     """The person who may see only their own work. None for a leader."""
     blind: sa.ColumnElement[bool]
     """The condition that an essay's proposals are hidden from the reader."""
+    wants_topics: bool
 
     def batches(self) -> Iterator[list[int]]:
         return (self.essay_ids[first : first + _BATCH] for first in range(0, len(self.essay_ids), _BATCH))
@@ -128,7 +132,9 @@ def _view(connection: sa.Connection, actor: Person, project_id: int, essay_ids: 
     known = set(connection.scalars(visible if is_leader else visible.where(may_open(actor))))
     wanted = sorted(known if essay_ids is None else known.intersection(essay_ids))
     # Nothing is blind for a command, although it acts as the first admin, who may have blind assignments.
-    return _View(wanted, None if is_leader else actor.id, sa.false() if actor.is_local else works_blind(actor))
+    blind = sa.false() if actor.is_local else works_blind(actor)
+    labels = connection.scalar(sa.select(projects.c.labels).filter_by(id=project_id)) or ()
+    return _View(wanted, None if is_leader else actor.id, blind, asks_for_topics(labels))
 
 
 def _read(connection: sa.Connection, batch: list[int], view: _View) -> list[tuple[int, Record]]:
@@ -149,7 +155,7 @@ def _read(connection: sa.Connection, batch: list[int], view: _View) -> list[tupl
     proposed = _by_essay(connection, proposals, sa.select(proposals).where(*offered))
     work = _by_essay(connection, annotations, _WORK.where(*begun))
     shown = _by_essay(connection, showings, sa.select(showings, annotations.c.essay_id).join(annotations).where(*begun))
-    return [(row.id, _record(row, proposed[row.id], work[row.id], shown[row.id])) for row in rows]
+    return [(row.id, _record(row, proposed[row.id], work[row.id], shown[row.id], view)) for row in rows]
 
 
 def _by_essay(connection: sa.Connection, table: sa.Table, query: Query) -> dict[int, list[Row]]:
@@ -165,12 +171,14 @@ def _gold_state(work: Row) -> GoldState | None:
     return "replaced" if work.finished and work.role == "validator" else None
 
 
-def _record(row: Row, proposal_rows: Rows, work_rows: Rows, showing_rows: Rows) -> Record:
+def _record(row: Row, proposal_rows: Rows, work_rows: Rows, showing_rows: Rows, view: _View) -> Record:
     key = FileName(row.key) if row.key_is_file_name else row.key
     essay = replace(SharedEssay.of(row).annotated_by(work_rows), id=key, kept_hash=row.split_hash)
     # In a record, the last proposal is the one that people start from.
     ordered = sorted(proposal_rows, key=lambda each: each.id == row.proposal_id)
     proposed = {each.id: proposal_of(each, essay) for each in ordered}
+    if not view.wants_topics:
+        proposed = {proposal_id: without_topics(each) for proposal_id, each in proposed.items()}
     indexes = {proposal_id: index for index, proposal_id in enumerate(proposed)}
 
     def annotation(work: Row) -> Annotation:
@@ -191,6 +199,7 @@ def _record(row: Row, proposal_rows: Rows, work_rows: Rows, showing_rows: Rows) 
             sources=sources_of(essay.offsets, marks, segmentation, indexes),
             # Work from before "taken_from" existed has no record of what Done accepted, so nothing counts as undecided.
             undecided=undecided_of(essay.offsets, marks, segmentation) if "taken_from" in work.marks else (),
+            proposed_labels=proposed_labels_of(essay.offsets, marks, segmentation),
         )
 
     record = Record(essay=essay, proposals=tuple(proposed.values()), annotations=tuple(map(annotation, work_rows)))

@@ -190,7 +190,7 @@ proposals = sa.Table(
     sa.Column("uncertainty", sa.Double),
     required("segment_count", sa.Integer),
     required("created_at", UtcDateTime, now),
-    required("segments", Json),  # [offset, heading, label, note], then level and sublabels if it has any
+    required("segments", Json),  # [offset, heading, label, note], then any level, sublabels and their probabilities
     required("settings", Json),
     required("steps", Json),
     required("tentative", Json),

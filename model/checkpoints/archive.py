@@ -15,6 +15,7 @@ from segformer.model.checkpoints.checkpoint import (
     CONFIG,
     GRANULARITY_HEAD,
     HEAD,
+    LABELS,
     SHIPPED_NAMES,
     TRAINED_ENCODER,
     Checkpoint,
@@ -25,7 +26,7 @@ REPORT = "finetuning.json"
 RECORD = "training.json"
 """The training record: the data, the recipe and the validation scores."""
 CARD = "README.md"
-FILES = (CONFIG, HEAD, GRANULARITY_HEAD, *ADAPTER, REPORT)
+FILES = (CONFIG, HEAD, GRANULARITY_HEAD, LABELS, *ADAPTER, REPORT)
 MAX_BYTES = 200 * 2**20
 _PICKLES = (".bin", ".pt", ".pth", ".ckpt", ".pkl")
 _MAX_SETTINGS = {"width": 1024, "feed_forward_width": 4096, "context_layers": 8, "max_tokens": 512}

@@ -10,6 +10,7 @@ from typing import Self
 from pydantic import TypeAdapter, ValidationError
 
 from segformer.corpus.invalid import first_fault
+from segformer.corpus.values.topics import ENCYCLOPEDIA_TOPICS
 from segformer.model.checkpoints.base_encoder import file_hash
 from segformer.model.network.config import REMEDY, CheckpointError, ModelConfig
 
@@ -19,6 +20,8 @@ SHIPPED_NAMES = ("english", "english-fast", "multilingual")
 CONFIG = "config.json"
 HEAD = "head.safetensors"
 GRANULARITY_HEAD = "granularity.safetensors"
+LABELS = "labels.safetensors"
+"""The classifier of a model that was fine-tuned on labelled essays."""
 ADAPTER = ("adapter_config.json", "adapter_model.safetensors")
 TRAINED_ENCODER = "encoder"
 """The folder that holds the whole encoder, when all of it was trained and not an adapter."""
@@ -57,6 +60,11 @@ class Checkpoint:
         return (self.folder / ADAPTER[0]).exists()
 
     @property
+    def has_own_labels(self) -> bool:
+        """Whether it learned somebody's labels, as opposed to the encyclopedia's topics or none."""
+        return (self.folder / LABELS).exists() or set(self.config.topics) not in (set(), ENCYCLOPEDIA_TOPICS)
+
+    @property
     def encoder_files(self) -> list[Path]:
         """The files by which this checkpoint's encoder differs from its base."""
         files = [*(self.folder / name for name in ADAPTER), *sorted((self.folder / TRAINED_ENCODER).glob("*"))]
@@ -79,7 +87,7 @@ class Checkpoint:
     @cached_property
     def hash(self) -> str:
         """The SHA-256 of all the files that affect the model's output."""
-        files = [self.folder / name for name in (CONFIG, HEAD, GRANULARITY_HEAD)]
+        files = [self.folder / name for name in (CONFIG, HEAD, GRANULARITY_HEAD, LABELS)]
         return _hash_of([file for file in files if file.exists()] + self.encoder_files)
 
 

@@ -1,4 +1,4 @@
-"""What each segment is about: its central sentence, its topic and its key phrases."""
+"""What each segment is about: its central sentence and its key phrases."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -15,16 +15,14 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, kw_only=True)
 class SegmentSummary:
     central_sentence: int
-    topic: str | None
-    """None unless the classifier is confident."""
     key_phrases: tuple[str, ...]
 
 
 def describe(
     segmenter: "SegFormerSegmenter", essay: Essay, segmentation: Segmentation, options: Options
 ) -> tuple[SegmentSummary, ...]:
-    gists = segmenter.gists(essay, segmentation, options)
+    sentences = segmenter.central_sentences(essay, segmentation, options)
     return tuple(
-        SegmentSummary(central_sentence=central, topic=topic, key_phrases=phrases)
-        for (central, topic), phrases in zip(gists, key_phrases(essay, segmentation), strict=True)
+        SegmentSummary(central_sentence=central, key_phrases=phrases)
+        for central, phrases in zip(sentences, key_phrases(essay, segmentation), strict=True)
     )

@@ -1,5 +1,6 @@
 """The base class of both encoders: loads and checks a pretrained Transformer, and applies a model's adapter."""
 
+import threading
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
@@ -24,6 +25,9 @@ CHARACTERS_PER_TOKEN = 50
 SPARE_TOKENS = 256
 """Some encoders have a few more embeddings than their vocabulary has tokens."""
 
+_building = threading.Lock()
+"""While transformers builds a model, it changes torch's defaults for all threads."""
+
 
 class Encoder(nn.Module, ABC):
     """The base encoder of `config`, with what a checkpoint's `folder` adds: an adapter, or weights of its own."""
@@ -47,18 +51,19 @@ class Encoder(nn.Module, ABC):
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         try:
-            self.tokenizer = transformers.AutoTokenizer.from_pretrained(source)
-            self.transformer, loading = transformers.AutoModel.from_pretrained(
-                source,
-                use_safetensors=True,
-                dtype=torch.float32,
-                output_loading_info=True,
-                **self.loading_options(source),
-            )
-            self._check_base(source, loading["missing_keys"])
-            if folder and (folder / ADAPTER[0]).exists():
-                adapted = _adapted(self.transformer, folder, trainable_adapter)
-                self.transformer = adapted if trainable_adapter else adapted.merge_and_unload()
+            with _building:
+                self.tokenizer = transformers.AutoTokenizer.from_pretrained(source)
+                self.transformer, loading = transformers.AutoModel.from_pretrained(
+                    source,
+                    use_safetensors=True,
+                    dtype=torch.float32,
+                    output_loading_info=True,
+                    **self.loading_options(source),
+                )
+                self._check_base(source, loading["missing_keys"])
+                if folder and (folder / ADAPTER[0]).exists():
+                    adapted = _adapted(self.transformer, folder, trainable_adapter)
+                    self.transformer = adapted if trainable_adapter else adapted.merge_and_unload()
         except (OSError, ValueError, TypeError, KeyError, RuntimeError, SafetensorError) as error:
             cause = str(error).partition("\n")[0].rstrip(".")
             message = f"The encoder of {folder or source} cannot be loaded ({cause}): {REMEDY}."

@@ -22,12 +22,14 @@ if TYPE_CHECKING:
     from segformer.model.encoding.encoder import Encoder
 
 _memory = MemoryCache()
+_importing = threading.Lock()
 
 
 def encoder_class(config: ModelConfig) -> "type[Encoder]":
-    # Importing transformers takes seconds.
-    from segformer.model.encoding.reader import Reader
-    from segformer.model.encoding.sentence_encoder import SentenceEncoder
+    # Importing transformers takes seconds, and fails if two threads do it at once.
+    with _importing:
+        from segformer.model.encoding.reader import Reader
+        from segformer.model.encoding.sentence_encoder import SentenceEncoder
 
     return Reader if config.reader_layers else SentenceEncoder
 
@@ -49,6 +51,7 @@ class SentenceVectors:
         self.precision = precision or precision_for(config)
         self.sentences_at_once = 256 if config.reader_layers else 2048
         """How many sentences are encoded between cache writes. A sentence encoder sorts by length, so it likes many."""
+        self.disk_cache = disk_cache
         self._disk = DiskCache() if disk_cache else None
         self._encoder: Encoder | None = None
         self._loading = threading.Lock()

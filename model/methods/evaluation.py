@@ -8,6 +8,7 @@ from segformer.corpus.counting import some_named
 from segformer.corpus.errors import UserError
 from segformer.corpus.measures.baselines import baselines
 from segformer.corpus.measures.bootstrap import Estimate
+from segformer.corpus.measures.label_scores import LabelScores
 from segformer.corpus.measures.metrics import estimate
 from segformer.corpus.measures.mistakes import EssayScore, essay_scores
 from segformer.corpus.measures.predictions import moved_note, predictions_for
@@ -20,7 +21,9 @@ from segformer.corpus.values.segmentation import Segmentation
 from segformer.model.checkpoints.archive import essays_learned
 from segformer.model.checkpoints.checkpoint import Checkpoint
 from segformer.model.methods.protocol import MethodError
+from segformer.model.methods.registry import segformer_for
 from segformer.model.methods.request import Request
+from segformer.model.segmenting.options import Options
 from segformer.model.segmenting.progress import Progress
 
 Warn = Callable[[str], None]
@@ -66,6 +69,8 @@ class Evaluation(Scored):
     """In the corpus's order."""
     left_out: list[str] = field(default_factory=list)
     """The ids of the essays that the method failed on, or that the predictions lack."""
+    labels: LabelScores | None = None
+    """None unless both the corpus and the method have labels."""
 
     def as_json(self) -> dict[str, Any]:
         by_level = [{"level": level, **each.as_json()} for level, each in self.by_level.items()]
@@ -76,6 +81,7 @@ class Evaluation(Scored):
             "models": self.models,
             "settings": self.settings,
             **({"by_level": by_level} if by_level else {}),
+            **({"labels": self.labels.as_json()} if self.labels else {}),
             "left_out": self.left_out,
             "by_essay": [{"id": each.id, **asdict(each)} for each in self.by_essay],
         }
@@ -111,7 +117,10 @@ def evaluation_of(
         warn(error.in_full)
     if errors:
         warn(f"The method failed on {len(errors):,} of {len(unseen):,} essays, and those are left out of its scores.")
-    return _evaluation(request.method.name, request.settings, unseen, proposals, corpus, warn)
+    scored = _evaluation(request.method.name, request.settings, unseen, proposals, corpus, warn)
+    labeller = model if request.method.uses_model else None
+    answered = [(*case, proposal.segmentation) for case, proposal in zip(unseen, proposals, strict=True) if proposal]
+    return replace(scored, labels=label_scores(answered, request.options, labeller, disk_cache=request.disk_cache))
 
 
 def evaluation_of_predictions(
@@ -131,7 +140,29 @@ def evaluation_of_predictions(
     if moved := sum(each[1] for each in found if each):
         warn(moved_note(moved))
     proposals = [each[0] if each else None for each in found]
-    return _evaluation(name, {"levels": levels}, known, proposals, corpus, warn)
+    answered = [(*case, proposal.segmentation) for case, proposal in zip(known, proposals, strict=True) if proposal]
+    scored = _evaluation(name, {"levels": levels}, known, proposals, corpus, warn)
+    return replace(scored, labels=label_scores(answered, request.options))
+
+
+def label_scores(
+    cases: Sequence[tuple[Essay, Segmentation, Segmentation]],
+    options: Options,
+    model: str | None = None,
+    *,
+    disk_cache: bool = False,
+) -> LabelScores | None:
+    """Each case is an essay, its truth and a method's proposal.
+
+    A `model` that learned labels is asked to label the true segments, so that a wrong cut is not counted twice. Any
+    other method is scored on the labels in its proposals.
+    """
+    essays, truths = [essay for essay, *_ in cases], [truth.within(options.levels) for _, truth, _ in cases]
+    found = [proposed.within(options.levels) for *_, proposed in cases]
+    if model and Checkpoint.open(model).has_own_labels and any(truth.guesses for truth in truths):
+        segmenter = segformer_for("", model, disk_cache=disk_cache)
+        found = [segmenter.labelled(essay, truth, options) for essay, truth in zip(essays, truths, strict=True)]
+    return LabelScores.of(all_as_scored(essays, truths), all_as_scored(essays, found))
 
 
 def _evaluation(

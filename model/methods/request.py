@@ -1,7 +1,7 @@
 """A method with all that a user chose for it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Self
 
 from segformer.corpus.errors import InputError
@@ -25,6 +25,8 @@ class Request:
     model: str | None = None
     options: Options = field(default_factory=Options)
     limits: SizeLimits = field(default_factory=SizeLimits)
+    topics: bool = False
+    """Whether a proposal without labels gets the encyclopedia's topics, where SegFormer is sure of one."""
     disk_cache: bool = False
 
     @classmethod
@@ -37,6 +39,7 @@ class Request:
         min_size: int | None = None,
         max_sentences: int | None = None,
         length: Length | None = None,
+        topics: bool = False,
         disk_cache: bool = False,
         **options: Any,
     ) -> Self:
@@ -45,7 +48,7 @@ class Request:
         length = len if length is None else length
         limits = SizeLimits(max_size=max_size, min_size=min_size, max_sentences=max_sentences, length=length)
         method = method if isinstance(method, Method) else registry.method_named(method)
-        return cls(method=method, model=model, options=chosen, limits=limits, disk_cache=disk_cache)
+        return cls(method=method, model=model, options=chosen, limits=limits, topics=topics, disk_cache=disk_cache)
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -68,7 +71,7 @@ class Request:
         The sentences stay as they are, so one that is over the maximum size becomes a segment of its own.
         """
         for essay, answer in zip(essays, self._unlimited(essays, warn, progress), strict=True):
-            yield answer if isinstance(answer, MethodError) else within_limits(Ruler(essay, self.limits), answer)
+            yield answer if isinstance(answer, MethodError) else self._finished(Ruler(essay, self.limits), answer)
 
     def cut(
         self,
@@ -88,7 +91,16 @@ class Request:
             ruler.split_long_sentences()
         answers = self._unlimited([ruler.essay for ruler in rulers], warn, progress)
         for ruler, answer in zip(rulers, answers, strict=True):
-            yield ruler.essay, answer if isinstance(answer, MethodError) else within_limits(ruler, answer)
+            yield ruler.essay, answer if isinstance(answer, MethodError) else self._finished(ruler, answer)
+
+    def _finished(self, ruler: Ruler, proposal: Proposal) -> Proposal:
+        """Applies the limits. A model then labels the segments as they finally are."""
+        fitted, has_labels = within_limits(ruler, proposal), bool(proposal.segmentation.guesses)
+        if (self.limits and proposal.is_segformers) if has_labels else self.topics:
+            segmenter = registry.segformer_for(ruler.essay.language, self.model, disk_cache=self.disk_cache)
+            guesses = segmenter.guesses(ruler.essay, fitted.segmentation, self.options)
+            return replace(fitted, segmentation=fitted.segmentation.with_guesses(guesses))
+        return fitted
 
     def _unlimited(
         self, essays: Sequence[Essay], warn: Callable[[str], None], progress: Progress | None

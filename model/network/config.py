@@ -101,7 +101,7 @@ class ModelConfig:
     fixed_scale: bool = False
     """Without learned scales: whether the thresholds were tuned on the user's essays, so auto uses them unchanged."""
     topic_threshold: float = 0.85
-    """How sure the topic classifier must be of a segment for its topic to be shown."""
+    """How sure the topic classifier must be of a segment for an encyclopedia's topic to be given."""
 
     @property
     def vector_width(self) -> int:

@@ -11,6 +11,7 @@ from rich.text import Text
 
 from segformer.corpus.counting import counted
 from segformer.corpus.measures.glossary import ALL_LEVELS, down_to
+from segformer.corpus.measures.label_scores import LabelScores
 from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.language import language_name
 from segformer.corpus.values.proposal import Proposal
@@ -24,6 +25,7 @@ COLOURS = ("cyan", "magenta", "green", "yellow", "blue")
 RULES = {1: "━━", 2: "──", 3: "┄┄"}
 BEFORE_LIST_ITEM = re.compile(r"\n(?= *(?:[-*•]|\d+[.)]) )")
 QUOTED_CELLS = 50
+MATRIX_COLUMNS = 9
 MEASURES = {"pk": "Pk", "window_diff": "WindowDiff", "f1": "F1", "precision": "Precision", "recall": "Recall"}
 
 
@@ -41,13 +43,16 @@ def print_segments(essay: Essay, proposal: Proposal) -> None:
     breaks = {*(essay.paragraph_starts or ()), *essay.headings, *(heading + 1 for heading in essay.headings)}
     units, numbers = segmentation.units(), list[int]()
     titles = {segment.start: segment.heading for segment in segmentation.segments}
+    guesses = segmentation.guesses
     innermost = {unit.sentences.start: unit for unit in units}
     for unit, phrases in zip(units, unit_phrases(essay, segmentation), strict=True):
         sentences = unit.sentences
         numbers = [*numbers, 0, 0, 0][: unit.level]
         numbers[-1] += 1
         heading = titles.pop(sentences.start, None)
-        about = _printable(": ".join(filter(None, [unit.label, heading or ", ".join(phrases)])))
+        guess = guesses.get((sentences.start, unit.level))
+        label = f"{guess.label} ({guess.probability:.0%})" if guess and guess.probability else unit.label
+        about = _printable(": ".join(filter(None, [label, heading or ", ".join(phrases)])))
         title = f"{RULES[unit.level]} {'.'.join(map(str, numbers))}  {about}".rstrip()
         style = f"bold {COLOURS[(numbers[0] - 1) % len(COLOURS)]}"
         out.print(Text.assemble((title, style), (f"  ({_extent(sentences, proposal)})\n", "dim")))
@@ -75,6 +80,28 @@ def print_scores(corpus: str, evaluation: "Evaluation") -> None:
         out.print(f"{_printable(corpus)}{scope}: {facts}\n", style="bold")
         out.print(table, "")
     out.print("In percent, with 95% intervals over essays. For Pk and WindowDiff, lower is better.", soft_wrap=True)
+    if evaluation.labels:
+        print_label_scores(evaluation.labels)
+
+
+def print_label_scores(scores: LabelScores) -> None:
+    """A row for each true label: its F1, and its row of the confusion matrix."""
+    out = Console(markup=False, highlight=False, emoji=False)
+    columns, counts = scores.matrix
+    numbers = [str(number) if number <= len(counts) else name for number, name in enumerate(columns, 1)]
+    # A wider matrix would not fit a terminal. `--json` has it.
+    shown = len(columns) if len(columns) <= MATRIX_COLUMNS else 0
+    table = Table(
+        "", "Label", "Segments", "F1", *numbers[:shown], box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 0, 0, 1)
+    )
+    for number, each, row in zip(numbers, scores.by_label, counts, strict=False):
+        table.add_row(
+            number, _printable(each.label), f"{each.segments:,}", f"{100 * each.f1:.1f}", *map(str, row[:shown])
+        )
+    out.print(f"\nLabels: {scores.summary}\n", style="bold", soft_wrap=True)
+    out.print(table, "")
+    if shown:
+        out.print("A row counts the segments with that true label, by the number of the proposed one.", soft_wrap=True)
 
 
 def _no_boundary(essay: Essay, proposal: Proposal) -> str:

@@ -46,7 +46,8 @@ class Segment(Chunk):
     sentences: tuple[Sentence, ...] = field(repr=False)
     key_phrases: tuple[str, ...]
     label: str | None
-    """Its topic, if the model is sure of one."""
+    """From a model that learned labels, from a method that gives them, or with `topics=True`."""
+    label_probability: float | None
     title: str | None
     """If the method gave it one."""
     probability: float | None
@@ -152,6 +153,7 @@ def result_of(text: str, essay: Essay, proposal: Proposal, request: Request) -> 
             sentences=tuple(sentences[numbers.start : numbers.stop]),
             key_phrases=phrases,
             label=segment.label,
+            label_probability=segment.probability_at(segment.level),
             title=segment.heading,
             probability=proposal.probability_of(segment.start) if segment.start else None,
         )

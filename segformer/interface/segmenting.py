@@ -36,6 +36,7 @@ class SegmentOptions(TypedDict, total=False):
     min_size: int | None
     length: Length
     max_sentences: int | None
+    topics: bool
     paragraphs: bool
     decoding: Decoding
     language: str | None
@@ -65,6 +66,8 @@ def segment(text: str | Record | Iterable[str | Record], **options: Unpack[Segme
     min_size: no segment is smaller, unless the text is, or the maximum forces it.
     length: a function that gives a text's size, such as its number of tokens. By default, sizes are in characters.
     max_sentences: split longer segments at their best gaps.
+    topics: True labels segments with kinds of encyclopedia section, such as "history". A model that was fine-tuned
+        on labels always gives its own.
     paragraphs: False ignores paragraph breaks.
     decoding: at each step, peak adds the best gap of each segment, and paper all that pass.
     language: a code such as "de". By default it is detected.

@@ -15,7 +15,7 @@ from segformer.corpus.values.language import language_name
 from segformer.corpus.writing.data_card import credits_of
 from segformer.model.checkpoints.archive import CARD, files_in, packed
 from segformer.model.checkpoints.checkpoint import CONFIG, SHIPPED_NAMES, Checkpoint
-from segformer.model.training.finetuning.comparison import COMPARED, VERDICTS, Comparison
+from segformer.model.training.finetuning.comparison import VERDICTS, Comparison
 from segformer.model.training.finetuning.report import Report
 
 
@@ -90,8 +90,7 @@ def _finetuning(project: Project, version: Version, report: Report, base: _Base)
 
 
 def _scores(comparison: Comparison) -> Iterator[tuple[str, ...]]:
-    for name, measure in COMPARED.items():
-        figures = (comparison.before[name], comparison.after[name])
+    for measure, *figures, _ in comparison.rows:
         yield measure.title, *(each.text(1, 100) if measure.percent else each.text() for each in figures)
 
 

@@ -33,7 +33,7 @@ REMOTE_BATCH = 24
 
 
 def set_proposal_defaults(
-    database: Database, actor: Person, project_id: int, *, seen: Seen | None = None, **changes: str
+    database: Database, actor: Person, project_id: int, *, seen: Seen | None = None, **changes: str | bool
 ) -> Project:
     """`changes` are fields of `ProposalDefaults`. Existing proposals are kept."""
     project = get_project(database, actor, project_id)

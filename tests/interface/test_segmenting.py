@@ -109,3 +109,10 @@ def test_an_outline_gives_each_level_and_is_printed_with_its_numbers(tmp_path):
     numbers = [line.split()[1] for line in printed.splitlines() if line.startswith(("━━", "──"))]
     assert numbers[:3] == ["1", "1.1", "1.2"] and "2" in numbers
     assert all(printed.count(sentence) == 1 for sentence in BEES)
+
+
+def test_the_encyclopedias_topics_are_given_only_on_request():
+    text = "The climate is oceanic, with mild winters. Rainfall averages 900 mm. July temperatures reach 22 °C."
+    (plain,), (asked,) = (segformer.segment(text, segments=1, topics=topics).segments for topics in (False, True))
+    assert (plain.label, plain.label_probability, asked.label) == (None, None, "climate")
+    assert asked.label_probability >= 0.85

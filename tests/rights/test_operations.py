@@ -46,7 +46,8 @@ OPEN_TO_NON_LEADERS = {
     "member": "get_project list_essays list_queue next_essay stream_records stream_records_with_ids add_proposal "
     "project_snapshot list_rounds count_blind_sheets judging_queue open_sheet save_verdicts "
     "activated_versions version_archive selected_essays filter_choices preview_discarding discard_annotations",
-    "assignee": "get_essay open_essay read_essay save_edits role_for read_situation begin_from authorize_method_view",
+    "assignee": "get_essay open_essay read_essay save_edits role_for read_situation begin_from authorize_method_view "
+    "work_to_learn",
     "validator": "send_back make_gold",
 }
 REFUSED_FURTHER = {
@@ -78,6 +79,7 @@ def arguments_for(function, database, world, part):
         "new": PASSWORD,
         "changes": {},
         "number": 1,
+        "most": 10,
         "annotation_id": 1,
         "basis": "",
         "essay_ids": [world.essay_id],

@@ -37,7 +37,7 @@ from segformer.webapp.visitor import Visitor
 
 router = router_for("Segmenting")
 
-_OPTIONS = {"method", "max_size", "min_size", "max_sentences", *(each.name for each in fields(Options))}
+_OPTIONS = {"method", "max_size", "min_size", "max_sentences", "topics", *(each.name for each in fields(Options))}
 _LAYOUT = ("paragraph_starts", "headings", "heading_levels", "excluded")
 _SENTENCES = ["Bees visit flowers for nectar.", "They turn it into honey.", "Volcanoes form where plates meet."]
 _EXAMPLES: list[Any] = [
@@ -102,6 +102,8 @@ class SegmentRequest(Body):
     """No segment has fewer characters, where that is possible."""
     max_sentences: int | None = Field(None, ge=1)
     """Split longer segments at their best gaps."""
+    topics: bool = False
+    """Label segments with kinds of encyclopedia section. A model that was fine-tuned on labels always gives its own."""
     paragraphs: bool = True
     """Take paragraph breaks as hints."""
     decoding: Decoding = "peak"

@@ -54,6 +54,7 @@ def workspace_json(workspace: Workspace, person: Person) -> dict[str, Any]:
         "labels": project.labels,
         "label_descriptions": project.label_descriptions,
         "closed_labels": project.closed_labels,
+        "proposes_labels": project.proposes_labels,
         "levels": project.levels,
         "granularity": project.granularity,
         **_methods_json(project.method or "segformer"),
@@ -74,8 +75,7 @@ def state_json(state: Workspace | Saved) -> dict[str, Any]:
 
 
 def proposal_json(proposal_id: int | None, proposal: Proposal, essay: Essay) -> dict[str, Any]:
-    # Send only imported labels and notes, which are somebody's work. A model's topic is a guess, and is shown
-    # separately.
+    # Imported labels and notes are somebody's work. A method's labels come with the other proposed labels.
     written = proposal.segmentation.segments if proposal.method == IMPORTED else ()
     return {
         "id": proposal_id,

@@ -1,4 +1,4 @@
-"""The editor's routes that run the model: proposals, their steps, attention, figures, and what a segment is about."""
+"""The editor's routes that run the model: proposals, their steps, attention, figures, summaries and labels."""
 
 import base64
 import threading
@@ -17,6 +17,7 @@ from segformer.annotations.library.projects import get_project
 from segformer.corpus.errors import InputError
 from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.segmentation import LEVELS, Segment, Segmentation
+from segformer.jobs.labels.proposing import propose_labels
 from segformer.model.describing.figures.captions import caption
 from segformer.model.describing.figures.scene import FigureFormat, View, scene_of
 from segformer.model.describing.phrases.key_phrases import unit_phrases
@@ -49,6 +50,7 @@ Ticket = Annotated[str, Field(max_length=64)]
 # Concurrent requests share the encoder in turns, so a short essay need not wait for the end of a long one.
 proposing_lane = Lane(threads=3, line=200)
 explaining_lane = Lane(threads=2, line=400)
+labelling_lane = Lane(threads=4, line=400)
 drawing_lane = Lane(threads=1, line=20)
 
 _reports: TTLCache[str, dict[str, Any]] = TTLCache(1000, ttl=600)
@@ -75,6 +77,11 @@ class UnderDecisions(Segments):
     barriers: list[NonNegativeInt]
     ruled_out: list[NonNegativeInt]
     method: str = "segformer"
+
+
+class MovedSegments(Segments):
+    origins: dict[int, int] = Field(default_factory=dict)
+    """For each boundary that was moved, where it was proposed."""
 
 
 class PassWindow(Inference):
@@ -188,7 +195,6 @@ def _describe(visitor: Visitor, request: Segments) -> list[dict[str, Any]]:
     described: dict[int, dict[str, Any]] = {
         start: {
             "central_sentence": each.central_sentence,
-            "topic": each.topic,
             "phrases": each.key_phrases,
             "units": {},
         }
@@ -198,6 +204,12 @@ def _describe(visitor: Visitor, request: Segments) -> list[dict[str, Any]]:
         if phrases != described[unit.sentences.start]["phrases"]:
             described[unit.sentences.start]["units"][unit.level] = phrases
     return list(described.values())
+
+
+def _labels(visitor: Visitor, request: MovedSegments) -> dict[str, Any]:
+    workspace = _workspace(visitor, request)
+    segmentation = request.segmentation(workspace.essay)
+    return asdict(propose_labels(visitor.database, visitor.person, workspace, segmentation, request.origins))
 
 
 def _figure(visitor: Visitor, request: FigureRequest) -> Response:
@@ -270,6 +282,7 @@ ROUTES = [
     json_route("editor/steps", Inference, _steps, explaining_lane),
     json_route("editor/pass", PassWindow, _pass, explaining_lane),
     json_route("editor/describe", Segments, _describe, explaining_lane),
+    json_route("editor/labels", MovedSegments, _labels, labelling_lane),
     json_route("editor/figure", FigureRequest, _figure, drawing_lane),
     json_route("editor/page", PageRequest, _page, drawing_lane),
     json_route("editor/progress", ProgressQuestion, _progress),

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from segformer.corpus.values.segmentation import Guess, Guesses, Unit
 from segformer.model.encoding.vector_cache import Vectors
 from segformer.model.methods.segformer.aggregation import Aggregation
 from segformer.model.methods.segformer.trace import Attention
@@ -55,7 +56,7 @@ class EssayContext:
         on_device = torch.from_numpy(vectors).to(next(network.parameters()).device)
         essay = (body.sentences, body.breaks if paragraphs else (), granularity)
         self.context = network.contextualize(batch_of(network.config, on_device, [essay]))
-        self._gists: dict[range, tuple[int, str | None]] = {}
+        self._central: dict[range, int] = {}
 
     def aggregation(self, barriers: Sequence[int]) -> Aggregation:
         return Aggregation(self.network, self.context, self.body.starts(barriers))
@@ -77,21 +78,33 @@ class EssayContext:
                 matrix[*pairs[:, shown]] = weights[rows, distances][shown]
         return Attention(forward, backward)
 
-    def gists(self, segments: Sequence[range]) -> list[tuple[int, str | None]]:
-        """The central sentence and the topic of each segment. The results of the last call are cached."""
-        known = self._gists.copy()
-        places = {each: range(self.body.place_of(each.start), self.body.place_of(each.stop)) for each in segments}
-        if new := [segment for segment in segments if segment not in known and places[segment]]:
+    def central_sentences(self, segments: Sequence[range]) -> list[int]:
+        """The sentence of each segment that gets the most attention. The results of the last call are cached."""
+        known, places = self._central.copy(), self._places(segments)
+        if new := [segment for segment in places if segment not in known]:
             runs = [places[segment] for segment in new]
-            edges = np.cumsum([0, *map(len, runs)]).tolist()
-            topics = Aggregation(self.network, self._context_of(runs), edges).topics()
             forward, backward = self._weights(runs, None)
-            for segment, (start, end), probabilities in zip(new, pairwise(edges), topics, strict=True):
+            for segment, (start, end) in zip(new, pairwise(_edges(runs)), strict=True):
                 centrality = _centrality(forward[start:end], backward[start:end])
-                central = self.body.numbers[places[segment][centrality.argmax()]]
-                known[segment] = central, confident_topic(probabilities, self.network.config)
-        self._gists = gists = {segment: known.get(segment, (segment.start, None)) for segment in segments}
-        return list(gists.values())
+                known[segment] = self.body.numbers[places[segment][centrality.argmax()]]
+        self._central = central = {segment: known.get(segment, segment.start) for segment in segments}
+        return list(central.values())
+
+    def topics(self, units: Sequence[Unit]) -> Guesses:
+        """What the network's topic classifier says of each unit."""
+        places = self._places([unit.sentences for unit in units])
+        units = [unit for unit in units if unit.sentences in places]
+        runs = [places[unit.sentences] for unit in units]
+        found = Aggregation(self.network, self._context_of(runs), _edges(runs)).topics()
+        return {
+            (unit.sentences.start, unit.level): best_topic(probabilities, self.network.config)
+            for unit, probabilities in zip(units, found, strict=True)
+        }
+
+    def _places(self, segments: Sequence[range]) -> dict[range, range]:
+        """The body's sentences for each segment that has any."""
+        places = {each: range(self.body.place_of(each.start), self.body.place_of(each.stop)) for each in segments}
+        return {segment: run for segment, run in places.items() if run}
 
     def _context_of(self, runs: Sequence[range]) -> Context:
         rows = torch.tensor([row for run in runs for row in run])
@@ -107,10 +120,12 @@ class EssayContext:
         return [(weights.mean(1) if head is None else weights[:, head]).cpu().numpy() for weights in both]
 
 
-def confident_topic(probabilities: NDArray[np.float32], config: ModelConfig) -> str | None:
-    if config.topics and (config.task == "classes" or probabilities.max() >= config.topic_threshold):
-        return config.topics[probabilities.argmax()]
-    return None
+def best_topic(probabilities: NDArray[np.float32], config: ModelConfig) -> Guess:
+    return Guess(config.topics[probabilities.argmax()], min(1.0, float(probabilities.max())))
+
+
+def _edges(runs: Sequence[range]) -> list[int]:
+    return np.cumsum([0, *map(len, runs)]).tolist()
 
 
 def _centrality(forward: Weights, backward: Weights) -> NDArray[np.float64]:

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 from cachetools import LRUCache
@@ -12,14 +12,16 @@ from cachetools import LRUCache
 from segformer.corpus.errors import UserError
 from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.proposal import Proposal
-from segformer.corpus.values.segmentation import Segment, Segmentation
-from segformer.model.checkpoints.checkpoint import GRANULARITY_HEAD, Checkpoint
+from segformer.corpus.values.segmentation import Guesses, Segmentation
+from segformer.model.checkpoints.checkpoint import GRANULARITY_HEAD, LABELS, Checkpoint
 from segformer.model.checkpoints.weights import load_network
 from segformer.model.encoding.precision import best_device
 from segformer.model.encoding.vectors import SentenceVectors
 from segformer.model.encoding.windows import Window, windows_of
+from segformer.model.labelling.features import Outline, outlines_of
+from segformer.model.labelling.labeller import Labeller
 from segformer.model.methods.segformer import decoding
-from segformer.model.methods.segformer.context import EssayContext, confident_topic
+from segformer.model.methods.segformer.context import EssayContext, best_topic
 from segformer.model.methods.segformer.fixed_scale import SecondHead, fixed_scale_for
 from segformer.model.methods.segformer.pass_log import PassLog
 from segformer.model.methods.segformer.scale import Scale, scale_for
@@ -33,6 +35,8 @@ from segformer.model.segmenting.progress import Progress
 MAX_CACHED_SENTENCES = 50_000
 MAX_CACHED_ESSAYS = 100
 """The limits of the LRU cache of contextualized essays."""
+LABELS_FOR_READERS = "english-fast"
+"""A reader labels with this model's vectors. They give labels that are as good, in a fraction of the time."""
 
 
 class SegFormerSegmenter:
@@ -47,6 +51,10 @@ class SegFormerSegmenter:
         self._main = self._second = load_network(checkpoint).to(best_device())
         if self.config.granularity_thresholds:
             self._second = load_network(checkpoint, SecondHead, GRANULARITY_HEAD).to(best_device())
+        self._label_vectors = _label_vectors(self.vectors.disk_cache) if self.config.reader_layers else self.vectors
+        self.has_own_labels = checkpoint.has_own_labels
+        file = checkpoint.folder / LABELS
+        self._labeller = Labeller.read(file, self._label_vectors.config) if file.exists() else None
         self._contexts: LRUCache[object, EssayContext] = LRUCache(
             MAX_CACHED_SENTENCES, lambda context: max(len(context.body), MAX_CACHED_SENTENCES // MAX_CACHED_ESSAYS)
         )
@@ -98,9 +106,34 @@ class SegFormerSegmenter:
             raise UserError(f"The heads are numbered from 0 to {self.config.heads - 1}, so there is no head {head}.")
         return self._context(essay, at_level(options, level)).attention(sorted(barriers), window, head)
 
-    def gists(self, essay: Essay, segmentation: Segmentation, options: Options) -> list[tuple[int, str | None]]:
-        """Each segment's central sentence and topic. After an edit, only the segments that changed are computed."""
-        return self._context(essay, at_level(options, options.levels)).gists(segmentation.ranges)
+    def central_sentences(self, essay: Essay, segmentation: Segmentation, options: Options) -> list[int]:
+        """One for each segment. After an edit, only the segments that changed are computed."""
+        return self._context(essay, at_level(options, options.levels)).central_sentences(segmentation.ranges)
+
+    def guesses(self, essay: Essay, segmentation: Segmentation, options: Options) -> Guesses:
+        """A label for every unit, if the model learned somebody's labels. Else the topics that it is sure of."""
+        return self._guesses(Body(essay), segmentation, options, partial(self._context, essay))
+
+    def labelled(self, essay: Essay, segmentation: Segmentation, options: Options) -> Segmentation:
+        """These boundaries with the model's own labels, or with none."""
+        return segmentation.with_guesses(self.guesses(essay, segmentation, options) if self.has_own_labels else {})
+
+    def outlines(self, essay: Essay, segmentation: Segmentation) -> list[Outline]:
+        """The segments' features, for a `Labeller`."""
+        body, config = Body(essay), self._label_vectors.config
+        vectors = self._label_vectors(windows_of(config, body.sentences))
+        return outlines_of(body, segmentation, vectors, config.encoder_width)
+
+    def _guesses(
+        self, body: Body, segmentation: Segmentation, options: Options, context_for: Callable[[Options], EssayContext]
+    ) -> Guesses:
+        if self._labeller:
+            return self._labeller.guesses(self.outlines(body.essay, segmentation))
+        if not self.config.topics:
+            return {}
+        found = context_for(at_level(options, options.levels)).topics(segmentation.units())
+        least = 0 if self.has_own_labels else self.config.topic_threshold
+        return {unit: guess for unit, guess in found.items() if (guess.probability or 0) >= least}
 
     def _context(self, essay: Essay, options: Options, progress: Progress | None = None) -> EssayContext:
         body = Body(essay)
@@ -151,7 +184,11 @@ class SegFormerSegmenter:
             return proposal
 
         given = {at: level for at, level in headed.items() if at not in refused} | dict(barriers)
-        return Trace(outline(body, options, given, find), tuple(passes))
+        proposal = outline(body, options, given, find)
+        if self.has_own_labels and self.config.task != "classes":
+            guesses = self._guesses(body, proposal.segmentation, options, context_for)
+            proposal = replace(proposal, segmentation=proposal.segmentation.with_guesses(guesses))
+        return Trace(proposal, tuple(passes))
 
     def _infer(
         self,
@@ -179,11 +216,14 @@ class SegFormerSegmenter:
         found = set(log.found)
         if self.config.task == "classes" and options.segments is None:
             found -= set(map(body.boundary, decoding.within_one_class(aggregation)))
-        topics = (confident_topic(probabilities, self.config) for probabilities in aggregation.topics())
-        topic_at = dict(zip(aggregation.edges[:-1].tolist(), topics, strict=True))
-        segments = (Segment(start, label=topic_at.get(body.place_of(start))) for start in sorted({0, *given, *found}))
+        segmentation = Segmentation.of(len(body.essay), {*given, *found})
+        if self.config.task == "classes":  # These labels decided the boundaries, so they must be the ones given.
+            topics = (best_topic(probabilities, self.config) for probabilities in aggregation.topics())
+            topic_at = dict(zip(aggregation.edges[:-1].tolist(), topics, strict=True))
+            classes = {(start, 1): topic_at.get(body.place_of(start)) for start in segmentation.starts}
+            segmentation = segmentation.with_guesses({unit: each for unit, each in classes.items() if each})
         return Proposal(
-            segmentation=Segmentation(len(body.essay), tuple(segments)),
+            segmentation=segmentation,
             method="segformer",
             model=self.name,
             model_hash=self.hash,
@@ -193,6 +233,12 @@ class SegFormerSegmenter:
             steps=tuple(filter(None, (tuple(each for each in step if each in found) for step in log.steps))),
             tentative=() if options.segments else tuple(sorted(each for each in found if log.found[each] < scale.sure)),
         )
+
+
+@cache
+def _label_vectors(disk_cache: bool) -> SentenceVectors:
+    """Its encoder is loaded only when a segment is labelled."""
+    return SentenceVectors.of(Checkpoint.open(LABELS_FOR_READERS), disk_cache=disk_cache)
 
 
 def _checked(boundaries: Iterable[int], essay: Essay) -> list[int]:

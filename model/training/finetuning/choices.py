@@ -1,10 +1,10 @@
 """Chooses a fine-tuning's recipe, labels and threshold from the number of essays."""
 
 import math
-from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
+from segformer.model.labelling.labeller import FEWEST_ESSAYS, common_labels
 from segformer.model.methods.segformer.scale import odds
 from segformer.model.network.config import ModelConfig
 from segformer.model.segmenting.options import Granularity
@@ -12,7 +12,6 @@ from segformer.model.training.examples import Example
 from segformer.model.training.recipe import READER, Recipe
 
 BATCH = 4
-USES_OF_A_LABEL = 3
 REHEARSED_UNDER = 40
 """With fewer essays than this, a second run trains on all of them, including the validation essays."""
 DOUBT = 0.1
@@ -65,9 +64,9 @@ def set_aside(examples: Sequence[Example]) -> tuple[Sequence[Example], Sequence[
 
 def labels_of(examples: Sequence[Example]) -> tuple[str, ...]:
     """The labels that occur often enough to learn. A single label would be put on every segment, so it gives none."""
-    uses = Counter(section.label for example in examples for section in example.sections)
-    labels = sorted(label for label, count in uses.items() if label and count >= USES_OF_A_LABEL)
-    return tuple(labels) if len(labels) > 1 else ()
+    labels = common_labels(section.label for example in examples for section in example.sections)
+    essays = sum(any(section.label in labels for section in example.sections) for example in examples)
+    return labels if len(labels) > 1 and essays >= FEWEST_ESSAYS else ()
 
 
 def chosen_threshold(mean_pk: Mapping[float, float], essays: int, usual: float) -> float:

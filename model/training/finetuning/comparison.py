@@ -8,11 +8,14 @@ import numpy as np
 
 from segformer.corpus.measures.bootstrap import Estimate, Floats, bootstrap, paired_bootstrap, ratio
 from segformer.corpus.measures.glossary import MEASURES, Measure
+from segformer.corpus.measures.label_scores import LabelScores, accuracy_change
 from segformer.corpus.measures.metrics import edits_between, essay_counts, figures_of
 from segformer.corpus.values.segmentation import Segmentation
 
 ENOUGH = 10
 """With fewer test essays than this, an interval from resampling them is too narrow to be trusted."""
+SAME_PK = 0.02
+"""A model whose Pk is higher by no more than this, and not clearly higher, cuts no worse."""
 
 COMPARED = {
     "edits": Measure(
@@ -29,6 +32,8 @@ COMPARED = {
     **{name: MEASURES[name] for name in ("precision", "recall", "f1")},
 }
 
+LABELS_RIGHT = Measure("Labels right", "The share of the true segments that get their true label.")
+
 Verdict = Literal["better", "perhaps", "no better", "untested"]
 VERDICTS: dict[Verdict, str] = {
     "better": "Clearly better",
@@ -39,6 +44,31 @@ VERDICTS: dict[Verdict, str] = {
 
 
 @dataclass(frozen=True)
+class LabelComparison:
+    before: Estimate
+    """The accuracy. It is 0 for a model that gives no labels."""
+    after: LabelScores
+    change: Estimate
+
+    @classmethod
+    def of(
+        cls, truth: Sequence[Segmentation], before: Sequence[Segmentation], after: Sequence[Segmentation]
+    ) -> Self | None:
+        """None if the essays or the new model have no labels."""
+        old, new = LabelScores.of(truth, before), LabelScores.of(truth, after)
+        return cls(old.accuracy if old else Estimate(0), new, accuracy_change(truth, before, after)) if new else None
+
+    @property
+    def is_better(self) -> bool:
+        """It must also beat the most common label, since any labels beat none."""
+        return (self.change.value or 0) > 0 and (self.after.accuracy.value or 0) > self.after.most_common
+
+    @property
+    def is_clearly_better(self) -> bool:
+        return self.change.excludes_zero and self.is_better and (self.after.accuracy.low or 0) > self.after.most_common
+
+
+@dataclass(frozen=True)
 class Comparison:
     """The figures have the keys of `COMPARED`, and there are none without test essays."""
 
@@ -46,6 +76,7 @@ class Comparison:
     before: dict[str, Estimate]
     after: dict[str, Estimate]
     change: dict[str, Estimate]
+    labels: LabelComparison | None = None
 
     @classmethod
     def of(cls, truth: Sequence[Segmentation], before: Sequence[Segmentation], after: Sequence[Segmentation]) -> Self:
@@ -55,14 +86,38 @@ class Comparison:
         return cls(len(truth), bootstrap(old, _figures), bootstrap(new, _figures), paired_bootstrap(new, old, _figures))
 
     @property
+    def rows(self) -> list[tuple[Measure, Estimate, Estimate, Estimate]]:
+        """Each measure with its figure before, its figure after, and the change."""
+        rows = [(measure, self.before[name], self.after[name], self.change[name]) for name, measure in COMPARED.items()]
+        if self.labels:
+            rows.append((LABELS_RIGHT, self.labels.before, self.labels.after.accuracy, self.labels.change))
+        return rows
+
+    @property
+    def cuts_better(self) -> bool:
+        return (self.change["pk"].value or 0) < 0
+
+    @property
     def verdict(self) -> Verdict:
-        """Decided by Pk, unless the new model clearly needs more edits."""
+        """A model must cut better, or label better and cut no worse. Clearly more edits or worse labels rule it out."""
         if not self.essays:
             return "untested"
-        pk, edits = self.change["pk"], self.change["edits"]
-        if (pk.value or 0) >= 0 or (edits.low or 0) > 0:
+        pk, edits, labels = self.change["pk"], self.change["edits"], self.labels
+        if (edits.low or 0) > 0 or (labels and (labels.change.high or 0) < 0):
             return "no better"
-        return "better" if self.essays >= ENOUGH and pk.excludes_zero else "perhaps"
+        cuts_no_worse = (pk.value or 0) <= SAME_PK and (pk.low or 0) <= 0
+        if not (self.cuts_better or (cuts_no_worse and labels and labels.is_better)):
+            return "no better"
+        is_clear = (self.cuts_better and pk.excludes_zero) or (labels and labels.is_clearly_better)
+        return "better" if self.essays >= ENOUGH and is_clear else "perhaps"
+
+    @property
+    def gain(self) -> str:
+        """What an offered model does better, to follow "it"."""
+        if not (self.labels and self.labels.is_better):
+            return "makes fewer mistakes"
+        cuts_clearly = self.cuts_better and self.change["pk"].excludes_zero
+        return "cuts and labels better" if cuts_clearly else "cuts no worse and labels better"
 
     @property
     def is_offered(self) -> bool:

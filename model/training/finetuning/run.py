@@ -1,14 +1,16 @@
 """A whole fine-tuning: from corrected essays to a checkpoint, with its report, in a folder."""
 
+import shutil
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from segformer.corpus.measures.scored import as_scored
+from segformer.corpus.measures.scored import all_as_scored, as_scored
 from segformer.corpus.values.segmentation import Segmentation
 from segformer.model.checkpoints.archive import essays_learned, whole_folder
-from segformer.model.checkpoints.checkpoint import Checkpoint
+from segformer.model.checkpoints.checkpoint import LABELS, Checkpoint
+from segformer.model.labelling.labeller import Labeller, common_labels
 from segformer.model.methods.registry import segformer_for
 from segformer.model.methods.segformer.scale import PAPER_ODDS, shifted
 from segformer.model.methods.segformer.segmenter import SegFormerSegmenter
@@ -21,7 +23,7 @@ from segformer.model.training.assembly import new_learner, write_checkpoint
 from segformer.model.training.corpora import Corpus
 from segformer.model.training.examples import Example
 from segformer.model.training.finetuning import choices
-from segformer.model.training.finetuning.comparison import Comparison
+from segformer.model.training.finetuning.comparison import Comparison, LabelComparison
 from segformer.model.training.finetuning.dataset import Corrected, Dataset
 from segformer.model.training.finetuning.report import Point, Report
 from segformer.model.training.learner import Learner, windows_in
@@ -55,6 +57,7 @@ def finetune(
     if not adapter:
         # Fills the vector cache, using the encoder that the test will use too.
         original.vectors(windows_in(base.config, [*examples, *taught[finest]]), progress)
+    # Learning to tell the labels apart helps the network with the boundaries. `_learn_labels` gives the labels.
     labels = choices.labels_of(examples)
     config = replace(
         base.config,
@@ -65,13 +68,16 @@ def finetune(
     )
     trainer = _Trainer(base, config, adapter, seed, progress, on_point, [])
     learner, thresholds = trainer.train(by_scale, taught)
-    if labels:
+    if labels and config.task == "classes":
         alike = [each for each in taught[finest] if any(section.label in labels for section in each.sections)]
         trainer.train_labels(learner, [*examples, *alike])
 
     with whole_folder(output) as draft:
         write_checkpoint(learner, _with_thresholds(config, thresholds), draft, base)
         new = SegFormerSegmenter(Checkpoint.open(draft), None if adapter else original.vectors)
+        if config.task != "classes":
+            labels = _learn_labels(dataset, new, progress)
+            new = SegFormerSegmenter(Checkpoint.open(draft), new.vectors)
         old = [
             segformer_for(each.essay.language, in_use(each.essay.language), progress, disk_cache=True)
             if in_use
@@ -90,7 +96,7 @@ def finetune(
             adapter=adapter,
             seed=seed,
             threshold=thresholds[finest],
-            comparison=comparison,
+            comparison=replace(comparison, labels=_labels_compared(dataset, old, new)),
             by_level=tuple(by_level),
             seconds=round(time.monotonic() - began, 1),
             curve=tuple(trainer.curve),
@@ -143,7 +149,7 @@ class _Trainer:
         return self._trained(with_taught(by_scale.values()), [], final=True) if rehearses else learner, thresholds
 
     def train_labels(self, learner: Learner, examples: Sequence[Example]) -> None:
-        """Trains only the topic classifier, which does not change any boundary."""
+        """Trains only the network's topic classifier, by which a model for classes places its boundaries."""
         for name, parameter in learner.named_parameters():
             parameter.requires_grad_(name.startswith("network.topic."))
         recipe = choices.recipe_for_labels(len(examples), self.config, self.seed)
@@ -187,6 +193,23 @@ class _Trainer:
         return learner
 
 
+def _learn_labels(dataset: Dataset, model: SegFormerSegmenter, progress: Progress) -> tuple[str, ...]:
+    """Writes a labeller into the model's folder, and returns its labels. Without any, the base's labeller is kept."""
+    levels, file = dataset.options.levels, model.checkpoint.folder / LABELS
+    scheme = common_labels(unit.label for _, truth in dataset.learning for unit in truth.within(levels).units())
+    essays = [each for each in (*dataset.learning, *dataset.model_labelled) if scheme and each.segmentation.guesses]
+    outlines = []
+    for done, (essay, truth) in enumerate(essays, 1):
+        outlines += model.outlines(essay, truth.within(levels))
+        progress("Learning the labels", done, len(essays))
+    labeller = Labeller.fit(outlines, scheme)
+    if labeller.labels:
+        labeller.write(file)
+    elif (dataset.base.folder / LABELS).exists():
+        shutil.copyfile(dataset.base.folder / LABELS, file)
+    return labeller.labels
+
+
 def _with_thresholds(config: ModelConfig, taught: Mapping[Granularity, float]) -> ModelConfig:
     """Sets the thresholds of the trained scales. The other scales keep theirs."""
     if config.learns_scales:
@@ -194,6 +217,19 @@ def _with_thresholds(config: ModelConfig, taught: Mapping[Granularity, float]) -
         return replace(config, scale_thresholds=config.scale_thresholds | own)
     peak = taught["auto"]
     return replace(config, thresholds={**config.thresholds, "peak": peak, "paper": shifted(peak, PAPER_ODDS)})
+
+
+def _labels_compared(
+    dataset: Dataset, old: Sequence[SegFormerSegmenter], new: SegFormerSegmenter
+) -> LabelComparison | None:
+    """Both models label the true segments of the test essays."""
+    essays, options = [each.essay for each in dataset.testing], dataset.options
+    truths = [each.segmentation.within(options.levels) for each in dataset.testing]
+    before, after = (
+        [model.labelled(essay, truth, options) for model, essay, truth in zip(models, essays, truths, strict=True)]
+        for models in (old, [new] * len(old))
+    )
+    return LabelComparison.of(*(all_as_scored(essays, side) for side in (truths, before, after)))
 
 
 def _compared(

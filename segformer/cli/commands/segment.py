@@ -74,6 +74,9 @@ def segment(
     paragraphs: Paragraphs = True,
     decoding: DecodingRule = "peak",
     language: Language = None,
+    topics: Annotated[
+        bool, typer.Option("--topics", help="Label segments with kinds of encyclopedia section, such as history.")
+    ] = False,
     format: Annotated[
         Literal["text", "jsonl", "chunks"], typer.Option(help="Text to read, one record a line, or one segment a line.")
     ] = "text",
@@ -103,6 +106,7 @@ def segment(
         max_sentences=max_sentences,
         paragraphs=paragraphs,
         decoding=decoding,
+        topics=topics,
         disk_cache=True,
     )
     keep_markup = format == "chunks" or bool(max_size or min_size)
@@ -126,8 +130,13 @@ def segment(
         elif format == "jsonl":
             typer.echo(record_line(Record.proposed(essay, proposal), steps=True).encode())
         elif format == "chunks":
-            for chunk in chunks_of(essay, proposal.segmentation):
-                typer.echo(json_line({"id": essay.id, **vars(chunk)}).encode())
+            for chunk, each in zip(
+                chunks_of(essay, proposal.segmentation), proposal.segmentation.segments, strict=True
+            ):
+                label = (
+                    {"label": each.label, "label_probability": each.probability_at(each.level)} if each.label else {}
+                )
+                typer.echo(json_line({"id": essay.id, **vars(chunk), **label}).encode())
         else:
             print_segments(essay, proposal)
     if failed:
@@ -215,7 +224,7 @@ def evaluate(
         bool, typer.Option("--json", help="Print one object, with fractions, and with the figures of each essay.")
     ] = False,
 ) -> None:
-    """Score a method against a corpus's true boundaries: Pk, WindowDiff and F1, with 95% intervals."""
+    """Score a method against a corpus's true boundaries: Pk, WindowDiff and F1, and its labels if it gives any."""
     from segformer.cli.segment_view import print_scores
     from segformer.model.methods.evaluation import evaluation_of, evaluation_of_predictions
     from segformer.model.methods.registry import operators_method

@@ -1,6 +1,7 @@
 """Our own lossless format: one JSON record per line."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import IO, Any
 
@@ -20,10 +21,12 @@ from segformer.corpus.values.history import (
     BoundaryHistory,
     history_as_json,
     history_of,
+    main_annotation,
     main_history,
     main_proposal,
     outcome_of,
 )
+from segformer.corpus.values.label_history import LabelHistory, label_history_of
 from segformer.corpus.values.proposal import IMPORTED, Proposal
 from segformer.corpus.values.record import Maker, Record
 from segformer.corpus.values.segmentation import Segment, Segmentation
@@ -141,8 +144,13 @@ def _timed(essay: Essay, given: _Given) -> Essay:
 
 
 def _segmentation(segments: list[schema.Segment], count: int) -> Segmentation:
-    read = tuple(Segment(**each.model_dump(exclude={"history"})) for each in segments)
-    return Segmentation(count, read or (Segment(0),))
+    return Segmentation(count, tuple(map(_segment, segments)) or (Segment(0),))
+
+
+def _segment(given: schema.Segment) -> Segment:
+    sure = (given.label_probability, *given.sublabel_probabilities)
+    fields = given.model_dump(exclude={"history", "label_history", "label_probability", "sublabel_probabilities"})
+    return Segment(**fields, label_probabilities=sure if any(sure) else ())
 
 
 def _proposal(given: schema.Proposal, count: int) -> Proposal:
@@ -157,7 +165,8 @@ def _annotation(given: schema.Annotation, count: int) -> Annotation:
     return Annotation(
         segmentation=_segmentation(given.segments, count),
         finished=given.state == "finished",
-        **given.model_dump(exclude={"segments", "state", "outcome", "removed"}),
+        proposed_labels=given.proposed_labels,
+        **given.model_dump(exclude={"segments", "state", "outcome", "removed", "proposed_labels"}),
     )
 
 
@@ -173,6 +182,7 @@ def record_line(record: Record, *, steps: bool = False) -> str:
 def record_as_json(record: Record, *, steps: bool = False) -> dict[str, Any]:
     """With `steps`, the main proposal's steps are also written at the top level."""
     essay, main = record.essay, record.segmentation
+    on_labels = label_history_of(record, work) if (work := main_annotation(record)) else None
     item = schema.Record(
         id=essay.id,
         id_is_file_name=isinstance(essay.id, FileName),
@@ -183,7 +193,7 @@ def record_as_json(record: Record, *, steps: bool = False) -> dict[str, Any]:
         headings=essay.headings,
         heading_levels=essay.heading_levels,
         excluded=essay.excluded,
-        segments=None if main is None else _written_segments(main, main_history(record)),
+        segments=None if main is None else _written_segments(main, main_history(record), on_labels),
         made_by=record.maker,
         text=essay.text,
         sentence_spans=essay.spans,
@@ -200,9 +210,25 @@ def record_as_json(record: Record, *, steps: bool = False) -> dict[str, Any]:
     return item
 
 
-def _written_segments(segmentation: Segmentation, history: Iterable[BoundaryHistory] = ()) -> list[schema.Segment]:
+def _written_segments(
+    segmentation: Segmentation,
+    history: Iterable[BoundaryHistory] = (),
+    on_labels: Mapping[tuple[int, int], LabelHistory] | None = None,
+) -> list[schema.Segment]:
     told = {entry.start: history_as_json(entry) for entry in history}
-    return [schema.Segment(**vars(segment), history=told.get(segment.start)) for segment in segmentation.segments]
+    labelled = defaultdict(list)
+    for (start, _), each in (on_labels or {}).items():
+        labelled[start].append(each)
+    return [
+        schema.Segment(
+            **vars(segment),
+            label_probability=segment.probability_at(segment.level),
+            sublabel_probabilities=segment.label_probabilities[1:],
+            history=told.get(segment.start),
+            label_history=labelled[segment.start],
+        )
+        for segment in segmentation.segments
+    ]
 
 
 def _written_proposal(proposal: Proposal) -> schema.Proposal:
@@ -217,6 +243,6 @@ def _written_annotation(record: Record, annotation: Annotation) -> schema.Annota
         **vars(annotation),
         state="finished" if annotation.finished else "in progress",
         outcome=outcome_of(record, annotation),
-        segments=_written_segments(annotation.segmentation, history),
+        segments=_written_segments(annotation.segmentation, history, label_history_of(record, annotation)),
         removed=[history_as_json(entry) for entry in history if entry.action == "removed"],
     )

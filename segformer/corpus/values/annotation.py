@@ -9,6 +9,18 @@ Role = Literal["annotator", "validator"]
 GoldState = Literal["outdated", "replaced"]
 
 
+@dataclass(frozen=True)
+class ProposedLabel:
+    """A label that was proposed for the unit of that level that starts at sentence `start`."""
+
+    start: int
+    level: int
+    label: str
+    proposed_by: str
+    """A model or a method, `classifier` for the project's own, or `descriptions` for the labels' descriptions."""
+    probability: float | None = None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Annotation:
     """A validator's finished annotation is the essay's gold. Proposals are named by their index in the record."""
@@ -33,3 +45,5 @@ class Annotation:
     """Boundaries, each with the proposal that it was accepted from, or None when the person put it there."""
     undecided: tuple[int, ...] = ()
     """In unfinished work, the proposed boundaries that stand only because the person has not touched them."""
+    proposed_labels: tuple[ProposedLabel, ...] = ()
+    """What was proposed wherever the person accepted, changed or removed a proposed label."""

@@ -50,6 +50,11 @@ class Proposal:
         """Whether it came from a file without a maker. It then counts as a person's work, not a method's."""
         return self.method == IMPORTED
 
+    @property
+    def is_segformers(self) -> bool:
+        """Whether SegFormer made it, directly or as the choice of the method auto."""
+        return self.settings.get("chosen", self.method) == "segformer"
+
     def at(self, level: int) -> Self:
         """A flat copy at that level, without the finer boundaries or their steps."""
         finer = {start for start, each in self.segmentation.levels.items() if each > level}

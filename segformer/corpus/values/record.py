@@ -42,6 +42,10 @@ class Record:
             shown = (annotation.proposal, *annotation.suggestions)
             if not all(0 < start < len(self.essay) and index in (None, *shown) for start, index in annotation.sources):
                 raise InputError(f"{annotation.annotator}'s sources must each name a gap and a proposal that they saw.")
+            if not all(each.label and 0 <= (each.probability or 0) <= 1 for each in annotation.proposed_labels):
+                raise InputError(
+                    f"{annotation.annotator}'s proposed labels each need a label, and a probability up to 1."
+                )
             for index in shown:
                 if index is not None and not 0 <= index < len(self.proposals):
                     raise InputError(f"{annotation.annotator}'s annotation names proposal {index}, which is missing.")

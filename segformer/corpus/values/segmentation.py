@@ -9,16 +9,27 @@ that ignores levels sees every boundary.
 
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate, pairwise, takewhile
-from typing import Self
+from typing import NamedTuple, Self
 
 from segformer.corpus.errors import InputError
 
 LEVELS = (1, 2, 3)
 """Topics, their sub-topics, and the parts of those."""
 PATH_SEPARATOR = " | "
+
+
+class Guess(NamedTuple):
+    """A label that a method proposes."""
+
+    label: str
+    probability: float | None = None
+
+
+Guesses = Mapping[tuple[int, int], Guess]
+"""By the unit's first sentence and its level."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +45,8 @@ class Segment:
     level: int = 1
     sublabels: tuple[str | None, ...] = ()
     """The labels of the finer units that also start here, from `level + 1` on."""
+    label_probabilities: tuple[float | None, ...] = field(default=(), compare=False, repr=False)
+    """In a proposal, how sure the model is of `label` and of each of `sublabels`. Empty if it does not say."""
 
     @property
     def path(self) -> tuple[str, ...]:
@@ -42,6 +55,10 @@ class Segment:
     def label_at(self, level: int) -> str | None:
         """The label of the unit of that level that starts here."""
         return dict(enumerate((self.label, *self.sublabels), self.level)).get(level)
+
+    def probability_at(self, level: int) -> float | None:
+        """The probability of that label."""
+        return dict(enumerate(self.label_probabilities, self.level)).get(level)
 
     def title_at(self, level: int, finest: int) -> str:
         """The part of the heading's path for the unit of that level. The `finest` that starts here gets the rest."""
@@ -141,12 +158,14 @@ class Segmentation:
         if self.depth == 1:
             return self
         segments = []
-        labels: list[str | None] = []
+        labels: list[tuple[str | None, float | None]] = []
         for segment in self.segments:
             if segment.level <= level:
-                labels[segment.level - 1 :] = map(segment.label_at, range(segment.level, level + 1))
-                finest = next(filter(None, reversed(labels)), None)
-                segments.append(replace(segment, label=finest, level=1, sublabels=()))
+                own = range(segment.level, level + 1)
+                labels[segment.level - 1 :] = ((segment.label_at(each), segment.probability_at(each)) for each in own)
+                finest, probability = next((each for each in reversed(labels) if each[0]), (None, None))
+                sure = () if probability is None else (probability,)
+                segments.append(replace(segment, label=finest, level=1, sublabels=(), label_probabilities=sure))
         return replace(self, segments=tuple(segments))
 
     def units(self) -> tuple[Unit, ...]:
@@ -162,6 +181,35 @@ class Segmentation:
                     units.append(Unit(level, range(segment.start, ends[level]), label))
                 ends[level] = segment.start
         return tuple(reversed(units))
+
+    def within(self, levels: int) -> Self:
+        """All the boundaries in at most so many levels. Deeper ones count as the finest."""
+        if levels == 1 or self.depth <= levels:
+            return self.at(LEVELS[-1]) if levels == 1 else self
+        segments = (
+            replace(each, level=min(each.level, levels), sublabels=each.sublabels[: max(0, levels - each.level)])
+            for each in self.segments
+        )
+        return replace(self, segments=tuple(segments))
+
+    @property
+    def guesses(self) -> Guesses:
+        """Its labels, each with its probability."""
+        labels = ((each, level, each.label_at(level)) for each in self.segments for level in LEVELS)
+        return {(each.start, level): Guess(label, each.probability_at(level)) for each, level, label in labels if label}
+
+    def with_guesses(self, guesses: Guesses) -> Self:
+        """A copy that has these labels, and no others."""
+
+        def labelled(segment: Segment) -> Segment:
+            own = [guesses.get((segment.start, level)) for level in LEVELS[segment.level - 1 :]]
+            while len(own) > 1 and not own[-1]:
+                own.pop()
+            label, *finer = (each.label if each else None for each in own)
+            sure = tuple(each.probability if each else None for each in own)
+            return replace(segment, label=label, sublabels=tuple(finer), label_probabilities=sure if any(sure) else ())
+
+        return replace(self, segments=tuple(map(labelled, self.segments)))
 
     def with_levels_from_paths(self) -> Self:
         """Infers levels from where each `A | B` heading first differs from the previous one, unless levels are set."""

@@ -71,8 +71,15 @@ def at_level(record: Record, level: int) -> Record:
 
     def annotation(given: Annotation) -> Annotation:
         finer = {start for start, each in given.segmentation.levels.items() if each > level}
+        finest = {each.start: each for each in given.proposed_labels if each.level <= level}
+        labels = given.segmentation.guesses
+        # A flat segment has the finest of its labels.
+        shown = (
+            each for each in finest.values() if not any((each.start, n + 1) in labels for n in range(each.level, level))
+        )
         return replace(
             given,
+            proposed_labels=tuple(replace(each, level=1) for each in shown),
             segmentation=given.segmentation.at(level),
             moves=tuple((origin, start) for origin, start in given.moves if start not in finer),
             sources=tuple((start, index) for start, index in given.sources if start not in finer),

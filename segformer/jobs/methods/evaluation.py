@@ -13,6 +13,7 @@ from segformer.corpus.errors import UserError
 from segformer.corpus.measures.agreement import Opinions, mutual_scores
 from segformer.corpus.measures.baselines import NO_BOUNDARY, baselines
 from segformer.corpus.measures.glossary import ALL_LEVELS, down_to
+from segformer.corpus.measures.label_scores import LabelScores
 from segformer.corpus.measures.metrics import estimate, paired_difference, score
 from segformer.corpus.measures.scored import all_as_scored, has_text
 from segformer.corpus.measures.truth import outdated_gold_note
@@ -20,6 +21,7 @@ from segformer.corpus.values.record import Record
 from segformer.corpus.values.segmentation import Segmentation
 from segformer.jobs.methods.contenders import Contender, Entry, answered_by_all, learned_by
 from segformer.jobs.methods.report import Outcome, Report, Row, Table, finding
+from segformer.model.methods.evaluation import label_scores
 from segformer.model.segmenting.progress import Progress
 
 GOLD_MEASURES = (
@@ -122,7 +124,8 @@ def evaluate(
                 note += f" Left out for every segmenter: {known:,} that a chosen model was fine-tuned on."
             own = chosen, entries
             tables += [_table(f"{title}: {down_to(level).lower()}", note, *own, level) for level in range(1, levels)]
-            tables.append(_table(f"{title}: {ALL_LEVELS.lower()}" if levels > 1 else title, note, *own))
+            table = _table(f"{title}: {ALL_LEVELS.lower()}" if levels > 1 else title, note, *own)
+            tables.append(replace(table, labels=_labels(chosen, contenders, entries)))
     return Report(title="Evaluation against gold", project=project, tables=tuple(tables))
 
 
@@ -164,6 +167,17 @@ def _table(
             for number, case in enumerate(cases)
         ),
     )
+
+
+def _labels(
+    chosen: Mapping[int, Case], contenders: Sequence[Contender], entries: Sequence[Entry]
+) -> dict[str, LabelScores]:
+    found = {}
+    for contender, entry in zip(contenders, entries, strict=True):
+        cases = [(case.record.essay, case.reference, entry.segmentations[at]) for at, case in chosen.items()]
+        if scores := label_scores(cases, contender.options, contender.model, disk_cache=True):
+            found[entry.name] = scores
+    return found
 
 
 def _findings(

@@ -2,13 +2,14 @@
 
 import csv
 import io
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 from segformer.corpus.formats.parts.spreadsheet import escape_cell
 from segformer.corpus.measures.bootstrap import Estimate
 from segformer.corpus.measures.glossary import MEASURES
+from segformer.corpus.measures.label_scores import NO_LABEL, LabelScores
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,8 @@ class Table:
     k: float | None = None
     """The mean window of Pk and WindowDiff."""
     outcomes: tuple[Outcome, ...] = ()
+    labels: Mapping[str, LabelScores] = field(default_factory=dict)
+    """By segmenter, for those that give labels."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,7 +90,19 @@ def as_csv(report: Report) -> bytes:
             for measure in table.measures:
                 figure = row.figures[measure]
                 writer.writerow((*about, measure, *map(_rounded, (figure.value, figure.low, figure.high))))
+        for name, scores in table.labels.items():
+            for measure, label, figure in _label_figures(scores):
+                about = (table.title, table.essays, None, escape_cell(name), "labels", escape_cell(label))
+                writer.writerow((*about, measure, *map(_rounded, (figure.value, figure.low, figure.high))))
     return text.getvalue().encode("utf-8-sig")
+
+
+def _label_figures(scores: LabelScores) -> Iterator[tuple[str, str, Estimate]]:
+    """The measure, the labels that it is about, and its figure."""
+    yield "label_accuracy", "", scores.accuracy
+    yield from (("label_f1", each.label, Estimate(each.f1)) for each in scores.by_label)
+    for each in scores.confusions:
+        yield "segments", f"{each.true} labelled as {each.proposed or NO_LABEL}", Estimate(each.segments)
 
 
 def _rounded(value: float | None) -> float | None:

@@ -119,6 +119,7 @@ export const move =
       );
     }
     editor.colours.move(from, to);
+    editor.proposedLabels.move(from, to);
     editor.cursor = to;
     editor.act(annotation.moving(from, to));
   };
@@ -197,7 +198,9 @@ export async function done(editor) {
   if (editor.annotation.isOthers && !(await editor.makeOwn())) return false;
   if (editor.validation) return makeGold(editor);
   editor.proposing.cancel();
-  editor.act(editor.annotation.finishing);
+  const { annotation, proposedLabels } = editor;
+  // The labels come after the proposal, because they accept its boundaries.
+  editor.act(annotation.finishing.toSpliced(-1, 0, ...proposedLabels.accepting(proposedLabels.open)));
   return true;
 }
 

@@ -22,6 +22,9 @@ const BY_HAND = 0;
 export const TEXTS = { label: "labels", label_2: "labels_2", label_3: "labels_3", note: "notes", heading: "titles" };
 const TEXT_KINDS = /** @type {Kind[]} */ (Object.keys(TEXTS));
 
+/** @type {Record<string, Kind>} For each kind of label, the kind of mark that says what was proposed in its place. */
+export const PROPOSED = { label: "proposed_label", label_2: "proposed_label_2", label_3: "proposed_label_3" };
+
 const name = (kind, offset) => `${kind}:${offset}`;
 
 /** @type {(mark: string, value: Value) => Edit} */
@@ -479,7 +482,7 @@ export class Annotation {
 
   #emptying(gap, isRuledOut) {
     // Undo runs these backwards. A text or level must not come back before its boundary, since that implies accepting.
-    const kinds = /** @type {Kind[]} */ (["undecided", ...TEXT_KINDS, "level"]);
+    const kinds = /** @type {Kind[]} */ (["undecided", ...TEXT_KINDS, ...Object.values(PROPOSED), "level"]);
     return [
       ...kinds.map((kind) => this.edit(kind, gap, null)),
       this.edit("boundary", gap, isRuledOut ? false : null),
@@ -541,9 +544,11 @@ export class Annotation {
   /** The edits that move one segment's labels, note and title to another start. */
   carrying(from, to) {
     // An empty string overrides the imported text of a boundary that was removed there.
-    const none = (kind) => (this.proposal?.[TEXTS[kind]]?.[to] ? "" : null);
+    // It also keeps a proposed label away that the person has cleared.
+    const isCleared = (kind) => kind in PROPOSED && this.mark(PROPOSED[kind], from) && this.mark(kind, from) === "";
+    const none = (kind) => (this.proposal?.[TEXTS[kind]]?.[to] || isCleared(kind) ? "" : null);
     const carry = (kind) => [this.edit(kind, from, null), this.edit(kind, to, this.textOf(kind, from) || none(kind))];
-    return TEXT_KINDS.flatMap(carry);
+    return [...TEXT_KINDS, ...Object.values(PROPOSED)].flatMap(carry);
   }
 
   #replay(from, to, edits) {

@@ -128,8 +128,8 @@ export class BottomBar {
     this.element = el("footer.sf-bottom", {}, this.#place, this.#hints, touch);
   }
 
-  #drawHints(validating, usesModel, hasLevels) {
-    const state = [validating, usesModel, hasLevels].join();
+  #drawHints(validating, usesModel, hasLevels, hasProposedLabels) {
+    const state = [validating, usesModel, hasLevels, hasProposedLabels].join();
     if (state === this.#hinted) return;
     this.#hinted = state;
     this.panel.lastChild.textContent = usesModel ? "Steps" : validating ? "Decisions" : "Guidelines";
@@ -146,7 +146,7 @@ export class BottomBar {
           ["U", ""],
           ["D", "move"],
           ["A", "accept"],
-          ...(usesModel ? [["G", "best gap"]] : []),
+          ...(usesModel ? [hasProposedLabels ? ["F", "accept label"] : ["G", "best gap"]] : []),
         ];
     fill(
       this.#hints,
@@ -166,7 +166,7 @@ export class BottomBar {
   /** @param {Editor} editor */
   draw(editor) {
     const { annotation, cursor, chosen, step, usesModel } = editor;
-    this.#drawHints(Boolean(editor.validation), usesModel, annotation.depth > 1);
+    this.#drawHints(Boolean(editor.validation), usesModel, annotation.depth > 1, editor.proposedLabels.exist);
     for (const tool of this.atCursor) tool.disabled = !chosen || step !== null;
     this.panel.hidden = editor.side.isEmpty;
     this.panel.ariaPressed = String(!editor.side.element.hidden);
@@ -184,7 +184,9 @@ export class BottomBar {
     if (!chosen) return tell(this.#place, `Click between two sentences to set a boundary.${underlined}`);
     const aside = annotation.excluded.has(cursor) ? ", excluded" : annotation.headings.has(cursor) ? ", a heading" : "";
     const next = `. Next${aside}: ${annotation.sentences[cursor]}`;
-    if (cursor === 0) return tell(this.#place, "Start of the essay", spoken(next));
+    const proposed = editor.unit.start === cursor && editor.proposedLabels.at(editor.unit);
+    const onLabel = proposed ? `. Proposed label: ${proposed.label}` : "";
+    if (cursor === 0) return tell(this.#place, "Start of the essay", spoken(`${onLabel}${next}`));
     const [kind, probability] = [annotation.kindOf(cursor), annotation.probabilityOf(cursor)];
     const what = { removed: "Removed", "ruled out": usesModel && "Ruled out" }[kind] ?? KINDS[kind]?.word;
     const parts = [
@@ -194,7 +196,7 @@ export class BottomBar {
       probability !== null && `the model gave ${percent(probability)}`,
       editor.isNearMiss(cursor) && `${rankOf(annotation, cursor)}: A takes it, X rules it out`,
     ];
-    tell(this.#place, parts.filter(Boolean).join("  ·  "), spoken(`${what ? "" : ". No boundary"}${next}`));
+    tell(this.#place, parts.filter(Boolean).join("  ·  "), spoken(`${what ? "" : ". No boundary"}${onLabel}${next}`));
   }
 
   /** Hides the message at the person's next action, unless it was shown with `lasts`. */

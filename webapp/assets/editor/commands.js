@@ -208,6 +208,15 @@ export const COMMANDS = {
     says: "Give a project label; 0 clears",
     run: labelling.numberedLabel,
   },
+  acceptLabel: {
+    group: SEGMENTS,
+    model: true,
+    edits: true,
+    keys: ["f"],
+    shown: ["F"],
+    says: "Accept the proposed label and go on",
+    run: labelling.acceptLabel,
+  },
   title: { group: SEGMENTS, edits: true, keys: ["c"], shown: ["C"], says: "Change its title", run: labelling.title },
   note: { group: SEGMENTS, edits: true, keys: ["m"], shown: ["M"], says: "Leave a note", run: labelling.note },
   split: {

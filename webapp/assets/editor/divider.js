@@ -21,6 +21,11 @@ export const KINDS = {
 export const percent = (probability) =>
   probability < 0.0095 ? "<1%" : `${Math.min(99, Math.round(probability * 100))}%`;
 
+const PROPOSERS = new Map([
+  ["classifier", "from the finished essays"],
+  ["descriptions", "from the labels' descriptions"],
+]);
+
 const TOOLS = {
   accept: { symbol: "check", title: "Accept (A)" },
   raise: { symbol: "format_indent_decrease", title: "Raise a level ([)" },
@@ -43,7 +48,7 @@ const TOOLS = {
  * @property {(number | boolean)[]} [votes] With levels, the one that each annotator gave.
  * @property {string[]} [remarks]
  * @property {string} [lanes]
- * @property {{colour, note, units: {start, end, level, label, topic, title, time, phrases}[]}} [segment] The one that starts here.
+ * @property {{colour, note, units: {start, end, level, label, proposed, title, time, phrases}[]}} [segment] It starts here.
  * @property {{offer?: {gap: number, chance: string, sentence: string}}} [whole] Given when no boundary was found.
  */
 
@@ -75,7 +80,7 @@ function build({ gap, kind, detail, level, tools, votes, remarks = [], segment, 
       "div.sf-summary",
       { "data-level": level && unit.level },
       level && levelName(unit.level),
-      summary(unit),
+      summary(unit, () => run("acceptLabel", gap, unit.level)),
       index ? finerTools(unit) : !kind && toolbar,
     );
   return el(
@@ -127,10 +132,22 @@ export function badge(kind, detail) {
 
 const levelName = (level) => el("span.sf-level", {}, level > 1 && icon("subdirectory_arrow_right"), LEVEL_NAMES[level]);
 
-function summary({ start, end, label, topic, title, time, phrases }) {
+/** @param {import("./proposed_labels.js").ProposedLabel} proposed */
+function proposedLabel({ label, by, probability }, accept) {
+  const title = `Proposed ${PROPOSERS.get(by) ?? `by ${by}`}. Click or press F to accept it.`;
+  return el(
+    "button.sf-proposed-label",
+    { type: "button", title, tabindex: -1, "aria-label": `Accept the proposed label ${label}`, onclick: accept },
+    icon("auto_awesome"),
+    el("bdi", {}, label),
+    probability !== null && el("small", {}, percent(probability)),
+  );
+}
+
+function summary({ start, end, label, proposed, title, time, phrases }, accept) {
   return [
     label && el("span.sf-label", { title: "Label" }, label),
-    topic && topic !== label && el("span.sf-topic", { title: "The model's topic" }, topic),
+    proposed && proposedLabel(proposed, accept),
     title
       ? el("span.sf-phrases.titled", { title, dir: "auto" }, title)
       : el("span.sf-phrases", { title: "Key phrases" }, phrases.join("  ·  ")),

@@ -12,6 +12,7 @@ import { begin, goldNotice } from "./gold.js";
 import { Inspector } from "./inspector.js";
 import { Outline } from "./outline.js";
 import { PAUSE_MS } from "./pace.js";
+import { ProposedLabels } from "./proposed_labels.js";
 import { Proposing } from "./proposing.js";
 import { Prose } from "./prose.js";
 import { followLink } from "./sharing.js";
@@ -91,6 +92,7 @@ export class Editor {
       (levels) => this.askInTurn("describe", { levels, settings: this.proposing.settings }),
       () => this.draw(),
     );
+    this.proposedLabels = new ProposedLabels(this);
     this.notices = el("div.sf-notices");
     this.text = el(
       "div.sf-text",
@@ -379,14 +381,14 @@ export class Editor {
     starts.forEach((start, index) => {
       const end = starts[index + 1] ?? annotation.length;
       if (end <= from || start >= to) return;
-      const { central_sentence, topic } = this.summaries.at(start) ?? {};
+      const { central_sentence } = this.summaries.at(start) ?? {};
       if (central_sentence >= start && central_sentence < end && end - start > 1) central.push(central_sentence);
       if (start < from) return;
       const described = (unit) => ({
         ...unit,
         time: annotation.workspace.times[start],
         phrases: this.summaries.phrasesOf(unit),
-        topic: unit.end === end && topic,
+        proposed: this.proposedLabels.at(unit),
       });
       const units = unitsAt.get(start).map(described);
       Object.assign(dividers.get(start), {
@@ -415,6 +417,7 @@ export class Editor {
     validation?.draw(this.cursor);
     if (!this.usesModel) return;
     this.proposing.draw();
+    this.proposedLabels.follow();
     if (annotation.proposal) this.summaries.follow(unitsAt);
     this.inspector.follow(starts, colours);
   }
@@ -489,6 +492,7 @@ export class Editor {
     this.annotation = null;
     this.bottom.dismiss();
     this.proposing.cancel();
+    this.proposedLabels.clear();
     this.summaries.clear();
     this.inspector.clear();
   }

@@ -5,7 +5,7 @@ import { ask, askNote, hint, way } from "./dialogs.js";
 import { extentOf, LEVEL_NAMES, PATH_SEPARATOR } from "./units.js";
 
 /** @import { Editor } from "./editor.js" */
-/** @import { Kind, Workspace } from "./messages.js" */
+/** @import { Edit, Kind, Workspace } from "./messages.js" */
 /** @import { Unit } from "./units.js" */
 
 const NUMBERED = 9;
@@ -15,10 +15,11 @@ const NUMBERED = 9;
  * a new proposal may arrive while the person types.
  * @param {Editor} editor
  * @param {Kind} kind
+ * @param {Edit[]} [noting] Edits that go with it.
  */
-function writing(editor, kind, start) {
+function writing(editor, kind, start, noting = []) {
   const [keeping, edit] = [editor.annotation.setting(start), editor.annotation.edit(kind, start, null)];
-  return (text) => editor.act([...(text ? keeping : []), { ...edit, value: text }]);
+  return (text) => editor.act([...(text ? keeping : []), { ...edit, value: text }, ...noting]);
 }
 
 /**
@@ -28,15 +29,15 @@ function writing(editor, kind, start) {
  */
 async function labelUnit(editor, unit) {
   const { annotation } = editor;
-  const write = writing(editor, unit.kind, unit.start);
+  const write = writing(editor, unit.kind, unit.start, editor.proposedLabels.noting(unit));
+  const current = unit.label || (editor.proposedLabels.at(unit)?.label ?? "");
   const others = [
     ...(editor.validation?.labelsOf(unit) ?? []),
-    editor.summaries.at(unit.start)?.topic,
     ...[...annotation.unitsAt.values()].flat().map((each) => each.label),
   ];
   const what = annotation.depth > 1 ? `${LEVEL_NAMES[unit.level].toLowerCase()} (${extentOf(unit)})` : "segment";
   const offered = others.filter((each) => each && annotation.takesLabel(each));
-  const answer = await askLabel(editor.element, `Label this ${what}`, unit.label, annotation.workspace, offered);
+  const answer = await askLabel(editor.element, `Label this ${what}`, current, annotation.workspace, offered);
   if (answer !== null) write(answer);
   return answer !== null;
 }
@@ -63,7 +64,23 @@ export function numberedLabel(editor, key) {
   const chosen = key === "0" ? "" : labels[Number(key) - 1];
   if (chosen === undefined)
     return editor.say(`The project has no label number ${key}.${closed_labels ? "" : " Press L to type one."}`);
-  editor.act([annotation.edit(unit.kind, unit.start, chosen)]);
+  editor.act([annotation.edit(unit.kind, unit.start, chosen), ...editor.proposedLabels.noting(unit)]);
+}
+
+/**
+ * Accepts the proposed labels of the cursor's segment. From the keyboard, it then moves to the next segment that has
+ * one. A click gives the level of the label to accept.
+ * @param {Editor} editor
+ */
+export function acceptLabel(editor, keyOrLevel) {
+  const { proposedLabels, unit } = editor;
+  const byKey = typeof keyOrLevel !== "number";
+  const own = proposedLabels.open.filter(({ start, level }) => start === unit.start && (byKey || level === keyOrLevel));
+  if (own.length) editor.act(proposedLabels.accepting(own));
+  if (!byKey) return;
+  const next = proposedLabels.open.find(({ start }) => start > unit.start);
+  if (next) editor.choose(next.start);
+  else if (!own.length) editor.say("No label is proposed here or after this point.");
 }
 
 /**

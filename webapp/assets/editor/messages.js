@@ -2,7 +2,8 @@
 
 /**
  * @typedef {"boundary" | "taken_from" | "moved_from" | "undecided" | "level" | "label" | "label_2" | "label_3"
- *   | "note" | "heading" | "sentence" | "heading_level" | "excluded" | "proposal" | "finished" | "seen"} Kind
+ *   | "note" | "heading" | "sentence" | "heading_level" | "excluded" | "proposal" | "finished" | "seen"
+ *   | "proposed_label" | "proposed_label_2" | "proposed_label_3"} Kind
  * @typedef {boolean | number | string | null} Value
  * @typedef {{kind: Kind, offset: number, value: Value}} Edit
  * @typedef {{essay: number, role: string}} Target
@@ -69,6 +70,7 @@
  * @property {string[]} labels
  * @property {Record<string, string>} label_descriptions
  * @property {boolean} closed_labels
+ * @property {boolean} proposes_labels
  * @property {number} levels
  * @property {boolean} chooses_levels Whether the person says how many levels there are, as in the demo.
  * @property {string} granularity

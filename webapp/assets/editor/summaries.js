@@ -1,4 +1,4 @@
-// Key phrases, central sentence and topic of each segment, fetched a moment after the boundaries stop changing.
+// Key phrases and central sentence of each segment, fetched a moment after the boundaries stop changing.
 
 import { whenBack } from "../server.js";
 import { PAUSE_MS } from "./pace.js";

@@ -9,6 +9,7 @@ from segformer.annotations.library.label_list import edit_label_list
 from segformer.annotations.library.labels import LabelUse, label_uses, rename_labels
 from segformer.annotations.library.projects import MAX_DESCRIPTION_LENGTH, Project, describe_label, tidy_labels
 from segformer.corpus.counting import counted
+from segformer.jobs.proposals import set_proposal_defaults
 from segformer.webapp.parts.saved_fields import saved_field, show_unsaved
 from segformer.webapp.parts.team_widgets import attempt, succeeds, tag
 from segformer.webapp.parts.widgets import plain
@@ -39,6 +40,11 @@ def show_labels(visitor: Visitor, project: Project) -> None:
             "Allow no other labels",
             disabled=not (project.labels or project.closed_labels),
             **saved(visitor, project, "closed_labels"),
+        )
+        st.toggle(
+            "Propose labels",
+            help="The editor learns from the finished essays, and at first guesses from the labels’ descriptions.",
+            **saved(visitor, project, "proposal_defaults.labels", update=set_proposal_defaults),
         )
         st.caption(
             f"The order gives the editor’s number keys, 1 to {NUMBER_KEYS}. Changing this list changes nobody’s work: "

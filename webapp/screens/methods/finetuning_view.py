@@ -10,7 +10,7 @@ from segformer.corpus.counting import counted
 from segformer.corpus.measures.bootstrap import Estimate
 from segformer.corpus.measures.glossary import ALL_LEVELS, Measure, down_to
 from segformer.model.checkpoints.checkpoint import SHIPPED_NAMES
-from segformer.model.training.finetuning.comparison import COMPARED, ENOUGH, VERDICTS, Comparison, Verdict
+from segformer.model.training.finetuning.comparison import ENOUGH, VERDICTS, Comparison, Verdict
 from segformer.model.training.finetuning.report import Point, Report
 from segformer.webapp.parts import figures, panels
 
@@ -20,10 +20,11 @@ TONES: dict[Verdict, str] = {"better": "good", "perhaps": "doubtful", "no better
 def show_verdict(report: Report) -> None:
     comparison = report.comparison
     tested = f"On {counted(comparison.essays, 'essay')} that it did not learn from, it"
+    gain = comparison.gain
     old = _in_words(report.compared_with)
     reasons: dict[Verdict, str] = {
-        "better": f"{tested} makes fewer mistakes than {old}, by more than luck would explain.",
-        "perhaps": f"{tested} makes fewer mistakes than {old}, but that could be luck.",
+        "better": f"{tested} {gain} than {old}, by more than luck would explain.",
+        "perhaps": f"{tested} {gain} than {old}, but that could be luck.",
         "no better": f"{tested} does not beat {old}. Keep that one, and try again after more corrections.",
         "untested": "Nothing shows whether it is better. Try again after more corrections.",
     }
@@ -45,7 +46,7 @@ def show_comparisons(report: Report) -> None:
 
 def _show_comparison(comparison: Comparison) -> None:
     heads = "".join(f'<th scope="col">{title}</th>' for title in ("Measure", "Before", "After", "Change"))
-    rows = "".join(_row(comparison, name, measure) for name, measure in COMPARED.items())
+    rows = "".join(_row(*row, comparison.essays) for row in comparison.rows)
     st.html(
         f'<div class="sf-scores sf-change"><table><thead><tr>{heads}</tr></thead><tbody>{rows}</tbody></table></div>'
     )
@@ -71,7 +72,7 @@ def _in_words(model: str) -> str:
     return " and ".join(names).replace("version-", "version ")
 
 
-def _row(comparison: Comparison, name: str, measure: Measure) -> str:
+def _row(measure: Measure, before: Estimate, after: Estimate, change: Estimate, essays: int) -> str:
     def cell(figure: Estimate) -> str:
         return f"<td>{measure.number(figure.value)}<small>{measure.interval(figure)}</small></td>"
 
@@ -79,15 +80,14 @@ def _row(comparison: Comparison, name: str, measure: Measure) -> str:
         text = "–" if value is None else f"{100 * value:+z.1f}" if measure.percent else f"{value:+z.2f}"
         return text.replace("-", "−")
 
-    change = comparison.change[name]
     tone = "plain"
-    if change.value and change.excludes_zero and comparison.essays >= ENOUGH:
+    if change.value and change.excludes_zero and essays >= ENOUGH:
         tone = "good" if (change.value < 0) == measure.lower_is_better else "bad"
     span = "" if change.low is None else f"{signed(change.low)} to {signed(change.high)}"
     meaning = f"{measure.meaning} {'Lower' if measure.lower_is_better else 'Higher'} is better."
     return (
         f'<tr><th scope="row">{measure.title}<small>{meaning}</small></th>'
-        f"{cell(comparison.before[name])}{cell(comparison.after[name])}"
+        f"{cell(before)}{cell(after)}"
         f'<td class="sf-{tone}"><b>{signed(change.value)}</b><small>{span}</small></td></tr>'
     )
 

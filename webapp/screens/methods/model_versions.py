@@ -17,6 +17,7 @@ from segformer.model.training.finetuning.report import Report
 from segformer.webapp.parts import panels
 from segformer.webapp.parts.widgets import plain
 from segformer.webapp.screens.methods.finetuning_view import TONES, show_comparisons, show_curves, show_verdict
+from segformer.webapp.screens.methods.report_view import show_label_scores
 from segformer.webapp.visitor import Visitor
 
 _PROMISE = "With another version, essays that nobody has begun get new proposals. Nobody’s annotations change."
@@ -64,6 +65,8 @@ def _details(report: Report) -> None:
     if report.comparison.essays:
         show_comparisons(report)
         st.caption(f"{INTERVALS} A change is coloured when luck would not explain it.")
+    if report.comparison.labels:
+        show_label_scores("The new model", report.comparison.labels.after)
     with st.expander("How it learned"):
         labels = f" It learned these labels: {', '.join(report.labels)}." if report.labels else ""
         others = f" It left out {counted(report.left_out, 'essay')} not in English." if report.left_out else ""

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from segformer.corpus.measures.glossary import INTERVALS, MEASURES, caution
+from segformer.corpus.measures.label_scores import LabelScores
 from segformer.jobs.methods.report import Report, Table, as_csv
 from segformer.webapp.parts import figures, panels
 from segformer.webapp.parts.component import ASSETS
@@ -24,6 +25,8 @@ def show_report(report: Report, file_name: str, charted: tuple[str, ...]) -> Non
                 with column:
                     _chart(table, measure)
         show_figures(table)
+        for name, scores in table.labels.items():
+            show_label_scores(name, scores)
     with st.expander("What the figures mean"):
         st.html(str(parts.glossary(report.measures)))
     with st.container(horizontal=True):
@@ -38,6 +41,11 @@ def show_findings(table: Table) -> None:
 
 def show_figures(table: Table) -> None:
     st.html(str(macros("report-parts.html", **_GLOSSARY).figures(table)))
+
+
+def show_label_scores(name: str, scores: LabelScores) -> None:
+    st.html(ASSETS / "report.css")
+    st.html(str(macros("report-parts.html", **_GLOSSARY).labels(name, scores)))
 
 
 def as_html(report: Report) -> bytes:

@@ -1,15 +1,17 @@
 """The schema of our JSON record, used for reading, for writing and in the API's description."""
 
 from operator import not_
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, SkipValidation, model_validator
 
-from segformer.corpus.values.annotation import GoldState, Role
+from segformer.corpus.values.annotation import GoldState, ProposedLabel, Role
 from segformer.corpus.values.history import History, Outcome
+from segformer.corpus.values.label_history import LabelHistory
 from segformer.corpus.values.record import Maker
 
 VERSION = 1
+Probability = Annotated[float, Field(ge=0, le=1)]
 
 
 class _Fields(BaseModel):
@@ -34,7 +36,12 @@ class Segment(_Fields):
     """1 starts a topic, 2 a sub-topic, 3 a part of that."""
     sublabels: tuple[str | None, ...] = Field((), exclude_if=not_)
     """The labels of the finer units that also start here, from `level` + 1 on. Left out when there are none."""
+    label_probability: Probability | None = Field(None, exclude_if=lambda probability: probability is None)
+    """How sure the model is of `label`. Left out unless a model proposed it and says."""
+    sublabel_probabilities: tuple[Probability | None, ...] = Field((), exclude_if=not_)
     history: SkipValidation[History | None] = Field(None, exclude_if=lambda history: history is None)
+    label_history: SkipValidation[list[LabelHistory]] = Field([], exclude_if=not_)
+    """In a person's work, who proposed each label that starts here, and what the person did with it."""
 
     @model_validator(mode="before")
     @classmethod
@@ -82,6 +89,8 @@ class Annotation(_Fields):
     """Boundaries, each with the index of the proposal that it was accepted from, or null if it was set by hand."""
     undecided: tuple[int, ...] = ()
     """In work in progress, the proposed boundaries that the person has not touched."""
+    proposed_labels: tuple[ProposedLabel, ...] = Field((), exclude_if=not_)
+    """What was proposed wherever the person accepted, changed or removed a proposed label."""
 
 
 class Record(_Fields):

@@ -1,21 +1,25 @@
+import json
 from dataclasses import replace
 
 import pytest
 
+import segformer
 from segformer.corpus.errors import UserError
+from segformer.corpus.formats.jsonl import record_as_json
 from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.partition import subset_of
-from segformer.corpus.values.segmentation import Segmentation
-from segformer.model.checkpoints.archive import essays_learned
+from segformer.corpus.values.segmentation import Guess, Segmentation
+from segformer.model.checkpoints.archive import essays_learned, pack, unpack
 from segformer.model.checkpoints.checkpoint import Checkpoint
 from segformer.model.methods.registry import segformer_for
 from segformer.model.segmenting.options import Options
 from segformer.model.training.examples import Example
 from segformer.model.training.finetuning.choices import chosen_threshold, labels_of
-from segformer.model.training.finetuning.comparison import Comparison
+from segformer.model.training.finetuning.comparison import Comparison, LabelComparison
 from segformer.model.training.finetuning.dataset import Corrected, Dataset
+from segformer.model.training.finetuning.report import Report
 from segformer.model.training.finetuning.run import finetune
-from tests.ledgers import ledger, ledgers
+from tests.ledgers import finished, ledger, ledgers
 from tests.model.essays import ESSAYS, essay_in
 
 
@@ -34,6 +38,22 @@ def test_it_learns_a_convention_and_its_labels(tuned):
     essay, truth = ledger(1000)
     assert next(segformer_for("en", str(folder)).propose([essay], Options())).segmentation == truth
     assert Checkpoint.open(folder).encoder_key == Checkpoint.open("english-fast").encoder_key
+
+
+def test_its_labels_have_probabilities_are_scored_and_travel_with_it(tuned, tmp_path):
+    folder, report = tuned
+    labels = report.comparison.labels
+    assert (report.labels, labels.before.value, labels.after.accuracy.value) == (("food", "weather"), 0, 1)
+    assert Report.from_json(json.loads((folder / "finetuning.json").read_bytes())) == report
+    unpack(pack(folder), tmp_path, "model.zip")
+    assert Checkpoint.open(tmp_path).hash == Checkpoint.open(folder).hash
+    records = finished(map(ledger, range(1000, 1003)))
+    result = segformer.segment(records[0], model=tmp_path, max_sentences=2)
+    assert all(each.label and 0.5 < each.label_probability <= 1 for each in result.segments)
+    assert record_as_json(result.record)["segments"][0]["label_probability"] == result.segments[0].label_probability
+    # It labels the true segments, however badly it cuts.
+    assert segformer.evaluate(records, model=tmp_path, segments=1).as_json()["labels"]["accuracy"] == 1
+    assert "labels" not in segformer.evaluate(records).as_json()
 
 
 def test_it_keeps_the_scales(tuned, english):
@@ -133,6 +153,25 @@ def test_the_table_decides_what_is_offered(before, after, verdict, warns):
     comparison = Comparison.of([RIGHT] * len(before), before, after)
     assert (comparison.verdict, bool(comparison.warning)) == (verdict, warns)
     assert comparison.is_offered == (verdict in ("better", "perhaps"))
+
+
+def labelled(*labels):
+    return RIGHT.with_guesses({(start, 1): Guess(label) for start, label in zip((0, 20), labels, strict=True)})
+
+
+@pytest.mark.parametrize(
+    ("cuts", "labels", "verdict"),
+    [
+        ((RIGHT, RIGHT), (RIGHT, labelled("a", "b")), "better"),
+        ((RIGHT, RIGHT), (RIGHT, labelled("a", "a")), "no better"),
+        ((RIGHT, RIGHT), (labelled("a", "b"), labelled("a", "b")), "no better"),
+        ((RIGHT, NONE), (RIGHT, labelled("a", "b")), "no better"),
+        ((NONE, RIGHT), (labelled("a", "b"), labelled("b", "a")), "no better"),
+    ],
+)
+def test_a_model_that_labels_better_and_cuts_no_worse_is_offered(cuts, labels, verdict):
+    on_labels = LabelComparison.of(*([each] * 10 for each in (labelled("a", "b"), *labels)))
+    assert replace(Comparison.of(*([each] * 10 for each in (RIGHT, *cuts))), labels=on_labels).verdict == verdict
 
 
 def test_a_small_gain_moves_the_threshold_only_on_many_essays():

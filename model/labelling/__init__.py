@@ -1,0 +1,1 @@
+"""Proposes a label for each segment: from essays that people labelled, or from the labels' descriptions."""
