@@ -24,8 +24,9 @@ def test_the_language_picks_the_checkpoint_which_is_loaded_once():
         segmenter_for("guess", "en")
 
 
-def test_models_with_one_adapter_share_the_encoder(copy, english):
-    assert segformer_for("en", str(copy)).vectors is english.vectors
+def test_models_with_one_adapter_share_the_encoder(copy):
+    shipped = segformer_for("en")  # Not the fixture, which the registry may have dropped for other models by now.
+    assert segformer_for("en", str(copy)).vectors is shipped.vectors
 
 
 def test_a_model_that_names_no_revision_gets_that_of_the_shipped_one(english):

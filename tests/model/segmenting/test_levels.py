@@ -91,7 +91,7 @@ def test_a_subheading_stays_under_its_heading_and_counts_as_no_topic(bees, metho
     essay = Essay.from_sentences(sentences, id="a", language="en", headings=[0, 4, 11], heading_levels=[1, 2, 2])
 
     def topics(**options):
-        request = Request(method=method, options=Options(levels=2, **options))
+        request = Request.of(method=method, levels=2, **options)
         return next(request.propose([essay], pytest.fail)).segmentation.at(1).boundaries
 
     assert len(topics(segments=3)) == 2

@@ -26,7 +26,9 @@ def test_the_answer_is_what_the_command_prints(api, tmp_path, options):
     printed = CliRunner().invoke(app, ["segment", str(tmp_path / "bees.txt"), "--format=jsonl", *flags]).stdout
     record = api.post("/segment", json={"text": text, "id": "bees", **options}).json()
     assert record["steps"] and record["segments"][1:]
-    assert json.loads(json.dumps(record), parse_float=rounded) == json.loads(printed, parse_float=rounded)
+    expected = json.loads(printed, parse_float=rounded)
+    assert expected.pop("id_is_file_name")
+    assert json.loads(json.dumps(record), parse_float=rounded) == expected
 
 
 def rounded(number):
