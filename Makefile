@@ -1,4 +1,5 @@
 PYTHON ?= python3
+WORKERS ?= 2
 BIN := .venv/bin
 INSTALLED := .venv/installed
 INSTALLED_DEV := .venv/installed-dev
@@ -7,21 +8,23 @@ INSTALLED_NODE := node_modules/.package-lock.json
 # Packages are installed uncompiled, so without bytecode every start would compile torch and Streamlit anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run install test quick lint docs
+.PHONY: run install install-dev test quick lint docs
 
 run: $(INSTALLED)
 	$(BIN)/segformer serve
 
 install: $(INSTALLED)
 
-# Two test processes keep two cores busy, and more threads in torch would only wait for each other.
+install-dev: $(INSTALLED_DEV) $(INSTALLED_NODE)
+
+# The test processes share the cores, so more threads in torch would only wait for each other.
 test: $(INSTALLED_DEV) $(INSTALLED_NODE)
 	npm test
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses $(WORKERS) --dist loadfile
 
-# Leaves out the tests that start a browser or another process, or train a model.
+# Leaves out the tests that start a browser, PostgreSQL or another process, or train a model.
 quick: $(INSTALLED_DEV)
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow"
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses $(WORKERS) --dist loadfile -m "not slow"
 
 lint: $(INSTALLED_DEV) $(INSTALLED_NODE)
 	$(BIN)/ruff check .
