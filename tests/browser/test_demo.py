@@ -3,7 +3,6 @@
 import json
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from segformer.annotations.identity.people import local_person
@@ -56,7 +55,6 @@ def test_a_visitor_corrects_and_downloads_an_essay_and_leaves_nothing_behind(hom
     assert files_in(home) == before
 
 
-@pytest.mark.slow
 def test_uploads_are_limited_and_a_refused_file_is_not_kept(home, page):
     with ForkedServer(home, "--demo") as server:
 

@@ -2,7 +2,6 @@
 
 from contextlib import closing
 
-import pytest
 from playwright.sync_api import expect
 
 from segformer.annotations.identity.accounts import add_account
@@ -11,7 +10,6 @@ from segformer.annotations.storage.database import Database
 from tests.annotations.examples import PASSWORD
 
 
-@pytest.mark.slow
 def test_back_after_sign_out_leads_to_the_sign_in_page(server, page):
     with closing(Database.open()) as database:
         add_account(database, local_person(database), "leader", PASSWORD)

@@ -46,7 +46,6 @@ def test_a_corpus_gives_a_model_that_evaluate_uses_with_no_options(tmp_path):
         run("finetune", "--corpus", corpus, "--output", tmp_path / "model")
 
 
-@pytest.mark.slow
 def test_a_function_teaches_on_the_essays_without_boundaries(tmp_path):
     corpus = written(tmp_path / "all.jsonl", ledgers(3, 1), [Record(essay=essay) for essay, _ in ledgers(3, first=50)])
     teacher = ("--teacher", "tests.methods:every_third", "--teacher-essays", 2)

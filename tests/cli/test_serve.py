@@ -80,7 +80,6 @@ def test_the_command_names_the_database_that_visitors_are_not_told_of(home, monk
         main()
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("command", ["migrate", "serve --port 0 --demo"])
 def test_an_sqlite_that_is_too_old_is_named_at_the_start(command, home):
     old = "import sqlite3; sqlite3.sqlite_version, sqlite3.sqlite_version_info = '3.34.1', (3, 34, 1)"

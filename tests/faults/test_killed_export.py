@@ -49,7 +49,6 @@ def everything_in(folder):
     return sorted(each.relative_to(folder).as_posix() for each in folder.rglob("*"))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("number", [signal.SIGHUP, signal.SIGTERM, signal.SIGKILL])
 def test_nothing_stays_in_or_beside_the_folder(published, home, number):
     with start_writing(published) as writer:
@@ -61,7 +60,6 @@ def test_nothing_stays_in_or_beside_the_folder(published, home, number):
     assert (everything_in(published), everything_in(home)) == (["essays.txt"], [])
 
 
-@pytest.mark.slow
 def test_a_writer_under_nohup_survives_a_hangup_and_another_writers_cleaning(published):
     with start_writing(published, on_hangup="SIG_IGN") as writer:
         writer.send_signal(signal.SIGHUP)
