@@ -22,7 +22,7 @@ from segformer.corpus.values.proposal import IMPORTED
 
 
 @dataclass(frozen=True)
-class Unbegun:
+class UnstartedEssay:
     """An essay that nobody has started, and how its proposal was made, if it has one."""
 
     id: int
@@ -131,7 +131,7 @@ def delete_version(database: Database, actor: Person, project_id: int, number: i
 
 
 @needs("leader")
-def unbegun_essays(database: Database, actor: Person, project_id: int) -> list[Unbegun]:
+def unstarted_essays(database: Database, actor: Person, project_id: int) -> list[UnstartedEssay]:
     """The essays that nobody has started, except those with imported boundaries, which are somebody's work."""
     query = (
         sa.select(essays.c.id, essays.c.language, *proposals.c["method", "model_hash", "settings"])
@@ -140,7 +140,7 @@ def unbegun_essays(database: Database, actor: Person, project_id: int) -> list[U
         .order_by(essays.c.id)
     )
     with database.reading() as connection:
-        return [Unbegun(*row) for row in connection.execute(query)]
+        return [UnstartedEssay(*row) for row in connection.execute(query)]
 
 
 @needs("leader")

@@ -19,7 +19,7 @@ from segformer.annotations.identity.sessions import has_accounts
 from segformer.annotations.storage.database import check_sqlite_version
 from segformer.corpus.errors import UserError
 from segformer.corpus.limits import MB
-from segformer.jobs.background.worker_process import worker_beside
+from segformer.jobs.background.worker_process import child_worker
 from segformer.model.methods.registry import allow_remote_methods
 from segformer.webapp import demo
 from segformer.webapp.api.mount import API
@@ -137,7 +137,7 @@ def serve(
     elif lacks_admin:
         announce("It has no account yet. To become its admin, run: segformer users add NAME")
     log.info("The server starts on %s port %d.", host, listener.getsockname()[1])
-    with worker_beside(after=FIRST_PAGE_SECONDS) if worker and not is_demo else nullcontext():
+    with child_worker(after=FIRST_PAGE_SECONDS) if worker and not is_demo else nullcontext():
         uvicorn.Server(config).run(sockets=[listener])
 
 

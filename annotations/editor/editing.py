@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from segformer.annotations.editor.brief import ProjectBrief, brief_of
 from segformer.annotations.editor.draft import Draft
-from segformer.annotations.editor.gold import set_aside
+from segformer.annotations.editor.gold import archive_validation
 from segformer.annotations.editor.lifecycle import (
     IS_OPINION,
     EssayState,
@@ -31,7 +31,7 @@ from segformer.annotations.editor.work import (
     lock_essay,
     pin_proposal,
     record_showing,
-    seconds_away,
+    seconds_since_active,
     shown_proposals,
     update_work,
     work_row,
@@ -48,7 +48,7 @@ from segformer.corpus.values.segmentation import Segmentation
 
 
 @dataclass(frozen=True, kw_only=True)
-class Lent:
+class OthersWork:
     """Somebody else's finished work, which the editor shows to a person who has none of their own."""
 
     annotation_id: int
@@ -65,7 +65,7 @@ class Situation:
     project: ProjectBrief
     blind: bool
     leads: bool
-    lent: Lent | None = None
+    lent: OthersWork | None = None
     bar: str | None = None
     """Why the essay is read-only for this person, if it is."""
     has_gold: bool = False
@@ -143,7 +143,7 @@ def open_essay(database: Database, actor: Person, essay_id: int, role: Role = "a
             is_behind = work.proposal_id is None or row.proposal_id not in (None, work.proposal_id)
             if role == "annotator" and not situation.blind and work.revision == 0 and is_behind:
                 pin_proposal(connection, work.id, row.proposal_id)
-            if seconds_away(work) >= PAUSE_SECONDS:
+            if seconds_since_active(work) >= PAUSE_SECONDS:
                 update_work(connection, work.id, active_at=now())
         return _workspace(connection, actor, essay_id, role, situation)
 
@@ -182,7 +182,7 @@ def begin_from(database: Database, actor: Person, essay_id: int, annotation_id: 
         ):
             raise ConflictError("This essay has just changed. Look at it again.")
         if work.revision:
-            set_aside(connection, work)
+            archive_validation(connection, work)
         original = work_row(connection, annotation_id)
         for proposal_id in sorted(shown_proposals(connection, original.id)):
             record_showing(connection, work.id, proposal_id)
@@ -221,12 +221,12 @@ def _situation(connection: sa.Connection, actor: Person, essay: Row, role: Role)
     )
 
 
-def _lent(connection: sa.Connection, actor: Person, involvement: Involvement, role: Role) -> Lent | None:
+def _lent(connection: sa.Connection, actor: Person, involvement: Involvement, role: Role) -> OthersWork | None:
     query = sa.select(*annotations.c["id", "person_id", "role", "revision"], people.c.name).join(people)
     work = involvement.opening_id and connection.execute(query.where(annotations.c.id == involvement.opening_id)).one()
     if not work or (work.person_id, work.role) == (actor.id, role):
         return None
-    return Lent(annotation_id=work.id, revision=work.revision, author=work.name, role=work.role)
+    return OthersWork(annotation_id=work.id, revision=work.revision, author=work.name, role=work.role)
 
 
 def _workspace(connection: sa.Connection, actor: Person, essay_id: int, role: Role, situation: Situation) -> Workspace:

@@ -49,7 +49,7 @@ def keep_in_history(connection: sa.Connection, annotation_id: int, act: Act, sou
     _insert(connection, {**_snapshot(connection, annotation_id), "act": act}, sources)
 
 
-def set_aside(connection: sa.Connection, work: Row) -> None:
+def archive_validation(connection: sa.Connection, work: Row) -> None:
     """Saves a validation in the history before it is overwritten, unless it is there already."""
     kept = connection.scalars(sa.select(golds.c.marks).filter_by(annotation_id=work.id)).all()
     if _content(work.marks) not in map(_content, kept):
@@ -93,7 +93,7 @@ def follow_edits(connection: sa.Connection, essay_id: int, annotation_id: int, *
         make_current(connection, annotation_id, "corrected", sources, came_outdated=row.came_outdated)
 
 
-def follow_opinion(connection: sa.Connection, annotation_id: int) -> None:
+def recheck_gold(connection: sa.Connection, annotation_id: int) -> None:
     """Call this after an annotator's work changed. A gold made from it stays current if the content is still the same.
 
     Only boundaries, levels, labels and exclusions count, so adding a boundary and removing it again outdates nothing.

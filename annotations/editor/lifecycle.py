@@ -45,7 +45,7 @@ GOLD_IS_OUTDATED = golds.c.came_outdated | sa.exists().where(
     gold_sources.c.annotation_id == _source.c.id,
     gold_sources.c.revision != _source.c.revision,
 ).correlate(golds)
-"""A condition on `golds`: an annotation that the gold was made from has changed since. See `follow_opinion`."""
+"""A condition on `golds`: an annotation that the gold was made from has changed since. See `recheck_gold`."""
 HAS_GOLD = sa.exists().where(*_GOLD).correlate(essays)
 HAS_OUTDATED_GOLD = sa.exists().where(*_GOLD, GOLD_IS_OUTDATED).correlate(essays)
 IS_SETTLED = sa.exists().where(*_GOLD, ~GOLD_IS_OUTDATED).correlate(essays)

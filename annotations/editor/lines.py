@@ -41,7 +41,7 @@ def excluded_among(
     return found
 
 
-def with_splits_settled(imported: Essay, today: Essay, changes: LineChanges) -> dict[tuple[int, str], Any]:
+def with_explicit_exclusions(imported: Essay, today: Essay, changes: LineChanges) -> dict[tuple[int, str], Any]:
     """The changes, plus an explicit exclusion value for each split-off sentence, so that it inherits none."""
     excluded = {today.offsets[number] for number in today.excluded}
     split_off = set(today.offsets).difference(imported.offsets)
@@ -57,7 +57,7 @@ def snippet_of(essay: Essay) -> str:
     return opening if len(opening) <= SNIPPET_LENGTH else opening[: SNIPPET_LENGTH - 1].rstrip() + "…"
 
 
-def gained_from(copy: Essay, today: Essay) -> dict[tuple[int, str], Any]:
+def line_changes_only_in(copy: Essay, today: Essay) -> dict[tuple[int, str], Any]:
     """The exclusions and heading levels that another copy of the same text has, and this one lacks."""
     gained: dict[tuple[int, str], Any] = {}
     excluded, was_excluded = set(copy.excluded), set(today.excluded)

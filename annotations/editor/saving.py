@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from segformer.annotations.editor.checks import RefusedError, check
 from segformer.annotations.editor.draft import Draft
-from segformer.annotations.editor.gold import follow_edits, follow_opinion, validate
+from segformer.annotations.editor.gold import follow_edits, recheck_gold, validate
 from segformer.annotations.editor.lifecycle import involvement_of
 from segformer.annotations.editor.marks import Edit, Marks, marks_from_json
 from segformer.annotations.editor.renaming import with_current_label
@@ -19,7 +19,7 @@ from segformer.annotations.editor.work import (
     ensure_work,
     find_work,
     lock_essay,
-    seconds_away,
+    seconds_since_active,
 )
 from segformer.annotations.errors import ForbiddenError
 from segformer.annotations.identity.access import needs
@@ -80,7 +80,7 @@ def save_edits(
         essay = essay_row(connection, essay_id)
         work = ensure_work(connection, essay_id, actor.id, role)
         fresh, refused_before = _new_edits(connection, work, client, numbered)
-        worked = min(seconds_away(work), PAUSE_SECONDS) if work.active_at else 0
+        worked = min(seconds_since_active(work), PAUSE_SECONDS) if work.active_at else 0
         draft = Draft(connection, work, essay)
         refused_now = apply_edits(draft, fresh, seconds=work.seconds + worked, active_at=now())
         return _answer(draft, client, refused + refused_before + refused_now)
@@ -110,7 +110,7 @@ def apply_edits(draft: Draft, edits: Iterable[Edit], **columns: Any) -> list[str
             if draft.finished and any(each.kind == "finished" for each in log):
                 validate(draft.connection, draft.work.essay_id, draft.work.id)
         else:
-            follow_opinion(draft.connection, draft.work.id)
+            recheck_gold(draft.connection, draft.work.id)
     return [str(each.value) for each in log if each.kind == _REFUSED]
 
 
@@ -126,7 +126,7 @@ def set_marks(draft: Draft, marks: Marks) -> None:
     if log:
         append_edits(draft.connection, draft.work.id, log)
         draft.store()
-        follow_opinion(draft.connection, draft.work.id)
+        recheck_gold(draft.connection, draft.work.id)
 
 
 def require_role(connection: sa.Connection, actor: Person, essay_id: int, role: Role) -> None:

@@ -7,7 +7,14 @@ import sqlalchemy as sa
 
 from segformer.annotations.editor.checks import MAX_TEXT_LENGTH
 from segformer.annotations.editor.draft import Draft
-from segformer.annotations.editor.gold import Act, make_current, reason_to_keep_gold, set_aside, sources_of, validate
+from segformer.annotations.editor.gold import (
+    Act,
+    archive_validation,
+    make_current,
+    reason_to_keep_gold,
+    sources_of,
+    validate,
+)
 from segformer.annotations.editor.lifecycle import essay_state, gold_of, involvement_of
 from segformer.annotations.editor.marks import Edit, marks_from_json, segmentation_of
 from segformer.annotations.editor.proposals import load_proposal
@@ -168,7 +175,7 @@ def restore_gold(database: Database, actor: Person, essay_id: int, gold_id: int,
         if gold and gold.id != replaces:
             raise ConflictError("The gold has just changed. Look at it before you replace it.")
         work = work_row(connection, earlier.annotation_id)
-        set_aside(connection, work)
+        archive_validation(connection, work)
         marks = {**marks_from_json(earlier.marks), "finished": {0: True}}
         set_marks(Draft(connection, work, essay_row(connection, essay_id)), marks)
         if earlier.finished_at:

@@ -60,7 +60,7 @@ def lock_essay(connection: sa.Connection, essay_id: int) -> None:
         connection.execute(sa.select(essays.c.id).where(essays.c.id == essay_id).with_for_update())
 
 
-def seconds_away(work: Row) -> float:
+def seconds_since_active(work: Row) -> float:
     return max(0, (now() - work.active_at).total_seconds()) if work.active_at else float("inf")
 
 

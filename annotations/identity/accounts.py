@@ -9,7 +9,7 @@ from sqlalchemy.exc import IntegrityError
 from segformer.annotations.errors import NotFoundError
 from segformer.annotations.identity import tokens
 from segformer.annotations.identity.access import needs
-from segformer.annotations.identity.passwords import count_attempt, forget_attempts, hash_password, is_password
+from segformer.annotations.identity.passwords import count_attempt, forget_attempts, hash_password, password_matches
 from segformer.annotations.identity.people import Person, checked_name, find_person, note_access_change, person_id_for
 from segformer.annotations.storage import tables
 from segformer.annotations.storage.database import Database
@@ -102,7 +102,7 @@ def change_password(database: Database, actor: Person, current: str, new: str) -
     with database.writing() as connection:
         count_attempt(connection, actor.name, "signed in")
         stored = _person(connection, actor.id).password_hash
-    if not is_password(stored, current):
+    if not password_matches(stored, current):
         raise InputError("The current password is wrong.")
     password_hash = hash_password(new)
     with database.writing() as connection:

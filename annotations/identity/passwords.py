@@ -31,7 +31,7 @@ def hash_password(password: str) -> str:
         return _hasher.hash(_encoded(password))
 
 
-def is_password(password_hash: str | None, password: str) -> bool:
+def password_matches(password_hash: str | None, password: str) -> bool:
     """Checks a password. It takes just as long without a hash, so timing does not reveal which names have accounts."""
     with _hashing_slots:
         if password_hash is None:

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from segformer.annotations.errors import NotFoundError, SignedOutError
 from segformer.annotations.identity import tokens
 from segformer.annotations.identity.accounts import any_account, become_first_admin, store_password
-from segformer.annotations.identity.passwords import count_attempt, forget_attempts, hash_password, is_password
+from segformer.annotations.identity.passwords import count_attempt, forget_attempts, hash_password, password_matches
 from segformer.annotations.identity.people import Person, checked_name, find_person
 from segformer.annotations.storage.database import Database
 from segformer.annotations.storage.tables import Row
@@ -36,7 +36,7 @@ def sign_in(database: Database, name: str, password: str, address: str) -> str:
     with database.writing() as connection:
         count_attempt(connection, name, address)
         person = find_person(connection, name)
-    if not is_password(person.password_hash if person else None, password) or person is None:
+    if not password_matches(person.password_hash if person else None, password) or person is None:
         raise SignedOutError("The name or the password is wrong.")
     if person.is_disabled:
         raise SignedOutError("This account is disabled. An admin can enable it again.")

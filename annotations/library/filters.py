@@ -29,7 +29,7 @@ from segformer.annotations.storage.database import Database
 from segformer.annotations.storage.search_index import essays_containing, value_text
 from segformer.annotations.storage.tables import Query, Row, annotations, assignments, essays, people, texts
 from segformer.corpus.errors import InputError
-from segformer.corpus.invalid import first_fault
+from segformer.corpus.invalid import describe_validation_error
 
 LeadersState = Literal["to_validate", "annotated", "unassigned", "stalled"]
 ListedState = Literal[State, "gold", "outdated", LeadersState]
@@ -75,7 +75,7 @@ class EssayFilter:
         try:
             return TypeAdapter(cls).validate_python(given)
         except ValidationError as error:
-            raise InputError(first_fault(error.errors(), "filter")) from error
+            raise InputError(describe_validation_error(error.errors(), "filter")) from error
 
     def __str__(self) -> str:
         """The filter as a URL's query string."""

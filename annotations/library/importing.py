@@ -7,9 +7,14 @@ from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
-from segformer.annotations.editor.gold import keep_in_history, make_current, set_aside
+from segformer.annotations.editor.gold import archive_validation, keep_in_history, make_current
 from segformer.annotations.editor.lifecycle import essay_state
-from segformer.annotations.editor.lines import gained_from, line_changes_from_json, snippet_of, with_splits_settled
+from segformer.annotations.editor.lines import (
+    line_changes_from_json,
+    line_changes_only_in,
+    snippet_of,
+    with_explicit_exclusions,
+)
 from segformer.annotations.editor.marks import (
     Edit,
     marks_for,
@@ -47,7 +52,7 @@ from segformer.annotations.library.duplicates import (
 from segformer.annotations.library.other_methods import store_prediction
 from segformer.annotations.library.projects import lock_project
 from segformer.annotations.library.pseudonyms import real_name
-from segformer.annotations.library.revisions import Verdict, compared, differs, replacing, with_edits
+from segformer.annotations.library.revisions import Verdict, compare_with_stored, differs, edits_to_replace, with_edits
 from segformer.annotations.library.search import index_essay
 from segformer.annotations.storage.database import Database
 from segformer.annotations.storage.tables import IMPORT_CLIENT, Row, assignments, essays, now, proposals, texts
@@ -162,7 +167,7 @@ def _differences(
     offsets = (essay.offsets[0], *record.essay.offsets[1:])
     for annotation in _with_unique_names(record.annotations):
         stored = _stored_work(connection, project_id, essay_id, annotation)
-        if stored and (verdict := compared(connection, stored, essay, annotation, offsets)) != "same":
+        if stored and (verdict := compare_with_stored(connection, stored, essay, annotation, offsets)) != "same":
             yield real_name(connection, project_id, annotation.annotator), verdict
 
 
@@ -213,11 +218,11 @@ def _add_record(
         if row.revision == 0:
             _store_annotation(connection, row, annotation, record, proposal_ids, offsets, essay)
             added.append((row.id, annotation))
-        elif (verdict := compared(connection, row, essay, annotation, offsets)) != "same":
+        elif (verdict := compare_with_stored(connection, row, essay, annotation, offsets)) != "same":
             differences.append((name, verdict))
             if verdict == "revised" and take_revisions:
                 if row.role == "validator":
-                    set_aside(connection, row)
+                    archive_validation(connection, row)
                 _store_annotation(connection, row, annotation, record, proposal_ids, offsets, essay)
                 revised.append((row.id, annotation))
     return Added(
@@ -395,11 +400,11 @@ def _split_at_boundaries(connection: sa.Connection, essay_id: int, record: Recor
 
 def _merge_lines(connection: sa.Connection, essay_id: int, essay: Essay, copy: Essay) -> None:
     """Adds the headings and exclusions from `copy`, except on lines that somebody has already edited here."""
-    if gained := gained_from(copy, essay):
+    if gained := line_changes_only_in(copy, essay):
         row = essay_row(connection, essay_id, ESSAYS_WITH_TEXTS)
         decided = line_changes_from_json(row.line_changes)
         if gained.keys() - decided.keys():
-            store_lines(connection, essay_id, with_splits_settled(imported_essay_of(row), essay, gained | decided))
+            store_lines(connection, essay_id, with_explicit_exclusions(imported_essay_of(row), essay, gained | decided))
 
 
 def _with_unique_names(annotations: Sequence[Annotation]) -> Iterable[Annotation]:
@@ -439,7 +444,7 @@ def _store_annotation(
     steps.append(("finished", 0, annotation.finished or None))
     columns = {"first_proposal_id": proposal_id, "finished_at": annotation.finished_at, "is_copy": annotation.is_copy}
     if work.revision:
-        steps = replacing(connection, work, steps, proposal_id)
+        steps = edits_to_replace(connection, work, steps, proposal_id)
         proposal_id = proposal_id or work.proposal_id
         columns = {"finished_at": annotation.finished_at or work.finished_at}
     numbered = enumerate(steps, work.revision + 1)

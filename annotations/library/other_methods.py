@@ -13,7 +13,7 @@ from segformer.annotations.identity.people import Person
 from segformer.annotations.storage.database import Database
 from segformer.annotations.storage.tables import essays, proposals
 from segformer.corpus.errors import InputError
-from segformer.corpus.measures.predictions import fitted
+from segformer.corpus.measures.predictions import align_prediction
 from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.proposal import FROM_FILE, Proposal
 from segformer.corpus.values.record import Record
@@ -24,14 +24,14 @@ _DECISIONS = ("barrier_offsets", "ruled_out_offsets")
 
 
 def store_prediction(connection: sa.Connection, project_id: int, essay_id: int, record: Record) -> int:
-    """Stores what `as_prediction` gave, and says how many of its boundaries had to move to a gap.
+    """Stores the prediction in a record from `as_prediction`. Returns how many boundaries had to move to a gap.
 
     People start from it only if they had nothing to start from.
     """
     if not record.proposals:
         return 0
     essay = load_essay(connection, essay_id)
-    prediction, moved = fitted(record.proposals[0], record.essay, essay)
+    prediction, moved = align_prediction(record.proposals[0], record.essay, essay)
     own = sa.select(proposals).filter_by(essay_id=essay_id, method=prediction.method).where(_IS_FROM_FILE)
     earlier = {row.fingerprint for row in connection.execute(own)}
 

@@ -30,7 +30,7 @@ _TO_THE_SECOND = slice(len("2000-01-01T00:00:00"))
 _SOURCE_KINDS = ("moved_from", "taken_from")
 
 
-def compared(
+def compare_with_stored(
     connection: sa.Connection, work: Row, essay: Essay, annotation: Annotation, offsets: Sequence[int]
 ) -> Verdict:
     """Compares a file's annotation with the stored work.
@@ -58,7 +58,9 @@ def differs(connection: sa.Connection, work: Row, essay: Essay, annotation: Anno
     return not _has_segments(stored, essay, annotation.segmentation, offsets)
 
 
-def replacing(connection: sa.Connection, work: Row, wanted: Sequence[Mark], proposal_id: int | None) -> list[Mark]:
+def edits_to_replace(
+    connection: sa.Connection, work: Row, wanted: Sequence[Mark], proposal_id: int | None
+) -> list[Mark]:
     """The edits that turn stored work into the file's, which has the marks `wanted` and the proposal `proposal_id`.
 
     Most formats have no notes, headings or history. So a boundary that stays keeps whichever of those the file omits.

@@ -55,10 +55,10 @@ def essays_learned(folder: Path) -> frozenset[str]:
 
 
 def pack(folder: Path) -> bytes:
-    return packed({name: (folder / name).read_bytes() for name in (*FILES, CARD) if (folder / name).exists()})
+    return zip_files({name: (folder / name).read_bytes() for name in (*FILES, CARD) if (folder / name).exists()})
 
 
-def packed(files: Mapping[str, bytes]) -> bytes:
+def zip_files(files: Mapping[str, bytes]) -> bytes:
     """Zips the files without compression, which would not shrink the weights."""
     stream = io.BytesIO()
     with zipfile.ZipFile(stream, "w") as archive:
@@ -103,7 +103,7 @@ def check_uploaded(checkpoint: Checkpoint, name: str) -> None:
 
 
 @contextmanager
-def whole_folder(target: Path) -> Iterator[Path]:
+def atomic_folder(target: Path) -> Iterator[Path]:
     """Yields a draft folder that is renamed to `target` if the block succeeds, so `target` is never half written."""
     target.parent.mkdir(parents=True, exist_ok=True)
     with scratch_folder(target.parent) as scratch:

@@ -9,7 +9,7 @@ from typing import Self
 
 from pydantic import TypeAdapter, ValidationError
 
-from segformer.corpus.invalid import first_fault
+from segformer.corpus.invalid import describe_validation_error
 from segformer.corpus.values.topics import ENCYCLOPEDIA_TOPICS
 from segformer.model.checkpoints.base_encoder import file_hash
 from segformer.model.network.config import REMEDY, CheckpointError, ModelConfig
@@ -45,7 +45,7 @@ class Checkpoint:
         try:
             config = _config_format().validate_json((folder / CONFIG).read_bytes())
         except ValidationError as error:
-            cause = first_fault(error.errors()).rstrip(".")
+            cause = describe_validation_error(error.errors()).rstrip(".")
             raise CheckpointError(f"{folder / CONFIG} does not describe a model. {cause}: {REMEDY}.") from error
         if config.learns_scales and not config.scale_thresholds:
             raise CheckpointError(f"{folder / CONFIG} has no scale_thresholds: {REMEDY}.")

@@ -25,7 +25,7 @@ _LABELS = TypeAdapter(dict[int, tuple[str | None, ...]])
 
 
 def common_labels(labels: Iterable[str | None]) -> tuple[str, ...]:
-    """Those that occur often enough to learn, where no list says which labels there are."""
+    """The labels that occur often enough to learn. Used when there is no list of labels."""
     uses = Counter(filter(None, labels))
     return tuple(sorted(label for label, count in uses.most_common(MOST_LABELS) if count >= USES_OF_A_LABEL))
 

@@ -12,7 +12,7 @@ class Cost:
     tokens_in: int
     tokens_out: int
     kept_answers: int
-    """Those from earlier runs that it will use."""
+    """How many answers from earlier runs it will reuse."""
 
     def times(self, factor: float) -> Self:
         return type(self)(*(round(factor * each) for each in astuple(self)))

@@ -112,9 +112,9 @@ def evaluation_of(
         proposals.append(None if isinstance(answer, MethodError) else answer)
         errors += [answer] if isinstance(answer, MethodError) else []
     if len(errors) == len(unseen):
-        raise MethodError(errors[0].in_full) from errors[0].__cause__
+        raise MethodError(errors[0].with_detail) from errors[0].__cause__
     for error in errors:
-        warn(error.in_full)
+        warn(error.with_detail)
     if errors:
         warn(f"The method failed on {len(errors):,} of {len(unseen):,} essays, and those are left out of its scores.")
     scored = _evaluation(request.method.name, request.settings, unseen, proposals, corpus, warn)

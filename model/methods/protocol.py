@@ -38,7 +38,7 @@ class MethodError(UserError):
 
     @classmethod
     def summary(cls, errors: Sequence["MethodError"], essays: int) -> "MethodError":
-        """For the end of a run over so many `essays`."""
+        """One error that sums up the failures of a run. `essays` is how many were tried."""
         if essays == 1:
             return errors[0]
         more = f" And {len(errors) - FAILURES_NAMED:,} more." if len(errors) > FAILURES_NAMED else ""

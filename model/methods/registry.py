@@ -151,13 +151,13 @@ def methods() -> dict[str, Method]:
 
 
 def allow_remote_methods(allowed: bool) -> None:
-    """For the whole process. The demo allows none, so that visitors can neither send text nor spend money."""
+    """Holds for the whole process. The demo allows none, so that visitors can neither send text nor spend money."""
     global _allows_remote
     _allows_remote = allowed
 
 
 def everyday_methods(*also: str) -> dict[str, Method]:
-    """Those that a menu shows. `also` names others that it must hold, such as the one that is chosen."""
+    """The methods that a menu shows. `also` names others that it must hold, such as the one that is chosen."""
     return {name: method for name, method in methods().items() if method.everyday or name in also}
 
 
@@ -171,7 +171,7 @@ def method_named(name: str) -> Method:
 
 
 def operators_method(given: str | Function) -> Method:
-    """For the command line and Python, which may also give a function, or name one as `my_module:function`."""
+    """Finds a method by its name, its function or `my_module:function`. Never pass a name from a page or request."""
     if isinstance(given, str):
         return imported_method(given, given) if ":" in given else method_named(given)
     if not callable(given):
@@ -186,7 +186,7 @@ def is_reserved(name: str) -> bool:
     return name.casefold() in (*BUILT_IN, *titles, endpoint.LLM, IMPORTED, EXTERNAL, PARAGRAPHS)
 
 
-def is_taken(name: str) -> bool:
+def is_name_taken(name: str) -> bool:
     """Whether predictions from a file under this name would be mistaken for something else."""
     return is_reserved(name) or any(name in (each.name, each.title) for each in methods().values())
 

@@ -91,7 +91,7 @@ def _fewest_parts(ruler: Ruler, sentences: range) -> int:
 
 
 def _starts(ruler: Ruler, costs: Sequence[float]) -> list[int]:
-    """Plans with hopeful estimates of the sizes, measures the planned segments, and plans again if one disappoints.
+    """Plans with optimistic estimates of the sizes, and plans again if a measured segment breaks a limit.
 
     A segment that ends before sentence `stop` fits if it starts at `earliest[stop]` or later, and is long enough if it
     starts at `latest[stop]` or earlier. Each new plan narrows one of these, so the planning ends.
@@ -176,7 +176,7 @@ def _recut(whole: Segmentation, starts: list[int], offsets: Sequence[int], fines
     flat = whole.at(LEVELS[-1])
 
     def segment_at(start: int) -> Segment:
-        run = heirs[start] or [Segment(start, label=flat.segments[flat.index_of(start)].label, level=finest)]
+        run = heirs[start] or [Segment(start, label=flat.segments[flat.segment_index_at(start)].label, level=finest)]
         return merged(start, run)
 
     return Segmentation(whole.sentence_count, tuple(map(segment_at, starts)))

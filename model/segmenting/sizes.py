@@ -71,7 +71,7 @@ class Ruler:
         return extents_of(self.essay)
 
     def size(self, start: int, stop: int) -> float:
-        """Of the segment that would hold these sentences."""
+        """The size of the segment that would hold these sentences."""
         return self._measure((self._extents[start][0], self._extents[stop - 1][1]))
 
     def fits(self, start: int, stop: int) -> bool:
@@ -146,7 +146,7 @@ class Ruler:
 
 
 def _middle_cut(text: str, start: int, end: int) -> int:
-    """The best kind of place that is not right at an end, and of those the nearest to the middle."""
+    """Where to cut: at the best kind of break that is not close to an end, as near the middle as possible."""
     middle, margin = (start + end) // 2, (end - start) // 20
     for place in _PLACES:
         if cuts := [found.end() for found in place.finditer(text, start + margin, end - margin) if found.end() < end]:

@@ -45,7 +45,7 @@ class Example:
 
         def path(segment: Segment) -> tuple[str, ...]:
             """Explicit levels take precedence over the heading's path."""
-            return (str(topics.index_of(segment.start)), str(segment.start)) if is_nested else segment.path
+            return (str(topics.segment_index_at(segment.start)), str(segment.start)) if is_nested else segment.path
 
         sections = (
             Section(

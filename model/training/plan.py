@@ -8,7 +8,7 @@ from typing import Any, Self, TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from segformer.corpus.errors import UserError
-from segformer.corpus.invalid import first_fault
+from segformer.corpus.invalid import describe_validation_error
 from segformer.model.checkpoints import base_encoder
 from segformer.model.checkpoints.checkpoint import TRAINED_ENCODER, Checkpoint, pinned
 from segformer.model.encoding.download import encoder_folder
@@ -74,7 +74,7 @@ def _changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
     try:
         return TypeAdapter(type(settings)).validate_python(values)
     except ValidationError as error:
-        raise UserError(first_fault(error.errors(), "setting")) from error
+        raise UserError(describe_validation_error(error.errors(), "setting")) from error
 
 
 def _with_encoder(

@@ -11,7 +11,7 @@ from typing import Any
 import torch
 
 from segformer.corpus.errors import UserError
-from segformer.corpus.outputs import check_output, written_aside
+from segformer.corpus.outputs import check_output, staging_folder
 from segformer.model.checkpoints.archive import RECORD, files_of_a_model
 from segformer.model.methods.segformer.scale import ODDS, PAPER_ODDS, shifted
 from segformer.model.network.config import ModelConfig, threshold_name
@@ -101,7 +101,7 @@ def train(
         record["hardware"] = {"device": device, "processes": accelerator.num_processes}
         record |= {"seconds": round(time.monotonic() - began), "best_step": state.best_step}
         history = [{name: value for name, value in row.items() if name != "details"} for row in state.history]
-        with written_aside(output, overwrite=True, earlier=files_of_a_model(output)) as draft:
+        with staging_folder(output, overwrite=True, earlier=files_of_a_model(output)) as draft:
             _write_record(record | {"validation": asdict(best), "history": history}, draft / RECORD)
             write_checkpoint(learner, config, draft, plan.start)
         for name in (STATE, STARTED):

@@ -163,7 +163,7 @@ def shard(essays: Sequence[Sequence[Sample]], processes: int) -> list[list[Sampl
 def _short(example: Example, random: Random) -> Example:
     """Makes a short essay, with one paragraph per topic."""
     if len(example.breaks) < 2 or random.random() < 0.15:
-        return shapes.one_paragraph_each(shapes.shortened(example, random, sections=(3, 7), sentences=(3, 8)))
+        return shapes.one_paragraph_per_section(shapes.shortened(example, random, sections=(3, 7), sentences=(3, 8)))
     return shapes.cut(shapes.by_paragraphs(example), random.randint(3, 7), random)
 
 

@@ -44,7 +44,7 @@ def shortened(
     return replace(example, sections=tuple(section.first(random.randint(*sentences)) for section in kept))
 
 
-def one_paragraph_each(example: Example) -> Example:
+def one_paragraph_per_section(example: Example) -> Example:
     """Makes each section one paragraph, unless the example's paragraphs are unknown."""
     breaks = (0,) if example.breaks else ()
     return replace(example, sections=tuple(replace(section, breaks=breaks) for section in example.sections))

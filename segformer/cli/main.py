@@ -73,7 +73,7 @@ def main() -> None:
     try:
         app()
     except UserError as error:
-        sys.exit(f"Error: {error.in_full}")
+        sys.exit(f"Error: {error.with_detail}")
     except BrokenPipeError:
         # The reader, such as `head`, closed the pipe. Redirect stdout, or the flush at exit fails again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -13,7 +13,7 @@ class UserError(Exception):
         self.detail = detail
 
     @property
-    def in_full(self) -> str:
+    def with_detail(self) -> str:
         return f"{str(self).removesuffix('.')} ({self.detail})." if self.detail else str(self)
 
 

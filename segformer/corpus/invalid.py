@@ -7,7 +7,7 @@ _CAUSES = {"missing": "is missing", "extra_forbidden": "is not known"}
 _LONGEST_NAME = 80
 
 
-def first_fault(errors: Sequence[Mapping[str, Any]], noun: str = "field", *, skip: int = 0) -> str:
+def describe_validation_error(errors: Sequence[Mapping[str, Any]], noun: str = "field", *, skip: int = 0) -> str:
     """Describes the first of `ValidationError.errors()` in one sentence, without the value, which may be private.
 
     `skip` drops the first parts of the error's location, such as FastAPI's `body`.

@@ -42,7 +42,7 @@ def check_output(path: Path, *, overwrite: bool, is_backup: bool = False) -> Non
 
 
 @contextmanager
-def written_aside(folder: Path, *, overwrite: bool, earlier: Iterable[Path] = ()) -> Iterator[Path]:
+def staging_folder(folder: Path, *, overwrite: bool, earlier: Iterable[Path] = ()) -> Iterator[Path]:
     """Yields an empty draft folder, whose files move into `folder` only if the block succeeds.
 
     The `earlier` files, which the new ones replace, are then deleted. No other file of the user's is touched. The draft

@@ -51,7 +51,7 @@ class Segment(Chunk):
     title: str | None
     """If the method gave it one."""
     probability: float | None
-    """Of the boundary before it. None for the first segment, where a heading made it, or if the method has none."""
+    """The probability of the boundary before it. None for the first segment, a heading, or a method without any."""
 
     def _repr_html_(self, colour: str = _COLOURS[0]) -> str:
         about = ": ".join(filter(None, [self.label, self.title or ", ".join(self.key_phrases)]))

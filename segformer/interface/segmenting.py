@@ -116,7 +116,7 @@ def _segmented(
         else:
             results[id] = filled(texts[id], essay, answer)
     if errors:
-        failure = MethodError(MethodError.summary(errors, len(inputs)).in_full)
+        failure = MethodError(MethodError.summary(errors, len(inputs)).with_detail)
         failure.results = list(results.values())
         raise failure from errors[0].__cause__
     return list(results.values())

@@ -22,7 +22,7 @@ from segformer.annotations.storage.database import Database
 from segformer.corpus.errors import UserError
 from segformer.corpus.measures.truth import outdated_gold_note
 from segformer.corpus.values.record import Record
-from segformer.jobs.guidance import guided
+from segformer.jobs.guidance import with_project_guidance
 from segformer.jobs.models import project_model, project_options, version_folder, version_in_use
 from segformer.jobs.queue import submit
 from segformer.model.checkpoints.archive import pack
@@ -153,7 +153,9 @@ def _dataset(database: Database, actor: Person, project_id: int, source: Source,
 
 
 def _guided(database: Database, actor: Person, project_id: int, teacher: Teacher) -> Teacher:
-    return replace(teacher, method=teacher.method and guided(database, actor, project_id, teacher.method))
+    return replace(
+        teacher, method=teacher.method and with_project_guidance(database, actor, project_id, teacher.method)
+    )
 
 
 def _unfinished(database: Database, actor: Person, project_id: int) -> Iterator[Record]:

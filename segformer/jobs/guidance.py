@@ -22,8 +22,13 @@ SAMPLE = 50
 """The cost of more essays than this is estimated from a sample, so that a page need not read them all."""
 
 
-def guided(database: Database, actor: Person, project_id: int, method: Method, *, examples: bool = True) -> Method:
-    """Any other method than the language model comes back as it is. Whatever scores gold must ask for no examples."""
+def with_project_guidance(
+    database: Database, actor: Person, project_id: int, method: Method, *, examples: bool = True
+) -> Method:
+    """The language model with the project's guidelines, labels and examples. Other methods are returned unchanged.
+
+    Pass `examples=False` when scoring against gold, because the examples are gold essays.
+    """
     if method.name != LLM:
         return method
     project = get_project(database, actor, project_id)
@@ -35,7 +40,7 @@ def guided(database: Database, actor: Person, project_id: int, method: Method, *
 def cost_of(
     database: Database, actor: Person, project_id: int, method: Method, essay_ids: Sequence[int], options: Options
 ) -> Cost | None:
-    """Of running a `guided` method on these essays. None if it costs nothing."""
+    """The cost of running the method on these essays, or None if it is free. Pass it with the project's guidance."""
     if method.cost is None or not essay_ids:
         return None
     sample = essay_ids[:: -(-len(essay_ids) // SAMPLE)]

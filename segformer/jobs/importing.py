@@ -21,7 +21,7 @@ from segformer.corpus.source import NoEssaysError, Source
 from segformer.corpus.values.language import language_name
 from segformer.corpus.values.record import Record
 from segformer.jobs.queue import request_proposals
-from segformer.model.methods.registry import is_taken
+from segformer.model.methods.registry import is_name_taken
 from segformer.model.segmenting.progress import Progress
 
 Proposer = Callable[[Database, Person, int], Job | None]
@@ -151,7 +151,7 @@ def checked_makers(annotator: str | None, as_method: str | None) -> tuple[str | 
         return annotator if annotator is None else checked_name(annotator, "person"), None
     if annotator is not None:
         raise InputError("The boundaries are either a person's work or a method's predictions: give only one name.")
-    if is_taken(name := checked_name(as_method, "method")):
+    if is_name_taken(name := checked_name(as_method, "method")):
         raise InputError(f"The name “{name}” is taken by a method here: choose another for the predictions.")
     return None, name
 

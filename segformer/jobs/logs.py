@@ -41,7 +41,7 @@ def start_logging() -> None:
 def log_fault(error: Exception) -> None:
     """Logs an error that was shown to a visitor, if it is a database or model fault that the operator must fix."""
     if isinstance(error, _FAULTS):
-        log.error("%s", error.in_full)
+        log.error("%s", error.with_detail)
 
 
 class _CleanRecord(logging.LogRecord):
@@ -85,7 +85,7 @@ def _clean(value: object, *, keep_text: bool) -> object:
 
 def _named(error: BaseException) -> str:
     if isinstance(error, _FAULTS):
-        return error.in_full
+        return error.with_detail
     reason = f" ({error.strerror})" if isinstance(error, OSError) and error.strerror else ""
     return f"{type(error).__name__}{reason}"
 

@@ -13,7 +13,7 @@ from segformer.corpus.formats.marked_up.markup import as_markdown, markdown_tabl
 from segformer.corpus.measures.glossary import ALL_LEVELS, down_to
 from segformer.corpus.values.language import language_name
 from segformer.corpus.writing.data_card import credits_of
-from segformer.model.checkpoints.archive import CARD, files_in, packed
+from segformer.model.checkpoints.archive import CARD, files_in, zip_files
 from segformer.model.checkpoints.checkpoint import CONFIG, SHIPPED_NAMES, Checkpoint
 from segformer.model.training.finetuning.comparison import VERDICTS, Comparison
 from segformer.model.training.finetuning.report import Report
@@ -33,7 +33,7 @@ def archive_with_card(database: Database, actor: Person, project_id: int, versio
         base = _base_of(database, actor, project_id, version, report, files)
         sections = [*_finetuning(get_project(database, actor, project_id), version, report, base), *_credits(base)]
     elif CARD in files:
-        return packed(files)
+        return zip_files(files)
     else:
         sections = [
             "It was uploaded without a card. Whoever made it can say what it learned from, and under what terms."
@@ -44,7 +44,7 @@ def archive_with_card(database: Database, actor: Person, project_id: int, versio
         f"A SegFormer model that finds topic boundaries in {as_markdown(languages)}. Its hash is `{version.hash}`.",
         "Unzip it and run `segformer segment --model FOLDER`, or upload it on the Models page of SegFormer Studio.",
     ]
-    return packed(files | {CARD: "\n\n".join([*opening, *sections]).encode() + b"\n"})
+    return zip_files(files | {CARD: "\n\n".join([*opening, *sections]).encode() + b"\n"})
 
 
 def _base_of(

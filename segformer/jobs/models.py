@@ -19,7 +19,7 @@ from segformer.annotations.storage.database import Database
 from segformer.corpus.errors import UserError
 from segformer.corpus.home import home_folder
 from segformer.corpus.values.essay import Essay
-from segformer.model.checkpoints.archive import check_uploaded, essays_learned, pack, unpack, whole_folder
+from segformer.model.checkpoints.archive import atomic_folder, check_uploaded, essays_learned, pack, unpack
 from segformer.model.checkpoints.checkpoint import Checkpoint
 from segformer.model.network.config import CheckpointError
 from segformer.model.segmenting.options import Granularity, Options
@@ -59,7 +59,7 @@ def version_folder(database: Database, actor: Person, project_id: int, version: 
 
 def _copy(archive: bytes, version: Version, folder: Path) -> None:
     try:
-        with whole_folder(folder) as draft:
+        with atomic_folder(folder) as draft:
             unpack(archive, draft, version.name)
             # Check again, because another process may have unpacked it first and be reading it now.
             if not _has_hash(folder, version.hash):

@@ -12,12 +12,12 @@ from segformer.annotations.identity.people import Person
 from segformer.annotations.library.projects import Project, Seen, get_project, update_project
 from segformer.annotations.library.selection import open_to_proposals
 from segformer.annotations.library.streaming import stream_records_with_ids
-from segformer.annotations.model_versions import Unbegun, unbegun_essays
+from segformer.annotations.model_versions import UnstartedEssay, unstarted_essays
 from segformer.annotations.storage.database import Database
 from segformer.corpus.errors import UserError
 from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.proposal import PARAGRAPHS, Proposal
-from segformer.jobs.guidance import cost_of, guided
+from segformer.jobs.guidance import cost_of, with_project_guidance
 from segformer.jobs.models import project_model, project_options
 from segformer.model.checkpoints.checkpoint import Checkpoint
 from segformer.model.methods.cost import Cost
@@ -79,7 +79,9 @@ def segmenter_in(
 ) -> Segmenter:
     """The method as this project runs it: with the project's own version of the model, or with its guidelines."""
     model = project_model(database, actor, project_id, language) if method.uses_model else None
-    return segmenter_for(guided(database, actor, project_id, method), language, model, progress, disk_cache=disk_cache)
+    return segmenter_for(
+        with_project_guidance(database, actor, project_id, method), language, model, progress, disk_cache=disk_cache
+    )
 
 
 def propose_for_project(
@@ -139,7 +141,9 @@ def _answers_for(
         project = get_project(*own)
         if method := remote_method_of(project):
             options = project_options(project)
-            yield from try_for_all(essays, options, guided(*own, method), progress=progress, disk_cache=disk_cache)
+            yield from try_for_all(
+                essays, options, with_project_guidance(*own, method), progress=progress, disk_cache=disk_cache
+            )
             return
         for essay in essays:
             try:
@@ -157,11 +161,11 @@ def remote_method_of(project: Project) -> Method | None:
 
 
 def cost_of_proposals(database: Database, actor: Person, project_id: int, essay_ids: Sequence[int]) -> Cost | None:
-    """None if the project's method is not paid for."""
+    """What proposals for these essays would cost. None if the project's method is free."""
     own = database, actor, project_id
     project = get_project(*own)
     method = remote_method_of(project)
-    return cost_of(*own, guided(*own, method), essay_ids, project_options(project)) if method else None
+    return cost_of(*own, with_project_guidance(*own, method), essay_ids, project_options(project)) if method else None
 
 
 def outdated_essays(database: Database, actor: Person, project_id: int) -> set[int]:
@@ -172,7 +176,7 @@ def outdated_essays(database: Database, actor: Person, project_id: int) -> set[i
     def hash_for(language: str) -> str:
         return Checkpoint.open(project_model(database, actor, project_id, language) or default_model(language)).hash
 
-    own = (each for each in unbegun_essays(database, actor, project_id) if each.method == method)
+    own = (each for each in unstarted_essays(database, actor, project_id) if each.method == method)
     by_model = (each for each in own if method == "segformer" or each.model_hash)
     return {each.id for each in by_model if each.model_hash != hash_for(each.language)}
 
@@ -180,12 +184,12 @@ def outdated_essays(database: Database, actor: Person, project_id: int) -> set[i
 def essays_off_defaults(database: Database, actor: Person, project_id: int) -> list[int]:
     """The essays that nobody has begun, and whose proposal does not match the project's defaults."""
     project = get_project(database, actor, project_id)
-    return [each.id for each in unbegun_essays(database, actor, project_id) if not _follows(each, project)]
+    return [each.id for each in unstarted_essays(database, actor, project_id) if not _follows(each, project)]
 
 
 def start_empty(database: Database, actor: Person, project_id: int) -> None:
     """Withdraws the proposals of the essays that nobody has begun."""
-    for essay in unbegun_essays(database, actor, project_id):
+    for essay in unstarted_essays(database, actor, project_id):
         if essay.method:
             with suppress(NotFoundError):
                 withdraw_proposal(database, actor, essay.id)
@@ -197,7 +201,7 @@ def method_of(project: Project) -> str | None:
     return {"method": defaults.method, "paragraphs": PARAGRAPHS, "empty": None}[defaults.start]
 
 
-def _follows(essay: Unbegun, project: Project) -> bool:
+def _follows(essay: UnstartedEssay, project: Project) -> bool:
     if essay.method != method_of(project):
         return False
     if essay.settings is None:

@@ -17,7 +17,9 @@ def test_lengths_and_boundaries_name_the_same_segmentation(lengths):
     segmentation = Segmentation.from_lengths(lengths)
     assert list(segmentation.lengths) == lengths
     assert Segmentation.of(sum(lengths), reversed(segmentation.boundaries)) == segmentation
-    assert all(segmentation.index_of(each) == index for index, run in enumerate(segmentation.ranges) for each in run)
+    assert all(
+        segmentation.segment_index_at(each) == index for index, run in enumerate(segmentation.ranges) for each in run
+    )
 
 
 @pytest.mark.parametrize(

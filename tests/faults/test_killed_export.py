@@ -11,15 +11,15 @@ import pytest
 
 from segformer.corpus import outputs
 from segformer.corpus.errors import MachineError
-from segformer.corpus.outputs import check_output, written_aside
+from segformer.corpus.outputs import check_output, staging_folder
 
 WRITER = """
 import signal, sys
 from pathlib import Path
-from segformer.corpus.outputs import written_aside
+from segformer.corpus.outputs import staging_folder
 
 signal.signal(signal.SIGHUP, getattr(signal, sys.argv[2]))
-with written_aside(Path(sys.argv[1]), overwrite=True) as draft:
+with staging_folder(Path(sys.argv[1]), overwrite=True) as draft:
     (draft / "slow.txt").write_text("real names")
     print(flush=True)
     sys.stdin.read()
@@ -41,7 +41,7 @@ def start_writing(folder, on_hangup="SIG_DFL"):
 
 
 def write(folder):
-    with written_aside(folder, overwrite=True) as draft:
+    with staging_folder(folder, overwrite=True) as draft:
         (draft / "essays.txt").write_text("pseudonyms")
 
 
@@ -89,7 +89,7 @@ def on_another_disk(published, monkeypatch):
 
 
 def test_a_folder_on_another_disk_gets_nothing_until_the_output_is_whole(published, home, on_another_disk):
-    with written_aside(published, overwrite=False) as draft:
+    with staging_folder(published, overwrite=False) as draft:
         (draft / "train").mkdir()
         (draft / "train" / "a.txt").write_text("a")
         assert everything_in(published) == []
@@ -97,7 +97,7 @@ def test_a_folder_on_another_disk_gets_nothing_until_the_output_is_whole(publish
 
 
 def test_the_disk_that_is_full_is_named(published, home, on_another_disk):
-    with pytest.raises(MachineError, match=f"{home}, which is full"), written_aside(published, overwrite=False):
+    with pytest.raises(MachineError, match=f"{home}, which is full"), staging_folder(published, overwrite=False):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 

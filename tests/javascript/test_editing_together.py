@@ -142,7 +142,7 @@ class Annotator:
         self.catch_up()
         suggests = self.random.random() < 0.3
         given = self.tab("given", suggests)
-        request = inference.UnderDecisions(**self.target, **given, split_revision=self.split_revision)
+        request = inference.ProposeRequest(**self.target, **given, split_revision=self.split_revision)
         with suppress(ConflictError):
             self.on_their_way["proposed"] = inference._propose(self.visitor, request), self.shown.layout, suggests
             if self.random.random() < 0.6:

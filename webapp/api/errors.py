@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.routing import compile_path
 
-from segformer.corpus.invalid import first_fault
+from segformer.corpus.invalid import describe_validation_error
 from segformer.webapp.serving import errors
 from segformer.webapp.serving.errors import error_response, failure
 
@@ -40,7 +40,7 @@ async def _malformed(_: Request, error: RequestValidationError) -> Response:
         return failure(400, f"The body is not valid JSON ({first['ctx']['error']}, at character {place[0]}).")
     if part == "body" and not place:
         return failure(422, "The body must be a JSON object, sent with “Content-Type: application/json”.")
-    return failure(422, first_fault([first], "field" if part == "body" else "parameter", skip=1))
+    return failure(422, describe_validation_error([first], "field" if part == "body" else "parameter", skip=1))
 
 
 async def _http(request: Request, error: HTTPException) -> Response:

@@ -19,7 +19,7 @@ from segformer.corpus.splitting import Warn, split_essay
 from segformer.corpus.values import record as stored
 from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.segmentation import LEVELS
-from segformer.jobs.guidance import guided
+from segformer.jobs.guidance import with_project_guidance
 from segformer.jobs.models import project_model
 from segformer.model.checkpoints.checkpoint import SHIPPED_NAMES
 from segformer.model.methods import registry
@@ -119,13 +119,13 @@ class Attention(Answer):
 
     step: int
     level: int
-    """Of the boundaries that the step looks for."""
+    """The level of the boundaries that the step looks for."""
     head: int | None
     start: int
     barriers: list[int]
     """The boundaries that were known when the step began. No sentence attends across one."""
     probabilities: list[float | None]
-    """Of a boundary at each gap within the window, in this step. Null at a barrier."""
+    """The probability of a boundary at each gap within the window, in this step. Null at a barrier."""
     forward: list[list[float]]
     """`forward[i][j]` is the weight that sentence `start + i` gives to `start + j`, which is not after it."""
     backward: list[list[float]]
@@ -169,7 +169,9 @@ def segment(caller: Caller, asked: SegmentRequest) -> Response:
         return record_response(nothing.model_dump())
     request = Request.of(model=_model(caller, asked, essay.language), **asked.model_dump(include=_OPTIONS))
     if asked.project_id is not None:
-        request = replace(request, method=guided(caller.database, caller.person, asked.project_id, request.method))
+        request = replace(
+            request, method=with_project_guidance(caller.database, caller.person, asked.project_id, request.method)
+        )
     given = essay.text if asked.text is None or asked.markdown else asked.text
     ((essay, proposal),) = request.cut([essay], warnings.append, texts=[given])
     if isinstance(proposal, MethodError):

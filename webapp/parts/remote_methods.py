@@ -21,7 +21,7 @@ def tell_where_text_goes(chosen: Iterable[Method]) -> None:
 
 
 def tell_cost_of_proposals(visitor: Visitor, project: Project, essay_ids: Sequence[int]) -> None:
-    """Beside a button that has the project's own method propose for these essays."""
+    """Shows what proposals by the project's own method would cost for these essays."""
     try:
         cost = cost_of_proposals(visitor.database, visitor.person, project.id, essay_ids)
     except UserError as error:
@@ -32,7 +32,7 @@ def tell_cost_of_proposals(visitor: Visitor, project: Project, essay_ids: Sequen
 
 
 def tell_cost(visitor: Visitor, project: Project, method: Method, essay_ids: Sequence[int], options: Options) -> None:
-    """Beside a button that runs a method, as `guided` gave it, on these essays."""
+    """Shows the cost of running the method on these essays. Pass the method with the project's guidance."""
     try:
         cost = cost_of(visitor.database, visitor.person, project.id, method, essay_ids, options)
     except UserError as error:

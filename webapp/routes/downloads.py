@@ -26,7 +26,7 @@ from segformer.corpus.errors import UserError
 from segformer.corpus.formats.jsonl import record_line
 from segformer.corpus.formats.parts.file_names import safe_name
 from segformer.corpus.home import home_folder
-from segformer.corpus.invalid import first_fault
+from segformer.corpus.invalid import describe_validation_error
 from segformer.corpus.limits import MB
 from segformer.corpus.values.annotation import Role
 from segformer.corpus.writing.destinations import into_stream
@@ -150,7 +150,7 @@ def _download(path: str, answer: Callable[[Visitor, QueryParams], Response]) -> 
         try:
             return answer(visitor_of(request), request.query_params)
         except ValidationError as error:
-            raise UserError(first_fault(error.errors(), "parameter")) from error
+            raise UserError(describe_validation_error(error.errors(), "parameter")) from error
 
     return Route(f"/ui/{path}", endpoint, name=path)
 

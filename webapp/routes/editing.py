@@ -31,27 +31,27 @@ class Batch(Target):
     edits: list[SentEdit]
 
 
-class SendingBack(Target):
+class SendBackRequest(Target):
     annotator: str
     note: str
     withdraws: Id | None = None
 
 
-class Beginning(Target):
+class BeginFromRequest(Target):
     annotation: Id
 
 
-class MakingGold(Target):
+class MakeGoldRequest(Target):
     basis: str
     replaces: Id | None = None
     from_fewer: bool = False
 
 
-class Depth(Target):
+class LevelsRequest(Target):
     depth: Level
 
 
-class Restoring(Target):
+class RestoreGoldRequest(Target):
     gold: Id
     replaces: Id | None = None
 
@@ -76,22 +76,22 @@ def _next(visitor: Visitor, target: Target) -> dict[str, Any]:
     return {"essay": next_essay(visitor.database, visitor.person, project.id, target.essay, target.role)}
 
 
-def _set_levels(visitor: Visitor, request: Depth) -> None:
+def _set_levels(visitor: Visitor, request: LevelsRequest) -> None:
     project = read_situation(visitor.database, visitor.person, request.essay, request.role).project
     update_project(visitor.database, visitor.person, project.id, levels=request.depth)
 
 
-def _send_back(visitor: Visitor, request: SendingBack) -> None:
+def _send_back(visitor: Visitor, request: SendBackRequest) -> None:
     send_back(
         visitor.database, visitor.person, request.essay, request.annotator, request.note, withdraws=request.withdraws
     )
 
 
-def _begin_from(visitor: Visitor, request: Beginning) -> None:
+def _begin_from(visitor: Visitor, request: BeginFromRequest) -> None:
     begin_from(visitor.database, visitor.person, request.essay, request.annotation, request.role)
 
 
-def _make_gold(visitor: Visitor, request: MakingGold) -> None:
+def _make_gold(visitor: Visitor, request: MakeGoldRequest) -> None:
     acting = (visitor.database, visitor.person, request.essay)
     make_gold(*acting, request.basis, replaces=request.replaces, from_fewer=request.from_fewer)
 
@@ -111,17 +111,17 @@ def _gold_history(visitor: Visitor, target: Target) -> list[dict[str, Any]]:
     ]
 
 
-def _restore_gold(visitor: Visitor, request: Restoring) -> None:
+def _restore_gold(visitor: Visitor, request: RestoreGoldRequest) -> None:
     restore_gold(visitor.database, visitor.person, request.essay, request.gold, replaces=request.replaces)
 
 
 ROUTES = [
-    json_route("editor/send-back", SendingBack, _send_back),
-    json_route("editor/begin-from", Beginning, _begin_from),
-    json_route("editor/make-gold", MakingGold, _make_gold),
+    json_route("editor/send-back", SendBackRequest, _send_back),
+    json_route("editor/begin-from", BeginFromRequest, _begin_from),
+    json_route("editor/make-gold", MakeGoldRequest, _make_gold),
     json_route("editor/gold-history", Target, _gold_history),
-    json_route("editor/restore-gold", Restoring, _restore_gold),
-    json_route("editor/levels", Depth, _set_levels),
+    json_route("editor/restore-gold", RestoreGoldRequest, _restore_gold),
+    json_route("editor/levels", LevelsRequest, _set_levels),
     json_route("editor/open", Target, _open),
     json_route("editor/save", Batch, _save),
     json_route("editor/next", Target, _next),

@@ -57,13 +57,13 @@ _reports: TTLCache[str, dict[str, Any]] = TTLCache(1000, ttl=600)
 _reports_lock = threading.Lock()
 
 
-class Inference(Target):
+class InferenceRequest(Target):
     split_revision: int
     settings: Settings = Settings()
     ticket: Ticket = ""
 
 
-class Segments(Inference):
+class Segments(InferenceRequest):
     levels: dict[int, Level] = Field(default_factory=dict)
     """The level of each boundary."""
 
@@ -71,7 +71,7 @@ class Segments(Inference):
         return Segmentation.nested(len(essay), self.levels)
 
 
-class UnderDecisions(Segments):
+class ProposeRequest(Segments):
     """A request to propose around the person's decisions. A barrier that is not in `levels` has level 1."""
 
     barriers: list[NonNegativeInt]
@@ -84,14 +84,14 @@ class MovedSegments(Segments):
     """For each boundary that was moved, where it was proposed."""
 
 
-class PassWindow(Inference):
+class PassWindow(InferenceRequest):
     step: NonNegativeInt
     head: int | None
     first: NonNegativeInt
     end: int
 
 
-class Shown(Segments):
+class EditorView(Segments):
     """What the editor has on screen."""
 
     step: int | None
@@ -103,12 +103,12 @@ class Shown(Segments):
         return View(step=self.step, head=self.head, start=self.first, size=self.end - self.first, sentences=sentences)
 
 
-class FigureRequest(Shown):
+class FigureRequest(EditorView):
     format: FigureFormat = "svg"
     sentences: bool = False
 
 
-class PageRequest(Shown):
+class PageRequest(EditorView):
     labels: dict[int, dict[Level, str]] = Field(default_factory=dict)
     """The labels by start and level."""
     titles: dict[int, str] = Field(default_factory=dict)
@@ -123,7 +123,7 @@ class ProgressQuestion(BaseModel):
     ticket: Ticket = ""
 
 
-def _propose_first(visitor: Visitor, request: Inference) -> dict[str, Any]:
+def _propose_first(visitor: Visitor, request: InferenceRequest) -> dict[str, Any]:
     workspace = _workspace(visitor, request)
     return proposal_json(*first_proposal(visitor, workspace, _progress_for(request.ticket)), workspace.essay)
 
@@ -133,7 +133,7 @@ def _read_ahead(visitor: Visitor, pasted: Pasted) -> None:
     warm_up.read_ahead(visitor, project, pasted_essay(pasted.text))
 
 
-def _propose(visitor: Visitor, request: UnderDecisions) -> dict[str, Any]:
+def _propose(visitor: Visitor, request: ProposeRequest) -> dict[str, Any]:
     workspace, progress = _workspace(visitor, request), _progress_for(request.ticket)
     essay, barriers, ruled_out = workspace.essay, set(request.barriers), set(request.ruled_out)
     given = sorted(barriers.intersection(range(len(essay))))
@@ -149,7 +149,7 @@ def _propose(visitor: Visitor, request: UnderDecisions) -> dict[str, Any]:
     return proposal_json(proposal_id, proposal, essay)
 
 
-def _steps(visitor: Visitor, request: Inference) -> dict[str, Any]:
+def _steps(visitor: Visitor, request: InferenceRequest) -> dict[str, Any]:
     workspace = _workspace(visitor, request)
     trace = trace_of(segmenter_for_essay(visitor, workspace), workspace.essay, request.settings)
     return {
@@ -263,7 +263,7 @@ def _progress_for(ticket: str) -> Progress:
     return tell
 
 
-def _workspace(visitor: Visitor, request: Inference) -> Workspace:
+def _workspace(visitor: Visitor, request: InferenceRequest) -> Workspace:
     workspace = read_essay(visitor.database, visitor.person, request.essay)
     if workspace.split_revision != request.split_revision:
         raise ConflictError("The essay's sentences have just changed: try again.")
@@ -276,10 +276,10 @@ def _packed(weights: "NDArray[Any]") -> str:
 
 
 ROUTES = [
-    json_route("editor/propose-first", Inference, _propose_first, proposing_lane),
-    json_route("editor/propose", UnderDecisions, _propose, proposing_lane),
+    json_route("editor/propose-first", InferenceRequest, _propose_first, proposing_lane),
+    json_route("editor/propose", ProposeRequest, _propose, proposing_lane),
     json_route("editor/read-ahead", Pasted, _read_ahead, explaining_lane),
-    json_route("editor/steps", Inference, _steps, explaining_lane),
+    json_route("editor/steps", InferenceRequest, _steps, explaining_lane),
     json_route("editor/pass", PassWindow, _pass, explaining_lane),
     json_route("editor/describe", Segments, _describe, explaining_lane),
     json_route("editor/labels", MovedSegments, _labels, labelling_lane),

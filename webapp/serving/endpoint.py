@@ -11,7 +11,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from segformer.corpus.invalid import first_fault
+from segformer.corpus.invalid import describe_validation_error
 from segformer.webapp.serving.lanes import Lane
 from segformer.webapp.visitor import Visitor, visitor_of
 
@@ -32,7 +32,7 @@ def json_route(
         try:
             return visitor, body_type.model_validate_json(content)
         except ValidationError as error:
-            raise HTTPException(422, first_fault(error.errors())) from None
+            raise HTTPException(422, describe_validation_error(error.errors())) from None
 
     def answer(visitor: Visitor, body: Body) -> Response:
         result = handle(visitor, body)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import cast, get_args
 
 from segformer.corpus.errors import InputError
-from segformer.corpus.outputs import check_output, written_aside
+from segformer.corpus.outputs import check_output, staging_folder
 from segformer.corpus.values.essay import Essay
 from segformer.model.describing.figures.scene import FigureFormat, View, scene_of
 from segformer.model.methods.request import Request
@@ -28,5 +28,5 @@ def save_figure(
     from segformer.model.describing.figures.drawing import figure_file
 
     content = figure_file(scene_of(segmenter, essay, request.options, trace, view), cast(FigureFormat, format))
-    with written_aside(path.parent, overwrite=overwrite) as draft:
+    with staging_folder(path.parent, overwrite=overwrite) as draft:
         (draft / path.name).write_bytes(content)

@@ -58,7 +58,7 @@ class Client:
         )
 
     def ask(self, messages: Sequence[Message], schema: dict[str, Any]) -> str:
-        """The text of the answer. Some servers take no schema, and some models no temperature."""
+        """The text of the answer. If the server rejects the schema or the temperature, it is asked again without."""
         answer_format = {"type": "json_schema", "json_schema": {"name": "segments", "strict": True, "schema": schema}}
         wishes = {"temperature": 0, "response_format": answer_format}
         sent: dict[str, Any] = {name: wish for name, wish in wishes.items() if name not in self._unsupported}

@@ -49,7 +49,7 @@ def is_set_up() -> bool:
 
 
 def where_text_goes() -> str:
-    """For the person who is about to choose the method. It is only shown, and must never be stored."""
+    """Tells a person who is about to choose the method where their text will go. Show it, but never store it."""
     host = _host_of(_setting(URL))
     place = "on the machine that runs SegFormer Studio" if _is_loopback(host) else f"at {host or 'an invalid address'}"
     return f"{_setting(MODEL)} {place}, along with a project’s guidelines, labels and up to {EXAMPLES} gold essays"

@@ -33,7 +33,7 @@ def windows_of(sentences: Sequence[str]) -> list[range]:
 
 
 def halves_of(window: range) -> list[range]:
-    """Two overlapping windows for one that was too long for the model. None if it is too short to divide."""
+    """Two overlapping windows for one that was too long for the model. Empty if it is too short to divide."""
     if len(window) <= FEWEST:
         return []
     middle, overlap = window.start + len(window) // 2, len(window) // 8

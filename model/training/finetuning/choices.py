@@ -45,18 +45,18 @@ def recipe_for_labels(essays: int, config: ModelConfig, seed: int) -> Recipe:
     return replace(usual, steps=max(30, essays // 2), batch_size=2, head_rate=8e-3, topic_weight=1)
 
 
-def scales_to_keep(config: ModelConfig, taught: Collection[Granularity]) -> tuple[Granularity, ...]:
+def scales_to_replay(config: ModelConfig, taught: Collection[Granularity]) -> tuple[Granularity, ...]:
     """The scales that need replay: a network trained on one granularity alone forgets how the others differ."""
     extremes: tuple[Granularity, ...] = ("fine", "coarse")
     return tuple(scale for scale in extremes if config.learns_scales and scale not in taught)
 
 
-def reminders(examples: Sequence[Example], scale: Granularity) -> list[Example]:
+def replay_examples(examples: Sequence[Example], scale: Granularity) -> list[Example]:
     """Replay examples: one essay in six at a scale to preserve, with the base model's output as its target."""
     return [replace(example, granularity=scale) for example in examples[::6]]
 
 
-def set_aside(examples: Sequence[Example]) -> tuple[Sequence[Example], Sequence[Example]]:
+def split_off_validation(examples: Sequence[Example]) -> tuple[Sequence[Example], Sequence[Example]]:
     """Splits into training and validation essays (one in five, at most 20). The latter choose the threshold."""
     count = min(20, max(1, round(len(examples) / 5)))
     return examples[count:], examples[:count]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from segformer.corpus.measures.scored import all_as_scored, as_scored
 from segformer.corpus.values.segmentation import Segmentation
-from segformer.model.checkpoints.archive import essays_learned, whole_folder
+from segformer.model.checkpoints.archive import atomic_folder, essays_learned
 from segformer.model.checkpoints.checkpoint import LABELS, Checkpoint
 from segformer.model.labelling.labeller import Labeller, common_labels
 from segformer.model.methods.registry import segformer_for
@@ -72,7 +72,7 @@ def finetune(
         alike = [each for each in taught[finest] if any(section.label in labels for section in each.sections)]
         trainer.train_labels(learner, [*examples, *alike])
 
-    with whole_folder(output) as draft:
+    with atomic_folder(output) as draft:
         write_checkpoint(learner, _with_thresholds(config, thresholds), draft, base)
         new = SegFormerSegmenter(Checkpoint.open(draft), None if adapter else original.vectors)
         if config.task != "classes":
@@ -136,7 +136,7 @@ class _Trainer:
         def with_taught(scales: Iterable[Sequence[Example]]) -> list[list[Example]]:
             return [[*own, *others] for own, others in zip(scales, taught.values(), strict=True)]
 
-        parts = [choices.set_aside(examples) for examples in by_scale.values()]
+        parts = [choices.split_off_validation(examples) for examples in by_scale.values()]
         training, finest_aside = parts[-1]
         rehearses = len(training) + len(finest_aside) < choices.REHEARSED_UNDER and not self.adapter
         learner = self._trained(with_taught(training for training, _ in parts), finest_aside, final=not rehearses)
@@ -167,8 +167,8 @@ class _Trainer:
         training = scales[-1]
         recipe = choices.recipe_for(len(training), self.config, adapter=self.adapter, seed=self.seed)
         corpora = [Corpus(examples, scale="auto") for examples in scales]
-        kept = choices.scales_to_keep(self.config, [examples[0].granularity for examples in scales])
-        corpora += [Corpus(choices.reminders(training, scale), scale="auto") for scale in kept]
+        kept = choices.scales_to_replay(self.config, [examples[0].granularity for examples in scales])
+        corpora += [Corpus(choices.replay_examples(training, scale), scale="auto") for scale in kept]
         recipe = replace(recipe, teacher_weight=1, teacher_scales=kept)
         shown, teacher = [*training, *aside], self.base if kept else None
         learner = new_learner(self.config, recipe, shown, self.base, self.progress, teacher=teacher, disk_cache=True)

@@ -59,7 +59,7 @@ class Teacher:
         )
 
     def cost(self, dataset: Dataset, unfinished: Iterable[Record]) -> Cost | None:
-        """Of `teach`, for a method that is paid for."""
+        """What `teach` would cost. None for a method that is free."""
         if self.method is None or self.method.cost is None:
             return None
         essays = self._to_ask(self._chosen(dataset, unfinished), dataset.options)
@@ -68,7 +68,7 @@ class Teacher:
     def teach(
         self, dataset: Dataset, unfinished: Iterable[Record], progress: Progress, tell: Callable[[str], None]
     ) -> Dataset:
-        """The method runs only on essays that have no proposal of its yet. Those that it fails on are left out.
+        """Adds the teacher's segmentations to the dataset. Stored ones are reused, and essays that fail are left out.
 
         Before any text is sent elsewhere, `tell` gets a notice for the user.
         """

@@ -100,13 +100,13 @@ def _teacher(name: str, most: int | None) -> "Teacher":
 
 @contextmanager
 def _model_folder(output: Path, *, overwrite: bool) -> Iterator[Path]:
-    from segformer.corpus.outputs import check_output, written_aside
+    from segformer.corpus.outputs import check_output, staging_folder
     from segformer.model.checkpoints.archive import files_of_a_model
 
     if output.is_file():
         raise UserError(f"{output} is a file, but a model needs a folder: choose another path.")
     check_output(output, overwrite=overwrite)
-    with written_aside(output, overwrite=overwrite, earlier=files_of_a_model(output)) as draft:
+    with staging_folder(output, overwrite=overwrite, earlier=files_of_a_model(output)) as draft:
         yield draft
 
 
@@ -188,7 +188,7 @@ def _from_project(
 
 
 def _essays_in(path: Path, *, keeps_unfinished: bool = False) -> "tuple[list[Corrected], list[Record]]":
-    """Those with true boundaries, and the others. Unless those are kept, a warning says that they are left out."""
+    """The essays with true boundaries, and the rest. Unless `keeps_unfinished`, it warns that those are left out."""
     from segformer.corpus.measures.truth import true_boundaries
     from segformer.corpus.reading import ReadOptions, read_path
     from segformer.model.training.finetuning.dataset import Corrected

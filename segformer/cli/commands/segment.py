@@ -126,7 +126,7 @@ def segment(
     for essay, proposal in in_order:
         if isinstance(proposal, MethodError):
             failed += 1
-            console.print(f"Error: {proposal.in_full}", style="red")
+            console.print(f"Error: {proposal.with_detail}", style="red")
         elif format == "jsonl":
             typer.echo(record_line(Record.proposed(essay, proposal), steps=True).encode())
         elif format == "chunks":

@@ -22,7 +22,7 @@ def as_prediction(record: Record, method: str) -> Record:
     return Record.proposed(record.essay, proposal)
 
 
-def fitted(prediction: Proposal, source: Essay, essay: Essay) -> tuple[Proposal, int]:
+def align_prediction(prediction: Proposal, source: Essay, essay: Essay) -> tuple[Proposal, int]:
     """A prediction for `source`, on the sentences of `essay`, which has the same text but for white space.
 
     A boundary inside one of those sentences moves to the nearest gap. Also gives how many boundaries did.
@@ -48,7 +48,10 @@ def fitted(prediction: Proposal, source: Essay, essay: Essay) -> tuple[Proposal,
 def predictions_for(
     essays: Sequence[Essay], records: Iterable[Record], method: str
 ) -> Iterator[tuple[Proposal, int] | None]:
-    """For each essay, what `fitted` gives for the record with its text, or None. Ids decide among equal texts."""
+    """For each essay, its aligned prediction and the number of moved boundaries, or None if no record has its text.
+
+    If several records have the text, the one with the essay's id is taken.
+    """
     by_text = defaultdict(list)
     for record in records:
         if (predicted := as_prediction(record, method)).proposals:
@@ -58,7 +61,7 @@ def predictions_for(
         own = essay if essay.unspaced_hash in by_text else essay.masked()
         if found := by_text.get(own.unspaced_hash):
             record = next((each for each in found if each.essay.id == essay.id), found[0])
-            yield fitted(record.proposals[0], record.essay, own)
+            yield align_prediction(record.proposals[0], record.essay, own)
         else:
             yield None
 

@@ -223,6 +223,6 @@ class Segmentation:
         others = (replace(segment, level=level_of(before, segment)) for before, segment in pairwise(self.segments))
         return replace(self, segments=(self.segments[0], *others))
 
-    def index_of(self, sentence: int) -> int:
+    def segment_index_at(self, sentence: int) -> int:
         """The index of the segment that holds `sentence`."""
         return bisect_right(self.starts, sentence) - 1

@@ -13,7 +13,7 @@ from typing import IO, Any
 
 from segformer.corpus.errors import UserError
 from segformer.corpus.formats import DATA_CARD, LABELLING_CONFIG
-from segformer.corpus.outputs import check_output, written_aside
+from segformer.corpus.outputs import check_output, staging_folder
 from segformer.corpus.values.partition import SUBSETS
 from segformer.corpus.writing.export import Export, Opener
 from segformer.corpus.writing.formats import FORMATS
@@ -80,7 +80,7 @@ def into_path(path: Path, export: Export, *, overwrite: bool = False) -> Iterato
 @contextmanager
 def _into_zip(path: Path, _: Export, overwrite: bool) -> Iterator[Opener]:
     with (
-        written_aside(path.parent, overwrite=overwrite) as draft,
+        staging_folder(path.parent, overwrite=overwrite) as draft,
         (draft / path.name).open("wb") as stream,
         into_stream(stream, zipped=True) as open_member,
     ):
@@ -94,7 +94,7 @@ def _into_file(path: Path, export: Export, overwrite: bool) -> Iterator[Opener]:
     # If both a.csv and a.jsonl exist, a-DATA_CARD.md could belong to either.
     is_sole_owner = list(path.parent.glob(f"{glob.escape(path.stem)}.*")) in ([], [path])
     earlier = [path.parent / name for name in beside.values() if overwrite and path.exists() and is_sole_owner]
-    with written_aside(path.parent, overwrite=overwrite, earlier=earlier) as draft:
+    with staging_folder(path.parent, overwrite=overwrite, earlier=earlier) as draft:
         yield lambda name: _open(draft / (path.name if name == export.main_file else beside[name]))
 
 
@@ -106,7 +106,7 @@ def _into_folder(folder: Path, export: Export, overwrite: bool) -> Iterator[Open
     files = (folder / os.fsdecode(name) for name in listed)
     # Only what lies in the folder can be deleted, whatever the list says.
     earlier = [file for file in files if file.is_file() and file.resolve() == file and file.is_relative_to(folder)]
-    with written_aside(folder, overwrite=overwrite, earlier=earlier) as draft:
+    with staging_folder(folder, overwrite=overwrite, earlier=earlier) as draft:
         yield lambda name: _open(draft / name)
         written = sorted(each.relative_to(draft).as_posix() for each in draft.rglob("*") if each.is_file())
         if not has_list:

@@ -38,7 +38,7 @@ def run_worker(*, until_input_ends: bool = False) -> NoReturn:
 
 
 @contextmanager
-def worker_beside(after: float = 0) -> Iterator[None]:
+def child_worker(after: float = 0) -> Iterator[None]:
     """Keeps a child worker running, after a delay of `after` seconds. A pipe makes it exit when this process does."""
     reading, writing = os.pipe()
     ended = threading.Event()

@@ -47,7 +47,7 @@ class Task:
 
 
 @dataclass(frozen=True)
-class Learned:
+class TrainedClassifier:
     labeller: Labeller
     outlines: Sequence[Outline] = ()
     """What it had to learn from, if that was too little."""
@@ -57,23 +57,26 @@ def encoder_for(database: Database, model: str) -> "SegFormerSegmenter":
     return registry.segformer_for("", model, disk_cache=not database.is_in_memory)
 
 
-def learned_for(database: Database, project_id: int, task: Task) -> tuple[Learned | None, bool]:
-    """The task's classifier, and False. While that is being learned: any for a part of the same work, and True."""
+def classifier_for(database: Database, project_id: int, task: Task) -> tuple[TrainedClassifier | None, bool]:
+    """The task's classifier, and whether it is still being trained.
+
+    Until it is ready, one that was trained on a part of the same annotations stands in, if there is any.
+    """
     with _lock:
         learners = _learners.setdefault(database, LRUCache(PROJECTS_KEPT))
         learner = learners.setdefault(project_id, _Learner(project_id))
-    return learner.learned_for(database, task)
+    return learner.classifier_for(database, task)
 
 
 class _Learner:
     def __init__(self, project_id: int) -> None:
         self._project_id = project_id
-        self._learned: LRUCache[Task, Learned] = LRUCache(CLASSIFIERS_KEPT)
+        self._learned: LRUCache[Task, TrainedClassifier] = LRUCache(CLASSIFIERS_KEPT)
         self._running: dict[Task, threading.Thread] = {}
         self._outlines: LRUCache[tuple[Work, str, int], list[Outline]] = LRUCache(2 * MOST_ESSAYS)
         self._working = threading.Lock()
 
-    def learned_for(self, database: Database, task: Task) -> tuple[Learned | None, bool]:
+    def classifier_for(self, database: Database, task: Task) -> tuple[TrainedClassifier | None, bool]:
         allowed, task = set(task.work), replace(task, work=task.work[:MOST_ESSAYS])
         with _lock:
             if known := self._learned.get(task):
@@ -119,7 +122,7 @@ class _Learner:
         scheme = task.scheme or common_labels(label for each in outlines for label in each.labels)
         labeller = Labeller.fit(outlines, scheme, may_abstain=True)
         with _lock:
-            self._learned[task] = Learned(labeller, () if labeller.labels else outlines)
+            self._learned[task] = TrainedClassifier(labeller, () if labeller.labels else outlines)
 
 
 _learners: WeakKeyDictionary[Database, LRUCache[int, _Learner]] = WeakKeyDictionary()

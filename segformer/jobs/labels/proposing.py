@@ -13,7 +13,7 @@ from segformer.annotations.storage.database import Database
 from segformer.corpus.values.annotation import ProposedLabel
 from segformer.corpus.values.segmentation import Guesses, Segmentation
 from segformer.corpus.values.topics import asks_for_topics, without_topics
-from segformer.jobs.labels.learning import MOST_ESSAYS, Learned, Task, encoder_for, learned_for
+from segformer.jobs.labels.learning import MOST_ESSAYS, Task, TrainedClassifier, classifier_for, encoder_for
 from segformer.jobs.models import project_model, project_options
 from segformer.model.checkpoints.checkpoint import Checkpoint
 from segformer.model.labelling.descriptions import DescribedLabels
@@ -26,7 +26,7 @@ CLASSIFIER, DESCRIPTIONS = "classifier", "descriptions"
 
 
 @dataclass(frozen=True)
-class Proposed:
+class LabelProposals:
     labels: tuple[ProposedLabel, ...] = ()
     is_learning: bool = False
     """Whether a newer classifier is on its way, so that it is worth asking again."""
@@ -34,12 +34,12 @@ class Proposed:
 
 def propose_labels(
     database: Database, actor: Person, workspace: Workspace, segmentation: Segmentation, origins: Mapping[int, int]
-) -> Proposed:
+) -> LabelProposals:
     """`origins` gives, for each boundary that was moved, where the proposal has it."""
     if workspace.blind:
         raise ForbiddenError("This essay is annotated without the model.")
     if not workspace.project.proposes_labels:
-        return Proposed()
+        return LabelProposals()
     sources = _Sources(database, actor, workspace, segmentation, origins)
     project, found = sources.project, {}
     units = {(unit.sentences.start, unit.level) for unit in segmentation.units()}
@@ -50,7 +50,7 @@ def propose_labels(
                 found[unit] = ProposedLabel(*unit, label, name, guesses[unit].probability)
         if len(found) == len(units):
             break
-    return Proposed(tuple(found[unit] for unit in sorted(found)), sources.is_learning)
+    return LabelProposals(tuple(found[unit] for unit in sorted(found)), sources.is_learning)
 
 
 class _Sources:
@@ -75,10 +75,10 @@ class _Sources:
             yield proposal.model or proposal.method, self._followed(proposal.segmentation)
         only = "en" if self.essay.language == "en" else None  # The multilingual encoder learns across languages.
         allowed = work_to_learn(self.database, self.actor, self.workspace.essay_id, 4 * MOST_ESSAYS, only)
-        learned: Learned | None = Learned(Labeller({}))
+        learned: TrainedClassifier | None = TrainedClassifier(Labeller({}))
         if allowed.work:
             task = Task(work=allowed.work, scheme=self.project.labels, levels=self.project.levels, model=self.model)
-            learned, self.is_learning = learned_for(self.database, self.project.id, task)
+            learned, self.is_learning = classifier_for(self.database, self.project.id, task)
         if learned is None:
             return
         if learned.labeller.labels:
@@ -118,7 +118,7 @@ class _Sources:
                 {at: each for at, each in guesses.items() if has_own or each.label in self.project.labels},
             )
 
-    def _by_descriptions(self, learned: Learned) -> Iterator[tuple[str, Guesses]]:
+    def _by_descriptions(self, learned: TrainedClassifier) -> Iterator[tuple[str, Guesses]]:
         if len(self.project.label_descriptions) > 1:
             descriptions = {label: self.project.label_descriptions.get(label, "") for label in self.project.labels}
             described = DescribedLabels(descriptions, encoder_for(self.database, self.model).vectors.meanings)

@@ -27,7 +27,7 @@ def stored_essay(database: Database, actor: Person, project_id: int, essay_id: i
 
 
 def stored_predictions(database: Database, actor: Person, project_id: int, essay_id: int) -> dict[str, Proposal]:
-    """By name. Only a leader gets those that the editor has not shown them."""
+    """The essay's imported predictions, by name. Anybody but a leader gets only those that the editor has shown."""
     return _record(database, actor, project_id, essay_id).predictions
 
 

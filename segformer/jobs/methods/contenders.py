@@ -12,7 +12,7 @@ from segformer.corpus.errors import UserError
 from segformer.corpus.values.proposal import Proposal
 from segformer.corpus.values.record import Record
 from segformer.corpus.values.segmentation import Segmentation
-from segformer.jobs.guidance import guided
+from segformer.jobs.guidance import with_project_guidance
 from segformer.jobs.models import version_folder
 from segformer.model.checkpoints.archive import essays_learned
 from segformer.model.checkpoints.checkpoint import SHIPPED_NAMES, Checkpoint
@@ -98,7 +98,7 @@ def contender_names(database: Database, actor: Person, project_id: int) -> list[
 
 
 def method_called(name: str) -> Method | None:
-    """By its title or its name."""
+    """Finds a method by its title or its name."""
     return next((each for each in methods().values() if name in (each.title, each.name)), None)
 
 
@@ -106,7 +106,9 @@ def contender_named(database: Database, actor: Person, project_id: int, name: st
     """`name` is one of `contender_names` or any method's name. Someone at the server may also give a folder."""
     if method := method_called(name):
         # Gold that is being scored must not be shown to a language model as an example.
-        return Contender(method.title, guided(database, actor, project_id, method, examples=False), options=options)
+        return Contender(
+            method.title, with_project_guidance(database, actor, project_id, method, examples=False), options=options
+        )
     if name in prediction_names(database, actor, project_id):
         return Contender(name, options=options, from_file=True)
     if version := _versions(database, actor, project_id).get(name):

@@ -11,7 +11,7 @@ from segformer.annotations.library.other_methods import add_other_proposal, essa
 from segformer.annotations.library.projects import Project, Seen, get_project, update_project
 from segformer.annotations.library.streaming import stream_records_with_ids
 from segformer.annotations.storage.database import Database
-from segformer.jobs.guidance import guided
+from segformer.jobs.guidance import with_project_guidance
 from segformer.jobs.models import project_model, project_options
 from segformer.jobs.proposals import PROPOSING
 from segformer.jobs.queue import submit
@@ -22,7 +22,9 @@ from segformer.model.segmenting.progress import Progress
 ESSAYS_AT_ONCE = 24
 
 
-def set_versus(database: Database, actor: Person, project_id: int, *, versus: str, seen: Seen | None = None) -> Project:
+def set_method_to_compare(
+    database: Database, actor: Person, project_id: int, *, versus: str, seen: Seen | None = None
+) -> Project:
     """Chooses the method, or the predictions, that the queue compares each essay's proposal with."""
     if versus not in prediction_names(database, actor, project_id):
         method_named(versus)
@@ -37,7 +39,8 @@ def request_other_proposals(database: Database, actor: Person, project_id: int, 
 
 def propose_with_other(database: Database, actor: Person, project_id: int, progress: Progress, *, method: str) -> None:
     """Stores this method's proposal for each essay that has none by it. What people start from stays as it is."""
-    own, chosen = (database, actor, project_id), guided(database, actor, project_id, method_named(method))
+    own = database, actor, project_id
+    chosen = with_project_guidance(*own, method_named(method))
     wanted = [essay_id for essay_id, _ in essays_without(*own, method)]
     options = project_options(get_project(*own))
     waiting = ((essay_id, record.essay) for essay_id, record in stream_records_with_ids(*own, wanted))

@@ -65,7 +65,7 @@ def cases_of(records: Iterable[Record], *, unvalidated: bool = False) -> list[Ca
 
 
 def essays_to_score(database: Database, actor: Person, project_id: int, *, unvalidated: bool = False) -> list[int]:
-    """Their ids."""
+    """The ids of the essays with gold. With `unvalidated`, of all that somebody has finished."""
     return [
         essay_id for essay_id, _, has_gold in finished_essays(database, actor, project_id) if has_gold or unvalidated
     ]

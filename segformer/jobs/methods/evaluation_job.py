@@ -38,5 +38,5 @@ def run_evaluation(database: Database, actor: Person, job: Job, progress: Progre
 
 
 def report_of(job: Job) -> Report:
-    """Of a job that is done."""
+    """The report that a finished evaluation job stored."""
     return _REPORT.validate_python(job.progress.reports[0])

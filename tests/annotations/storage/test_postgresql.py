@@ -81,7 +81,7 @@ def test_a_narrow_encoding_is_refused(postgres):
 def test_a_wrong_address_is_explained_without_its_password(postgres, password, name, cause):
     with pytest.raises(DatabaseError) as raised:
         Database.open(postgres.url(name).replace(postgres.password, password or postgres.password))
-    said = raised.value.in_full
+    said = raised.value.with_detail
     assert cause in said and "secret" not in said and postgres.password not in said
 
 

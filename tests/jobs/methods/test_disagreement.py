@@ -4,7 +4,7 @@ from segformer.annotations.campaign.queues import list_queue
 from segformer.annotations.editor.editing import open_essay
 from segformer.annotations.jobs import current_job
 from segformer.annotations.library.projects import update_project
-from segformer.jobs.methods.disagreement import propose_with_other, set_versus
+from segformer.jobs.methods.disagreement import propose_with_other, set_method_to_compare
 from tests.annotations.examples import essay, proposal, store
 from tests.webapp.api.conftest import api, database, me  # noqa: F401
 
@@ -32,6 +32,6 @@ def test_the_queue_and_the_api_put_the_largest_disagreement_first(place, api):  
     for asked in ({}, {"method": "segformer"}):
         assert [each["name"] for each in listed(versus="every_third", **asked)["items"]] == expected
     update_project(*place, queue_order="disagreement")
-    set_versus(*place, versus="every_third")
+    set_method_to_compare(*place, versus="every_third")
     assert [each.name for each in list_queue(*place)] == expected
     assert open_essay(*place[:2], 4).proposal.method == "segformer"

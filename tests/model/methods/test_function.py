@@ -90,7 +90,7 @@ def test_the_other_essays_go_on():
     essays = [Essay.from_sentences([word, "It is."], id=word, language="en") for word in ("Wax", "Lava", "Rain")]
     first, error, last = Request.of(method=registry.operators_method(fails_on_lava)).attempt(essays, pytest.fail)
     assert first.segmentation.boundaries == last.segmentation.boundaries == (1,)
-    assert "too hot; methods.py, line" in error.in_full and "too hot" not in str(error)
+    assert "too hot; methods.py, line" in error.with_detail and "too hot" not in str(error)
 
 
 def test_a_function_cannot_pass_for_a_persons_work():

@@ -167,8 +167,8 @@ def test_a_shortened_essay_keeps_its_paragraphs():
     example = Example((Section(sentences=tuple("abcdef"), breaks=(0, 1, 5)),) * 3)
     short = shapes.shortened(example, Random(0), sentences=(4, 4))
     assert short.breaks == [0, 1, 4, 5, 8, 9]
-    assert shapes.one_paragraph_each(short).breaks == [0, 4, 8]
-    assert not shapes.one_paragraph_each(short.without_paragraphs()).breaks
+    assert shapes.one_paragraph_per_section(short).breaks == [0, 4, 8]
+    assert not shapes.one_paragraph_per_section(short.without_paragraphs()).breaks
 
 
 @pytest.mark.parametrize(("scale", "segments"), [(None, 4), ("medium", 2)])

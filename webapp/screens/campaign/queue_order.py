@@ -5,8 +5,8 @@ import streamlit as st
 from segformer.annotations.library.other_methods import essays_without, prediction_names
 from segformer.annotations.library.projects import Project
 from segformer.corpus.counting import counted
-from segformer.jobs.guidance import guided
-from segformer.jobs.methods.disagreement import request_other_proposals, set_versus
+from segformer.jobs.guidance import with_project_guidance
+from segformer.jobs.methods.disagreement import request_other_proposals, set_method_to_compare
 from segformer.jobs.models import project_options
 from segformer.model.methods.registry import everyday_methods
 from segformer.webapp.parts.job_status import is_proposing
@@ -29,7 +29,7 @@ def show_second_method(visitor: Visitor, project: Project) -> None:
             format_func=titles.__getitem__,
             width=260,
             help="The essays in which the largest share of boundaries differs come first.",
-            **saved(visitor, project, "proposal_defaults.versus", update=set_versus),
+            **saved(visitor, project, "proposal_defaults.versus", update=set_method_to_compare),
         )
         if lacking and versus in offered:
             st.button(
@@ -43,4 +43,10 @@ def show_second_method(visitor: Visitor, project: Project) -> None:
         st.caption(f"Essays without a proposal by this method ({len(lacking):,}) come last in the queue.")
     if (method := offered.get(versus)) and method.remote:
         tell_where_text_goes([method])
-        tell_cost(visitor, project, guided(*acting, method), [id for id, _ in lacking], project_options(project))
+        tell_cost(
+            visitor,
+            project,
+            with_project_guidance(*acting, method),
+            [id for id, _ in lacking],
+            project_options(project),
+        )

@@ -32,7 +32,7 @@ ESSAYS_LISTED = 200
 
 
 @dataclass(frozen=True)
-class Chosen:
+class ChosenEssay:
     essay: Essay
     reference: Reference | None = None
     predictions: Mapping[str, Proposal] = field(default_factory=dict)
@@ -67,7 +67,7 @@ def show(visitor: Visitor) -> None:
             show_comparison(chosen.essay, proposals, chosen.reference, levels)
 
 
-def _choose_essay(visitor: Visitor, project: Project) -> Chosen | None:
+def _choose_essay(visitor: Visitor, project: Project) -> ChosenEssay | None:
     sources = {"Sample": _sample, "Library": _stored, "Paste": _pasted}
     left, right = st.columns([1, 3.6])
     first = "Library" if "essay" in st.query_params else "Sample"
@@ -76,14 +76,14 @@ def _choose_essay(visitor: Visitor, project: Project) -> Chosen | None:
         return sources[source or first](visitor, project)
 
 
-def _sample(visitor: Visitor, project: Project) -> Chosen:
+def _sample(visitor: Visitor, project: Project) -> ChosenEssay:
     sample = st.selectbox(
         "Model-written sample", samples(), format_func=lambda each: f"{each.title} ({LANGUAGES[each.language]})"
     )
-    return Chosen(split_essay(sample.text, id="sample", language=sample.language))
+    return ChosenEssay(split_essay(sample.text, id="sample", language=sample.language))
 
 
-def _stored(visitor: Visitor, project: Project) -> Chosen | None:
+def _stored(visitor: Visitor, project: Project) -> ChosenEssay | None:
     """The menu of stored essays. `?essay=ID` in the URL puts that essay first."""
     database, person = visitor.database, visitor.person
     menu, box = st.columns([3, 1])
@@ -106,7 +106,7 @@ def _stored(visitor: Visitor, project: Project) -> Chosen | None:
     if essay_id is None:
         return None
     own = database, person, project.id, essay_id
-    return Chosen(*stored_essay(*own), stored_predictions(*own))
+    return ChosenEssay(*stored_essay(*own), stored_predictions(*own))
 
 
 def _told_apart(names: Mapping[int, str]) -> dict[int, str]:
@@ -115,7 +115,7 @@ def _told_apart(names: Mapping[int, str]) -> dict[int, str]:
     return {number: name if counts[name] == 1 else f"{name} (no. {number})" for number, name in names.items()}
 
 
-def _pasted(visitor: Visitor, project: Project) -> Chosen | None:
+def _pasted(visitor: Visitor, project: Project) -> ChosenEssay | None:
     if has_blind_work(visitor.database, visitor.person):
         st.info("Pasting is unavailable until your blind essays have gold.", icon=":material/lock:")
         return None
@@ -126,7 +126,7 @@ def _pasted(visitor: Visitor, project: Project) -> Chosen | None:
         return None
     if visitor.is_demo and len(text) > ESSAY_CHARACTERS:
         raise InputError(f"The demo takes essays of up to {ESSAY_CHARACTERS:,} characters, and this has {len(text):,}.")
-    return Chosen(split_essay(text, id="pasted", warn=_warn))
+    return ChosenEssay(split_essay(text, id="pasted", warn=_warn))
 
 
 def _warn(warning: str) -> None:

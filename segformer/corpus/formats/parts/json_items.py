@@ -9,7 +9,7 @@ from pydantic_core import from_json
 
 from segformer.corpus.errors import InputError
 from segformer.corpus.formats.parts.fields import TEXT_NAMES, plain_name
-from segformer.corpus.invalid import first_fault
+from segformer.corpus.invalid import describe_validation_error
 from segformer.corpus.source import Source
 
 Shape = TypeVar("Shape", bound=BaseModel)
@@ -66,7 +66,7 @@ def checked(shape: type[Shape], item: object) -> Shape:
     try:
         return shape.model_validate(item)
     except ValidationError as error:
-        raise InputError(first_fault(error.errors())) from error
+        raise InputError(describe_validation_error(error.errors())) from error
 
 
 def json_line(item: object) -> str:

@@ -195,7 +195,7 @@ def test_a_fault_of_the_server_ends_the_run_and_gives_away_nothing(llm, reply, c
     llm.answer = lambda _: reply
     with pytest.raises(EndpointError, match=cause) as caught:
         answers(*map(log_of, range(10, 30)))
-    assert all(secret not in caught.value.in_full + caplog.text for secret in (KEY, "127.0.0.1"))
+    assert all(secret not in caught.value.with_detail + caplog.text for secret in (KEY, "127.0.0.1"))
 
 
 @pytest.mark.slow
