@@ -20,11 +20,19 @@ from segformer.annotations.storage.database import Database
 from segformer.annotations.storage.tables import Row, job_files, jobs, now
 from segformer.corpus.errors import UserError
 
-Kind = Literal["propose", "finetune", "import", "delete", "evaluate"]
+Kind = Literal["propose", "finetune", "import", "delete", "evaluate", "embed_one", "embed_all"]
 State = Literal["waiting", "running", "done", "failed", "cancelled"]
 
 HEARTBEAT_TIMEOUT = timedelta(seconds=30)
-ATTEMPTS: dict[Kind, int] = {"propose": 3, "finetune": 1, "import": 3, "delete": 3, "evaluate": 3}
+ATTEMPTS: dict[Kind, int] = {
+    "propose": 3,
+    "finetune": 1,
+    "import": 3,
+    "delete": 3,
+    "evaluate": 3,
+    "embed_one": 3,
+    "embed_all": 3,
+}
 """How often a job may be started. Fine-tuning may have killed its worker, so it is not retried. Other jobs resume."""
 PRIORITY_KINDS: tuple[Kind, ...] = ("finetune",)
 """Claimed first, because somebody waits for them. Proposals can wait: an essay gets one when it is opened."""
@@ -85,11 +93,22 @@ def add_job(
                 raise UserError("This project is being fine-tuned already: wait for that, or cancel it.")
             if other.state == "waiting" and other.settings == settings and not files:
                 return other
-        values = {"project_id": project_id, "person_id": actor.id, "kind": kind, "settings": dict(settings)}
-        (job,) = _jobs(connection, sa.insert(jobs).values(values).returning(jobs))
-        for number, data in enumerate(files):
-            connection.execute(sa.insert(job_files), {"job_id": job.id, "number": number, "data": data})
-        return job
+        return insert_job(connection, actor, project_id, kind, settings, files)
+
+
+def insert_job(
+    connection: sa.Connection,
+    actor: Person,
+    project_id: int,
+    kind: Kind,
+    settings: Mapping[str, Any],
+    files: Sequence[bytes],
+) -> Job:
+    values = {"project_id": project_id, "person_id": actor.id, "kind": kind, "settings": dict(settings)}
+    (job,) = _jobs(connection, sa.insert(jobs).values(values).returning(jobs))
+    for number, data in enumerate(files):
+        connection.execute(sa.insert(job_files), {"job_id": job.id, "number": number, "data": data})
+    return job
 
 
 @needs("leader")
@@ -107,10 +126,14 @@ def job_file(database: Database, actor: Person, project_id: int, job_id: int, nu
 @needs("leader")
 def current_job(database: Database, actor: Person, project_id: int, kind: Kind) -> Job | None:
     """The oldest open job of this kind, or else the latest. A job whose worker is dead is not shown as running."""
-    own = sa.select(jobs).filter_by(project_id=project_id, kind=kind).limit(1)
     with database.reading() as connection:
-        found = _jobs(connection, own.where(_OPEN).order_by(jobs.c.id))
-        return next(iter(found or _jobs(connection, own.order_by(jobs.c.id.desc()))), None)
+        return open_or_latest(connection, project_id, kind)
+
+
+def open_or_latest(connection: sa.Connection, project_id: int, kind: Kind) -> Job | None:
+    own = sa.select(jobs).filter_by(project_id=project_id, kind=kind).limit(1)
+    found = _jobs(connection, own.where(_OPEN).order_by(jobs.c.id))
+    return next(iter(found or _jobs(connection, own.order_by(jobs.c.id.desc()))), None)
 
 
 @needs("leader")

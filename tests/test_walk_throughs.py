@@ -7,6 +7,9 @@ import zipfile
 
 import pandas as pd
 import pytest
+from lxml import html
+from streamlit.runtime.context import ContextProxy
+from streamlit.testing.v1 import AppTest
 from typer.testing import CliRunner
 
 from segformer.annotations.campaign.assignments import assign_essays
@@ -16,14 +19,18 @@ from segformer.annotations.editor.validation import make_gold
 from segformer.annotations.identity.accounts import find_account
 from segformer.annotations.identity.people import local_person
 from segformer.annotations.library.filters import filter_choices
-from segformer.annotations.library.projects import find_project, update_project
+from segformer.annotations.library.projects import default_project, find_project, update_project
 from segformer.annotations.storage.database import Database
 from segformer.cli.main import app
+from segformer.corpus.reading import ReadOptions, sources_of_bytes
+from segformer.jobs.importing import import_sources
 from segformer.jobs.methods.contenders import contender_named
 from segformer.jobs.methods.evaluation import evaluate_project
 from segformer.model.segmenting.options import Options
+from segformer.webapp.visitor import shared_database
 from tests.annotations.examples import FINISH, PASSWORD, save
 from tests.doc_examples import ROOT, commands_of, python_of
+from tests.rights.test_pages import run_page
 
 pytestmark = pytest.mark.slow
 
@@ -83,7 +90,9 @@ def test_the_campaign_ends_in_a_model_and_in_gold_without_names():
 
 def label_the_paragraphs(database):
     me = local_person(database)
-    project = find_project(database, me, "grades").id
+    project = default_project(database, me).id
+    spreadsheet = (ROOT / "docs" / "examples" / "essays.csv").read_bytes()
+    list(import_sources(database, me, project, sources_of_bytes("essays.csv", spreadsheet, ReadOptions())))
     labels = ("introduction", "argument", "counterargument", "conclusion")
     update_project(database, me, project, labels=labels, closed_labels=True)
     for task in list_queue(database, me, project):
@@ -95,13 +104,19 @@ def label_the_paragraphs(database):
         save(database, me, task.essay_id, *boundary_edits(essay, starts), *labelling, FINISH)
 
 
-def test_the_labels_give_the_table_that_the_page_shows(capsys):
+def test_the_labels_give_the_table_that_the_page_shows(monkeypatch):
+    for name in ("cookies", "headers"):
+        monkeypatch.setattr(ContextProxy, name, {})
     page = "docs/labels-to-findings.md"
-    follow(page, label_the_paragraphs)
-    capsys.readouterr()
-    exec(python_of(page), {})
-    (shown,) = re.findall(r"^```text\n(.*?)^```$", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE)
-    assert capsys.readouterr().out.split() == shown.split()
+    assert follow(page, label_the_paragraphs) == {}, "No step but the start of the app needs a terminal."
+    findings = AppTest.from_function(run_page, args=("findings",), default_timeout=120)
+    findings.query_params.update(view="labels", by="grade")
+    shared_database.cache_clear()
+    (table,) = (each.proto.body for each in findings.run().get("html") if "<table>" in each.proto.body)
+    shared_database.cache_clear()
+    shown = [[" ".join(cell.text_content().split()) for cell in row] for row in html.fromstring(table).iter("tr")]
+    rows = re.findall(r"^ +\| (\w.*) \|$", (ROOT / page).read_text(), re.MULTILINE)
+    assert shown == [row.split(" | ") for row in rows]
 
 
 def test_a_function_and_its_predictions_get_the_same_scores(tmp_path, monkeypatch):

@@ -3,6 +3,7 @@
 from segformer.webapp.screen import Screen
 from segformer.webapp.screens import about, account, essay, people, start
 from segformer.webapp.screens.campaign import dashboard, project, queue
+from segformer.webapp.screens.findings import findings, segments
 from segformer.webapp.screens.library import library
 from segformer.webapp.screens.methods import compare, evaluation, judging, models
 from segformer.webapp.screens.transfer import backup, export, importing
@@ -24,6 +25,9 @@ _LISTED = (
         listed=lambda visitor: not visitor.person.is_local,
     ),
     Screen("library", library.show, title="Library", icon="library_books", right="member"),
+    # These two are tabs of the library.
+    Screen("segments", segments.show, title="Segments", icon="segment", right="member", listed=_never),
+    Screen("findings", findings.show, title="Findings", icon="insights", right="member", listed=_never),
     Screen("essay", essay.show, title="Essay", icon="article", right="member", listed=_never),
     Screen(
         "import",

@@ -78,7 +78,7 @@ def go_to(path: str, **query: object) -> NoReturn:
     st.switch_page(_page_at(path), query_params={name: str(value) for name, value in query.items()})
 
 
-def link_to(path: str, label: str, *, icon: str | None = None, **query: object) -> None:
+def link_to(path: str, label: str, /, *, icon: str | None = None, **query: object) -> None:
     """A link that changes the page without loading the app again. `label` is shown as typed."""
     st.page_link(
         _page_at(path),

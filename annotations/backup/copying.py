@@ -12,7 +12,7 @@ import sqlalchemy as sa
 
 from segformer.annotations.storage.database import Database
 from segformer.annotations.storage.search_index import purge_index
-from segformer.annotations.storage.tables import essays, metadata, sign_in_attempts, tokens
+from segformer.annotations.storage.tables import essays, metadata, segment_vectors, sign_in_attempts, tokens
 
 Batch = tuple[sa.Table, list[dict[str, Any]]]
 
@@ -22,7 +22,8 @@ Batch = tuple[sa.Table, list[dict[str, Any]]]
 _SKIPPED_ESSAY_IDS = range(100_000, 900_000)
 _ROWS = 200
 # Sessions are not copied, so a restore never revives one that has ended, and every open page has to reload.
-_LEFT_OUT = {tokens: tokens.c.purpose == "session", sign_in_attempts: sa.true()}
+# Segments' vectors are computed again when somebody needs them.
+_LEFT_OUT = {tokens: tokens.c.purpose == "session", sign_in_attempts: sa.true(), segment_vectors: sa.true()}
 
 
 def open_file(path: Path) -> Database:

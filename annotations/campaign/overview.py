@@ -8,7 +8,15 @@ from functools import cache
 import sqlalchemy as sa
 from pydantic_core import from_json
 
-from segformer.annotations.editor.lifecycle import IS_DONE, IS_HELD, IS_OPINION, SAW_METHOD_FIRST, STAGE, Stage
+from segformer.annotations.editor.lifecycle import (
+    IS_DONE,
+    IS_HELD,
+    IS_OPINION,
+    SAW_METHOD_FIRST,
+    STAGE,
+    WAS_BLIND,
+    Stage,
+)
 from segformer.annotations.editor.marks import marks_from_json, segmentation_of
 from segformer.annotations.editor.own_essay import MAY_HAVE_EXCLUSIONS, annotated_essays
 from segformer.annotations.editor.proposals import proposed_segmentation
@@ -26,7 +34,6 @@ from segformer.annotations.storage.tables import (
     essays,
     people,
     proposals,
-    showings,
     texts,
 )
 from segformer.corpus.measures.agreement import Opinions
@@ -168,12 +175,9 @@ def project_responses(database: Database, actor: Person, project_id: int) -> lis
     Blind work is compared with the proposal that was hidden from it. Other work without a proposal is left out: it is
     no random sample, and may have started from a proposal in another tool.
     """
-    own = (assignments.c.essay_id == annotations.c.essay_id, assignments.c.person_id == annotations.c.person_id)
-    unshown = ~sa.exists().where(showings.c.annotation_id == annotations.c.id)
-    blind = unshown & ~SAW_METHOD_FIRST & sa.exists().where(*own, assignments.c.blind)
-    proposal_id = sa.case((blind, essays.c.proposal_id), else_=annotations.c.proposal_id)
+    proposal_id = sa.case((WAS_BLIND, essays.c.proposal_id), else_=annotations.c.proposal_id)
     work = (
-        sa.select(essays.c.id, essays.c.sentence_count, proposal_id, blind, _unparsed(annotations.c.boundaries))
+        sa.select(essays.c.id, essays.c.sentence_count, proposal_id, WAS_BLIND, _unparsed(annotations.c.boundaries))
         .join_from(annotations, essays)
         .where(essays.c.project_id == project_id, IS_OPINION, proposal_id.is_not(None))
     )

@@ -140,6 +140,15 @@ SAW_METHOD_FIRST = (
     .correlate(annotations)
 )
 """A condition on `annotations`: before their last edit, the author saw a method's boundaries, as in judging."""
+WAS_BLIND = (
+    ~sa.exists().where(showings.c.annotation_id == annotations.c.id).correlate(annotations)
+    & ~SAW_METHOD_FIRST
+    & sa.exists()
+    .where(assignments.c.essay_id == annotations.c.essay_id, assignments.c.person_id == annotations.c.person_id)
+    .where(assignments.c.blind)
+    .correlate(annotations)
+)
+"""A condition on `annotations`: it was assigned blind, and its author saw no method's boundaries."""
 
 
 def blind_for(person: Person) -> Condition:

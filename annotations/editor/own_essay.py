@@ -86,11 +86,18 @@ def annotators_marks(connection: sa.Connection, essay_id: int) -> list[Marks]:
     return [marks_from_json(each) for each in connection.scalars(query)]
 
 
-def annotated_essays(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> dict[int, Essay]:
-    """`SharedEssay.annotated_by` for each essay that meets these conditions, by its id."""
+def annotated_essays(
+    connection: sa.Connection, *conditions: sa.ColumnElement[bool], counts: sa.ColumnElement[bool] | None = None
+) -> dict[int, Essay]:
+    """`SharedEssay.annotated_by` for each essay that meets these conditions, by its id.
+
+    `counts` is a condition on `annotations` and `essays` that says whose changes count. By default everybody's do.
+    """
     is_gold = (golds.c.annotation_id == annotations.c.id) & golds.c.standing
     wanted = sa.select(essays.c.id).join(texts).where(*conditions).correlate(None)
     begun = sa.select(annotations, golds.c.standing).outerjoin(golds, is_gold).where(annotations.c.revision > 0)
+    if counts is not None:
+        begun = begun.join(essays, essays.c.id == annotations.c.essay_id).where(counts)
     work = defaultdict(list)
     for row in connection.execute(begun.where(annotations.c.essay_id.in_(wanted))):
         work[row.essay_id].append(row)

@@ -1,7 +1,5 @@
 """A project's essays: list them, and get one."""
 
-import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -23,6 +21,7 @@ from segformer.annotations.storage.database import Database
 from segformer.annotations.storage.search_index import value_text
 from segformer.annotations.storage.tables import Query, annotations, essay_name, essays, golds, proposals, texts
 from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.natural_order import alphabetical
 
 Order = Literal["imported", "newest", "title", "changed", "longest", "shortest"]
 _CHANGED_AT = sa.func.coalesce(annotations.c.changed_at, essays.c.created_at).label("changed_at")
@@ -104,14 +103,8 @@ def _in_order(visible: VisibleEssays, wanted: EssayFilter, order: Order) -> list
     column = _SORTED_BY[order]
     query = sa.select(essays.c.id, column)
     rows = visible.rows(wanted, visible.with_opening_work(query) if column is _CHANGED_AT else query)
-    key = (lambda row: _alphabetical(row[1])) if order == "title" else (lambda row: row[1])
+    key = (lambda row: alphabetical(row[1])) if order == "title" else (lambda row: row[1])
     return [row.id for row in sorted(rows, key=key, reverse=order in ("newest", "changed", "longest"))]
-
-
-def _alphabetical(name: str) -> list[object]:
-    """A sort key that ignores case and accents, and puts "essay 9" before "essay 10"."""
-    letters = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name.casefold()))
-    return [(len(part), part) if at % 2 else part for at, part in enumerate(re.split("0*([0-9]+)", letters))]
 
 
 def _passages(connection: sa.Connection, essay_ids: Sequence[int], words: Sequence[str]) -> dict[int, Passage]:

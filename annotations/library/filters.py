@@ -13,6 +13,7 @@ from segformer.annotations.editor.lifecycle import (
     HAS_GOLD,
     HAS_OUTDATED_GOLD,
     IS_BEGUN,
+    IS_FINISHED_ANNOTATION,
     STAGE,
     Condition,
     is_stalled,
@@ -146,17 +147,17 @@ class VisibleEssays:
 
     def choices(self) -> Choices:
         metadata: dict[str, Counter[str]] = {}
-        for _, field, value in self._metadata():
+        for _, field, value in self.metadata():
             metadata.setdefault(field, Counter())[value] += 1
         return Choices(
             languages=Counter(self._connection.scalars(sa.select(essays.c.language).where(self.condition))),
             labels=Counter(label for labels in self._labels().values() for label in labels),
             metadata=metadata,
-            people=self._people() if self.is_leader else (),
+            people=self.people() if self.is_leader else (),
         )
 
     def values_of(self, name: str) -> dict[int, str]:
-        return {essay_id: value for essay_id, field, value in self._metadata() if field == name}
+        return {essay_id: value for essay_id, field, value in self.metadata() if field == name}
 
     def _conditions(self, wanted: EssayFilter) -> Iterator[Condition]:
         if not self.is_leader and (wanted.person or wanted.state in get_args(LeadersState)):
@@ -180,21 +181,22 @@ class VisibleEssays:
         if wanted.label:
             yield {essay_id for essay_id, labels in self._labels(wanted.label).items() if wanted.label in labels}
         if wanted.field:
-            found = ((essay_id, value) for essay_id, field, value in self._metadata() if field == wanted.field)
+            found = ((essay_id, value) for essay_id, field, value in self.metadata() if field == wanted.field)
             yield {essay_id for essay_id, value in found if wanted.value in (None, "", value)}
 
     def _labels(self, wanted: str | None = None) -> Mapping[int, set[str]]:
         return shown_labels(self._connection, self._actor, self.is_leader, self.condition, wanted)
 
-    def _metadata(self) -> Iterator[tuple[int, str, str]]:
+    def metadata(self) -> Iterator[tuple[int, str, str]]:
+        """The essay's id, the field and the value, for each value that is not empty."""
         query = sa.select(essays.c.id, texts.c.metadata).join(texts).where(self.condition).order_by(essays.c.id)
         for essay_id, metadata in self._connection.execute(query):
             yield from ((essay_id, name, text) for name, each in metadata.items() if (text := value_text(each).strip()))
 
-    def _people(self) -> tuple[Person, ...]:
-        on_them = sa.union(
-            sa.select(assignments.c.person_id).join(essays).where(self.condition),
-            sa.select(annotations.c.person_id).join(essays).where(self.condition, annotations.c.revision > 0),
-        )
+    def people(self, *, finished: bool = False) -> tuple[Person, ...]:
+        """Those who are assigned to an essay or have started one, or only those who have `finished` annotating one."""
+        begun = sa.select(annotations.c.person_id).join(essays).where(self.condition, annotations.c.revision > 0)
+        given = sa.select(assignments.c.person_id).join(essays).where(self.condition)
+        on_them = begun.where(IS_FINISHED_ANNOTATION) if finished else sa.union(given, begun)
         query = sa.select(people.c.id, people.c.name).where(people.c.id.in_(on_them)).order_by(people.c.name)
         return tuple(Person(*row) for row in self._connection.execute(query))

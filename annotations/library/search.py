@@ -48,6 +48,12 @@ def passage_of(texts: Iterable[str], words: Sequence[str]) -> Passage:
     return ()
 
 
+def marked(text: str, words: Sequence[str]) -> Passage:
+    """The whole text, with the matches of these words marked."""
+    spans = _joined((start, end) for start, end, _ in _hits(text, words))
+    return tuple(text[start:end] for start, end in pairwise([0, *(cut for span in spans for cut in span), len(text)]))
+
+
 def _hits(text: str, words: Sequence[str]) -> list[tuple[int, int, str]]:
     """The start, end and word of each match, in the order of the text."""
     searched = folded(text)

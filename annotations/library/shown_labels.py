@@ -13,6 +13,12 @@ from segformer.annotations.storage.tables import annotations, essays, proposals
 _IMPORTED_SEGMENTS = sa.case((IS_IMPORTED, proposals.c.segments))
 
 
+def may_see_work(actor: Person, is_leader: bool) -> Condition:
+    """A condition on `annotations` and `essays`: the actor would open it, or oversees the annotator's work."""
+    is_overseen = (annotations.c.role == "annotator") & (annotations.c.proposal_id.is_(None) | ~blind_for(actor))
+    return (oversees(actor, is_leader) & is_overseen) | (annotations.c.id == opening_work(actor, is_leader))
+
+
 def shown_labels(
     connection: sa.Connection, actor: Person, is_leader: bool, which: Condition, wanted: str | None = None
 ) -> dict[int, set[str]]:
@@ -22,8 +28,7 @@ def shown_labels(
     may have this label are read.
     """
     opening, in_view = opening_work(actor, is_leader), ~blind_for(actor)
-    is_overseen = (annotations.c.role == "annotator") & (annotations.c.proposal_id.is_(None) | in_view)
-    may_see = (oversees(actor, is_leader) & is_overseen) | (annotations.c.id == opening)
+    may_see = may_see_work(actor, is_leader)
     may_have: Condition = MAY_HAVE_LABELS
     if wanted:
         may_have = sa.cast(annotations.c.marks, sa.Text).contains(json.dumps(wanted), autoescape=True) | IS_IMPORTED

@@ -177,6 +177,17 @@ search_texts = sa.Table(
     "search_texts", metadata, part_of("essay_id", "essays", primary_key=True), required("folded", sa.Text)
 )
 
+# The meaning of a stretch of text, as the sentence encoder for `language` gives it. It can be computed again.
+segment_vectors = sa.Table(
+    "segment_vectors",
+    metadata,
+    part_of("essay_id", "essays", primary_key=True),
+    sa.Column("start", sa.Integer, primary_key=True, autoincrement=False),
+    sa.Column("end", sa.Integer, primary_key=True, autoincrement=False),
+    required("language", sa.Text),
+    required("vector", sa.LargeBinary),
+)
+
 proposals = sa.Table(
     "proposals",
     metadata,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from random import Random
 
 import sqlalchemy as sa
@@ -31,9 +32,12 @@ def shuffled_samples(count: int, sentences: int = SENTENCES) -> Iterator[Essay]:
         yield replace(essay, metadata={"class": f"{number % 10}b"})
 
 
-def add_campaign(studio: Studio, essays: int) -> None:
-    """Two of five annotators finish each essay, one of them blind. A validator finishes every second essay."""
-    add_records(*studio.project, map(_annotated, range(essays), shuffled_samples(essays)))
+def add_campaign(studio: Studio, essays: int, *, labelled: bool = False) -> None:
+    """Two of five annotators finish each essay, one of them blind. A validator finishes every second essay.
+
+    Only an essay's first segment has a label, unless all are `labelled`.
+    """
+    add_records(*studio.project, map(partial(_annotated, labelled), range(essays), shuffled_samples(essays)))
     with studio.database.writing() as connection:  # An import cannot set working times or assignments.
         connection.execute(sa.update(annotations).values(seconds=100 + annotations.c.id % 200))
         columns = annotations.c["essay_id", "person_id", "role"]
@@ -41,13 +45,14 @@ def add_campaign(studio: Studio, essays: int) -> None:
         connection.execute(sa.insert(assignments).from_select([*columns.keys(), "blind"], assigned))
 
 
-def _annotated(number: int, essay: Essay) -> Record:
+def _annotated(labelled: bool, number: int, essay: Essay) -> Record:
     random = Random(number)
     candidates = random.sample(range(1, len(essay)), 8)
 
     def opinion() -> Segmentation:
         starts = sorted(random.sample(candidates, 6))
-        return Segmentation(len(essay), (Segment(0, label=f"topic {number % 20}"), *map(Segment, starts)))
+        others = (Segment(start, label=f"topic {random.randrange(8)}" if labelled else None) for start in starts)
+        return Segmentation(len(essay), (Segment(0, label=f"topic {number % 20}"), *others))
 
     work = [
         Annotation(annotator=f"simulated-{number % 5}", segmentation=opinion(), proposal=0),

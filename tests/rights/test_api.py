@@ -17,7 +17,7 @@ ROUTES = {
 }
 RIGHTS = {
     "person": "get_me list_projects",
-    "member": "get_project list_essays export_essays segment",
+    "member": "get_project list_essays list_segments export_essays segment",
     "assignee": "get_essay",
     "leader": "import_essays list_jobs start_job get_job cancel_job",
     "admin": "create_project",

@@ -11,6 +11,7 @@ from segformer import annotations
 from segformer.annotations.editor.marks import Edit
 from segformer.annotations.errors import ForbiddenError
 from segformer.annotations.library.filters import EssayFilter
+from segformer.annotations.segments.query import SegmentQuery
 from segformer.corpus.errors import UserError
 from tests.annotations.examples import PASSWORD, proposal
 from tests.rights.world import BLIND, PARTS, SECRETS, leaks
@@ -45,7 +46,8 @@ OPEN_TO_NON_LEADERS = {
     "has_blind_work any_job_running add_api_token list_api_tokens revoke_api_token",
     "member": "get_project list_essays list_queue next_essay stream_records stream_records_with_ids add_proposal "
     "project_snapshot list_rounds count_blind_sheets judging_queue open_sheet save_verdicts "
-    "activated_versions version_archive selected_essays filter_choices preview_discarding discard_annotations",
+    "activated_versions version_archive selected_essays filter_choices preview_discarding discard_annotations "
+    "segmented_essays find_segments metadata_columns annotator_names request_vectors open_vector_job",
     "assignee": "get_essay open_essay read_essay save_edits role_for read_situation begin_from authorize_method_view "
     "work_to_learn",
     "validator": "send_back make_gold",
@@ -55,6 +57,7 @@ REFUSED_FURTHER = {
     "essays.authorize_method_view": BLIND,
     "validation.send_back": {"blind leader"},  # who annotates it
     "validation.make_gold": {"blind leader"},
+    "visible.segmented_essays": {name for name, part in PARTS.items() if "leader" not in part.holds},  # the colleague's
     "projects.find_or_create_project": {"outsider"},
     "members.invite_member": {"admin", "leader", "blind leader"},  # the colleague has a password already
 }
@@ -84,6 +87,7 @@ def arguments_for(function, database, world, part):
         "basis": "",
         "essay_ids": [world.essay_id],
         "wanted": EssayFilter(),
+        "query": SegmentQuery(),
     }
     wanted = {
         name: parameter

@@ -12,7 +12,18 @@ from tests.rights.world import BLIND, PARTS, leaks
 
 # The outsider leads a project of their own, and so gets a leader's pages: for that project.
 PAGE_RIGHTS = {**{name: part.holds for name, part in PARTS.items()}, "outsider": PARTS["leader"].holds}
-OPEN_TO_NON_LEADERS = {"queue", "about", "account", "essay", "library", "export", "judging", "compare"}
+OPEN_TO_NON_LEADERS = {
+    "queue",
+    "about",
+    "account",
+    "essay",
+    "library",
+    "segments",
+    "findings",
+    "export",
+    "judging",
+    "compare",
+}
 
 
 def run_page(path):
@@ -67,6 +78,13 @@ def test_every_role_against(path, open_page):
 def test_compare_is_closed_to_whoever_is_blind_on_the_essay(part, open_page, served_world):
     page = open_page(part, "compare", essay=str(served_world.essay_id))
     assert "without the model" in page.error[0].value
+
+
+@pytest.mark.parametrize("view", ["labels", "agreement", "methods"])
+def test_no_finding_shows_what_the_library_hides(view, open_page):
+    for part in ("leader", "annotator", "blind, finished", "blind leader"):
+        page = open_page(part, "findings", view=view)
+        assert not page.exception and not page.error and not leaks(part, all_shown(page)), part
 
 
 def test_the_blind_essays_are_counted_before_a_round_starts(open_page):

@@ -26,6 +26,7 @@ RIGHTS = {
     "/ui/editor/restore-gold": "leader",
     "/ui/backup": "admin",
     "/ui/export": "member",
+    "/ui/segments": "member",
     "/ui/judging/": "member",
     "/ui/model": "leader",
 }

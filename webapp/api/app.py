@@ -6,7 +6,7 @@ from fastapi import FastAPI, Response
 from fastapi.responses import JSONResponse
 from markdown_it import MarkdownIt
 
-from segformer.webapp.api import PREFIX, exporting, importing, jobs, library, segmenting
+from segformer.webapp.api import PREFIX, exporting, importing, jobs, library, segmenting, segments
 from segformer.webapp.api.errors import HANDLERS, MEANINGS
 from segformer.webapp.api.lanes import quick_lane
 from segformer.webapp.serving.plain_pages import plain_page
@@ -23,7 +23,7 @@ app = FastAPI(
     # FastAPI would send requests to any OpenTelemetry set-up that it finds, and requests contain essays.
     telemetry={"tracing": False, "metrics": False, "logs": False},
 )
-for part in (segmenting, library, importing, exporting, jobs):
+for part in (segmenting, library, segments, importing, exporting, jobs):
     app.include_router(part.router)
 
 

@@ -20,6 +20,8 @@ _WORK = {
     "import": "The import",
     "delete": "Deleting",
     "evaluate": "The evaluation",
+    "embed_one": "Comparing",
+    "embed_all": "Comparing",
 }
 _SUCCESS_SHOWN_FOR = timedelta(minutes=1)
 
@@ -57,11 +59,15 @@ def followed_job(visitor: Visitor, project: Project, kind: Kind) -> Job:
 def job_bar(visitor: Visitor, job: Job, text: str) -> None:
     """A progress bar with a Cancel button. `text` says what the job is doing while it runs."""
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        share = min(1.0, job.progress.done / job.progress.total) if job.progress.total else 0.0
-        st.progress(share, plain(text if job.state == "running" else _why_waiting(visitor, job)))
+        progress_bar(visitor, job, text)
         if st.button("Cancel", key=f"cancel-{job.kind}", icon=":material/close:"):
             cancel_jobs(visitor.database, visitor.person, job.project_id, job.kind)
             st.rerun()
+
+
+def progress_bar(visitor: Visitor, job: Job, text: str) -> None:
+    share = min(1.0, job.progress.done / job.progress.total) if job.progress.total else 0.0
+    st.progress(share, plain(text if job.state == "running" else _why_waiting(visitor, job)))
 
 
 @st.fragment(run_every=REFRESH_SECONDS)

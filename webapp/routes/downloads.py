@@ -1,4 +1,4 @@
-"""Downloads: a project in any format, one essay as our record, a version of its model, and a backup of everything."""
+"""Downloads: a project in any format, a list of segments, one essay as our record, a model, and a backup."""
 
 import io
 import string
@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import fields
 from tempfile import TemporaryFile
-from typing import IO, Any
+from typing import IO, Any, Literal
 from urllib.parse import quote, urlencode
 
-from pydantic import BaseModel, Field, ValidationError, create_model
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError, create_model
 from starlette.datastructures import QueryParams
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
@@ -22,6 +22,7 @@ from segformer.annotations.library.filters import EssayFilter, selected_essays
 from segformer.annotations.library.projects import get_project
 from segformer.annotations.library.streaming import project_snapshot
 from segformer.annotations.model_versions import list_versions
+from segformer.annotations.segments.query import SegmentQuery
 from segformer.corpus.errors import UserError
 from segformer.corpus.formats.jsonl import record_line
 from segformer.corpus.formats.parts.file_names import safe_name
@@ -34,6 +35,7 @@ from segformer.corpus.writing.disclosure import publishable
 from segformer.corpus.writing.export import Export
 from segformer.corpus.writing.options import MEANINGS, ExportOptions
 from segformer.jobs.exporting import export_project
+from segformer.jobs.findings import export_segments
 from segformer.jobs.model_card import archive_with_card
 from segformer.webapp.editor.download import as_shown
 from segformer.webapp.visitor import Visitor, visitor_of
@@ -58,6 +60,16 @@ class _EssayRequest(BaseModel):
 
 class _ModelRequest(_ProjectRequest):
     version: int = Field(ge=0, lt=2**31)
+
+
+class _SegmentsRequest(_ProjectRequest):
+    format: Literal["segments", "segments-xlsx"] = "segments"
+
+
+def segments_address(project_id: int, query: SegmentQuery) -> str:
+    return (
+        f"ui/segments?{urlencode({'project': project_id} | {name: each for name, each in vars(query).items() if each})}"
+    )
 
 
 def export_address(project_id: int, options: ExportOptions, selection: str = "") -> str:
@@ -92,6 +104,16 @@ def _project(visitor: Visitor, query: QueryParams) -> Response:
     return export_response(
         visitor, _ProjectRequest.model_validate(dict(query)).project, asked, query.get("selection", "")
     )
+
+
+def _segments(visitor: Visitor, query: QueryParams) -> Response:
+    asked, wanted = _SegmentsRequest.model_validate(dict(query)), TypeAdapter(SegmentQuery).validate_python(dict(query))
+    own = visitor.database, visitor.person, asked.project
+    options = ExportOptions(format=asked.format, metadata=tuple(query.getlist("metadata")))
+    export = Export.of(f"{get_project(*own).name}-segments", options)
+    with _download_file(visitor) as file:
+        export_segments(*own, wanted, export, file)
+    return _attachment(file, export.main_file)
 
 
 def _essay(visitor: Visitor, query: QueryParams) -> Response:
@@ -164,6 +186,7 @@ def _chunks(file: IO[bytes]) -> Iterator[bytes]:
 
 ROUTES = [
     _download("export", _project),
+    _download("segments", _segments),
     _download("editor/download", _essay),
     _download("model", _model),
     _download("backup", _backup),

@@ -11,6 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 RESAMPLES = 1000
+FEWEST_ESSAYS = 10
+"""Resampling fewer essays gives intervals that are too narrow."""
 
 Floats = NDArray[np.float64]
 Statistics = Callable[[Floats], Mapping[str, Floats]]
@@ -37,6 +39,12 @@ class Estimate:
     @property
     def excludes_zero(self) -> bool:
         return self.low is not None and self.high is not None and (self.low > 0 or self.high < 0)
+
+
+def if_reliable(estimate: Estimate, essays: int) -> Estimate:
+    """Drops an interval that would claim too much: one from few `essays`, or from essays that do not differ at all."""
+    has_width = estimate.low is not None and estimate.high is not None and estimate.high - estimate.low > 1e-9
+    return estimate if essays >= FEWEST_ESSAYS and has_width else Estimate(estimate.value)
 
 
 def ratio(numerator: Floats, denominator: Floats, otherwise: ArrayLike = math.nan) -> Floats:

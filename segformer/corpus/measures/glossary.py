@@ -2,17 +2,13 @@
 
 from dataclasses import dataclass
 
-from segformer.corpus.measures.bootstrap import Estimate
+from segformer.corpus.measures.bootstrap import FEWEST_ESSAYS, Estimate
 from segformer.corpus.measures.metrics import TOLERANCE
 
 INTERVALS = (
     "A range is a 95% interval: where the figure could well lie on other essays of the same kind. "
     "It narrows as more essays are done."
 )
-
-
-FEWEST_ESSAYS = 10
-"""Resampling fewer essays gives intervals that are too narrow."""
 
 
 def caution(essays: int) -> str:
@@ -83,6 +79,11 @@ MEASURES = {
         "Fleiss’ κ of ratings", "The same, less what luck would give: 1 is full agreement, 0 is luck.", percent=False
     ),
     "same_label": Measure("Same label", "Of the sentences that two people both labelled, the share with one label."),
+    "label_alpha": Measure(
+        "Krippendorff’s α",
+        "Agreement on sentences’ labels, less what luck would give: 1 is full, 0 is luck.",
+        percent=False,
+    ),
     "label_kappa": Measure(
         "Fleiss’ κ of labels", "The same, less what luck would give: 1 is full agreement, 0 is luck.", percent=False
     ),

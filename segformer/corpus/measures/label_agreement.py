@@ -46,7 +46,7 @@ def _is_labelled(segmentation: Segmentation) -> bool:
 
 def _pairs(segmentations: Sequence[Segmentation], level: int) -> _Pairs:
     pairs: _Pairs = Counter()
-    runs = [_runs(each, level) for each in segmentations if each.depth >= level]
+    runs = [label_runs(each, level) for each in segmentations if each.depth >= level]
     for first, second in combinations(runs, 2):
         for one, other, sentences in _overlaps(first, second):
             if one and other:
@@ -54,7 +54,7 @@ def _pairs(segmentations: Sequence[Segmentation], level: int) -> _Pairs:
     return pairs
 
 
-def _runs(segmentation: Segmentation, level: int) -> list[_Run]:
+def label_runs(segmentation: Segmentation, level: int) -> list[_Run]:
     units = [segment for segment in segmentation.segments if segment.level <= level]
     ends = [*(unit.start for unit in units[1:]), segmentation.sentence_count]
     return [(end, unit.label_at(level)) for end, unit in zip(ends, units, strict=True)]

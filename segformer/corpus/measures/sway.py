@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segformer.corpus.measures.bootstrap import Estimate, Floats, bootstrap, ratio
-from segformer.corpus.measures.glossary import FEWEST_ESSAYS
+from segformer.corpus.measures.bootstrap import FEWEST_ESSAYS, Estimate, Floats, bootstrap, ratio
 
 
 class Response(NamedTuple):

@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 from segformer.corpus.values.segmentation import Segmentation
 
+NO_LABEL = "(no label)"
+"""Stands for a missing label in filters, tables and figures."""
+
 
 class PlacedSegment(NamedTuple):
     """A topic or a part of one. Excluded sentences count for neither its place nor its length."""

@@ -165,7 +165,7 @@ class Export:
                 subset = subsets.setdefault(essay.unspaced_hash, subset_of(essay, self.shares))
             if only and subset != only:
                 continue
-            record, is_renamed = self._named(stored)
+            record, is_renamed = self.named(stored)
             choice = replace(self.choice, essay_ids=()) if essay.id in self.choice.essay_ids else self.choice
             chosen = choice.part_of(record)
             contents.outdated += choice.leaves_out_gold(record)
@@ -189,7 +189,7 @@ class Export:
             else:
                 contents.leave_out(record, unsegmented=entry is not None)
 
-    def _named(self, stored: Record) -> tuple[Record, bool]:
+    def named(self, stored: Record) -> tuple[Record, bool]:
         """Returns the record with its exported text and id, and whether that id is a pseudonym."""
         record = stored if self.complete else with_lines_masked(stored)
         essay = record.essay

@@ -26,7 +26,7 @@ from segformer.annotations.storage.database import Connection, Database
 from segformer.corpus.errors import UserError
 from segformer.corpus.home import home_path
 from segformer.corpus.scratch import remove_leftovers
-from segformer.jobs import finetuning, proposals, uploads
+from segformer.jobs import finetuning, proposals, similar, uploads
 from segformer.jobs.methods.disagreement import propose_with_other
 from segformer.jobs.methods.evaluation_job import run_evaluation
 from segformer.model.training.finetuning.teacher import Teacher
@@ -35,8 +35,14 @@ REPORT_SECONDS = 1.0
 """An idle worker looks for a job four times as often."""
 CLEANING_SECONDS = 60
 """How often the worker deletes what a killed backup, restore or export has left in the data folder."""
-LANES: tuple[tuple[Kind, ...], ...] = (("propose", "finetune"), ("import", "delete"), ("evaluate",))
-"""Importing and deleting have a lane of their own, so that they never wait for the model. So has evaluating."""
+LANES: tuple[tuple[Kind, ...], ...] = (
+    ("propose", "finetune"),
+    ("import", "delete"),
+    ("evaluate",),
+    ("embed_one",),
+    ("embed_all",),
+)
+"""Importing and deleting have a lane of their own, so that they never wait for the model. So have the others."""
 
 log = logging.getLogger("segformer.jobs.worker")
 
@@ -125,12 +131,18 @@ def _evaluate(run: Run) -> None:
     run.keep_reports([run_evaluation(run.database, run.actor, run.job, run.progress)])
 
 
+def _embed(run: Run) -> None:
+    similar.embed_segments(run.database, run.actor, run.job, run.progress)
+
+
 TASKS: dict[Kind, Callable[[Run], None]] = {
     "propose": _propose,
     "finetune": _finetune,
     "import": _import,
     "delete": _delete,
     "evaluate": _evaluate,
+    "embed_one": _embed,
+    "embed_all": _embed,
 }
 
 

@@ -57,7 +57,11 @@ def test_a_campaign_moves_to_postgresql_and_back_unchanged(new_studio, file):
         save_backup(*source, file, overwrite=True)
         restore_backup(*target, file)
         assert contents(target) == contents(first)
-    assert [name for name, rows in contents(last).items() if not rows] == ["job_files", "sign_in_attempts"]
+    assert sorted(name for name, rows in contents(last).items() if not rows) == [
+        "job_files",
+        "segment_vectors",
+        "sign_in_attempts",
+    ]
     assert stat.S_IMODE(file.stat().st_mode) == 0o600 and list(file.parent.iterdir()) == [file]
 
 

@@ -39,10 +39,24 @@ function showAddress() {
   const query = new URLSearchParams(location.search);
   const target = { essay: Number(query.get("id")), role: query.get("role") ?? "annotator" };
   if (!editor.element.isConnected || !query.has("id")) return false;
-  if (shown && editor.outbox.sameTarget(shown, target) && editor.annotation) return true;
+  if (shown && editor.outbox.sameTarget(shown, target) && editor.annotation) {
+    goToPlace();
+    return true;
+  }
   shown = target;
-  editor.open(target);
+  editor.open(target).then(goToPlace);
   return false;
+}
+
+/** Puts the cursor at the character that the URL names, as a link from a list of segments does. */
+function goToPlace() {
+  const address = new URL(location.href);
+  const at = address.searchParams.get("at");
+  if (at === null || !editor.annotation) return;
+  // Otherwise the cursor would jump back there at every remount.
+  address.searchParams.delete("at");
+  history.replaceState({}, "", address);
+  editor.choose(editor.annotation.sentenceAround(Number(at) || 0));
 }
 
 function addressOf(target) {

@@ -8,11 +8,11 @@ from segformer.annotations.campaign.overview import Overview, overview, project_
 from segformer.annotations.editor.lifecycle import Stage
 from segformer.corpus.counting import counted
 from segformer.corpus.measures.agreement import Agreement
+from segformer.corpus.measures.bootstrap import FEWEST_ESSAYS
 from segformer.corpus.measures.campaign_agreement import CampaignAgreement, campaign_agreement
 from segformer.corpus.measures.glossary import (
     AGREEMENT_MEASURES,
     ALL_LEVELS,
-    FEWEST_ESSAYS,
     INTERVALS,
     LABEL_MEASURES,
     MEASURES,

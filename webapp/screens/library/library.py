@@ -13,12 +13,13 @@ from segformer.annotations.library.filters import EssayFilter, selected_essays
 from segformer.annotations.library.projects import Project
 from segformer.corpus.counting import counted
 from segformer.corpus.values.language import language_name
-from segformer.webapp.parts.component import ASSETS, mount
+from segformer.webapp.parts.component import mount
 from segformer.webapp.parts.widgets import empty_state, how_to_add_essays, project_header
 from segformer.webapp.screen import go_to
 from segformer.webapp.screens.library import acts
 from segformer.webapp.screens.library.details import choose_language, edit_essay
 from segformer.webapp.screens.library.filter_bar import FilterBar
+from segformer.webapp.screens.library.tabs import show_tabs
 from segformer.webapp.visitor import Visitor
 
 PAGE_SIZE = 20
@@ -27,8 +28,8 @@ _GOLD, _OUTDATED = ("gold", "Gold", "verified"), ("in_progress", "Gold, outdated
 
 
 def show(visitor: Visitor) -> None:
-    st.html(ASSETS / "library.css")
     project = project_header(visitor, "Library", "Every essay, with how far its correction has come.")
+    show_tabs(visitor, project, "library")
     bar = FilterBar(visitor, project)
     top = st.container(horizontal=True, vertical_alignment="center", key="library-bar")
     with top:

@@ -1,0 +1,1 @@
+"""A project's segments across its essays: listing, searching and comparing them."""

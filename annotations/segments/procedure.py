@@ -1,0 +1,43 @@
+"""How a project's finished annotations came about, for the methods paragraph."""
+
+from collections import defaultdict
+
+import sqlalchemy as sa
+
+from segformer.annotations.editor.lifecycle import IS_FINISHED_ANNOTATION, SAW_METHOD_FIRST, WAS_BLIND, works_blind
+from segformer.annotations.identity.access import needs
+from segformer.annotations.identity.people import Person
+from segformer.annotations.segments.visible import FINISHING_ORDER
+from segformer.annotations.storage.database import Database
+from segformer.annotations.storage.tables import IMPORT_CLIENT, annotations, edits, essays, proposals, showings
+from segformer.corpus.findings.methods import Proposer, Work
+
+_WAY = sa.case(
+    (annotations.c.is_copy, "copy"),
+    (sa.exists().where(showings.c.annotation_id == annotations.c.id).correlate(annotations), "assisted"),
+    (sa.exists().where(edits.c.annotation_id == annotations.c.id, edits.c.client == IMPORT_CLIENT), "imported"),
+    (WAS_BLIND, "blind"),
+    (SAW_METHOD_FIRST, "seen"),
+    else_="unassisted",
+)
+
+
+@needs("leader")
+def finished_work(database: Database, actor: Person, project_id: int) -> list[Work]:
+    """In the order of finishing. It does not name what proposed for an essay that the actor works on blind."""
+    own = essays.c.project_id == project_id, IS_FINISHED_ANNOTATION
+    shown = (
+        sa.select(showings.c.annotation_id, *proposals.c["method", "model", "model_hash"])
+        .select_from(showings.join(proposals).join(annotations, annotations.c.id == showings.c.annotation_id))
+        .join(essays, essays.c.id == annotations.c.essay_id)
+        .where(*own, ~works_blind(actor))
+    )
+    work = sa.select(*annotations.c["id", "essay_id", "person_id"], _WAY).join_from(annotations, essays).where(*own)
+    proposers = defaultdict(set)
+    with database.reading() as connection:
+        for annotation_id, method, model, model_hash in connection.execute(shown):
+            proposers[annotation_id].add(Proposer(method, model or "", model_hash or ""))
+        return [
+            Work(id=id, essay_id=essay_id, person_id=person_id, way=way, proposers=frozenset(proposers[id]))
+            for id, essay_id, person_id, way in connection.execute(work.order_by(*FINISHING_ORDER))
+        ]

@@ -1,0 +1,1 @@
+"""The pages beside the library: a project's segments, and what they show."""
