@@ -3,6 +3,7 @@ import re
 from contextlib import closing
 from pathlib import Path
 
+from lxml import etree
 from playwright.sync_api import expect
 
 from segformer.annotations.identity.people import local_person
@@ -52,7 +53,7 @@ def test_from_a_table_by_grade_to_a_disputed_segment_in_its_essay(server, page):
     shares = {(row["metadata.grade"], row["label"]): row["share_of_essay"] for row in rows}
     assert (shares["A", f"'{ODD}"], shares["B", "lead"]) == ("0.25", "0.75")
     figure = downloaded(page, page.get_by_role("button", name="Figure (SVG)"))
-    assert ">How much of an essay has each label, by grade<" in figure and "=&lt;b&gt;$5$ %{x}&lt;/b&gt;<" in figure
+    assert {"How much of an essay has each label, by grade", ODD} <= set(etree.fromstring(figure).itertext())
 
     page.get_by_role("radio", name="Agreement").click()
     page.locator(".st-key-confusion .heatmap-label").get_by_text("2", exact=True).first.click(force=True)

@@ -53,6 +53,21 @@ def test_for_somebody_alone_the_paragraph_claims_no_agreement_gold_or_blindness(
     assert [each[:7] for each in found.references] == ["Bai, H."]
 
 
+def test_the_paragraph_says_what_became_of_proposed_labels(place):
+    database, me, _ = place
+    own, offer = essay(), '{"label": "lead", "by": "classifier"}'
+    essay_id = store(*place, own, proposal(3, 5, 6))
+    open_essay(database, me, essay_id)
+    for start, label in ((0, "lead"), (3, "claim"), (5, "lead"), (6, "")):
+        save(
+            database, me, essay_id, ("label", own.offsets[start], label), ("proposed_label", own.offsets[start], offer)
+        )
+    save(database, me, essay_id, ("boundary", own.offsets[5], False), FINISH)
+    assert "by a classifier trained on the essays finished so far. Of 3 proposed labels, 1 (33%) was accepted." in (
+        written(place).paragraph
+    )
+
+
 def test_imported_work_is_called_neither_blind_nor_assisted(place):
     add_records(*place, [Record(essay=essay(), annotations=(work("a", 3), work("b", 3, 6)))])
     paragraph = written(place).paragraph

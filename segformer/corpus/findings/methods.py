@@ -10,6 +10,7 @@ from segformer.corpus.counting import counted, some_named
 from segformer.corpus.findings.reliability import Reliability
 from segformer.corpus.measures.agreement import Agreement
 from segformer.corpus.measures.bootstrap import FEWEST_ESSAYS, RESAMPLES, Estimate, if_reliable
+from segformer.corpus.values.annotation import CLASSIFIER, DESCRIPTIONS
 from segformer.corpus.values.language import language_name
 from segformer.corpus.values.placed import PlacedSegment
 from segformer.corpus.values.proposal import EXTERNAL, IMPORTED, PARAGRAPHS
@@ -52,8 +53,8 @@ _METHODS = {
     EXTERNAL: "another tool",
 }
 _LABEL_PROPOSERS = {
-    "classifier": "a classifier trained on the essays finished so far",
-    "descriptions": "the labels’ descriptions",
+    CLASSIFIER: "a classifier trained on the essays finished so far",
+    DESCRIPTIONS: "a comparison with the labels’ descriptions",
 }
 
 
@@ -151,9 +152,11 @@ def _procedure(work: Sequence[Work]) -> Iterator[str]:
     if proposers := sorted({one for each in work if each.way == "assisted" for one in each.proposers}):
         yield f"The proposed boundaries came from {_joined(_proposers(proposers))}."
     if offers := [offer for each in work for offer in each.proposed_labels]:
-        by = _joined(_LABEL_PROPOSERS.get(name, f"“{name}”") for name in sorted({name for name, _ in offers}))
-        kept = _share(sum(was_kept for _, was_kept in offers), len(offers))
-        yield f"For {counted(len(offers), 'segment')} a label was proposed, by {by}; {kept} stayed unchanged."
+        names = (name for name, _ in Counter(name for name, _ in offers).most_common())
+        by = _joined(_LABEL_PROPOSERS.get(name) or _METHODS.get(name, f"“{name}”") for name in names)
+        kept = sum(was_kept for _, was_kept in offers)
+        yield f"Labels were proposed by {by}."
+        yield f"Of {counted(len(offers), 'proposed label')}, {_share(kept, len(offers))} {_was(kept)} accepted."
 
 
 def _proposers(proposers: Sequence[Proposer]) -> Iterator[str]:
@@ -205,7 +208,7 @@ def _agreement(
     if not reported:
         yield "Agreement between annotators was not measured."
         return
-    assisted = Counter(each.essay_id for each in work if each.way == "assisted")
+    assisted = Counter(each.essay_id for each in work if each.way == "assisted" or each.proposed_labels)
     if shared := sum(count > 1 for count in assisted.values()):
         yield f"In {counted(shared, 'essay')} at least two annotators saw proposals, which can raise their agreement."
     if any(each.low is not None for each in reported):

@@ -7,6 +7,8 @@ from segformer.corpus.values.segmentation import Segmentation
 
 Role = Literal["annotator", "validator"]
 GoldState = Literal["outdated", "replaced"]
+CLASSIFIER, DESCRIPTIONS = "classifier", "descriptions"
+"""What the record names as a label's proposer, where that is no method or model."""
 
 
 @dataclass(frozen=True)

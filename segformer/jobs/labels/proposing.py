@@ -10,7 +10,7 @@ from segformer.annotations.identity.people import Person
 from segformer.annotations.library.labelled_work import work_to_learn
 from segformer.annotations.library.projects import get_project
 from segformer.annotations.storage.database import Database
-from segformer.corpus.values.annotation import ProposedLabel
+from segformer.corpus.values.annotation import CLASSIFIER, DESCRIPTIONS, ProposedLabel
 from segformer.corpus.values.segmentation import Guesses, Segmentation
 from segformer.corpus.values.topics import asks_for_topics, without_topics
 from segformer.jobs.labels.learning import MOST_ESSAYS, Task, TrainedClassifier, classifier_for, encoder_for
@@ -20,9 +20,6 @@ from segformer.model.labelling.descriptions import DescribedLabels
 from segformer.model.labelling.features import Outline
 from segformer.model.labelling.labeller import Labeller
 from segformer.model.methods import registry
-
-CLASSIFIER, DESCRIPTIONS = "classifier", "descriptions"
-"""What the record names as the proposer, where that is no method or model."""
 
 
 @dataclass(frozen=True)
