@@ -61,5 +61,4 @@ def test_from_a_table_by_grade_to_a_disputed_segment_in_its_essay(server, page):
     expect(page.locator(".sf-segment .sf-disputed")).to_have_text(f"“{ODD}” for b")
     page.get_by_role("link", name="rivers").click()
     expect(page).to_have_url(re.compile(r"/essay\?id=1&role=validator$"))
-    expect(page.locator("[data-cursor]")).to_be_visible()
-    assert page.locator("[data-cursor]").evaluate("(cursor) => cursor.closest('[data-gap]').dataset.gap") == "6"
+    expect(page.locator("[data-cursor]")).to_have_attribute("data-divider", "6")
