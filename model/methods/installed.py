@@ -38,8 +38,14 @@ def imported_length(place: str) -> Callable[[str], float]:
 
 
 def _look_in_current_folder() -> None:
+    """Adds the folder to Python's path after the libraries, so that a file there cannot stand in for one.
+
+    It goes before our checkout, which `make install` puts on the path, and whose `model/` would hide a `model.py`.
+    """
     if (folder := str(Path.cwd())) not in sys.path:
-        sys.path.append(folder)  # Last, so that a file there cannot stand in for a library.
+        checkout = Path(__file__).resolve().parents[2]
+        places = (number for number, entry in enumerate(sys.path) if Path(entry).resolve() == checkout)
+        sys.path.insert(next(places, len(sys.path)), folder)
 
 
 @cache

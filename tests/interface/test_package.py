@@ -29,3 +29,10 @@ def test_all_exports_load_without_a_heavy_library(tmp_path):
     loaded = set(done.stdout.split())
     assert "segformer.interface.corpora" in loaded, done.stderr
     assert loaded & {"torch", "transformers", "spacy", "streamlit", "sqlalchemy"} == set()
+
+
+def test_a_method_in_the_users_model_py_is_found_although_the_checkout_has_a_model_folder(tmp_path):
+    (tmp_path / "model.py").write_text("def cut(sentences, paragraph_starts):\n    return [1]\n")
+    code = "from segformer.model.methods.registry import operators_method; print(operators_method('model:cut').name)"
+    done = python(tmp_path, "-P", "-c", code)  # With -P, the current folder is not on the path, as in the command.
+    assert done.stdout == "model:cut\n", done.stderr
