@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 
 from segformer.webapp.api import PREFIX, exporting, importing, jobs, library, segmenting, segments
 from segformer.webapp.api.errors import HANDLERS, MEANINGS
-from segformer.webapp.api.lanes import quick_lane
+from segformer.webapp.api.thread_pools import quick_pool
 from segformer.webapp.serving.plain_pages import plain_page
 from segformer.webapp.visitor import site
 
@@ -33,13 +33,13 @@ def _description() -> dict[str, Any]:
 
 @app.get("/api/openapi.json", include_in_schema=False)
 @app.get(f"{PREFIX}/openapi.json", include_in_schema=False)
-@quick_lane
+@quick_pool
 def get_description() -> Response:
     return JSONResponse(_description())
 
 
 @app.get(f"{PREFIX}/docs", include_in_schema=False)
-@quick_lane
+@quick_pool
 def get_reference() -> Response:
     markdown = MarkdownIt("js-default").render
     return plain_page("api-reference.html", {}, api=_description(), errors=MEANINGS, markdown=markdown)

@@ -12,7 +12,7 @@ from segformer.annotations.identity.api_tokens import person_with_api_token
 from segformer.annotations.identity.people import local_person
 from segformer.webapp.api import PREFIX
 from segformer.webapp.api.errors import REFUSALS
-from segformer.webapp.api.lanes import quick_lane
+from segformer.webapp.api.thread_pools import quick_pool
 from segformer.webapp.visitor import Visitor, needs_sign_in, shared_database
 
 _BEARER = HTTPBearer(
@@ -48,7 +48,7 @@ class _AuthenticatingRoute(APIRoute):
         return admit
 
 
-@quick_lane
+@quick_pool
 def _identify(request: Request) -> Visitor:
     """Finds the caller by their bearer token. Cookies are ignored, so another site cannot use a browser's session."""
     database = shared_database()

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 from fastapi import Query, Response
 
 from segformer.webapp.api.authentication import Caller, router_for
-from segformer.webapp.api.lanes import file_lane
 from segformer.webapp.api.shapes import Id, Parameters
+from segformer.webapp.api.thread_pools import file_pool
 from segformer.webapp.routes.downloads import ExportQuery, export_response
 
 router = router_for("Import and export")
@@ -30,7 +30,7 @@ class ExportOptions(ExportQuery, Parameters):
 @router.get(
     "/projects/{project_id}/export", summary="Export a project", response_class=Response, responses={200: _FILE}
 )
-@file_lane
+@file_pool
 def export_essays(caller: Caller, project_id: Id, asked: Annotated[ExportOptions, Query()]) -> Response:
     """A leader gets everybody's finished work. Other members get their own essays and their own work.
 

@@ -18,8 +18,8 @@ from segformer.corpus.source import OffsetUnit
 from segformer.jobs.importing import FileReport, dry_run, import_and_propose
 from segformer.jobs.queue import request_proposals
 from segformer.webapp.api.authentication import Caller, router_for
-from segformer.webapp.api.lanes import file_lane, quick_lane
 from segformer.webapp.api.shapes import Answer, Id, Parameters
+from segformer.webapp.api.thread_pools import file_pool, quick_pool
 from segformer.webapp.serving.body_limit import bounded
 from segformer.webapp.visitor import Visitor
 
@@ -118,7 +118,7 @@ async def import_essays(
     A part that cannot be read does not stop the others, so look at `refused`. When no part can be read, the
     answer is an error. Sending again adds no duplicate.
     """
-    if not await quick_lane(caller.may)("leader", project_id):
+    if not await quick_pool(caller.may)("leader", project_id):
         raise ForbiddenError("Only a project's leaders can import into it.")
     if request.headers.get("content-type", "").lower().startswith("application/json"):
         asked.format = asked.format or "json"  # Or broken JSON would be read as a plain-text essay.
@@ -148,7 +148,7 @@ async def _uploads(request: Request) -> AsyncIterator[Sequence[UploadFile]]:
         yield files
 
 
-@file_lane
+@file_pool
 def _import(caller: Visitor, project_id: int, uploads: Sequence[UploadFile], asked: ImportOptions) -> ImportReport:
     given = asked.model_dump(include={"language", "text_column", "encoding", "offsets"})
     options = ReadOptions(format=asked.format and checked_format(asked.format), **given)

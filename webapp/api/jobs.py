@@ -15,8 +15,8 @@ from segformer.jobs.methods.disagreement import request_other_proposals
 from segformer.jobs.queue import request_proposals
 from segformer.model.training.finetuning.dataset import FEWEST
 from segformer.webapp.api.authentication import Caller, router_for
-from segformer.webapp.api.lanes import quick_lane
 from segformer.webapp.api.shapes import Answer, Body, Id, Page, Paging, Parameters
+from segformer.webapp.api.thread_pools import quick_pool
 from segformer.webapp.visitor import Visitor
 
 router = router_for("Jobs", "/projects/{project_id}/jobs")
@@ -78,7 +78,7 @@ class FinetuneJob(Body):
 
 
 @router.get("", summary="List jobs")
-@quick_lane
+@quick_pool
 def list_jobs(caller: Caller, request: Request, project_id: Id, asked: Annotated[JobFilter, Query()]) -> JobPage:
     """Lists the project's jobs, newest first. Only for its leaders."""
     known = jobs.list_jobs(caller.database, caller.person, project_id)
@@ -87,7 +87,7 @@ def list_jobs(caller: Caller, request: Request, project_id: Id, asked: Annotated
 
 
 @router.post("", summary="Start proposing or fine-tuning", status_code=202)
-@quick_lane
+@quick_pool
 def start_job(
     caller: Caller,
     request: Request,
@@ -111,14 +111,14 @@ async def get_job(caller: Caller, project_id: Id, job_id: Id, asked: Annotated[W
     """For the project's leaders. A job has ended when its state is `done`, `failed` or `cancelled`."""
     deadline = anyio.current_time() + asked.wait
     while True:
-        job = await quick_lane(jobs.get_job)(caller.database, caller.person, project_id, job_id)
+        job = await quick_pool(jobs.get_job)(caller.database, caller.person, project_id, job_id)
         if not job.is_open or anyio.current_time() >= deadline:
             return Job.model_validate(job)
         await anyio.sleep(_POLL_SECONDS)
 
 
 @router.post("/{job_id}/cancel", summary="Cancel a job")
-@quick_lane
+@quick_pool
 def cancel_job(caller: Caller, project_id: Id, job_id: Id) -> Job:
     """For the project's leaders. The proposals made so far are kept. A job that has already ended is not changed."""
     return Job.model_validate(jobs.cancel_job(caller.database, caller.person, project_id, job_id))

@@ -16,9 +16,9 @@ from segformer.corpus.formats.jsonl import record_as_json
 from segformer.corpus.formats.parts.record_schema import Record
 from segformer.corpus.values.language import checked_language
 from segformer.webapp.api.authentication import Caller, router_for
-from segformer.webapp.api.lanes import quick_lane
 from segformer.webapp.api.record import record_response
 from segformer.webapp.api.shapes import Answer, Body, Id, Page, Paging
+from segformer.webapp.api.thread_pools import quick_pool
 
 router = router_for("Projects and essays")
 
@@ -94,14 +94,14 @@ class EssayFilter(Paging):
 
 
 @router.get("/me", summary="Whose token this is")
-@quick_lane
+@quick_pool
 def get_me(caller: Caller) -> Me:
     """The person who owns the token."""
     return Me(name=caller.person.name, is_admin=caller.may("admin"))
 
 
 @router.get("/projects", summary="List projects")
-@quick_lane
+@quick_pool
 def list_projects(caller: Caller, request: Request, asked: Annotated[ProjectFilter, Query()]) -> ProjectPage:
     """The projects that the caller belongs to, oldest first. An admin gets all."""
     known = projects.list_projects(caller.database, caller.person)
@@ -109,7 +109,7 @@ def list_projects(caller: Caller, request: Request, asked: Annotated[ProjectFilt
 
 
 @router.post("/projects", summary="Create a project", status_code=201)
-@quick_lane
+@quick_pool
 def create_project(caller: Caller, request: Request, response: Response, asked: NewProject) -> Project:
     """Only for admins."""
     name = checked_name(asked.name, "project")
@@ -122,14 +122,14 @@ def create_project(caller: Caller, request: Request, response: Response, asked: 
 
 
 @router.get("/projects/{project_id}", summary="Get a project")
-@quick_lane
+@quick_pool
 def get_project(caller: Caller, project_id: Id) -> Project:
     """For the project's members."""
     return Project.model_validate(projects.get_project(caller.database, caller.person, project_id))
 
 
 @router.get("/projects/{project_id}/essays", summary="List essays")
-@quick_lane
+@quick_pool
 def list_essays(caller: Caller, request: Request, project_id: Id, asked: Annotated[EssayFilter, Query()]) -> EssayPage:
     """In the order of import. A leader gets all, and other members those that are assigned to them."""
     if asked.method and not asked.versus:
@@ -142,7 +142,7 @@ def list_essays(caller: Caller, request: Request, project_id: Id, asked: Annotat
 
 
 @router.get("/projects/{project_id}/essays/{essay_id}", summary="Get an essay's record", response_model=Record)
-@quick_lane
+@quick_pool
 def get_essay(caller: Caller, project_id: Id, essay_id: Id) -> Response:
     """A leader gets everybody's work. Others get their own, and the proposals that the editor has shown them."""
     record = next(stream_records(caller.database, caller.person, project_id, [essay_id]), None)

@@ -3,11 +3,11 @@
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
-from segformer.webapp.api.lanes import quick_lane
+from segformer.webapp.api.thread_pools import quick_pool
 from segformer.webapp.serving.lazy import LazyApp, import_lock
 
 
-@quick_lane
+@quick_pool
 def _build() -> ASGIApp:
     with import_lock:
         from segformer.webapp.api.app import app

@@ -28,9 +28,9 @@ from segformer.model.methods.request import Request
 from segformer.model.segmenting.chunks import chunks_of
 from segformer.model.segmenting.options import Decoding, Granularity, Options
 from segformer.webapp.api.authentication import Caller, router_for
-from segformer.webapp.api.lanes import model_lane
 from segformer.webapp.api.record import record_response
 from segformer.webapp.api.shapes import MAX_ID, Answer, Body
+from segformer.webapp.api.thread_pools import model_pool
 from segformer.webapp.editor.segmenting import MOST_SEGMENTS
 from segformer.webapp.routes.inference import LARGEST_WINDOW
 from segformer.webapp.visitor import Visitor
@@ -153,7 +153,7 @@ class SegmentedRecord(Record):
 
 
 @router.post("/segment", summary="Segment a text", response_model=SegmentedRecord)
-@model_lane
+@model_pool
 def segment(caller: Caller, asked: SegmentRequest) -> Response:
     """Answers with the record that `segformer segment --format jsonl` prints. Nothing is stored.
 

@@ -10,8 +10,8 @@ from segformer.annotations.segments.visible import Whose
 from segformer.corpus.values.language import checked_language
 from segformer.jobs.similar import search_segments
 from segformer.webapp.api.authentication import Caller, router_for
-from segformer.webapp.api.lanes import quick_lane
 from segformer.webapp.api.shapes import Answer, Id, Page, Paging
+from segformer.webapp.api.thread_pools import quick_pool
 
 router = router_for("Projects and essays")
 
@@ -71,7 +71,7 @@ class SegmentPage(Page[ListedSegment]):
 
 
 @router.get("/projects/{project_id}/segments", summary="List segments")
-@quick_lane
+@quick_pool
 def list_segments(
     caller: Caller, request: Request, project_id: Id, asked: Annotated[SegmentFilter, Query()]
 ) -> SegmentPage:

@@ -37,7 +37,7 @@ from segformer.webapp.editor.segmenting import (
 )
 from segformer.webapp.editor.warm_up import LONGEST_PASTED, warm_up
 from segformer.webapp.serving.endpoint import Id, json_route
-from segformer.webapp.serving.lanes import Lane
+from segformer.webapp.serving.thread_pools import ThreadPool
 from segformer.webapp.visitor import Visitor
 
 if TYPE_CHECKING:
@@ -48,10 +48,10 @@ Ticket = Annotated[str, Field(max_length=64)]
 """A random id by which the browser polls its request's progress."""
 
 # Concurrent requests share the encoder in turns, so a short essay need not wait for the end of a long one.
-proposing_lane = Lane(threads=3, line=200)
-explaining_lane = Lane(threads=2, line=400)
-labelling_lane = Lane(threads=4, line=400)
-drawing_lane = Lane(threads=1, line=20)
+proposing_pool = ThreadPool(threads=3, max_waiting=200)
+explaining_pool = ThreadPool(threads=2, max_waiting=400)
+labelling_pool = ThreadPool(threads=4, max_waiting=400)
+drawing_pool = ThreadPool(threads=1, max_waiting=20)
 
 _reports: TTLCache[str, dict[str, Any]] = TTLCache(1000, ttl=600)
 _reports_lock = threading.Lock()
@@ -247,7 +247,7 @@ def _file(content: bytes) -> Response:
 
 
 def _progress(visitor: Visitor, question: ProgressQuestion) -> dict[str, Any] | None:
-    if place := proposing_lane.place_of(question.ticket) or drawing_lane.place_of(question.ticket):
+    if place := proposing_pool.place_of(question.ticket) or drawing_pool.place_of(question.ticket):
         activity = f"The server is busy. You are number {place} in the queue"
         return {"activity": activity, "done": 0, "total": 0, "place": place}
     with _reports_lock:
@@ -276,15 +276,15 @@ def _packed(weights: "NDArray[Any]") -> str:
 
 
 ROUTES = [
-    json_route("editor/propose-first", InferenceRequest, _propose_first, proposing_lane),
-    json_route("editor/propose", ProposeRequest, _propose, proposing_lane),
-    json_route("editor/read-ahead", Pasted, _read_ahead, explaining_lane),
-    json_route("editor/steps", InferenceRequest, _steps, explaining_lane),
-    json_route("editor/pass", PassWindow, _pass, explaining_lane),
-    json_route("editor/describe", Segments, _describe, explaining_lane),
-    json_route("editor/labels", MovedSegments, _labels, labelling_lane),
-    json_route("editor/figure", FigureRequest, _figure, drawing_lane),
-    json_route("editor/page", PageRequest, _page, drawing_lane),
+    json_route("editor/propose-first", InferenceRequest, _propose_first, proposing_pool),
+    json_route("editor/propose", ProposeRequest, _propose, proposing_pool),
+    json_route("editor/read-ahead", Pasted, _read_ahead, explaining_pool),
+    json_route("editor/steps", InferenceRequest, _steps, explaining_pool),
+    json_route("editor/pass", PassWindow, _pass, explaining_pool),
+    json_route("editor/describe", Segments, _describe, explaining_pool),
+    json_route("editor/labels", MovedSegments, _labels, labelling_pool),
+    json_route("editor/figure", FigureRequest, _figure, drawing_pool),
+    json_route("editor/page", PageRequest, _page, drawing_pool),
     json_route("editor/progress", ProgressQuestion, _progress),
     json_route("editor/progress/warm-up", ProgressQuestion, lambda *_: asdict(warm_up.state)),
 ]

@@ -12,7 +12,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from segformer.corpus.invalid import describe_validation_error
-from segformer.webapp.serving.lanes import Lane
+from segformer.webapp.serving.thread_pools import ThreadPool
 from segformer.webapp.visitor import Visitor, visitor_of
 
 Body = TypeVar("Body", bound=BaseModel)
@@ -20,11 +20,11 @@ Id = Annotated[int, Field(gt=0, lt=2**31)]
 
 
 def json_route(
-    path: str, body_type: type[Body], handle: Callable[[Visitor, Body], Any], lane: Lane | None = None
+    path: str, body_type: type[Body], handle: Callable[[Visitor, Body], Any], pool: ThreadPool | None = None
 ) -> Route:
     """A POST route at `/ui/PATH`. `handle` runs in a thread, and its result is sent as JSON unless it is a `Response`.
 
-    Slow work needs a `lane`. While it waits there, the body's `ticket` identifies its place in the queue.
+    Slow work needs a `pool`. While it waits there, the body's `ticket` identifies its place in the queue.
     """
 
     def admit(request: Request, content: bytes) -> tuple[Visitor, Body]:
@@ -40,9 +40,9 @@ def json_route(
 
     async def endpoint(request: Request) -> Response:
         content = await request.body()
-        if lane is None:
+        if pool is None:
             return await run_in_threadpool(lambda: answer(*admit(request, content)))
         visitor, body = await run_in_threadpool(admit, request, content)
-        return await lane.run(partial(answer, visitor, body), getattr(body, "ticket", ""))
+        return await pool.run(partial(answer, visitor, body), getattr(body, "ticket", ""))
 
     return Route(f"/ui/{path}", endpoint, methods=["POST"], name=path)

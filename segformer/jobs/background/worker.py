@@ -1,4 +1,4 @@
-"""The worker: runs one job at a time per lane, each in a thread. The main thread saves their progress every second."""
+"""The worker: runs one job of each group at a time, each in a thread. The main thread saves progress every second."""
 
 import logging
 import threading
@@ -35,14 +35,14 @@ REPORT_SECONDS = 1.0
 """An idle worker looks for a job four times as often."""
 CLEANING_SECONDS = 60
 """How often the worker deletes what a killed backup, restore or export has left in the data folder."""
-LANES: tuple[tuple[Kind, ...], ...] = (
+JOB_GROUPS: tuple[tuple[Kind, ...], ...] = (
     ("propose", "finetune"),
     ("import", "delete"),
     ("evaluate",),
     ("embed_one",),
     ("embed_all",),
 )
-"""Importing and deleting have a lane of their own, so that they never wait for the model. So have the others."""
+"""The kinds of job in one group run one after another. Groups run side by side, so no import waits for the model."""
 
 log = logging.getLogger("segformer.jobs.worker")
 
@@ -173,16 +173,16 @@ class Worker:
             self._cleaned_at = time.monotonic()
             remove_leftovers(home_path())
         try:
-            for lane in LANES:
-                if run := self._current.get(lane):
+            for group in JOB_GROUPS:
+                if run := self._current.get(group):
                     run.report()
-                elif job := claim_job(self._database, lane):
-                    self._current[lane] = run = Run(self._database, job)
-                    threading.Thread(target=self._run, args=[lane, run], name="job", daemon=True).start()
+                elif job := claim_job(self._database, group):
+                    self._current[group] = run = Run(self._database, job)
+                    threading.Thread(target=self._run, args=[group, run], name="job", daemon=True).start()
         except Exception as error:
             log.error("The worker cannot reach the database, and will try again: %s", error)
 
-    def _run(self, lane: tuple[Kind, ...], run: Run) -> None:
+    def _run(self, group: tuple[Kind, ...], run: Run) -> None:
         job = run.job
         log.info("Job %d has begun: %s for project %d, attempt %d.", job.id, job.kind, job.project_id, job.attempt)
         begun = time.monotonic()
@@ -192,7 +192,7 @@ class Worker:
             outcome = state if run.wanted else "cancelled, or taken from this worker"
             log.info("Job %d has ended after %.0f s: %s.", job.id, time.monotonic() - begun, outcome)
         finally:
-            del self._current[lane]
+            del self._current[group]
 
     def _outcome(self, run: Run) -> tuple[State, str | None]:
         job = run.job

@@ -12,8 +12,8 @@ import pytest
 from segformer.corpus.errors import UserError
 from segformer.corpus.limits import LimitError
 from segformer.webapp.api.app import app
-from segformer.webapp.api.lanes import model_lane
-from segformer.webapp.routes.inference import proposing_lane
+from segformer.webapp.api.thread_pools import model_pool
+from segformer.webapp.routes.inference import proposing_pool
 from segformer.webapp.visitor import site
 from tests.annotations.examples import essay, store
 from tests.jobs.waiting import eventually
@@ -92,12 +92,12 @@ def test_calls_that_wait_for_the_model_keep_no_editor_from_saving(api, database,
         return client.post("/segment", json={"sentences": ["Bees."], "language": "en"})
 
     monkeypatch.setattr("segformer.model.methods.registry.propose_for_all", slow)
-    monkeypatch.setattr(model_lane, "line", 2)
+    monkeypatch.setattr(model_pool, "max_waiting", 2)
     with api_client() as client, ThreadPoolExecutor(4) as pool:
         client.portal.call(lambda: setattr(anyio.to_thread.current_default_thread_limiter(), "total_tokens", 1))
         waiting = [pool.submit(segment) for _ in range(4)]
         try:
-            while model_lane.limiter.statistics().tasks_waiting < 2 and not any(each.done() for each in waiting):
+            while model_pool.limiter.statistics().tasks_waiting < 2 and not any(each.done() for each in waiting):
                 time.sleep(0.01)
             edit = {"client": "tab", "seq": 1, "kind": "finished", "offset": 0, "value": True}
             saved = client.post(
@@ -113,7 +113,7 @@ def test_calls_that_wait_for_the_model_keep_no_editor_from_saving(api, database,
 
 def test_visitors_who_wait_for_the_model_see_their_place_and_keep_nobody_from_saving(api, database, me, monkeypatch):
     essay_id, released = store(database, me, 1, essay()), threading.Event()
-    threads = proposing_lane.limiter.total_tokens
+    threads = proposing_pool.limiter.total_tokens
 
     def slow(*_, **__):
         released.wait(120)
@@ -125,7 +125,7 @@ def test_visitors_who_wait_for_the_model_see_their_place_and_keep_nobody_from_sa
     monkeypatch.setattr("segformer.model.methods.registry.segformer_for", slow)
     with client_for() as client, ThreadPoolExecutor(threads + 2) as pool:
         client.portal.call(lambda: setattr(anyio.to_thread.current_default_thread_limiter(), "total_tokens", 1))
-        waiting, statistics = [], proposing_lane.limiter.statistics
+        waiting, statistics = [], proposing_pool.limiter.statistics
         try:
             for number in range(threads + 2):
                 waiting.append(pool.submit(ask, "propose-first", ticket=str(number)))

@@ -12,15 +12,15 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-class Lane:
-    """A pool of `threads` with a queue of at most `line` calls. A call is refused when the queue is full.
+class ThreadPool:
+    """A pool of `threads` with a queue of at most `max_waiting` calls. A call is refused when the queue is full.
 
     As a decorator, it turns a blocking function into an async one that runs in the pool.
     """
 
-    def __init__(self, threads: int, line: int) -> None:
+    def __init__(self, threads: int, max_waiting: int) -> None:
         self.limiter = anyio.CapacityLimiter(threads)
-        self.line = line
+        self.max_waiting = max_waiting
         self._tickets: dict[object, str] = {}
 
     def __call__(self, function: Callable[P, T]) -> Callable[P, Awaitable[T]]:
@@ -31,7 +31,7 @@ class Lane:
         return in_turn
 
     async def run(self, work: Callable[[], T], ticket: str = "") -> T:
-        if self.limiter.statistics().tasks_waiting >= self.line:
+        if self.limiter.statistics().tasks_waiting >= self.max_waiting:
             raise ThrottledError("Too many requests like this one are waiting: try again in a moment.")
         turn = object()
 
