@@ -25,8 +25,8 @@ from segformer.model.training.learner import Learner
 from segformer.model.training.loop import fit
 from segformer.model.training.plan import Plan
 from segformer.model.training.recipe import ABLATIONS, PAPER, Recipe
-from segformer.model.training.trials import trials_of
 from segformer.model.training.validation import sweep
+from segformer.model.training.validation_sets import validation_sets
 
 SHORT_RUN: dict[str, Any] = {
     "width": 64,
@@ -135,8 +135,8 @@ def run(
     torch.manual_seed(plan.recipe.seed)
     learner = Learner(table, SegFormer(plan.config))
     decoding = plan.recipe.decoding
-    trials = trials_of([Corpus(validation)], plan.config, plan.recipe)
-    threshold = fit(learner, [Corpus(training)], trials, plan.recipe).best.thresholds[decoding]
+    sets = validation_sets([Corpus(validation)], plan.config, plan.recipe)
+    threshold = fit(learner, [Corpus(training)], sets, plan.recipe).best.thresholds[decoding]
     errors = {}
     for name, essays in tests.items():
         found = sweep(learner, essays, [threshold], decoding)[threshold]

@@ -94,6 +94,8 @@ class ModelConfig:
     """Without learned scales: for each way of decoding, the threshold at medium granularity."""
     scale_thresholds: dict[str, float] = field(default_factory=dict, hash=False)
     """With learned scales, the thresholds of peak decoding, by `threshold_name`."""
+    opening: float = 0.0
+    """With learned scales, what the first boundary must pass in a text that looks like one paragraph. Only for auto."""
     sure: float = 0.5
     """A less probable boundary is tentative: on validation essays, it was more often wrong than right."""
     granularity_thresholds: dict[str, float] = field(default_factory=dict, hash=False)

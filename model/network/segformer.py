@@ -233,10 +233,7 @@ class SegFormer(nn.Module):
         if self.input and self.tagger and self.gaps:
             tags = self.tagger(batch.vectors, batch.lengths)
             x = self.input(replace(batch, vectors=tags.meanings), self.gaps(tags.gaps))
-            scales = [
-                each for each, count in zip(batch.granularities, batch.lengths, strict=True) for _ in range(count)
-            ]
-            return x, self.tagger.priors(tags, x, scales)
+            return x, tags.priors(batch.granularities, batch.lengths)
         x = batch.vectors[:, : self.config.encoder_width] if self.input is None else self.input(batch)
         return x, x.new_zeros(len(x))
 

@@ -24,6 +24,11 @@ class Tags(NamedTuple):
     logits: Tensor
     """At the gap before each sentence: (sentences, COUNT)"""
 
+    def priors(self, granularities: Sequence[Granularity], lengths: Sequence[int]) -> Tensor:
+        """The logit that the classifier starts from, at the gap before each sentence: (sentences,)"""
+        essays = zip(self.logits.split(list(lengths)), granularities, strict=True)
+        return torch.cat([logits[:, OUTPUTS[granularity]] for logits, granularity in essays])
+
 
 class Tagger(nn.Module):
     centre: Tensor
@@ -37,9 +42,7 @@ class Tagger(nn.Module):
         self.dropout = nn.Dropout(config.dropout)
         self.hidden = nn.Linear(3 * config.encoder_width, config.tagger_width)
         self.out = nn.Linear(config.tagger_width, COUNT)
-        self.mix = nn.Linear(config.width, COUNT, bias=False)
         nn.init.constant_(self.out.bias, -2.5)  # About one gap in thirteen is a boundary.
-        nn.init.zeros_(self.mix.weight)
 
     @torch.no_grad()
     def standardise_for(self, vectors: Tensor) -> None:
@@ -57,15 +60,6 @@ class Tagger(nn.Module):
         before = torch.cat([hidden, logits / 4], dim=-1)
         meanings = F.normalize(features.chunk(3, dim=-1)[1])
         return Tags(meanings, torch.cat([before, before.roll(-1, 0)], dim=-1), logits)
-
-    def priors(self, tags: Tags, inputs: Tensor, granularities: Sequence[Granularity]) -> Tensor:
-        """The logit that the classifier starts from at the gap before each sentence: (sentences,)
-
-        At first that is the output for the sentence's granularity. Training can mix in the others: for example, the
-        topics of a short essay are its paragraphs.
-        """
-        own = F.one_hot(torch.tensor([OUTPUTS[each] for each in granularities], device=inputs.device), COUNT)
-        return ((own + self.mix(inputs)) * tags.logits).sum(-1)
 
 
 def _gap_features(vectors: Tensor) -> Tensor:

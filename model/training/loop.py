@@ -17,8 +17,8 @@ from segformer.model.training.learner import Learner
 from segformer.model.training.recipe import Recipe
 from segformer.model.training.sampler import Sample, Sampler, shard
 from segformer.model.training.state import State
-from segformer.model.training.trials import Trial
 from segformer.model.training.validation import Validation, validate
+from segformer.model.training.validation_sets import ValidationSet
 
 PROCESS_TIMEOUT = timedelta(days=2)
 """The timeout for one process to wait for another, which may be encoding a corpus."""
@@ -37,7 +37,7 @@ class Report:
 def fit(
     learner: Learner,
     training: Sequence[Corpus],
-    validation: Sequence[Trial],
+    validation: Sequence[ValidationSet],
     recipe: Recipe,
     on_report: Callable[[Report], None] | None = None,
     state_file: Path | None = None,
@@ -106,7 +106,9 @@ def rate_factor(step: int, steps: int, recipe: Recipe) -> float:
 def _optimizer(learner: Learner, recipe: Recipe) -> torch.optim.Optimizer:
     head = dict(learner.network.named_parameters())
     embeddings = [head.pop(name) for name in ("input.scale.weight", "input.cues.weight") if name in head]
+    tagger = [head.pop(name) for name in list(head) if name.startswith("tagger.")]
     rates = (
+        (tagger, recipe.tagger_rate or recipe.head_rate),
         (head.values(), recipe.head_rate),
         (learner.encoder.parameters(), recipe.encoder_rate),
         (embeddings, recipe.granularity_rate),

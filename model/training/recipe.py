@@ -48,6 +48,8 @@ class Recipe:
     encoder_rate: float = 6e-4
     granularity_rate: float = 1e-2
     """Of the scale embedding and the cues. They start at zero, and at the head's rate would stay too small."""
+    tagger_rate: float | None = None
+    """Of a reader's tagger. None means the head's rate."""
     weight_decay: float = 0.05
     clip: float | None = 1.0
     warm_up: float = 0.05
@@ -111,7 +113,7 @@ class Recipe:
 
     def __post_init__(self) -> None:
         sizes = ("epochs", "steps", "batch_size", "samples_per_essay", "sentences_at_once", "longest", "validations")
-        rates = ("head_rate", "encoder_rate", "granularity_rate", "clip")
+        rates = ("head_rate", "encoder_rate", "granularity_rate", "tagger_rate", "clip")
         for name in (*sizes, "variants", "adapter_rank", "adapter_layers", *rates):
             if (value := getattr(self, name)) is not None and not 0 < value < float("inf"):
                 raise UserError(f"The {name.replace('_', ' ')} must be above 0, but is {value}.")
@@ -178,8 +180,23 @@ READER = Recipe(
     validations=2,
     thresholds=THRESHOLDS[3:],
 )
-READER_HEAD = replace(GRANULARITY, variants=1, paragraphs=0.7, shuffled=0, cut=0.25, granularity_rate=2e-3)
-"""The recipe that the preset granularity uses for a model with a reader."""
+READER_HEAD = replace(
+    GRANULARITY,
+    epochs=5,
+    variants=1,
+    head_rate=1e-4,
+    granularity_rate=2e-2,
+    tagger_rate=1e-6,
+    paragraphs=0.7,
+    shuffled=0,
+    cut=0.25,
+    longest=100,
+    unpunctuated=0.04,
+)
+"""The preset granularity, for a model with a reader.
+
+The tagger has learned from far more text than the head sees, and overfits if it goes on learning here.
+"""
 
 
 ABLATIONS: dict[str, dict[str, object]] = {
@@ -224,5 +241,7 @@ def preset(name: Preset, languages: Collection[str]) -> tuple[ModelConfig, Recip
 
 def with_scales(config: ModelConfig, encoder_layers: int) -> ModelConfig:
     """The config with all the inputs that the network needs to learn the scales."""
-    layer = 0 if config.reader_layers else config.inner_layer or max(1, 2 * encoder_layers // 3)
-    return replace(config, learns_scales=True, cues=True, inner_layer=layer, vector_dropout=0.2, fixed_scale=False)
+    config = replace(config, learns_scales=True, cues=True, fixed_scale=False)
+    if config.reader_layers:
+        return replace(config, inner_layer=0, vector_dropout=0.7)
+    return replace(config, inner_layer=config.inner_layer or max(1, 2 * encoder_layers // 3), vector_dropout=0.2)

@@ -25,8 +25,8 @@ from segformer.model.training.loop import Report, accelerator_for, fit
 from segformer.model.training.plan import Plan
 from segformer.model.training.recipe import Recipe
 from segformer.model.training.sampler import Sampler
-from segformer.model.training.trials import trials_of
 from segformer.model.training.validation import Validation, validate
+from segformer.model.training.validation_sets import validation_sets
 
 STATE = "training-state.pt"
 STARTED = "training-state.json"
@@ -75,17 +75,17 @@ def train(
 
     began = time.monotonic()
     training = [_with_unpunctuated(corpus, recipe) for corpus in training]
-    trials = trials_of(validation, config, recipe)
+    sets = validation_sets(validation, config, recipe)
     shown = examples_of([*training, *validation])
     if config.reader_layers or (plan.teacher and plan.teacher.config.reader_layers):
         # A reader's vectors depend on neighbouring sentences, so each augmented essay is encoded separately.
         shown = Sampler(training, recipe, config.learns_scales).examples()
-        shown += [example for trial in trials for example in trial.examples]
+        shown += [example for held_out in sets for example in held_out.examples]
     on_cpu = accelerator.device.type == "cpu"
     learner = new_learner(config, recipe, shown, plan.start, progress, teacher=plan.teacher, disk_cache=on_cpu)
     # Auto is the default, so it selects the best step. The named scales are calibrated once, at the end.
-    auto = [trial for trial in trials if trial.examples[0].granularity == "auto"]
-    named = [trial for trial in trials if trial.examples[0].granularity != "auto"]
+    auto = [held_out for held_out in sets if held_out.examples[0].granularity == "auto"]
+    named = [held_out for held_out in sets if held_out.examples[0].granularity != "auto"]
     state = fit(learner, training, auto, recipe, on_report, output / STATE)
     best = state.best
     if accelerator.is_main_process:
@@ -95,7 +95,7 @@ def train(
             config = replace(config, scale_thresholds=_for_every_scale(best.thresholds, recipe), sure=best.sure)
         else:
             other = replace(recipe, decoding="paper" if recipe.decoding == "peak" else "peak")
-            thresholds = validate(learner, trials_of(validation, config, other), other).thresholds
+            thresholds = validate(learner, validation_sets(validation, config, other), other).thresholds
             config = replace(config, thresholds=best.thresholds | thresholds, scale_thresholds={})
         device = torch.cuda.get_device_name() if accelerator.device.type == "cuda" else accelerator.device.type
         record["hardware"] = {"device": device, "processes": accelerator.num_processes}

@@ -19,7 +19,7 @@ from segformer.model.segmenting.options import Decoding
 from segformer.model.training.examples import Example
 from segformer.model.training.learner import Learner
 from segformer.model.training.recipe import Recipe
-from segformer.model.training.trials import Trial
+from segformer.model.training.validation_sets import ValidationSet
 
 Sweep = dict[float, list[Segmentation]]
 """For each threshold, a segmentation of each example."""
@@ -34,38 +34,38 @@ class Validation:
     thresholds: dict[str, float]
     """The thresholds that gave these scores, under their names in the config."""
     details: dict[str, dict[str, float]] = field(default_factory=dict)
-    """The scores of each trial."""
+    """The scores of each validation set."""
     sure: float = 0.5
     """The threshold that leaves the fewest edits: a boundary below it is more often wrong than right."""
 
 
-def validate(learner: Learner, trials: Sequence[Trial], recipe: Recipe) -> Validation:
+def validate(learner: Learner, sets: Sequence[ValidationSet], recipe: Recipe) -> Validation:
     """The scores at the thresholds that cost least in Pk and in edits."""
     candidates = sorted(set(recipe.thresholds))
-    learner = learner.with_precomputed_vectors(example for trial in trials for example in trial.examples)
+    learner = learner.with_precomputed_vectors(example for held_out in sets for example in held_out.examples)
     thresholds, details, chosen, edits = {}, {}, [], []
-    for name in dict.fromkeys(trial.threshold for trial in trials):
-        own = [trial for trial in trials if trial.threshold == name]
-        curves = [_curves(learner, trial, recipe) for trial in own]
-        trials_of_corpus = Counter(trial.corpus for trial in own)
-        mean = np.average(curves, axis=0, weights=[1 / trials_of_corpus[trial.corpus] for trial in own])
+    for name in dict.fromkeys(held_out.threshold for held_out in sets):
+        own = [held_out for held_out in sets if held_out.threshold == name]
+        curves = [_curves(learner, held_out, recipe) for held_out in own]
+        sets_of_corpus = Counter(held_out.corpus for held_out in own)
+        mean = np.average(curves, axis=0, weights=[1 / sets_of_corpus[held_out.corpus] for held_out in own])
         best = _lowest(mean[:, 0] + recipe.edit_weight * mean[:, 2])
         thresholds[name] = candidates[best]
         chosen.append(mean[best])
         edits.append(mean[:, 2])
-        for trial, curve in zip(own, curves, strict=True):
+        for held_out, curve in zip(own, curves, strict=True):
             scores = dict(zip(("pk", "f1", "edits"), curve[best].round(3).tolist(), strict=True))
-            details[f"{trial.corpus}, {trial.kind}, {name}"] = scores
+            details[f"{held_out.corpus}, {held_out.kind}, {name}"] = scores
     pk, f1, _ = np.mean(chosen, axis=0).tolist()
     return Validation(pk, f1, thresholds, details, candidates[_lowest(np.mean(edits, axis=0))])
 
 
-def _curves(learner: Learner, trial: Trial, recipe: Recipe) -> Floats:
+def _curves(learner: Learner, held_out: ValidationSet, recipe: Recipe) -> Floats:
     """Pk, F1 and edits for each true boundary: (thresholds, 3)"""
-    references = [example.segmentation for example in trial.examples]
+    references = [example.segmentation for example in held_out.examples]
     true = sum(len(reference.boundaries) for reference in references)
     rows = []
-    for found in sweep(learner, trial.examples, recipe.thresholds, recipe.decoding).values():
+    for found in sweep(learner, held_out.examples, recipe.thresholds, recipe.decoding).values():
         scores = score(references, found)
         rows.append((scores.pk, scores.f1, sum(map(edits_between, references, found)) / max(1, true)))
     return np.array(rows)

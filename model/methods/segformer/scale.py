@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from segformer.model.network.config import ModelConfig, threshold_name
 from segformer.model.segmenting.options import Granularity, Options
 
@@ -11,6 +13,11 @@ PAPER_ODDS = 2.0
 """The paper's rule takes every gap that passes, so it needs about twice the odds of peak decoding."""
 ODDS = {"fine": 0.1, "coarse": 10.0}
 """For a granularity that was not learned, the odds of the usual threshold are multiplied by these."""
+ONE_PARAGRAPH = {5: 0.0, 6: 1.0, 8: 1.0, 12: 0.0}
+"""By a text's number of sentences, how far its first boundary's threshold moves up to `ModelConfig.opening`.
+
+A text of that length without breaks is nearly always one paragraph. The network is cautious enough in shorter ones.
+"""
 
 
 @dataclass(frozen=True)
@@ -23,13 +30,16 @@ class Scale:
     """The threshold for the first boundary."""
 
 
-def scale_for(config: ModelConfig, options: Options, shows_paragraphs: bool) -> Scale:
-    """For a network that learns scales. The essay's length is one of its inputs, so thresholds do not depend on it."""
-    threshold = options.threshold
-    if threshold is None:
-        usual = config.scale_thresholds[threshold_name(options.granularity, shows_paragraphs)]
-        threshold = shifted(usual, odds_factor(options) * (PAPER_ODDS if options.decoding == "paper" else 1))
-    return Scale(options.granularity, threshold, config.sure)
+def scale_for(config: ModelConfig, options: Options, shows_paragraphs: bool, sentence_count: int) -> Scale:
+    """For a network that learns scales."""
+    if options.threshold is not None:
+        return Scale(options.granularity, options.threshold, config.sure)
+    usual = opening = config.scale_thresholds[threshold_name(options.granularity, shows_paragraphs)]
+    if options.granularity == "auto" and not shows_paragraphs:
+        share = float(np.interp(sentence_count, list(ONE_PARAGRAPH), list(ONE_PARAGRAPH.values())))
+        opening += share * max(0.0, config.opening - usual)
+    factor = odds_factor(options) * (PAPER_ODDS if options.decoding == "paper" else 1)
+    return Scale(options.granularity, shifted(usual, factor), config.sure, shifted(opening, factor))
 
 
 def odds_factor(options: Options) -> float:

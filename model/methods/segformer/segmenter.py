@@ -156,7 +156,8 @@ class SegFormerSegmenter:
 
     def _scale(self, body: Body, options: Options) -> Scale:
         if self.config.learns_scales:
-            return scale_for(self.config, options, options.paragraphs and body.paragraph_starts is not None)
+            shows_paragraphs = options.paragraphs and body.paragraph_starts is not None
+            return scale_for(self.config, options, shows_paragraphs, len(body))
         return fixed_scale_for(self.config, options, len(body))
 
     def _trace(

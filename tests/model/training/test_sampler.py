@@ -17,8 +17,8 @@ from segformer.model.training.examples import Example, Section
 from segformer.model.training.learner import Learner
 from segformer.model.training.recipe import PAPER, Recipe
 from segformer.model.training.sampler import Sample, Sampler, shard
-from segformer.model.training.trials import Trial
 from segformer.model.training.validation import validate
+from segformer.model.training.validation_sets import ValidationSet
 from tests.model.conftest import small_network
 from tests.model.training.conftest import toy_examples
 
@@ -102,7 +102,7 @@ def test_a_step_and_a_validation_each_encode_a_sentence_once(tiny_encoder, monke
     monkeypatch.setattr(encoder, "batches", lambda windows: encoded.update(windows) or batches(windows))
     learner, samples = Learner(encoder, network), [Sample(example, ()), Sample(example, ())]
     learner(samples, learner.totals(samples), Recipe())
-    validate(learner, [Trial("toy", kind, "peak", [example]) for kind in ("whole", "again")], Recipe())
+    validate(learner, [ValidationSet("toy", kind, "peak", [example]) for kind in ("whole", "again")], Recipe())
     assert encoded == dict.fromkeys(windows_of(network.config, example.sentences), 2)
 
 

@@ -1,4 +1,4 @@
-"""The validation sets ("trials"): each corpus's essays, and short essays made from them, at each scale."""
+"""The validation sets: each corpus's essays, and short essays made from them, at each scale."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -16,7 +16,7 @@ SHORT_ESSAYS_PER_CORPUS = 60
 
 
 @dataclass(frozen=True)
-class Trial:
+class ValidationSet:
     corpus: str
     kind: str
     threshold: str
@@ -24,22 +24,22 @@ class Trial:
     examples: Sequence[Example]
 
 
-def trials_of(corpora: Sequence[Corpus], config: ModelConfig, recipe: Recipe) -> list[Trial]:
-    """The trials for these corpora. The result is deterministic."""
+def validation_sets(corpora: Sequence[Corpus], config: ModelConfig, recipe: Recipe) -> list[ValidationSet]:
+    """The validation sets for these corpora. The result is deterministic."""
     if not config.learns_scales:
         return [
-            Trial(each.name, "whole", recipe.decoding, _hide_half_of_paragraphs(each.examples, recipe))
+            ValidationSet(each.name, "whole", recipe.decoding, _hide_half_of_paragraphs(each.examples, recipe))
             for each in corpora
         ]
-    trials = []
+    sets = []
     for corpus in corpora:
         for kind, granularity, examples in _kinds(corpus):
             at_scale = [replace(example, granularity=granularity) for example in examples]
             shown = [example for example in at_scale if example.shows_paragraphs and recipe.paragraphs]
             for paragraphs, some in ((True, shown), (False, [example.without_paragraphs() for example in at_scale])):
                 if some:
-                    trials.append(Trial(corpus.name, kind, threshold_name(granularity, paragraphs), some))
-    return trials
+                    sets.append(ValidationSet(corpus.name, kind, threshold_name(granularity, paragraphs), some))
+    return sets
 
 
 def _hide_half_of_paragraphs(examples: Sequence[Example], recipe: Recipe) -> list[Example]:
