@@ -51,3 +51,15 @@ def test_probabilities_attention_topics_and_steps(name, case):
         options = Options(threshold=case["steps_threshold"], decoding=decoding, paragraphs=case["use_paragraphs"])
         steps = segmenter.trace(essay, options, barriers=barriers).proposal.steps
         assert [list(step) for step in steps] == case[f"{decoding}_steps"]
+
+
+@pytest.mark.parametrize(
+    ("text", "boundaries"),
+    [
+        ("Bees collect nectar.|A hive turns the nectar into honey.|Volcanoes erupt.|Lava flows downhill.", (2,)),
+        ("Volcanoes erupt.|Lava flows downhill.|Ash covers the fields.|People leave their homes.", ()),
+    ],
+)
+def test_english_splits_four_sentences_only_where_the_subject_changes(text, boundaries):
+    essay = Essay.from_sentences(text.split("|"), id="x", language="en")
+    assert segformer_for("en", "english").trace(essay, Options()).proposal.segmentation.boundaries == boundaries
