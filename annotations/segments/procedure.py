@@ -14,7 +14,7 @@ from segformer.annotations.identity.people import Person
 from segformer.annotations.library.filters import EssayFilter
 from segformer.annotations.segments.visible import FINISHING_ORDER, Segmented, VisibleSegments
 from segformer.annotations.storage.database import Database
-from segformer.annotations.storage.tables import IMPORT_CLIENT, annotations, edits, essays, proposals, showings
+from segformer.annotations.storage.tables import IMPORT_CLIENT, Query, annotations, edits, essays, proposals, showings
 from segformer.corpus.findings.methods import Proposer, Work
 
 _WAY = sa.case(
@@ -37,7 +37,8 @@ def finished_work(database: Database, actor: Person, project_id: int) -> list[Wo
         .join(essays, essays.c.id == annotations.c.essay_id)
         .where(*own, ~works_blind(actor))
     )
-    work = sa.select(*annotations.c["id", "essay_id", "person_id", "marks"], _WAY).join_from(annotations, essays)
+    columns = annotations.c["id", "essay_id", "person_id", "marks"]
+    work: Query = sa.select(*columns, _WAY).join_from(annotations, essays)
     proposers = defaultdict(set)
     with database.reading() as connection:
         for annotation_id, method, model, model_hash in connection.execute(shown):

@@ -125,7 +125,8 @@ def find_segments(
         labels = Counter(each.segment.label or NO_LABEL for each in matches)
         if query.label:
             matches = [each for each in matches if (each.segment.label or NO_LABEL) == query.label]
-        uncompared, without_vector = 0, []
+        uncompared = 0
+        without_vector: Sequence[Span] = ()
         if like:
             others = [each for each in matches if not each.span.overlaps(like.span)]
             matches, without_vector = _closest_first(others, like.span, similarities(connection, project_id, like.span))

@@ -6,7 +6,7 @@ proposal never is, so nobody sees one here and loses the right to annotate an es
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import sqlalchemy as sa
 from pydantic_core import from_json
@@ -152,7 +152,7 @@ class VisibleSegments:
         query = sa.select(sa.func.max(proposals.c.id)).where(proposals.c.essay_id == essays.c.id, IS_IMPORTED)
         return query.where(is_offered, ~is_blind).correlate(essays).scalar_subquery()
 
-    def _read(self, wanted: EssayFilter, is_work: Condition, imported: sa.ColumnElement[int | None]) -> list[Segmented]:
+    def _read(self, wanted: EssayFilter, is_work: Condition, imported: sa.ColumnElement[Any]) -> list[Segmented]:
         based_on = sa.case((annotations.c.id.is_(None), imported), else_=annotations.c.proposal_id)
         stored = texts.c.starts, texts.c.ends, proposals.c.segments, annotations.c.marks
         query = (

@@ -144,11 +144,11 @@ class Chunk(Answer):
 
 class SegmentedRecord(Record):
     steps: list[Step]
-    chunks: list[Chunk] | None = Field(None, exclude_if=lambda chunks: chunks is None)
+    chunks: list[Chunk] | None = Field(default=None, exclude_if=lambda chunks: chunks is None)
     """Only on request."""
-    attention: Attention | None = Field(None, exclude_if=operator.not_)
+    attention: Attention | None = Field(default=None, exclude_if=operator.not_)
     """Only on request."""
-    warnings: list[str] = Field([], exclude_if=operator.not_)
+    warnings: list[str] = Field(default=[], exclude_if=operator.not_)
     """Only when there are any."""
 
 

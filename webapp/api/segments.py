@@ -77,7 +77,8 @@ def list_segments(
 ) -> SegmentPage:
     """In the order of import, each topic before its parts. The caller gets the work that the library shows them."""
     conditions = asked.model_dump(exclude={"limit", "offset"})
-    query = SegmentQuery(**conditions | {"language": asked.language and checked_language(asked.language)})
+    conditions["language"] = asked.language and checked_language(asked.language)
+    query = SegmentQuery(**conditions)
     found = search_segments(caller.database, caller.person, project_id, query, asked.limit, asked.offset)
     page = SegmentPage.of(request, asked, list(map(_listed, found.segments)), len(found.matches))
     return page.model_copy(update={"uncompared": found.uncompared})

@@ -38,7 +38,8 @@ def propose_labels(
     if not workspace.project.proposes_labels:
         return LabelProposals()
     sources = _Sources(database, actor, workspace, segmentation, origins)
-    project, found = sources.project, {}
+    project = sources.project
+    found: dict[tuple[int, int], ProposedLabel] = {}
     units = {(unit.sentences.start, unit.level) for unit in segmentation.units()}
     for name, guesses in sources.best_first():
         for unit in units & guesses.keys() - found.keys():

@@ -69,7 +69,7 @@ _INTERVALS = (
 def show_labels(corpus: Corpus) -> None:
     if not (groups := _labelled(corpus)):
         return
-    figure = next((each for each in _MEASURES if each == address.chosen("measure")), "share")
+    figure: Figure = next((each for each in _MEASURES if each == address.chosen("measure")), "share")
     choices = {name: each.choice for name, each in _MEASURES.items()}
     st.pills("Measure", choices, required=True, format_func=choices.__getitem__, **address.bound("measure", figure))
     measure, labels = _MEASURES[figure], corpus.categories.names
@@ -115,7 +115,7 @@ def show_sequence(corpus: Corpus) -> None:
     chart = matrix(
         firsts,
         seconds,
-        [[step and step.share.value for step in row] for row in steps],
+        [[step.share.value if step else None for step in row] for row in steps],
         ("This label", "The next label"),
         text=[[f"{step.share.value:.0%} ({step.count:,})" if step else "" for step in row] for row in steps],
         hovertext=[list(map(hover, row)) for row in steps],

@@ -23,8 +23,8 @@ from segformer.model.training import shapes
 from segformer.model.training.assembly import new_learner
 from segformer.model.training.examples import Example
 from segformer.model.training.recipe import Recipe
-from segformer.model.training.trials import Trial
 from segformer.model.training.validation import validate
+from segformer.model.training.validation_sets import ValidationSet
 
 MOST_PASSAGES = 15
 """In one joined text. Each comes from another essay, so a corpus needs at least as many essays."""
@@ -124,7 +124,7 @@ def best_for_segformer(model: str, sets: Sets) -> dict[str, Scored]:
     for kind in KINDS[1:]:
         learner = new_learner(checkpoint.config, recipe, sets[kind], checkpoint, disk_cache=True)
         medium = [replace(example, granularity="medium") for example in sets[kind]]
-        result = validate(learner, [Trial(kind, "whole", "peak", medium)], recipe)
+        result = validate(learner, [ValidationSet(kind, "whole", "peak", medium)], recipe)
         best[kind] = (result.pk, Choice("segformer", threshold=result.thresholds["peak"]))
     return best
 

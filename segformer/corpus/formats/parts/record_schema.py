@@ -34,13 +34,13 @@ class Segment(_Fields):
     note: str | None = None
     level: int = 1
     """1 starts a topic, 2 a sub-topic, 3 a part of that."""
-    sublabels: tuple[str | None, ...] = Field((), exclude_if=not_)
+    sublabels: tuple[str | None, ...] = Field(default=(), exclude_if=not_)
     """The labels of the finer units that also start here, from `level` + 1 on. Left out when there are none."""
-    label_probability: Probability | None = Field(None, exclude_if=lambda probability: probability is None)
+    label_probability: Probability | None = Field(default=None, exclude_if=lambda probability: probability is None)
     """How sure the model is of `label`. Left out unless a model proposed it and says."""
-    sublabel_probabilities: tuple[Probability | None, ...] = Field((), exclude_if=not_)
-    history: SkipValidation[History | None] = Field(None, exclude_if=lambda history: history is None)
-    label_history: SkipValidation[list[LabelHistory]] = Field([], exclude_if=not_)
+    sublabel_probabilities: tuple[Probability | None, ...] = Field(default=(), exclude_if=not_)
+    history: SkipValidation[History | None] = Field(default=None, exclude_if=lambda history: history is None)
+    label_history: SkipValidation[list[LabelHistory]] = Field(default=[], exclude_if=not_)
     """In a person's work, who proposed each label that starts here, and what the person did with it."""
 
     @model_validator(mode="before")
@@ -89,7 +89,7 @@ class Annotation(_Fields):
     """Boundaries, each with the index of the proposal that it was accepted from, or null if it was set by hand."""
     undecided: tuple[int, ...] = ()
     """In work in progress, the proposed boundaries that the person has not touched."""
-    proposed_labels: tuple[ProposedLabel, ...] = Field((), exclude_if=not_)
+    proposed_labels: tuple[ProposedLabel, ...] = Field(default=(), exclude_if=not_)
     """What was proposed wherever the person accepted, changed or removed a proposed label."""
 
 
@@ -106,9 +106,9 @@ class Record(_Fields):
     paragraph_starts: tuple[int, ...] | None = None
     headings: tuple[int, ...] = ()
     """The sentences that are headings."""
-    heading_levels: tuple[int, ...] = Field((), exclude_if=not_)
+    heading_levels: tuple[int, ...] = Field(default=(), exclude_if=not_)
     """The level of each heading. Left out when all are of level 1."""
-    excluded: tuple[int, ...] = Field((), exclude_if=not_)
+    excluded: tuple[int, ...] = Field(default=(), exclude_if=not_)
     """The sentences that are not the essay, such as a name or references. Left out when there are none."""
     segments: list[Segment] | None = None
     """The gold, else the latest finished annotation, else the proposal."""
@@ -116,9 +116,9 @@ class Record(_Fields):
     text: str = ""
     sentence_spans: tuple[tuple[int, int], ...] = ()
     """Code points into `text`, the end excluded."""
-    sentence_times: tuple[tuple[float, float], ...] = Field((), exclude_if=not_)
+    sentence_times: tuple[tuple[float, float], ...] = Field(default=(), exclude_if=not_)
     """For a transcript, the seconds at which each sentence starts and ends."""
-    timed_spans: tuple[tuple[int, int, float, float], ...] = Field((), exclude_if=not_)
+    timed_spans: tuple[tuple[int, int, float, float], ...] = Field(default=(), exclude_if=not_)
     """For a transcript, each subtitle line's start and end in `text`, and then in seconds. `sentence_times` follow
     from these."""
     split_ignores_spaces: bool = False
