@@ -20,6 +20,7 @@ from segformer.annotations.storage.database import Database
 from segformer.annotations.storage.search_index import folded
 from segformer.annotations.storage.tables import texts
 from segformer.corpus.errors import InputError
+from segformer.corpus.findings.groups import with_value
 from segformer.corpus.values.placed import NO_LABEL, PlacedSegment
 from segformer.corpus.values.record import Maker
 from segformer.corpus.values.segmentation import LEVELS
@@ -112,7 +113,9 @@ def find_segments(
         language = query.language or (like and like.essay.language)
         if like and language != like.essay.language:
             raise InputError("Segments can only be compared with others in their own language.")
-        wanted = EssayFilter(search=query.search, field=query.field, value=query.value, language=language or None)
+        ids = with_value(visible.essays.values_of(query.field), query.value) if query.field and query.value else None
+        field = None if query.value else query.field
+        wanted = EssayFilter(search=query.search, field=field, ids=ids, language=language or None)
         if query.disputed:
             matches = list(_disputed(visible.finished(wanted, IS_OPINION), query))
         else:

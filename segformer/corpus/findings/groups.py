@@ -24,12 +24,8 @@ def grouped(values: Mapping[int, str | None]) -> dict[str, list[int]]:
     Values that differ only in case, spacing or the spelling of a number are one. With over `MOST_GROUPS` values,
     numbers are cut at their quartiles, and of other values the rarer ones are pooled.
     """
-    given = {essay: " ".join(value.split()) for essay, value in values.items() if value and value.strip()}
-    essays: defaultdict[Key, list[int]] = defaultdict(list)
-    keys = _keys(set(given.values()))
-    for essay, value in given.items():
-        essays[keys[value]].append(essay)
-    names = {key: Counter(given[each] for each in some).most_common(1)[0][0] for key, some in essays.items()}
+    given = {essay: value for essay, value in values.items() if value and value.strip()}
+    essays, names = _merged(given)
     numbers = sorted(key for key in essays if isinstance(key, float))
     words = sorted((key for key in essays if isinstance(key, str)), key=_word_order)
     groups: dict[str, list[int]] = {}
@@ -48,11 +44,38 @@ def grouped(values: Mapping[int, str | None]) -> dict[str, list[int]]:
     return groups | {name: groups.get(name, []) + some for name, some in rest.items() if some}
 
 
+def distinct_values(values: Mapping[int, str]) -> Counter[str]:
+    """How many essays have each value, under its commonest spelling."""
+    essays, names = _merged(values)
+    return Counter({names[key]: len(some) for key, some in essays.items()})
+
+
+def with_value(values: Mapping[int, str], wanted: str) -> tuple[int, ...]:
+    """The essays that have this value, in any spelling that `grouped` takes for the same."""
+    keys = _keys({*values.values(), wanted})
+    return tuple(essay for essay, value in values.items() if keys[value] == keys[wanted])
+
+
+def _merged(values: Mapping[int, str]) -> tuple[dict[Key, list[int]], dict[Key, str]]:
+    """For each distinct value, its essays and its commonest spelling."""
+    essays: defaultdict[Key, list[int]] = defaultdict(list)
+    keys = _keys(set(values.values()))
+    for essay, value in values.items():
+        essays[keys[value]].append(essay)
+    spellings = {key: Counter(_tidy(values[each]) for each in some) for key, some in essays.items()}
+    return essays, {key: counts.most_common(1)[0][0] for key, counts in spellings.items()}
+
+
+def _tidy(value: str) -> str:
+    return " ".join(value.split())
+
+
 def _keys(values: set[str]) -> dict[str, Key]:
     """A comma is a decimal one, unless every comma in the column stands before exactly three digits."""
-    numbers = set(filter(_NUMBER.fullmatch, values))
+    tidy = {each: _tidy(each) for each in values}
+    numbers = set(filter(_NUMBER.fullmatch, tidy.values()))
     comma = "" if all(_THOUSANDS.fullmatch(each) for each in numbers if "," in each) else "."
-    return {each: float(each.replace(",", comma)) if each in numbers else each.casefold() for each in values}
+    return {raw: float(each.replace(",", comma)) if each in numbers else each.casefold() for raw, each in tidy.items()}
 
 
 def _word_order(value: str) -> tuple[list[object], int]:

@@ -106,7 +106,8 @@ def test_nobody_sees_work_or_boundaries_that_the_library_hides(database, admin, 
 def test_filters_combine_and_words_must_be_in_one_segment(add, find, labels):
     add(essay("rivers", metadata={"grade": "A"}), by("a", lead=0, claim=3))
     add(essay("lakes", metadata={"grade": "B"}), Annotation(annotator="a", segmentation=Segmentation.of(8, [5])))
-    assert labels(field="grade", value="A") == ["lead", "claim"]
+    assert labels(field="grade", value="A") == labels(field="grade", value="a ") == ["lead", "claim"]
+    assert labels(field="grade", value="F") == []
     assert labels(label=NO_LABEL) == [None, None]
     assert labels(search="RIVERS 2") == ["lead"] and labels(search="2 7") == []
     page = find(search="4", label="claim")

@@ -82,7 +82,7 @@ def _confusion(project: Project, found: Reliability, labels: Sequence[str], leve
     chart = matrix(
         labels,
         labels,
-        [[count / sum(row) if count else None for count in row] for row in counts],
+        [[count / sum(row) if count else 0 for count in row] for row in counts],
         ("One annotator", "Another annotator"),
         text=[[f"{count:,}" if count else "" for count in row] for row in counts],
         hovertext=[[counted(count, "sentence") for count in row] for row in counts],

@@ -62,7 +62,7 @@ _MEASURES: dict[Figure, _Measure] = {
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "cross")
 """So that groups can be told apart in black and white."""
 _INTERVALS = (
-    f"A 95% interval is over essays. It is left out for fewer than {FEWEST_ESSAYS} essays, or if they do not differ."
+    f"The 95% intervals come from resampling the essays, and need {FEWEST_ESSAYS} essays that are not all alike."
 )
 
 
@@ -115,7 +115,7 @@ def show_sequence(corpus: Corpus) -> None:
     chart = matrix(
         firsts,
         seconds,
-        [[step.share.value if step else None for step in row] for row in steps],
+        [[step.share.value if step else 0 for step in row] for row in steps],
         ("This label", "The next label"),
         text=[[f"{step.share.value:.0%} ({step.count:,})" if step else "" for step in row] for row in steps],
         hovertext=[list(map(hover, row)) for row in steps],
@@ -123,7 +123,9 @@ def show_sequence(corpus: Corpus) -> None:
     table: list[list[Cell]] = [[corpus.group_header, "label", "next_label", "count", *headers("share")]]
     table += ([group, *pair, step.count, *cells(step.share)] for group in found for pair, step in found[group].items())
     scope = f"{corpus.column}: {name}, " * bool(corpus.column) + counted(len(groups[name]), "essay")
-    reading = f"Each row adds up to 100%, and has its counts in brackets. {_INTERVALS} Point at a cell to see it."
+    reading = (
+        f"Each row adds up to 100%, and has its counts in brackets. Point at a cell for its interval. {_INTERVALS}"
+    )
     show_finding(f"Which label follows which ({scope})", reading, chart, table, key="sequence")
 
 

@@ -1,6 +1,5 @@
 """The segments of a project, each in its context."""
 
-from collections import Counter
 from html import escape
 from typing import Any
 
@@ -11,6 +10,7 @@ from segformer.annotations.segments.query import SegmentPage, SegmentQuery, Show
 from segformer.annotations.segments.vectors import open_vector_job
 from segformer.annotations.storage.search_index import value_text
 from segformer.corpus.counting import counted
+from segformer.corpus.findings.groups import distinct_values
 from segformer.corpus.values.natural_order import alphabetical
 from segformer.jobs.similar import search_segments
 from segformer.webapp.parts.component import ASSETS, mount
@@ -78,7 +78,7 @@ def _metadata_menus(columns: dict[str, dict[int, str]]) -> None:
     if columns:
         address.menu("field", "Column", {name: name for name in columns}, "Any column", "value", width=160)
     if field := address.chosen("field"):
-        common = (value for value, _ in Counter(columns.get(field, {}).values()).most_common(_MAX_OPTIONS))
+        common = (value for value, _ in distinct_values(columns.get(field, {})).most_common(_MAX_OPTIONS))
         address.menu(
             "value", "Value", {each: each for each in sorted(common, key=alphabetical)}, "Any value", width=140
         )
