@@ -44,7 +44,7 @@ def _sentences(source: Source) -> Iterator[TokenList]:
             numbers, lines = zip(*islice(block, limits.ESSAY_SENTENCES + 1), strict=True)
             limits.check(len(lines), limits.ESSAY_SENTENCES, "words", f"The sentence at line {numbers[0]}")
             with suppress(ParseException, ValueError):
-                tokens = parse_token_and_metadata("".join(lines), _FIELDS)
+                tokens = parse_token_and_metadata("\n".join(lines), _FIELDS)
                 if all(token["id"] and "last" in token for token in tokens):
                     yield tokens
                     continue

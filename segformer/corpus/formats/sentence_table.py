@@ -1,6 +1,7 @@
 """CSV with one row per sentence, for spreadsheets. Any table with the `MAIN_COLUMNS` can be imported."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, pairwise
 from typing import IO, Any
@@ -27,6 +28,7 @@ COLUMNS = (
 )
 MAIN_COLUMNS = {"essay_id", "segment", "sentence"}
 
+_KEY = ("essay_id", "made_by", "annotator")
 _YES = ("1", "1.0", "true", "yes", "x", "wahr", "vrai")
 
 Row = tuple[int, dict[str, str]]
@@ -43,7 +45,7 @@ def records_from(rows: Iterable[Row], source: Source) -> Iterator[Record]:
 
 def _records(rows: Iterable[Row], source: Source) -> Iterator[Record]:
     seen: set[int] = set()
-    for copy in _copies(rows):
+    for copy in _without_strays(_copies(rows), source):
         number, first = copy[0]
         with source.part(f"row {number}"):
             # Two essays may have one id, but then each starts with its sentence 0.
@@ -56,8 +58,35 @@ def _records(rows: Iterable[Row], source: Source) -> Iterator[Record]:
             yield _record([row for _, row in copy], source)
 
 
+def _without_strays(copies: Iterable[list[Row]], source: Source) -> Iterator[list[Row]]:
+    """Catches a slip in one row's id or annotator, which would cut the first or last sentence off an essay."""
+    is_refused = False
+    for copy, after in pairwise(chain(copies, [list[Row]()])):
+        was_refused, is_refused = (
+            is_refused,
+            bool(after) and 1 in (len(copy), len(after)) and _runs_on(copy[-1][1], after[0][1]),
+        )
+        if is_refused:
+            source.refuse(f"row {after[0][0]}: It continues the row above, but has another essay_id or annotator.")
+        elif not was_refused:
+            if len(copy) == 1 and "sentence_number" not in copy[0][1]:
+                source.warn(
+                    f"row {copy[0][0]}: It is an essay of one sentence, because no row beside it has its essay_id."
+                )
+            yield copy
+
+
+def _runs_on(row: dict[str, str], after: dict[str, str]) -> bool:
+    numbers = [each.get("sentence_number", "")[:9] for each in (row, after)]
+    return (
+        all(map(str.isdecimal, numbers))
+        and int(numbers[1]) == int(numbers[0]) + 1
+        and row["segment"] == after["segment"]
+    )
+
+
 def _key(row: dict[str, str]) -> tuple[str, ...]:
-    return tuple(row.get(name, "") for name in ("essay_id", "made_by", "annotator"))
+    return tuple(row.get(name, "") for name in _KEY)
 
 
 def _starts_again(row: dict[str, str], first: dict[str, str]) -> bool:
@@ -69,6 +98,8 @@ def _copies(rows: Iterable[Row]) -> Iterator[list[Row]]:
     copy: list[Row] = []
     for number, cells in rows:
         row = {name: unescape_cell(cell) for name, cell in cells.items()}
+        if copy and not row["essay_id"] and not _starts_again(row, copy[0][1]):  # As below a merged cell.
+            row |= {name: copy[0][1][name] for name in _KEY if row.get(name) == ""}
         if copy and (_key(row) != _key(copy[0][1]) or _starts_again(row, copy[0][1])):
             yield copy
             copy = []
@@ -111,12 +142,21 @@ def _level(row: dict[str, str], column: str) -> int:
 def _segment_starts(rows: list[dict[str, str]]) -> dict[int, int]:
     """The level of each segment, by the number of its first row."""
     starts, segment, has_text = {}, "", False
-    for number, row in enumerate(rows):
-        if row["segment"] not in ("", segment):
-            segment = row["segment"]
+    for number, (row, name) in enumerate(zip(rows, _segment_names(rows), strict=True)):
+        if name not in ("", segment):
+            segment = name
             starts[number] = _level(row, "segment_level") if has_text else 1
         has_text = has_text or bool(row["sentence"].strip())
     return starts
+
+
+def _segment_names(rows: list[dict[str, str]]) -> list[str]:
+    """Each row's segment, spelled in one way. Among numbers, a cell such as `#N/A` is a slip and no new segment."""
+    names = [re.sub(r"(?<=\d)[.,]0$", "", unicodedata.normalize("NFKC", row["segment"])) for row in rows]
+    words = [name for name in names if name and not re.fullmatch(r"-?\d[\d.,eE+]*", name)]
+    if words and 3 * len(words) <= sum(map(bool, names)):
+        raise InputError(f"The essay's segments are numbered, but one of its rows has the segment {words[0][:20]!r}.")
+    return [names[0] or names[1], *names[1:]] if len(names) > 2 and all(names[1:]) else names
 
 
 def _metadata(rows: list[dict[str, str]]) -> dict[str, str]:

@@ -141,3 +141,21 @@ def test_a_first_essay_without_capitals_or_stops_is_no_header(ids):
 @pytest.mark.parametrize("total", [["Total", "", "", "15"], ["", "", "Average:", "7.5"]])
 def test_a_row_of_totals_is_no_essay(total):
     assert seen(read("a.csv", table([HEADER, *ROWS, total]))) == EXPECTED
+
+
+def sentence_table(first="7,0,1", second="7,1,1"):
+    return f"essay_id,sentence_number,segment,sentence\n{first},A.\n{second},B.\n7,2,2,C.\n7,3,2,D.\n"
+
+
+@pytest.mark.parametrize("rows", [{"first": "7,0,"}, {"first": "7,0,1.0"}, {"first": "7,0,１"}, {"second": ",1,1"}])
+def test_another_spelling_of_a_cell_splits_no_essay(rows):
+    (record,) = read("a.csv", sentence_table(**rows))
+    assert (len(record.essay), [each.start for each in record.segmentation.segments]) == (4, [0, 2])
+
+
+@pytest.mark.parametrize(
+    ("first", "cause"), [("7,0,#N/A", "has the segment '#N/A'"), ("77,0,1", "row 3: It continues")]
+)
+def test_a_slip_that_would_split_an_essay_is_named(first, cause):
+    with pytest.raises(InputError, match=cause):
+        read("a.csv", sentence_table(first))

@@ -93,3 +93,13 @@ def test_people_outlive_a_stay_in_label_studio():
 def test_a_flat_export_of_choices_holds_no_segmentation():
     (record,) = read("a.json", [{"text": TEXT, "id": 1, "annotator": 1, "annotation_id": 1, "mood": "calm"}])
     assert record.annotations == ()
+
+
+def test_work_that_label_studio_credits_to_its_importer_is_still_its_authors():
+    (item,) = json.loads(exported([campaign.EVERYTHING], "label-studio", Choice(whose="everybody"))["essays.json"])
+    for each in item["annotations"]:
+        each |= {"import_id": each["id"], "annotator": None, "completed_by": 1, "updated_at": "2030-01-01T00:00:00Z"}
+    (record,) = read("a.json", [item])
+    assert [(each.annotator, each.role, each.finished_at) for each in record.annotations] == [
+        (each.annotator, each.role, each.finished_at) for each in (campaign.CORRECTED, campaign.BLIND, campaign.GOLD)
+    ]

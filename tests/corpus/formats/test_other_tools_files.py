@@ -99,6 +99,12 @@ def test_what_comes_back_from_doccano_is_not_the_models_for_having_been(file, ch
     assert record.maker == maker
 
 
+def test_unchanged_work_in_the_importers_file_keeps_its_author_headings_and_notes():
+    line = json.loads(exported([campaign.record(campaign.CORRECTED)], "doccano")["essays.jsonl"]) | {"id": 1}
+    (record,) = read("a.zip", zipped({"admin.jsonl": json.dumps(line)}))
+    assert (record.maker.name, record.segmentation) == ("annotator-1", campaign.CORRECTED.segmentation)
+
+
 def test_long_labels_are_shortened_for_doccano_and_come_back_whole():
     segments = tuple(Segment(start, label="long " * 30 + str(start)) for start in (0, 2))
     work = replace(campaign.BLIND, segmentation=Segmentation(6, segments))

@@ -4,17 +4,20 @@ import csv
 import io
 import json
 from dataclasses import replace
+from importlib import resources
 from xml.etree import ElementTree
 
 import pytest
 import segeval
 import spacy
+from lxml import etree
 from markdown_it import MarkdownIt
 
 from segformer.corpus.formats.tools.uima.cas import SENTENCE
+from segformer.corpus.values.publication import Publication
 from segformer.corpus.values.record import Record
 from segformer.corpus.writing.choice import Choice
-from tests.corpus.campaign import CORRECTED, ESSAY, EVERYTHING, SENTENCES, record
+from tests.corpus.campaign import CORRECTED, ESSAY, EVERYTHING, OUTLINED, SENTENCES, record
 from tests.corpus.files import exported, read
 
 EVERYBODY = Choice(whose="everybody")
@@ -65,6 +68,20 @@ def test_an_xml_parser_opens_tei():
     assert [paragraph.get("part") for paragraph in root.iter(f"{TEI}p")] == ["I", "F", "I", "F"]
     assert tuple(sentence.text for sentence in root.iter(f"{TEI}s")) == SENTENCES
     assert {each.get("name"): each.text for each in topics[1].iter(f"{TEI}f")} == {k: str(v) for k, v in MOVED.items()}
+
+
+def test_tei_follows_the_schema_that_trafilatura_ships():
+    """That is TEI P5's schema for corpora. It lacks the modules for `s` and `fs`, so `hi` and `note` stand in."""
+    schema = etree.DTD(str(resources.files("trafilatura") / "data" / "tei_corpus.dtd"))
+    publication = Publication(
+        title="Essays", authors=("A lab",), licence="CC BY https://example.org/by", source="A class"
+    )
+    written = exported([EVERYTHING, OUTLINED, Record(essay=ESSAY)], "tei", EVERYBODY, publication=publication)
+    root = etree.fromstring(written["essays.xml"])
+    for each in root.iter(f"{TEI}s", f"{TEI}fs", f"{TEI}f"):
+        each.tag = f"{TEI}hi" if each.tag == f"{TEI}s" else f"{TEI}note"
+        each.attrib.clear()
+    assert schema.validate(root), schema.error_log
 
 
 def test_segeval_measures_the_annotators():

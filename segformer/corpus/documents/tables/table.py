@@ -53,6 +53,8 @@ def _is_like_the_rest(row: Cells, rest: Sequence[Cells]) -> bool:
     A header can be a long question from a form. A data row has numbers, dates or codes like the rows below it.
     """
     longest = max(row, key=len).strip()
+    if rest and row[0].isdecimal() and rest[0][0] == str(int(row[0][:9]) + 1) and not "".join(row[1:]).isdecimal():
+        return True
     if not rest or len(longest) <= 15:
         return False
     is_as_long = len(longest) > 0.8 * median(max(map(len, each)) for each in rest)
@@ -62,7 +64,7 @@ def _is_like_the_rest(row: Cells, rest: Sequence[Cells]) -> bool:
     coded = [
         "0" in _shape(cell) and _shape(cell) in below
         for cell, below in zip(row, shapes, strict=True)
-        if cell.strip() != longest and any("0" in shape for shape in below)
+        if cell.strip() not in (longest, "") and any("0" in shape for shape in below)
     ]
     if coded:
         return any(coded)

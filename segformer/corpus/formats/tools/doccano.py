@@ -3,6 +3,8 @@
 import hashlib
 import re
 from collections.abc import Iterable
+from dataclasses import replace
+from itertools import pairwise
 from typing import IO, Any
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field
@@ -50,6 +52,8 @@ class _Extras(extras.Extras):
     """Shows whether the spans have been edited since `made_by` made them."""
     long_labels: dict[str, str] = Field(default_factory=dict)
     """Maps each shortened label to the full one."""
+    remarks: list[tuple[int, int, str, str]] = Field(default_factory=list)
+    """The start, level, heading and note of each segment that has a heading or a note."""
 
 
 class _Example(BaseModel):
@@ -81,10 +85,23 @@ def record_from(item: Any, source: Source, default_id: str) -> Record:
     user_of_file = _user_of_file(item, source)
     # doccano lists every text in every user's file, so a text without spans counts as not annotated.
     markings = [
-        Marking(_maker(user, marks, example, user_of_file), with_levels(marks, carried.span_levels))
+        Marking(_maker(user, marks, example, user_of_file), _restored(marks, carried, source))
         for user, marks in by_user.items()
     ]
     return record_from_marks(source, essay, example.text, markings, "utf-16")
+
+
+def _restored(marks: list[Mark], carried: _Extras, source: Source) -> list[Mark]:
+    """Gives the marks what doccano has no place for: their levels, headings and notes."""
+    if carried.span_levels and all(one.end <= other.start for one, other in pairwise(sorted(marks))):
+        source.warn('Its sub-topics are gone. doccano drops them unless the project has "Allow overlapping spans".')
+    remarks = {(start, level): (heading, note) for start, level, heading, note in carried.remarks}
+    return [
+        replace(mark, heading=remark[0], note=remark[1])
+        if (remark := remarks.get((mark.start, mark.level or 1)))
+        else mark
+        for mark in with_levels(marks, carried.span_levels)
+    ]
 
 
 def _mark(span: tuple[int, int, str | None] | _Entity, long_labels: dict[str, str]) -> Mark:
@@ -111,14 +128,15 @@ def _maker(user: int | str | None, marks: list[Mark], example: _Example, user_of
     """Decides who made the spans.
 
     doccano returns our `made_by` even if somebody else has edited the text. We write no `id`, so an `id` shows that the
-    text has been through doccano.
+    text has been through doccano. There all imported spans belong to the importer, but unchanged work is its author's.
     """
     for tool, person in (("doccano", user), ("label-studio", example.person)):
         if person not in (None, ""):
             return maker_of(None, f"{tool}-{person}" if str(person).isdecimal() else str(person))
     carried = example.segformer or _Extras()
     is_unchanged = carried.spans_hash in (None, _spans_hash(marks))
-    if carried.made_by and is_unchanged and not (user_of_file and example.id is not None):
+    is_work = carried.spans_hash and carried.made_by and carried.made_by.kind in ("annotator", "gold")
+    if carried.made_by and is_unchanged and (is_work or not (user_of_file and example.id is not None)):
         return carried.made_by
     return maker_of(None, user_of_file if example.id is not None or not carried.made_by else None)
 
@@ -143,13 +161,16 @@ def _example(essay: Essay, layer: Layer | None, unit: OffsetUnit) -> dict[str, A
             convert(part.span[0]),
             convert(part.span[1]),
             (part.segment.label or "").strip() or UNLABELLED,
-            level=part.segment.level,
+            part.segment.heading or "",
+            part.segment.note or "",
+            part.segment.level,
         )
         for part in parts
     ]
     long_labels = {_short(mark.label): mark.label for mark in marks if _short(mark.label) != mark.label}
     carried = extras.extras_of(essay, layer) | {"spans_hash": _spans_hash(marks)} | span_levels(marks)
-    carried |= {"long_labels": long_labels} if long_labels else {}
+    remarks = [(mark.start, mark.level, mark.heading, mark.note) for mark in marks if mark.heading or mark.note]
+    carried |= other_fields({"long_labels": long_labels, "remarks": remarks})
     spans = [[mark.start, mark.end, _short(mark.label)] for mark in marks]
     return {"text": essay.text, "label": spans, extras.FIELD: carried}
 

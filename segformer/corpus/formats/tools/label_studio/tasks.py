@@ -1,11 +1,13 @@
 """Reads a Label Studio task, in the full JSON form or the flat form of JSON-MIN and CSV."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
+from segformer.corpus.errors import InputError
 from segformer.corpus.formats.parts import extras
 from segformer.corpus.formats.parts.fields import language_and_rest
 from segformer.corpus.formats.parts.json_items import checked
@@ -27,6 +29,7 @@ from segformer.corpus.values.essay import Essay, Span
 from segformer.corpus.values.record import Maker, Record
 
 _SPAN_END = '"end"'
+_UNPARSED = re.compile(r'\[\s*\{\s*"(?:start|end|text|labels)"')
 
 
 class _Region(BaseModel):
@@ -73,6 +76,8 @@ class _Work(BaseModel):
     model_version: str | None = None
     created_at: Any = None
     updated_at: Any = None
+    updated_by: Any = None
+    import_id: str | None = None
 
 
 class _Task(BaseModel):
@@ -86,6 +91,8 @@ class _Task(BaseModel):
 class _Extras(extras.Extras):
     gold_by: str | None = None
     """The validator's name, so that their gold is not imported again as an annotator's work."""
+    authors: dict[str, tuple[str | None, str | None]] = Field(default_factory=dict)
+    """The author and the date of each annotation that we exported, by its id."""
 
 
 def recognises(item: dict[str, Any]) -> bool:
@@ -110,6 +117,8 @@ def record_from(item: dict[str, Any], source: Source, default_id: str) -> Record
     task = checked(_Task, item if isinstance(item.get("data"), dict) else _in_full(item, source))
     ours = task.data.get(extras.FIELD)
     carried = checked(_Extras, ours if isinstance(ours, dict) else {})
+    if carried.authors and "annotation_id" in item:
+        source.warn("This export from Label Studio does not say whose work was imported there: export it as JSON.")
     works = list(_works(task, carried))
     regions = [region for _, work in works for region in work.result or () if region.is_span]
     names = [(each.source or "").removeprefix("$") or each.to_name or "" for each in regions]
@@ -136,6 +145,8 @@ def record_from(item: dict[str, Any], source: Source, default_id: str) -> Record
 
 def _in_full(flat: dict[str, Any], source: Source) -> dict[str, Any]:
     """Converts a flat task to the full form. It holds one annotation, with spans keyed by their control's name."""
+    if damaged := [name for name, value in flat.items() if isinstance(value, str) and _UNPARSED.match(value)]:
+        raise InputError(f"The spans in the column {damaged[0]!r} are not valid JSON.")
     controls = [name for name, value in flat.items() if _are_spans(value)]
     result = [{"from_name": name, "value": value} for name in controls for value in flat[name] if _is_span(value)]
     work = {name: flat.get(name) for name in ("created_at", "updated_at")} | {"completed_by": flat.get("annotator")}
@@ -163,7 +174,10 @@ def _works(task: _Task, carried: _Extras) -> Iterator[tuple[list[Maker], _Work]]
         if isinstance(work, _Work):
             yield [maker_of("imported" if work.model_version == "imported" else "model", work.model_version)], work
     for work in task.annotations or ():
-        name = work.annotator or name_of(work.completed_by)
+        author, finished_at = carried.authors.get(work.import_id or "", (None, None))
+        if author and not work.updated_by:
+            work.updated_at = work.created_at = finished_at
+        name = author or work.annotator or name_of(work.completed_by)
         is_opinion = not work.ground_truth or (name and not work.annotator and name != carried.gold_by)
         kinds = ["annotator"] * bool(is_opinion) + ["gold"] * bool(work.ground_truth)
         if not (work.was_cancelled or work.skipped):

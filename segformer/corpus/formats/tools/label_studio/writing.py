@@ -1,5 +1,6 @@
 """Writes Label Studio's tasks, and the labelling config that goes with them."""
 
+import zlib
 from collections.abc import Iterable
 from typing import IO, Any
 
@@ -30,7 +31,10 @@ def _task(entry: Entry, unit: OffsetUnit) -> dict[str, Any]:
             who = {"completed_by": {"email": email_of(name or "")}, "annotator": name}
             when = other_fields({"created_at": layer.finished_at, "updated_at": layer.finished_at})
             flags = {"was_cancelled": False, "ground_truth": layer.maker.kind == "gold"}
-            annotations.append({**who, **when, **flags, "result": result})
+            # Label Studio resets the dates, and exports authors as numbers. But it gives `id` back as `import_id`.
+            id = zlib.crc32(f"{layer.maker.kind} {name}".encode()) >> 1
+            carried.setdefault("authors", {})[str(id)] = (name, layer.finished_at)
+            annotations.append({"id": id, **who, **when, **flags, "result": result})
             carried |= {"gold_by": name} if layer.maker.kind == "gold" else {}
         else:
             known = [each.probability for each in layer.history if each.probability is not None]
