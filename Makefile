@@ -3,12 +3,13 @@ WORKERS ?= 2
 BIN := .venv/bin
 INSTALLED := .venv/installed
 INSTALLED_DEV := .venv/installed-dev
+INTEROP ?= $(HOME)/.cache/segformer-interop
 INSTALLED_NODE := node_modules/.package-lock.json
 
 # Packages are installed uncompiled, so without bytecode every start would compile torch and Streamlit anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run install install-dev test quick lint docs
+.PHONY: run install install-dev test quick lint docs interop
 
 run: $(INSTALLED)
 	$(BIN)/segformer serve
@@ -35,6 +36,15 @@ lint: $(INSTALLED_DEV) $(INSTALLED_NODE)
 
 docs: $(INSTALLED)
 	$(BIN)/python -m segformer.cli.reference > docs/commands.md
+
+# Sends our exports through the real Label Studio and doccano. Each has an environment of its own, under $(INTEROP).
+interop: $(INSTALLED_DEV) $(INTEROP)/label-studio/installed $(INTEROP)/doccano/installed
+	SEGFORMER_INTEROP=$(abspath $(INTEROP)) $(BIN)/pytest tests/interop
+
+$(INTEROP)/%/installed: tests/interop/%.txt
+	test -x $(@D)/bin/python || $(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --no-compile -r $<
+	touch $@
 
 # Python compiles what it imports; compiling every file of every package would take minutes.
 $(INSTALLED): requirements.txt pyproject.toml

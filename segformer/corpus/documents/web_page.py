@@ -37,7 +37,7 @@ def read(source: Source) -> Iterator[Record]:
     source.check_length(length)
     kept = _with_their_headings(found, _with_their_neighbours(found, _article(page, found, length)))
     kept = kept - _in_boxes_of_links(found) or kept
-    for number in takewhile(lambda each: found[each].is_heading, sorted(kept, reverse=True)):
+    for number in takewhile(lambda each: _could_be_a_credit(found[each]), sorted(kept, reverse=True)):
         found[number].is_aside = True
     within = found[min(kept) : max(kept) + 1] if kept else found
     passages = [passage for number in sorted(kept) for passage in found[number].passages()]
@@ -77,6 +77,10 @@ def _with_their_neighbours(found: list[Stretch], kept: set[int]) -> set[int]:
         if unlinked and (is_alike or (outer.tag in _RUNNING_TEXT and outer.getparent() in frames)):
             beside.add(number)
     return kept | beside
+
+
+def _could_be_a_credit(line: Stretch) -> bool:
+    return line.is_heading or not (line.is_item or len(line.text) > 40 or ends_sentence(line.text))
 
 
 def _in_boxes_of_links(found: list[Stretch]) -> set[int]:

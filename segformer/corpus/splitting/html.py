@@ -94,10 +94,9 @@ def set_text(element: Any, place: str, words: str) -> None:
 def _is_unseen(element: Any) -> bool:
     if element.tag in _UNSEEN or not _CONTROLS.isdisjoint(element.get("class", "").split()):
         return True
-    if (
-        element.tag == "a"
-        and "#" in element.get("href", "")
-        and next(element.iterancestors(*HEADINGS), None) is not None
+    is_anchor = element.tag == "a" and "#" in element.get("href", "")
+    if is_anchor and any(
+        getattr(each, "tag", "") in HEADINGS for each in (element.getprevious(), *element.iterancestors())
     ):
         return bool(_LINK_TO_ITSELF.fullmatch("".join(element.itertext()).strip()[:100]))
     hidden = element.get("hidden") not in (None, "until-found") or _NOT_DISPLAYED.search(element.get("style", ""))

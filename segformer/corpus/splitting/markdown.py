@@ -21,7 +21,8 @@ FRONT_MATTER = re.compile(
     |\{[ \t]*\n\s*"(?s:.*?)\n\})[ \t]*(?:\n|\Z)""",
     re.VERBOSE,
 )
-_EMBEDDED_FILE = re.compile(r"(?<=;base64,)[\w+/=]+")
+# An embedded file, or a site generator's tag, whose spaces would keep the link from being one.
+_IN_AN_ADDRESS = re.compile(r"(?<=;base64,)[\w+/=]+|(?<=\]\()\{[{%][^\n{}]{0,300}[%}]\}")
 _TAG = re.compile(r"<(?=/?([A-Za-z][\w-]*))")
 _TAGS = defs.tags | {"main", "picture", "svg", "template", "wbr"}
 # What a site generator replaces: Liquid's tags and lone variables, Hugo's shortcodes and kramdown's attributes.
@@ -35,7 +36,7 @@ _HEADING_ID = re.compile(r"\{#[\w:.-]+\}$")
 
 def markdown_passages(text: str) -> tuple[list[Passage], int]:
     """Returns the passages and the number of pictures. Footnotes and their marks are left out."""
-    text = _EMBEDDED_FILE.sub("", FRONT_MATTER.sub("", text))
+    text = _IN_AN_ADDRESS.sub("", FRONT_MATTER.sub("", text))
     limits.check(len(text), limits.MARKDOWN_CHARACTERS, "characters", "As Markdown, the essay")
     _check_marks(sum(map(text.count, "*_`[<")))
     limits.check(text.count("\n"), 2 * limits.ESSAY_SENTENCES, "lines", "As Markdown, the essay")

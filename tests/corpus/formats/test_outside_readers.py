@@ -14,11 +14,11 @@ from lxml import etree
 from markdown_it import MarkdownIt
 
 from segformer.corpus.formats.tools.uima.cas import SENTENCE
-from segformer.corpus.values.publication import Publication
 from segformer.corpus.values.record import Record
 from segformer.corpus.writing.choice import Choice
 from tests.corpus.campaign import CORRECTED, ESSAY, EVERYTHING, OUTLINED, SENTENCES, record
 from tests.corpus.files import exported, read
+from tests.corpus.writing.test_publication import DESCRIPTION
 
 EVERYBODY = Choice(whose="everybody")
 MOVED = {
@@ -73,10 +73,7 @@ def test_an_xml_parser_opens_tei():
 def test_tei_follows_the_schema_that_trafilatura_ships():
     """That is TEI P5's schema for corpora. It lacks the modules for `s` and `fs`, so `hi` and `note` stand in."""
     schema = etree.DTD(str(resources.files("trafilatura") / "data" / "tei_corpus.dtd"))
-    publication = Publication(
-        title="Essays", authors=("A lab",), licence="CC BY https://example.org/by", source="A class"
-    )
-    written = exported([EVERYTHING, OUTLINED, Record(essay=ESSAY)], "tei", EVERYBODY, publication=publication)
+    written = exported([EVERYTHING, OUTLINED, Record(essay=ESSAY)], "tei", EVERYBODY, description=DESCRIPTION)
     root = etree.fromstring(written["essays.xml"])
     for each in root.iter(f"{TEI}s", f"{TEI}fs", f"{TEI}f"):
         each.tag = f"{TEI}hi" if each.tag == f"{TEI}s" else f"{TEI}note"
@@ -138,6 +135,7 @@ def test_doccano_gets_the_unit_that_is_chosen():
     usual, chosen = (exported([record(CORRECTED)], "doccano", offsets=unit) for unit in (None, "code-points"))
     starts = [json.loads(files["essays.jsonl"])["label"][1][0] for files in (usual, chosen)]
     assert starts == [ESSAY.offsets[2] + 1, ESSAY.offsets[2]]
+    assert usual["essays.jsonl"].isascii()
 
 
 def test_a_spreadsheet_finds_no_formula():

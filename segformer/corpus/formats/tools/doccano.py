@@ -1,6 +1,7 @@
 """doccano's JSONL for sequence labelling."""
 
 import hashlib
+import json
 import re
 from collections.abc import Iterable
 from dataclasses import replace
@@ -10,7 +11,7 @@ from typing import IO, Any
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
 from segformer.corpus.formats.parts import extras, offsets
-from segformer.corpus.formats.parts.json_items import checked, write_lines
+from segformer.corpus.formats.parts.json_items import checked
 from segformer.corpus.formats.parts.layers import Entry, Layer, maker_of, rows_of
 from segformer.corpus.formats.parts.spans import (
     UNLABELLED,
@@ -150,7 +151,8 @@ def _hash(text: str) -> str:
 
 
 def write(entries: Iterable[Entry], stream: IO[bytes], unit: OffsetUnit = "utf-16") -> None:
-    write_lines((_example(essay, layer, unit) for essay, layer in rows_of(entries)), stream)
+    """Writes ASCII with escapes, because doccano guesses a file's encoding, and can take UTF-8 for a Windows one."""
+    stream.writelines(f"{json.dumps(_example(essay, layer, unit))}\n".encode() for essay, layer in rows_of(entries))
 
 
 def _example(essay: Essay, layer: Layer | None, unit: OffsetUnit) -> dict[str, Any]:
