@@ -82,6 +82,14 @@ def test_a_heading_is_known_by_its_type(look):
     assert sentences_of(page + column(second, top=608)) == ["# Why did it flood?", *FIRST, "# Help", *SECOND]
 
 
+@pytest.mark.parametrize("names", ["Reed, A. and Fen, B", "River Board (2009). Floods"])
+def test_the_bold_start_of_a_reference_is_no_heading(names):
+    references = [put("References", 72, 540, 14), put(names, 72, 512, font="bold"), *column(LINES, top=500)]
+    found = sentences_of(column(LINES) + references)
+    assert names in " ".join(found)
+    assert [each for each in found if each.startswith("# ")] == ["# References"]
+
+
 @pytest.mark.parametrize(
     ("aside", "size"), [("1 The mill is gone now.", 8), ("Figure 2: The mill in May", 10), ("Table 1 Depths", 9)]
 )

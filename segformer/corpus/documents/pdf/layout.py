@@ -17,7 +17,8 @@ from segformer.corpus.splitting.marks import IDEOGRAPH, LIST_MARK, ends_sentence
 _SECTION_NUMBER = re.compile(r"(?:\d{1,2}(?:\.\d{1,2})*\.?|[IVX]+\.|[A-Z]\.(?! [A-Z]\.)) +[^\W\d_a-z]")
 _SUBSECTION = re.compile(r"\d+\.\d")
 _WORD = re.compile(rf"[^\W\d_]{{3}}|{IDEOGRAPH.pattern}")
-_AUTHORS = re.compile(r"[a-z],?\d.* [A-Z]\w+,?\d")
+# Names with their institutes' numbers, or the start of a reference.
+_AUTHORS = re.compile(r"[a-z],?\d.* [A-Z]\w+,?\d|^\w+, [A-Z]\.[ ,]|\(\d{4}[a-z]?\)\. ")
 _REFERS = re.compile(r"\b(?:in|see|and|of|from|by|to|und|siehe|la|le)$")
 _NEIGHBOURS = 8
 _LONGEST_INTERRUPTION = 200
