@@ -18,6 +18,9 @@ class Chunk:
     end_char: int
     headings: tuple[str, ...]
     """The headings that its text stands under, from the outermost in."""
+    label: str | None
+    """From a model that learned labels, from a method that gives them, or with `topics=True`."""
+    label_probability: float | None
 
 
 def chunks_of(essay: Essay, segmentation: Segmentation, given: str | None = None) -> list[Chunk]:
@@ -26,10 +29,19 @@ def chunks_of(essay: Essay, segmentation: Segmentation, given: str | None = None
     at, extents = to_given(text), extents_of(essay)
     paths = list(_heading_paths(essay, extents))
     chunks = []
-    for sentences in segmentation.ranges:
+    for segment, sentences in zip(segmentation.segments, segmentation.ranges, strict=True):
         start, end = at(extents[sentences[0]][0]), at(extents[sentences[-1]][1])
         opening = next((number for number in sentences if number not in essay.asides), sentences[-1])
-        chunks.append(Chunk(text=text[start:end], start_char=start, end_char=end, headings=paths[opening]))
+        chunks.append(
+            Chunk(
+                text=text[start:end],
+                start_char=start,
+                end_char=end,
+                headings=paths[opening],
+                label=segment.label,
+                label_probability=segment.probability_at(segment.level),
+            )
+        )
     return chunks
 
 

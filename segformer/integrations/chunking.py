@@ -19,6 +19,7 @@ def checked_options(options: Mapping[str, Any], chunk_overlap: int) -> SegmentOp
     return cast(SegmentOptions, options)
 
 
-def heading_metadata(chunk: Chunk) -> dict[str, str]:
-    """One string, because several vector stores refuse a list."""
-    return {"headings": " > ".join(chunk.headings)} if chunk.headings else {}
+def metadata_of(chunk: Chunk) -> dict[str, str]:
+    """The headings are one string, because several vector stores refuse a list."""
+    found = {"headings": " > ".join(chunk.headings), "label": chunk.label}
+    return {name: value for name, value in found.items() if value}

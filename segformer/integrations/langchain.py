@@ -7,7 +7,7 @@ from typing import Any
 from langchain_core.documents import Document
 from langchain_text_splitters import TextSplitter
 
-from segformer.integrations.chunking import CHUNK_SIZE, checked_options, heading_metadata
+from segformer.integrations.chunking import CHUNK_SIZE, checked_options, metadata_of
 from segformer.interface.segmenting import chunks_of_texts
 
 
@@ -15,7 +15,7 @@ class SegFormerTextSplitter(TextSplitter):
     """Cuts texts where their topics change, into chunks of at most `chunk_size`, as `length_function` measures it.
 
     The other options are those of `segformer.segment`, such as `min_size`, or `model` for a fine-tuned model's folder.
-    A chunk's metadata is its document's, with `start_index`, `end_index` and any `headings`.
+    A chunk's metadata is its document's, with `start_index`, `end_index`, and any `headings` and `label`.
     """
 
     def __init__(
@@ -37,7 +37,7 @@ class SegFormerTextSplitter(TextSplitter):
         documents = []
         for chunks, given in zip(chunks_of_texts(texts, self._options), metadatas or [{}] * len(texts), strict=True):
             for chunk in chunks:
-                metadata = heading_metadata(chunk) | deepcopy(given)
+                metadata = metadata_of(chunk) | deepcopy(given)
                 if self._add_start_index:
                     metadata |= {"start_index": chunk.start_char, "end_index": chunk.end_char}
                 documents.append(Document(page_content=chunk.text, metadata=metadata))

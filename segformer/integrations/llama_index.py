@@ -9,7 +9,7 @@ from llama_index.core.node_parser.node_utils import build_nodes_from_splits
 from llama_index.core.schema import BaseNode, Document, MetadataMode
 from pydantic import Field, field_serializer
 
-from segformer.integrations.chunking import CHUNK_SIZE, checked_options, heading_metadata
+from segformer.integrations.chunking import CHUNK_SIZE, checked_options, metadata_of
 from segformer.interface.segmenting import chunks_of_texts
 
 
@@ -17,7 +17,7 @@ class SegFormerNodeParser(NodeParser):
     """Cuts documents where their topics change, into nodes of at most `chunk_size`, as `length_function` measures it.
 
     The other options are those of `segformer.segment`, such as `min_size`, or `model` for a fine-tuned model's folder.
-    A node has its document's metadata with any `headings`, and `start_char_idx` and `end_char_idx`.
+    A node has its document's metadata with any `headings` and `label`, and `start_char_idx` and `end_char_idx`.
     """
 
     options: dict[str, Any] = Field(default_factory=dict)
@@ -44,9 +44,8 @@ class SegFormerNodeParser(NodeParser):
         return {name: value if isinstance(value, plain) else str(value) for name, value in options.items()}
 
     def __getstate__(self) -> dict[str, Any]:
-        pickle.dumps(
-            self.options
-        )  # LlamaIndex would drop options that cannot be pickled, and the size limit with them.
+        # Fails where LlamaIndex would drop options that cannot be pickled, and the size limit with them.
+        pickle.dumps(self.options)
         return super().__getstate__()
 
     def _parse_nodes(self, nodes: Sequence[BaseNode], show_progress: bool = False, **kwargs: Any) -> list[BaseNode]:
@@ -56,7 +55,7 @@ class SegFormerNodeParser(NodeParser):
             parts = build_nodes_from_splits([chunk.text for chunk in chunks], node, id_func=self.id_func)
             for part, chunk in zip(parts, chunks, strict=True):
                 part.start_char_idx, part.end_char_idx = chunk.start_char, chunk.end_char
-                part.metadata = heading_metadata(chunk) | node.metadata if self.include_metadata else {}
+                part.metadata = metadata_of(chunk) | node.metadata if self.include_metadata else {}
             parsed += parts
         return parsed
 

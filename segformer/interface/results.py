@@ -45,9 +45,6 @@ class Segment(Chunk):
     """The level of the boundary before it: 1 opens a topic, 2 a sub-topic, and 3 a part of that."""
     sentences: tuple[Sentence, ...] = field(repr=False)
     key_phrases: tuple[str, ...]
-    label: str | None
-    """From a model that learned labels, from a method that gives them, or with `topics=True`."""
-    label_probability: float | None
     title: str | None
     """If the method gave it one."""
     probability: float | None
@@ -152,8 +149,6 @@ def result_of(text: str, essay: Essay, proposal: Proposal, request: Request) -> 
             level=segment.level,
             sentences=tuple(sentences[numbers.start : numbers.stop]),
             key_phrases=phrases,
-            label=segment.label,
-            label_probability=segment.probability_at(segment.level),
             title=segment.heading,
             probability=proposal.probability_of(segment.start) if segment.start else None,
         )

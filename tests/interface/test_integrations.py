@@ -58,6 +58,17 @@ def test_llama_index_keeps_metadata_offsets_and_links_in_a_pipeline(model):
         pickle.dumps(integrations.SegFormerNodeParser(length_function=lambda text: 1))
 
 
+def test_a_chunks_label_is_in_its_metadata():
+    from llama_index.core import Document
+
+    def method(sentences, paragraph_starts):
+        return [{"start": 0, "label": "dance"}, {"start": 6}]
+
+    documents = integrations.SegFormerTextSplitter(method=method, add_start_index=False).create_documents([REPEATED])
+    nodes = integrations.SegFormerNodeParser(method=method).get_nodes_from_documents([Document(text=REPEATED)])
+    assert [each.metadata for each in documents] == [each.metadata for each in nodes] == [{"label": "dance"}, {}]
+
+
 def test_the_examples_of_the_manual_run():
     names = {}
     exec(python_of("docs/chunking.md"), names)

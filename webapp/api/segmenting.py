@@ -140,6 +140,9 @@ class Chunk(Answer):
     end_char: int
     headings: list[str]
     """The headings that its text stands under, from the outermost in."""
+    label: str | None
+    """If the model has learned labels, or the method gives them."""
+    label_probability: float | None
 
 
 class SegmentedRecord(Record):

@@ -130,13 +130,9 @@ def segment(
         elif format == "jsonl":
             typer.echo(record_line(Record.proposed(essay, proposal), steps=True).encode())
         elif format == "chunks":
-            for chunk, each in zip(
-                chunks_of(essay, proposal.segmentation), proposal.segmentation.segments, strict=True
-            ):
-                label = (
-                    {"label": each.label, "label_probability": each.probability_at(each.level)} if each.label else {}
-                )
-                typer.echo(json_line({"id": essay.id, **vars(chunk), **label}).encode())
+            for chunk in chunks_of(essay, proposal.segmentation):
+                known = {name: value for name, value in vars(chunk).items() if value is not None}
+                typer.echo(json_line({"id": essay.id, **known}).encode())
         else:
             print_segments(essay, proposal)
     if failed:
