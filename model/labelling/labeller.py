@@ -57,7 +57,7 @@ class Labeller:
             if classifier := self.by_level.get(outline.level):
                 for unit, chances in zip(outline.units, classifier.probabilities(outline), strict=True):
                     if label := classifier.labels[chances.argmax()]:
-                        found[unit.sentences.start, unit.level] = Guess(label, float(chances.max()))
+                        found[unit.sentences.start, unit.level] = Guess(label, round(float(chances.max()), 4))
         return found
 
     def write(self, file: Path) -> None:
