@@ -217,7 +217,7 @@ export const COMMANDS = {
     says: "Accept the proposed label and go on",
     run: labelling.acceptLabel,
   },
-  title: { group: SEGMENTS, edits: true, keys: ["c"], shown: ["C"], says: "Change its title", run: labelling.title },
+  title: { group: SEGMENTS, edits: true, keys: ["c"], shown: ["C"], says: "Title the segment", run: labelling.title },
   note: { group: SEGMENTS, edits: true, keys: ["m"], shown: ["M"], says: "Leave a note", run: labelling.note },
   split: {
     group: SEGMENTS,
