@@ -27,7 +27,7 @@ def test_the_answer_is_what_the_command_prints(api, tmp_path, options):
     record = api.post("/segment", json={"text": text, "id": "bees", **options}).json()
     assert record["steps"] and record["segments"][1:]
     expected = json.loads(printed, parse_float=rounded)
-    assert expected.pop("id_is_file_name")
+    assert (expected.pop("id_is_file_name"), record.pop("id_is_file_name")) == (True, False)
     assert json.loads(json.dumps(record), parse_float=rounded) == expected
 
 
