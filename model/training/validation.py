@@ -46,10 +46,11 @@ def validate(learner: Learner, sets: Sequence[ValidationSet], recipe: Recipe) ->
     thresholds, details, chosen, edits = {}, {}, [], []
     for name in dict.fromkeys(held_out.threshold for held_out in sets):
         own = [held_out for held_out in sets if held_out.threshold == name]
-        curves = [_curves(learner, held_out, recipe) for held_out in own]
+        sweeps = [sweep(learner, held_out.examples, recipe.thresholds, recipe.decoding) for held_out in own]
+        curves = [_curves(held_out.examples, found) for held_out, found in zip(own, sweeps, strict=True)]
         sets_of_corpus = Counter(held_out.corpus for held_out in own)
         mean = np.average(curves, axis=0, weights=[1 / sets_of_corpus[held_out.corpus] for held_out in own])
-        best = _lowest(mean[:, 0] + recipe.edit_weight * mean[:, 2])
+        best = _lowest(_costs(mean, recipe))
         thresholds[name] = candidates[best]
         chosen.append(mean[best])
         edits.append(mean[:, 2])
@@ -60,15 +61,24 @@ def validate(learner: Learner, sets: Sequence[ValidationSet], recipe: Recipe) ->
     return Validation(pk, f1, thresholds, details, candidates[_lowest(np.mean(edits, axis=0))])
 
 
-def _curves(learner: Learner, held_out: ValidationSet, recipe: Recipe) -> Floats:
+def _curves(examples: Sequence[Example], swept: Sweep) -> Floats:
     """Pk, F1 and edits for each true boundary: (thresholds, 3)"""
-    references = [example.segmentation for example in held_out.examples]
+    references = [example.segmentation for example in examples]
     true = sum(len(reference.boundaries) for reference in references)
     rows = []
-    for found in sweep(learner, held_out.examples, recipe.thresholds, recipe.decoding).values():
+    for found in swept.values():
         scores = score(references, found)
         rows.append((scores.pk, scores.f1, sum(map(edits_between, references, found)) / max(1, true)))
     return np.array(rows)
+
+
+def _costs(curves: Floats, recipe: Recipe) -> Floats:
+    return curves[:, 0] + recipe.edit_weight * curves[:, 2]
+
+
+def mean_costs(examples: Sequence[Example], found: Sweep, recipe: Recipe) -> dict[float, float]:
+    """Pk plus the weighted edits, for each threshold. Pk alone favours cutting everywhere when segments are short."""
+    return dict(zip(found, _costs(_curves(examples, found), recipe).tolist(), strict=True))
 
 
 def _lowest(costs: Floats) -> int:

@@ -30,6 +30,8 @@ class SegFormerNodeParser(NodeParser):
         **options: Any,
     ) -> None:
         fields = {name: options.pop(name) for name in type(self).model_fields if name in options}
+        if isinstance(fields.get("id_func"), dict):  # `to_dict` keeps only the function's name.
+            del fields["id_func"]
         chosen = {"max_size": chunk_size, "length": length_function, **fields.pop("options", {}), **options}
         super().__init__(options=checked_options(chosen, chunk_overlap), **fields)
 

@@ -54,6 +54,7 @@ def test_llama_index_keeps_metadata_offsets_and_links_in_a_pipeline(model):
     assert nodes[-1].ref_doc_id == given[-1].id_ and nodes[0].next_node.node_id == nodes[1].node_id
     bare = integrations.SegFormerNodeParser(include_metadata=False, method="c99")
     assert bare.get_nodes_from_documents(given)[0].metadata == {}
+    assert integrations.SegFormerNodeParser.from_dict(bare.to_dict()).options == bare.options
     with pytest.raises((pickle.PicklingError, AttributeError)):
         pickle.dumps(integrations.SegFormerNodeParser(length_function=lambda text: 1))
 

@@ -69,10 +69,10 @@ def labels_of(examples: Sequence[Example]) -> tuple[str, ...]:
     return labels if len(labels) > 1 and essays >= FEWEST_ESSAYS else ()
 
 
-def chosen_threshold(mean_pk: Mapping[float, float], essays: int, usual: float) -> float:
+def chosen_threshold(costs: Mapping[float, float], essays: int, usual: float) -> float:
     """The best threshold, pulled towards the usual one. On a few essays it is mostly luck, so the pull is stronger."""
 
     def cost(threshold: float) -> float:
-        return essays * mean_pk[threshold] + DOUBT * math.log(odds(threshold) / odds(usual)) ** 2
+        return essays * costs[threshold] + DOUBT * math.log(odds(threshold) / odds(usual)) ** 2
 
-    return min(mean_pk, key=cost)
+    return min(costs, key=cost)

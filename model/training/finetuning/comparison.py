@@ -16,6 +16,8 @@ ENOUGH = 10
 """With fewer test essays than this, an interval from resampling them is too narrow to be trusted."""
 SAME_PK = 0.02
 """A model whose Pk is higher by no more than this, and not clearly higher, cuts no worse."""
+SAME_EDITS = 0.1
+"""A model that needs more edits than this for each true boundary, beyond those of the old one, makes more work."""
 
 COMPARED = {
     "edits": Measure(
@@ -99,11 +101,12 @@ class Comparison:
 
     @property
     def verdict(self) -> Verdict:
-        """A model must cut better, or label better and cut no worse. Clearly more edits or worse labels rule it out."""
+        """A model must cut better, or label better and cut no worse. More edits or clearly worse labels rule it out."""
         if not self.essays:
             return "untested"
         pk, edits, labels = self.change["pk"], self.change["edits"], self.labels
-        if (edits.low or 0) > 0 or (labels and (labels.change.high or 0) < 0):
+        makes_more_work = (edits.low or 0) > 0 or (edits.value or 0) > SAME_EDITS
+        if makes_more_work or (labels and (labels.change.high or 0) < 0):
             return "no better"
         cuts_no_worse = (pk.value or 0) <= SAME_PK and (pk.low or 0) <= 0
         if not (self.cuts_better or (cuts_no_worse and labels and labels.is_better)):

@@ -27,8 +27,8 @@ from segformer.model.training.finetuning.comparison import Comparison, LabelComp
 from segformer.model.training.finetuning.dataset import Corrected, Dataset
 from segformer.model.training.finetuning.report import Point, Report
 from segformer.model.training.learner import Learner, windows_in
-from segformer.model.training.recipe import THRESHOLDS
-from segformer.model.training.validation import mean_pk, sweep
+from segformer.model.training.recipe import THRESHOLDS, Recipe
+from segformer.model.training.validation import mean_costs, mean_pk, sweep
 
 POINTS = 10
 
@@ -142,8 +142,8 @@ class _Trainer:
         learner = self._trained(with_taught(training for training, _ in parts), finest_aside, final=not rehearses)
 
         def threshold(aside: Sequence[Example]) -> float:
-            errors = mean_pk(aside, sweep(learner, aside, THRESHOLDS))
-            return choices.chosen_threshold(errors, len(aside), self._usual(aside))
+            costs = mean_costs(aside, sweep(learner, aside, THRESHOLDS), Recipe())
+            return choices.chosen_threshold(costs, len(aside), self._usual(aside))
 
         thresholds = {scale: threshold(aside) for scale, (_, aside) in zip(by_scale, parts, strict=True)}
         return self._trained(with_taught(by_scale.values()), [], final=True) if rehearses else learner, thresholds

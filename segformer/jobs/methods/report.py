@@ -92,8 +92,8 @@ def as_csv(report: Report) -> bytes:
                 writer.writerow((*about, measure, *map(_rounded, (figure.value, figure.low, figure.high))))
         for name, scores in table.labels.items():
             for measure, label, figure in _label_figures(scores):
-                about = (table.title, table.essays, None, escape_cell(name), "labels", escape_cell(label))
-                writer.writerow((*about, measure, *map(_rounded, (figure.value, figure.low, figure.high))))
+                of_label = (table.title, table.essays, None, escape_cell(name), "labels", escape_cell(label))
+                writer.writerow((*of_label, measure, *map(_rounded, (figure.value, figure.low, figure.high))))
     return text.getvalue().encode("utf-8-sig")
 
 

@@ -146,6 +146,7 @@ RIGHT, NONE, SHREDDED = Segmentation.of(40, [20]), Segmentation.of(40), Segmenta
         ([NONE] * 6 + [RIGHT] * 4, [RIGHT] * 6 + [NONE] * 4, "perhaps", False),
         ([RIGHT] * 10, [RIGHT] * 10, "no better", False),
         ([NONE] * 10, [SHREDDED] * 10, "no better", False),
+        ([NONE] * 6, [RIGHT] * 4 + [SHREDDED] * 2, "no better", True),
         ([], [], "untested", True),
     ],
 )
