@@ -71,6 +71,11 @@ class ModelConfig:
     """Whether the features of `model/network/cues.py` are added too."""
     learns_scales: bool = False
     """Whether the granularity is an input of the network. If not, granularity only shifts the threshold."""
+    long_paragraphs: int = 0
+    """If above 0, an essay with this many paragraphs is long: auto is medium, and medium's cues show it as very long.
+
+    A network that has learned to cut short essays at each paragraph would otherwise cut ten paragraphs too finely.
+    """
     attention_range: int | None = 64
     """The paper has no limit."""
     distance_bias: bool = True
@@ -109,6 +114,9 @@ class ModelConfig:
     def vector_width(self) -> int:
         """The width of a sentence's vector. Its first `encoder_width` numbers say what the sentence is about."""
         return self.encoder_width * (2 if self.reader_layers else 4 if self.inner_layer else 1)
+
+    def is_long(self, paragraph_count: int) -> bool:
+        return 0 < self.long_paragraphs <= paragraph_count
 
     def __post_init__(self) -> None:
         if self.heads < 1 or self.width % self.heads or self.width % 2:

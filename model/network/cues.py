@@ -20,13 +20,15 @@ STRETCH, STRIDE = 200, 100
 
 Compared with a whole book, no word is new and all neighbours look alike, unlike in any training essay.
 """
+LONG_SENTENCES, LONG_PARAGRAPHS = 80, 25
+"""The least that the cues of length show for an essay that counts as long."""
 BUCKETS = 512
 """Stems are hashed into this many columns, which keeps memory linear in the essay's length."""
 _STEM = re.compile(r"(?=([\u3040-\u9fff]{2}))|(?<![^\W\d_])([^\W\d_\u3040-\u9fff]{4,5})")
 """Each pair of Chinese or Japanese characters, and the first five letters of a word that has at least four."""
 
 
-def cues(sentences: Sequence[str], meanings: Floats, paragraph_starts: Sequence[int]) -> Floats:
+def cues(sentences: Sequence[str], meanings: Floats, paragraph_starts: Sequence[int], is_long: bool = False) -> Floats:
     """(sentences, COUNT), each roughly within -2 and 2. `paragraph_starts` is empty when they are not shown."""
     count = len(sentences)
     stems = [[pair or start for pair, start in _STEM.findall(sentence.lower())] for sentence in sentences]
@@ -41,8 +43,8 @@ def cues(sentences: Sequence[str], meanings: Floats, paragraph_starts: Sequence[
     own: list[ArrayLike] = [
         np.log1p([len(each) for each in stems]) - 2,
         *(2 * np.exp(-distance / reach) for distance in (places, places[::-1]) for reach in (3, 12)),
-        np.full(count, np.log(min(count, 150) / 40)),
-        np.full(count, np.log(min(len(edges) - 1, 50) / 10) if paragraph_starts else 0),
+        np.full(count, np.log(np.clip(count, is_long * LONG_SENTENCES, 150) / 40)),
+        np.full(count, np.log(np.clip(len(edges) - 1, is_long * LONG_PARAGRAPHS, 50) / 10) if paragraph_starts else 0),
         np.full(count, np.log(count / (len(edges) - 1) / 3) if paragraph_starts else 0),
     ]
     return np.hstack([np.concatenate(counted), np.stack(own, axis=1)], dtype=np.float32)

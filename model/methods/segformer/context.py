@@ -37,10 +37,10 @@ def batch_of(
     counted = None
     if config.cues:
         meanings = np.split(vectors[:, : config.encoder_width].detach().float().cpu().numpy(), np.cumsum(lengths))
-        rows = [
-            cues(sentences, own, starts if paragraphs_help(starts, len(sentences)) else ())
-            for (sentences, starts, _), own in zip(essays, meanings, strict=False)
-        ]
+        rows = []
+        for (sentences, starts, granularity), own in zip(essays, meanings, strict=False):
+            shown = starts if paragraphs_help(starts, len(sentences)) else ()
+            rows.append(cues(sentences, own, shown, granularity == "medium" and config.is_long(len(shown))))
         counted = torch.from_numpy(np.concatenate(rows)).to(vectors.device)
     granularities = [granularity for _, _, granularity in essays]
     return Batch(vectors, torch.tensor(marks, device=vectors.device), lengths, granularities, counted)

@@ -30,16 +30,19 @@ class Scale:
     """The threshold for the first boundary."""
 
 
-def scale_for(config: ModelConfig, options: Options, shows_paragraphs: bool, sentence_count: int) -> Scale:
-    """For a network that learns scales."""
+def scale_for(config: ModelConfig, options: Options, paragraph_count: int, sentence_count: int) -> Scale:
+    """For a network that learns scales. `paragraph_count` is 0 when the paragraphs are not shown."""
+    granularity = options.granularity
+    if granularity == "auto" and config.is_long(paragraph_count):
+        granularity = "medium"
     if options.threshold is not None:
-        return Scale(options.granularity, options.threshold, config.sure)
-    usual = opening = config.scale_thresholds[threshold_name(options.granularity, shows_paragraphs)]
-    if options.granularity == "auto" and not shows_paragraphs:
+        return Scale(granularity, options.threshold, config.sure)
+    usual = opening = config.scale_thresholds[threshold_name(granularity, paragraph_count > 0)]
+    if granularity == "auto" and not paragraph_count:
         share = float(np.interp(sentence_count, list(ONE_PARAGRAPH), list(ONE_PARAGRAPH.values())))
         opening += share * max(0.0, config.opening - usual)
     factor = odds_factor(options) * (PAPER_ODDS if options.decoding == "paper" else 1)
-    return Scale(options.granularity, shifted(usual, factor), config.sure, shifted(opening, factor))
+    return Scale(granularity, shifted(usual, factor), config.sure, shifted(opening, factor))
 
 
 def odds_factor(options: Options) -> float:

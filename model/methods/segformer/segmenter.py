@@ -156,8 +156,8 @@ class SegFormerSegmenter:
 
     def _scale(self, body: Body, options: Options) -> Scale:
         if self.config.learns_scales:
-            shows_paragraphs = options.paragraphs and body.paragraph_starts is not None
-            return scale_for(self.config, options, shows_paragraphs, len(body))
+            shown = body.paragraph_starts if options.paragraphs else None
+            return scale_for(self.config, options, len(shown or ()), len(body))
         return fixed_scale_for(self.config, options, len(body))
 
     def _trace(
