@@ -61,7 +61,8 @@ def elsewhere(installed, tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(installed))
 
 
-def test_the_spacy_component_and_the_readmes_example_work_from_the_wheel(installed, elsewhere):
+def test_the_spacy_component_and_the_readmes_example_work_from_the_wheel(installed, elsewhere, monkeypatch):
+    monkeypatch.delenv("SEGFORMER_ENGLISH_MODEL")
     component = """
 import spacy, sys
 nlp = spacy.blank("en")
