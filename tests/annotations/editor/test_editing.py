@@ -252,7 +252,8 @@ def test_tabs_that_save_at_once_lose_nothing(database, me, essay_id):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(type_headings, range(4)))
     workspace = open_essay(database, me, essay_id)
-    assert (workspace.revision, workspace.marks["heading"]) == (40, dict.fromkeys(AT[:4], "10"))
+    implied = 2 * 3  # A title at a gap also keeps a boundary there, and marks it as undecided.
+    assert (workspace.revision, workspace.marks["heading"]) == (40 + implied, dict.fromkeys(AT[:4], "10"))
 
 
 def test_reading_gives_what_opening_gave_and_needs_no_opening(database, me, project, essay_id):
