@@ -57,6 +57,7 @@ class EssayContext:
         essay = (body.sentences, body.breaks if paragraphs else (), granularity)
         self.context = network.contextualize(batch_of(network.config, on_device, [essay]))
         self._central: dict[range, int] = {}
+        self._meanings = _meanings(vectors, network.config) if network.config.reader_layers else None
 
     def aggregation(self, barriers: Sequence[int]) -> Aggregation:
         return Aggregation(self.network, self.context, self.body.starts(barriers))
@@ -79,13 +80,10 @@ class EssayContext:
         return Attention(forward, backward)
 
     def central_sentences(self, segments: Sequence[range]) -> list[int]:
-        """The sentence of each segment that gets the most attention. The results of the last call are cached."""
+        """The sentence of each segment that stands for it best. The results of the last call are cached."""
         known, places = self._central.copy(), self._places(segments)
         if new := [segment for segment in places if segment not in known]:
-            runs = [places[segment] for segment in new]
-            forward, backward = self._weights(runs, None)
-            for segment, (start, end) in zip(new, pairwise(_edges(runs)), strict=True):
-                centrality = _centrality(forward[start:end], backward[start:end])
+            for segment, centrality in zip(new, self._centralities([places[each] for each in new]), strict=True):
                 known[segment] = self.body.numbers[places[segment][centrality.argmax()]]
         self._central = central = {segment: known.get(segment, segment.start) for segment in segments}
         return list(central.values())
@@ -100,6 +98,13 @@ class EssayContext:
             (unit.sentences.start, unit.level): best_topic(probabilities, self.network.config)
             for unit, probabilities in zip(units, found, strict=True)
         }
+
+    def _centralities(self, runs: Sequence[range]) -> list[NDArray[np.float64]]:
+        """The attention that each sentence gets, or its likeness to the segment where attention follows distance."""
+        if self._meanings is not None:
+            return [(own := self._meanings[run].astype(np.float64)) @ own.sum(0) for run in runs]
+        forward, backward = self._weights(runs, None)
+        return [_centrality(forward[start:end], backward[start:end]) for start, end in pairwise(_edges(runs))]
 
     def _places(self, segments: Sequence[range]) -> dict[range, range]:
         """The body's sentences for each segment that has any."""
@@ -126,6 +131,13 @@ def best_topic(probabilities: NDArray[np.float32], config: ModelConfig) -> Guess
 
 def _edges(runs: Sequence[range]) -> list[int]:
     return np.cumsum([0, *map(len, runs)]).tolist()
+
+
+def _meanings(vectors: Vectors, config: ModelConfig) -> NDArray[np.float16]:
+    """Each sentence's mean state, standardised within the essay and of length 1."""
+    means = vectors[:, : config.encoder_width].astype(np.float32)
+    scaled = (means - means.mean(0)) / (means.std(0) + 1e-6)
+    return (scaled / (np.linalg.norm(scaled, axis=1, keepdims=True) + 1e-6)).astype(np.float16)
 
 
 def _centrality(forward: Weights, backward: Weights) -> NDArray[np.float64]:

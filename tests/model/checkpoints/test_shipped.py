@@ -63,3 +63,13 @@ def test_probabilities_attention_topics_and_steps(name, case):
 def test_english_splits_four_sentences_only_where_the_subject_changes(text, boundaries):
     essay = Essay.from_sentences(text.split("|"), id="x", language="en")
     assert segformer_for("en", "english").trace(essay, Options()).proposal.segmentation.boundaries == boundaries
+
+
+def test_the_central_sentence_of_english_depends_on_what_it_says():
+    lava = ["Lava flows from the volcano.", "The volcano erupts with lava and ash.", "Ash and lava bury the slope."]
+    asides = ["I forgot my keys.", "Tea is at four."]
+    segmenter = segformer_for("en", "english")
+    for sentences in (lava + asides, asides + lava):
+        essay = Essay.from_sentences([*sentences, "Prices rose.", "Banks lent less."], id="x", language="en")
+        (central,) = segmenter._context(essay, Options()).central_sentences([range(5)])
+        assert sentences[central] in lava

@@ -25,7 +25,7 @@ import { annotationView, stepView } from "./views.js";
 /** @import { Outbox } from "../outbox.js" */
 /** @import { Edit, Proposal, Target } from "./messages.js" */
 
-const CENTRAL = "The segment's central sentence: the one its attention favours";
+const CENTRAL = "The segment's central sentence: the one that stands for it best";
 
 export class Editor {
   /** @type {Annotation | null} */
