@@ -6,6 +6,7 @@ import { createInterface } from "node:readline";
 import * as actions from "../../webapp/assets/editor/actions.js";
 import { Annotation } from "../../webapp/assets/editor/annotation.js";
 import * as lines from "../../webapp/assets/editor/lines.js";
+import { ProposedLabels } from "../../webapp/assets/editor/proposed_labels.js";
 
 class Tab {
   cursor = 0;
@@ -14,6 +15,7 @@ class Tab {
   selection = null;
   colours = { move() {} };
   proposing = { cancel() {} };
+  proposedLabels = new ProposedLabels(this);
 
   constructor(workspace) {
     const add = (_, edits) => this.unsent.push(...edits.map((edit) => ({ ...edit, seq: ++this.made })));
