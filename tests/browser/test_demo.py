@@ -74,6 +74,7 @@ def test_uploads_are_limited_and_a_refused_file_is_not_kept(home, page):
         url, headers = upload.value.url, {"X-Xsrftoken": upload.value.headers["x-xsrftoken"]}
         more = [page.request.put(f"{url}{n}", headers=headers, multipart={"a": file_of(100_000)}) for n in range(31)]
         assert [each.status for each in more] == [204] * 29 + [429] * 2
+        page.wait_for_timeout(5500)  # Streamlit gives the same figure again for five seconds.
         assert bytes_in_memory() == 100_000
         page.reload()
         expect(page.get_by_text("limit on uploads is reached")).to_be_visible()
