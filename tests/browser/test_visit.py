@@ -86,8 +86,8 @@ def test_steps_a_figure_a_page_and_a_link_on_a_laptop(demo, new_page, tmp_path):
 
     page.get_by_role("link", name="About").click()
     expect(page.get_by_text("bai2023segformer")).to_be_visible()
-    expect(page.get_by_role("columnheader", name="Pk without paragraphs")).to_be_visible()
     card = page.get_by_role("tabpanel", name="english", exact=True)
+    expect(card.get_by_role("columnheader", name="every paragraph")).to_be_visible()
     expect(card.get_by_text("It reads English only")).to_be_visible()
 
 
