@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from segformer.corpus.measures.bootstrap import Floats
-from segformer.corpus.measures.metrics import edits_between, score, window_errors
+from segformer.corpus.measures.metrics import edits_between, score
 from segformer.corpus.values.segmentation import Segmentation
 from segformer.model.methods.segformer import decoding
 from segformer.model.methods.segformer.aggregation import Aggregation
@@ -86,11 +86,6 @@ def _lowest(costs: Floats) -> int:
     smoothed = np.convolve(np.pad(costs, 1, "edge"), [0.25, 0.5, 0.25], "valid")
     tied = np.flatnonzero(smoothed == smoothed.min())
     return int(tied[len(tied) // 2])
-
-
-def mean_pk(examples: Sequence[Example], found: Sweep) -> dict[float, float]:
-    references = [example.segmentation for example in examples]
-    return {threshold: float(window_errors(references, each)[:, 0].mean()) for threshold, each in found.items()}
 
 
 @torch.inference_mode()

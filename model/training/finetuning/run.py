@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from segformer.corpus.measures.metrics import score
 from segformer.corpus.measures.scored import all_as_scored, as_scored
 from segformer.corpus.values.segmentation import Segmentation
 from segformer.model.checkpoints.archive import atomic_folder, essays_learned
@@ -28,7 +29,7 @@ from segformer.model.training.finetuning.dataset import Corrected, Dataset
 from segformer.model.training.finetuning.report import Point, Report
 from segformer.model.training.learner import Learner, windows_in
 from segformer.model.training.recipe import THRESHOLDS, Recipe
-from segformer.model.training.validation import mean_costs, mean_pk, sweep
+from segformer.model.training.validation import mean_costs, sweep
 
 POINTS = 10
 
@@ -172,11 +173,11 @@ class _Trainer:
         recipe = replace(recipe, teacher_weight=1, teacher_scales=kept)
         shown, teacher = [*training, *aside], self.base if kept else None
         learner = new_learner(self.config, recipe, shown, self.base, self.progress, teacher=teacher, disk_cache=True)
-        usual = self._usual(training)
+        usual, truth = self._usual(training), [example.segmentation for example in aside]
         losses: list[float] = []
 
         def add_point(epoch: float) -> None:
-            pk = mean_pk(aside, sweep(learner, aside, [usual]))[usual] if aside else None
+            pk = score(truth, sweep(learner, aside, [usual])[usual]).pk if aside else None
             self.curve.append(Point(final, round(epoch, 2), sum(losses) / len(losses) if losses else None, pk))
             self.on_point(self.curve[-1])
             losses.clear()
