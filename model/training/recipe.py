@@ -187,11 +187,16 @@ READER_HEAD = replace(
     head_rate=1e-4,
     granularity_rate=2e-2,
     tagger_rate=1e-6,
-    paragraphs=0.7,
+    paragraphs=0.6,
     shuffled=0,
     cut=0.25,
     longest=100,
     unpunctuated=0.04,
+    short_essays=0.5,
+    single_sections=0.1,
+    fine=0.01,
+    medium=0.07,
+    coarse=0.17,
 )
 """The preset granularity, for a model with a reader.
 

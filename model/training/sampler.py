@@ -5,7 +5,7 @@ They depend only on the seed and the step, so they are the same in a resumed run
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
@@ -59,7 +59,7 @@ class Sampler:
             if variants := self._variants.get(id(essay)):
                 example = variants[self._turns[draw] % len(variants)]
             else:
-                example = self._augmented(essay, scale, random)
+                example = self._augmented(essay, scale, random)[0]
             return Sample(example, _barriers(example, self.mask_ratio(step, random), random))
 
         draws = range(step * recipe.batch_size, (step + 1) * recipe.batch_size)
@@ -79,7 +79,7 @@ class Sampler:
         for essay, scale in self._drawn:
             if not turns[id(essay)]:
                 random = Random(f"{self._recipe.seed} {essay.sentences[:3]!a}")
-                self._variants[id(essay)] = [self._augmented(essay, scale, random) for _ in range(count)]
+                self._variants[id(essay)] = [each for _ in range(count) for each in self._augmented(essay, scale, random)]
             self._turns.append(turns[id(essay)])
             turns[id(essay)] += 1
 
@@ -92,18 +92,22 @@ class Sampler:
         mixed = recipe.curriculum and recipe.mixed_ending and random.random() < 0.5
         return random.choice(MASK_RATIOS) if mixed else 1.0
 
-    def _augmented(self, example: Example, scale: Granularity | None, random: Random) -> Example:
+    def _augmented(self, essay: Example, scale: Granularity | None, random: Random) -> list[Example]:
+        """An augmentation of the essay, followed by the same text at other scales, which need no new encoding."""
         recipe = self._recipe
         kind = self._kind(random) if self._learns_scales and scale != "auto" else None
         # The model quickly learns that a short essay has one paragraph per topic, so show those half as often.
         shows_paragraphs = random.random() < recipe.paragraphs / (2 if kind == "short" and not scale else 1)
         if kind:
-            example = self._at_a_scale(example, kind, scale, shows_paragraphs, random)
+            example = self._at_a_scale(essay, kind, scale, shows_paragraphs, random)
         else:
-            example = self._varied(example, random)
+            example = self._varied(essay, random)
         if recipe.longest:
             example = shapes.at_most(example, recipe.longest, random)
-        return example if shows_paragraphs else example.without_paragraphs()
+        examples = [example]
+        if kind and scale in (None, "medium") and set(example.sections) <= set(essay.sections):
+            examples += [each for each in _at_each_scale(example) if each.granularity != example.granularity]
+        return examples if shows_paragraphs else [each.without_paragraphs() for each in examples]
 
     def _varied(self, example: Example, random: Random) -> Example:
         recipe = self._recipe
@@ -158,6 +162,15 @@ def shard(essays: Sequence[Sequence[Sample]], processes: int) -> list[list[Sampl
     for essay in sorted(range(len(essays)), key=lambda essay: -sizes[essay]):
         min(shards, key=lambda part: sum(sizes[each] for each in part)).append(essay)
     return [[sample for essay in sorted(part) for sample in essays[essay]] for part in shards]
+
+
+def _at_each_scale(example: Example) -> Iterator[Example]:
+    """The example, whose sections are medium, with the boundaries of each named scale that it shows."""
+    yield replace(example, granularity="medium")
+    if shapes.shows_top_level(example):
+        yield replace(shapes.top_level(example), granularity="coarse")
+    if len(example.breaks) > len(example.sections):
+        yield replace(shapes.by_paragraphs(example, keeps_breaks=True), granularity="fine")
 
 
 def _short(example: Example, random: Random) -> Example:
