@@ -11,7 +11,9 @@ from typer.testing import CliRunner
 from segformer import webapp
 from segformer.cli import commands
 from segformer.cli.main import app
-from segformer.corpus.reading import ReadOptions, readers, sources_of_bytes
+from segformer.corpus.reading import readers
+from segformer.corpus.reading.containers import sources_of_bytes
+from segformer.corpus.source import ReadOptions
 from segformer.webapp import routes, screens
 from segformer.webapp.api.mount import API
 from segformer.webapp.navigation import SCREENS

@@ -22,7 +22,8 @@ from segformer.annotations.library.filters import filter_choices
 from segformer.annotations.library.projects import default_project, find_project, update_project
 from segformer.annotations.storage.database import Database
 from segformer.cli.main import app
-from segformer.corpus.reading import ReadOptions, sources_of_bytes
+from segformer.corpus.reading.containers import sources_of_bytes
+from segformer.corpus.source import ReadOptions
 from segformer.jobs.importing import import_sources
 from segformer.jobs.methods.contenders import contender_named
 from segformer.jobs.methods.evaluation import evaluate_project

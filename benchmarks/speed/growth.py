@@ -27,7 +27,8 @@ from segformer.annotations.library.importing import add_records
 from segformer.cli.main import COLLECTION_THRESHOLD
 from segformer.corpus.formats.marked_up import html_page, tei
 from segformer.corpus.formats.parts.layers import Entry, Layer, record_of
-from segformer.corpus.reading import ReadOptions, sources_of_bytes
+from segformer.corpus.reading.containers import sources_of_bytes
+from segformer.corpus.source import ReadOptions
 from segformer.corpus.splitting import split_essay
 from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.publication import Description

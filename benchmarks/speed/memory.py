@@ -22,7 +22,8 @@ from benchmarks.harness.server import new_studio, temporary_folder
 from benchmarks.harness.tables import Row, print_table
 from benchmarks.harness.timing import SEGFORMER, run_python
 from segformer.corpus.limits import MB, LimitError
-from segformer.corpus.reading import ReadOptions, read_bytes
+from segformer.corpus.reading import read_bytes
+from segformer.corpus.source import ReadOptions
 from segformer.corpus.values.record import Record
 from segformer.corpus.values.segmentation import Segmentation
 from segformer.corpus.writing.formats import FORMATS

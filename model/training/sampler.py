@@ -79,7 +79,9 @@ class Sampler:
         for essay, scale in self._drawn:
             if not turns[id(essay)]:
                 random = Random(f"{self._recipe.seed} {essay.sentences[:3]!a}")
-                self._variants[id(essay)] = [each for _ in range(count) for each in self._augmented(essay, scale, random)]
+                self._variants[id(essay)] = [
+                    each for _ in range(count) for each in self._augmented(essay, scale, random)
+                ]
             self._turns.append(turns[id(essay)])
             turns[id(essay)] += 1
 

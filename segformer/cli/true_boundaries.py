@@ -5,7 +5,8 @@ from pathlib import Path
 
 from segformer.cli.console import warn
 from segformer.corpus.measures.truth import true_boundaries
-from segformer.corpus.reading import ReadOptions, read_path
+from segformer.corpus.reading import read_path
+from segformer.corpus.source import ReadOptions
 from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.segmentation import Segmentation
 

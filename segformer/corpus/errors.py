@@ -1,5 +1,8 @@
 """Errors that a user can cause and fix."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class UserError(Exception):
     """A mistake of the user's or a fault of their machine. The message is one sentence that names the cause.
@@ -29,3 +32,12 @@ class InputError(UserError):
 
 class EmptyError(InputError):
     """A file or a text holds nothing but white space."""
+
+
+@contextmanager
+def naming(place: str) -> Iterator[None]:
+    """Starts the message of an InputError with the file or the essay that caused it."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{place}: {error}") from error

@@ -16,7 +16,7 @@ from segformer.annotations.storage.database import Database
 from segformer.corpus.counting import counted, some_named
 from segformer.corpus.errors import InputError
 from segformer.corpus.measures.predictions import as_prediction, moved_note
-from segformer.corpus.reading import read_source
+from segformer.corpus.reading.readers import read_source
 from segformer.corpus.source import NoEssaysError, Source
 from segformer.corpus.values.language import language_name
 from segformer.corpus.values.record import Record

@@ -9,8 +9,8 @@ from pydantic import TypeAdapter
 from segformer.annotations.identity.people import Person
 from segformer.annotations.jobs import Job, job_file
 from segformer.annotations.storage.database import Database
-from segformer.corpus.reading import ReadOptions, sources_of_bytes
-from segformer.corpus.source import Source
+from segformer.corpus.reading.containers import sources_of_bytes
+from segformer.corpus.source import ReadOptions, Source
 from segformer.jobs.importing import FileReport, checked_makers, import_and_propose
 from segformer.jobs.queue import submit
 from segformer.model.segmenting.progress import Progress

@@ -4,7 +4,8 @@ import io
 import json
 import zipfile
 
-from segformer.corpus.reading import ReadOptions, read_bytes
+from segformer.corpus.reading import read_bytes
+from segformer.corpus.source import ReadOptions
 from segformer.corpus.writing.choice import Choice
 from segformer.corpus.writing.destinations import into_stream
 from segformer.corpus.writing.export import Export

@@ -10,7 +10,8 @@ from segformer.annotations.library.importing import add_records
 from segformer.annotations.library.projects import create_project, update_project
 from segformer.annotations.library.streaming import stream_records
 from segformer.annotations.storage.database import Database
-from segformer.corpus.reading import ReadOptions, sources_of_bytes
+from segformer.corpus.reading.containers import sources_of_bytes
+from segformer.corpus.source import ReadOptions
 from segformer.corpus.values.annotation import Annotation
 from segformer.corpus.values.proposal import Proposal
 from segformer.corpus.values.publication import Publication

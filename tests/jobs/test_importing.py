@@ -14,7 +14,8 @@ from segformer.annotations.library.selection import delete_essays
 from segformer.annotations.library.streaming import stream_records
 from segformer.annotations.storage.database import Database
 from segformer.corpus.formats.jsonl import record_line
-from segformer.corpus.reading import ReadOptions, sources_of_bytes
+from segformer.corpus.reading.containers import sources_of_bytes
+from segformer.corpus.source import ReadOptions
 from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.proposal import Proposal
 from segformer.corpus.values.record import Record

@@ -9,7 +9,8 @@ from segformer.annotations.jobs import current_job
 from segformer.annotations.library.projects import ProposalDefaults, default_project, get_project, update_project
 from segformer.annotations.library.streaming import stream_records
 from segformer.corpus.errors import UserError
-from segformer.corpus.reading import ReadOptions, sources_of_path
+from segformer.corpus.reading.containers import sources_of_path
+from segformer.corpus.source import ReadOptions
 from segformer.corpus.values.proposal import IMPORTED
 from segformer.jobs.importing import import_and_propose
 from segformer.jobs.proposals import essays_off_defaults, propose_for_project, set_proposal_defaults, start_empty

@@ -8,7 +8,7 @@ from segformer.annotations.jobs import cancel_jobs, current_job, get_job, job_fi
 from segformer.annotations.library.projects import create_project
 from segformer.annotations.library.streaming import stream_records
 from segformer.annotations.storage.database import Database
-from segformer.corpus.reading import ReadOptions
+from segformer.corpus.source import ReadOptions
 from segformer.jobs.background.worker import TASKS, Worker
 from segformer.jobs.queue import request_proposals
 from segformer.jobs.uploads import Upload, reports_of, request_import

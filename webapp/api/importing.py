@@ -2,7 +2,9 @@
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import aclosing, asynccontextmanager
+from functools import partial
 from hashlib import sha256
+from io import BytesIO
 from tempfile import SpooledTemporaryFile
 from typing import Annotated, Any, BinaryIO, Self, cast
 
@@ -13,8 +15,10 @@ from starlette.datastructures import UploadFile
 from segformer.annotations.errors import ForbiddenError
 from segformer.corpus import limits
 from segformer.corpus.errors import InputError
-from segformer.corpus.reading import FORMATS, ReadOptions, checked_format, options_for_uploads, sources_of_bytes
-from segformer.corpus.source import OffsetUnit
+from segformer.corpus.reading.containers import sources_of_bytes
+from segformer.corpus.reading.doccano_users import options_for_files
+from segformer.corpus.reading.readers import FORMATS, checked_format
+from segformer.corpus.source import OffsetUnit, ReadOptions
 from segformer.jobs.importing import FileReport, dry_run, import_and_propose
 from segformer.jobs.queue import request_proposals
 from segformer.webapp.api.authentication import Caller, router_for
@@ -148,15 +152,20 @@ async def _uploads(request: Request) -> AsyncIterator[Sequence[UploadFile]]:
         yield files
 
 
+def _copy_of(upload: UploadFile) -> BytesIO:
+    upload.file.seek(0)
+    return BytesIO(upload.file.read())
+
+
 @file_pool
 def _import(caller: Visitor, project_id: int, uploads: Sequence[UploadFile], asked: ImportOptions) -> ImportReport:
     given = asked.model_dump(include={"language", "text_column", "encoding", "offsets"})
     options = ReadOptions(format=asked.format and checked_format(asked.format), **given)
-    own_options = options_for_uploads(((upload.filename or "", upload.file) for upload in uploads), options)
+    own_options = options_for_files(((upload.filename or "", partial(_copy_of, upload)) for upload in uploads), options)
     sources = (
         source
         for upload, own in zip(uploads, own_options, strict=True)
-        for source in sources_of_bytes(upload.filename or "", upload.file.read(), own)
+        for source in sources_of_bytes(upload.filename or "", _copy_of(upload).getvalue(), own)
     )
     where, job = (caller.database, caller.person, project_id), None
     if asked.dry_run:

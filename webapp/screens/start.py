@@ -11,7 +11,8 @@ from segformer.annotations.library.essays import get_essay
 from segformer.annotations.library.importing import add_records
 from segformer.annotations.library.projects import Project
 from segformer.corpus.errors import InputError, UserError
-from segformer.corpus.reading import ReadOptions, read_bytes
+from segformer.corpus.reading import read_bytes
+from segformer.corpus.source import ReadOptions
 from segformer.corpus.splitting import Warn
 from segformer.corpus.values.language import LANGUAGE_NAMES, language_name
 from segformer.corpus.values.record import Record

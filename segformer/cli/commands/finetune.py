@@ -190,7 +190,8 @@ def _from_project(
 def _essays_in(path: Path, *, keeps_unfinished: bool = False) -> "tuple[list[Corrected], list[Record]]":
     """The essays with true boundaries, and the rest. Unless `keeps_unfinished`, it warns that those are left out."""
     from segformer.corpus.measures.truth import true_boundaries
-    from segformer.corpus.reading import ReadOptions, read_path
+    from segformer.corpus.reading import read_path
+    from segformer.corpus.source import ReadOptions
     from segformer.model.training.finetuning.dataset import Corrected
 
     records = list(read_path(path, ReadOptions(), warn=warn))

@@ -48,7 +48,9 @@ def import_files(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Report what is understood, and store nothing.")] = False,
 ) -> None:
     """Add essays, with any boundaries that they have, to a project. Importing again adds no duplicate."""
-    from segformer.corpus.reading import ReadOptions, checked_format, sources_of_paths
+    from segformer.corpus.reading.containers import sources_of_paths
+    from segformer.corpus.reading.readers import checked_format
+    from segformer.corpus.source import ReadOptions
     from segformer.jobs.importing import checked_makers, revisions_left
 
     annotator, as_method = checked_makers(annotator, as_method)

@@ -270,7 +270,8 @@ def _length(place: str | None) -> Callable[[str], float] | None:
 
 
 def _read(path: Path, language: str | None, *, keep_markup: bool = False, skip_empty: bool = False) -> Iterator[Record]:
-    from segformer.corpus.reading import ReadOptions, read_bytes, read_path
+    from segformer.corpus.reading import read_bytes, read_path
+    from segformer.corpus.source import ReadOptions
 
     options = ReadOptions(language=language, keep_markup=keep_markup, skip_empty=skip_empty)
     if str(path) != "-":

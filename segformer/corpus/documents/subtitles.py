@@ -4,7 +4,7 @@ import html
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -31,8 +31,7 @@ _PAUSE_SECONDS = 2
 _ROLLING_LINES = 4
 
 
-@dataclass(frozen=True)
-class _Cue:
+class _Cue(NamedTuple):
     start: float
     end: float
     lines: list[tuple[str | None, str]]
@@ -90,7 +89,7 @@ def _without_repeats(cues: list[_Cue]) -> list[_Cue]:
     ]
     if sum(map(bool, repeated)) <= max(1, len(cues) / 3):
         return cues
-    return [replace(cue, lines=cue.lines[count:]) for cue, count in zip(cues, [0, *repeated], strict=True)]
+    return [cue._replace(lines=cue.lines[count:]) for cue, count in zip(cues, [0, *repeated], strict=True)]
 
 
 def _turns(cues: list[_Cue]) -> list[list[_Line]]:

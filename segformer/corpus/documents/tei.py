@@ -7,6 +7,7 @@ from typing import Any
 
 from lxml import etree
 
+from segformer.corpus.documents.office.package import tag_of
 from segformer.corpus.errors import InputError
 from segformer.corpus.formats.parts.layers import maker_of, merged
 from segformer.corpus.formats.parts.sentence_list import SentenceList
@@ -121,7 +122,7 @@ def _record(document: Any, source: Source, default_id: str) -> Record:
 
 def _wrappers(element: Any) -> Iterator[Any]:
     """Yields the divisions that wrap all the others, like a book around its chapters. They do not count as a level."""
-    while len(inner := [each for each in element if _name(each) == "body" or _DIVISION.fullmatch(_name(each))]) == 1:
+    while len(inner := [each for each in element if tag_of(each) == "body" or _DIVISION.fullmatch(tag_of(each))]) == 1:
         yield (element := inner[0])
 
 
@@ -140,13 +141,13 @@ class _Walk:
         self._in_word = False
         self._token: Any = None
         """The last token, if only white space has followed it."""
-        words = (each for each in text.iter("{*}w", "{*}c") if _name(each.getnext()) in _TOKENS)
+        words = (each for each in text.iter("{*}w", "{*}c") if tag_of(each.getnext()) in _TOKENS)
         self._has_spaces = any(each.tail or (each.text or "")[-1:].isspace() for each in words)
         self._has_joins = any(each.get("join") for each in text.iter("{*}w", "{*}pc"))
 
     def visit(self, element: Any, heading: int = 0) -> None:
         """`heading` is the level of the heading that the element lies in."""
-        tag = _name(element)
+        tag = tag_of(element)
         # Editions put pictures into a figure, but also whole poems.
         is_picture = tag in _PICTURES or (tag == "figure" and element.find(".//{*}l") is None)
         self.pictures += is_picture
@@ -174,7 +175,7 @@ class _Walk:
             heading = stated_level(element.get("subtype", "").removeprefix("level-")) or level
         elif tag == "head":
             heading = level
-        is_token = tag in _TOKENS and _name(element.getparent()) != "w" and "".join(element.itertext()).strip()
+        is_token = tag in _TOKENS and tag_of(element.getparent()) != "w" and "".join(element.itertext()).strip()
         if is_token:
             self._space_before(element)
         self._visit_content(element, tag, heading)
@@ -188,8 +189,8 @@ class _Walk:
 
     def _visit_content(self, element: Any, tag: str, heading: int) -> None:
         if tag in ("choice", "app") and len(element):
-            reading = next((each for each in element if _name(each) in _PREFERRED), element[0])
-            self._visit_content(reading, _name(reading), heading)
+            reading = next((each for each in element if tag_of(each) in _PREFERRED), element[0])
+            self._visit_content(reading, tag_of(reading), heading)
         elif tag == "gap":
             self._add(_GAP)
         elif tag in _BREAKS or "EOL" in element.get("ref", ""):
@@ -244,7 +245,3 @@ class _Walk:
             passage = Passage(words, "heading" if heading else "never heading")
             for sentence in split_passages([passage], id="", language=self._language).sentences:
                 self.essay.add(sentence, heading_level=heading)
-
-
-def _name(element: Any) -> str:
-    return str(getattr(element, "tag", "")).rpartition("}")[2]

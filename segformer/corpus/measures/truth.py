@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from segformer.corpus.counting import counted
-from segformer.corpus.errors import InputError
+from segformer.corpus.errors import InputError, naming
 from segformer.corpus.measures.scored import has_text
 from segformer.corpus.values.classes import by_class
 from segformer.corpus.values.essay import Essay
@@ -31,7 +31,5 @@ def true_boundaries(
         warn(f"{left_out} of {len(records)} essays in {name} have no boundaries, or a model's, and are left out.")
     if not (known := [(essay, truth) for essay, truth in known if has_text(essay)]):
         raise InputError(f"Every sentence in {name} is excluded.")
-    try:
+    with naming(name):
         return [(essay, by_class(segmentation)) for essay, segmentation in known] if classes else known
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from error

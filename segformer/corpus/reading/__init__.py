@@ -1,30 +1,16 @@
 """Reads records from any file, folder or archive that a user gives."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 from segformer.corpus.errors import InputError
 from segformer.corpus.limits import LimitError
-from segformer.corpus.reading.containers import sources_of_bytes, sources_of_path, sources_of_paths
-from segformer.corpus.reading.doccano_users import options_for_uploads
-from segformer.corpus.reading.readers import FORMATS, SUFFIXES, checked_format, read_source
+from segformer.corpus.reading.containers import sources_of_bytes, sources_of_path
+from segformer.corpus.reading.readers import read_source
 from segformer.corpus.source import ReadOptions, Source
 from segformer.corpus.splitting import Warn
 from segformer.corpus.values.record import Record
-
-__all__ = [
-    "FORMATS",
-    "SUFFIXES",
-    "ReadOptions",
-    "checked_format",
-    "options_for_uploads",
-    "read_bytes",
-    "read_path",
-    "read_source",
-    "sources_of_bytes",
-    "sources_of_path",
-    "sources_of_paths",
-]
 
 
 def read_path(path: Path | str, options: ReadOptions | None = None, *, warn: Warn | None = None) -> Iterator[Record]:
@@ -42,7 +28,7 @@ def read_bytes(
 def _records(sources: Iterable[Source], warn: Warn | None) -> Iterator[Record]:
     for source in sources:
         if warn:
-            source.warn = _naming(source.name, warn)
+            source.warn = partial(lambda name, message: warn(f"{name}: {message}"), source.name)
         try:
             yield from read_source(source)
         except InputError as error:
@@ -50,7 +36,3 @@ def _records(sources: Iterable[Source], warn: Warn | None) -> Iterator[Record]:
                 source.warn(str(error))
                 continue
             raise (LimitError if source.too_large else type(error))(f"{source.name}: {error}") from error
-
-
-def _naming(name: str, warn: Warn) -> Warn:
-    return lambda message: warn(f"{name}: {message}")

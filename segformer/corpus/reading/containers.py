@@ -15,7 +15,7 @@ from typing import IO, Any
 from segformer.corpus import limits
 from segformer.corpus.errors import InputError
 from segformer.corpus.formats import DATA_CARD, DATA_CARD_OPENING, LABELLING_CONFIG
-from segformer.corpus.reading.doccano_users import options_for_members, options_for_paths
+from segformer.corpus.reading.doccano_users import Opener, options_for_files
 from segformer.corpus.reading.projects import Project, with_projects
 from segformer.corpus.source import ReadOptions, Source, raise_if_machine_fault
 
@@ -41,7 +41,8 @@ class _UnpackBudget:
 
 
 def sources_of_paths(paths: Sequence[Path], options: ReadOptions) -> Iterator[Source]:
-    for path, own in zip(paths, options_for_paths(paths, options), strict=True):
+    files = [(path.name, _opener(path) if path.is_file() else io.BytesIO) for path in paths]  # Pipes stay unread.
+    for path, own in zip(paths, options_for_files(files, options), strict=True):
         yield from sources_of_path(path, own)
 
 
@@ -53,10 +54,7 @@ def sources_of_path(path: Path, options: ReadOptions) -> Iterator[Source]:
     try:
         if path.is_dir():
             inner = {file: PurePosixPath(_printable(file.relative_to(path).as_posix())) for file in _files_under(path)}
-            files = [
-                replace(given, name=_printable(file), path=inner[file], open=_opener(file), options=own)
-                for file, own in zip(inner, options_for_paths(inner, options), strict=True)
-            ]
+            files = [replace(given, name=_printable(file), path=inner[file], open=_opener(file)) for file in inner]
             yield from _contents(given, files, _unpacked)
         elif path.exists() and not path.is_file():  # A pipe can be read only once.
             yield from sources_of_bytes(given.name, given.data(), options)
@@ -71,7 +69,7 @@ def sources_of_bytes(name: str, data: bytes, options: ReadOptions) -> Iterator[S
     return _unpacked(Source(name=name, path=path, open=partial(io.BytesIO, data), options=options))
 
 
-def _opener(path: Path) -> Callable[[], IO[bytes]]:
+def _opener(path: Path) -> Opener:
     return lambda: path.open("rb")
 
 
@@ -103,6 +101,8 @@ def _is_companion(source: Source) -> bool:
 
 
 def _contents(whole: Source, files: list[Source], unpack: Callable[[Source], Iterator[Source]]) -> Iterator[Source]:
+    options = options_for_files(((file.path.name, file.open) for file in files), whole.options)
+    files = [replace(file, options=own) for file, own in zip(files, options, strict=True)]
     for source in with_projects(whole, files, unpack):
         yield from [source] if isinstance(source, Project) else unpack(source)
 
@@ -120,7 +120,7 @@ def _unpacked(source: Source, budget: _UnpackBudget | None = None, depth: int = 
         if decompress:
             limits.check(depth + 1, limits.ARCHIVE_DEPTH, "archives within one another", "The nesting")
             path = source.path.with_suffix("") if source.path.suffix.lower() in (".gz", ".xz") else source.path
-            opened = partial(_LimitedStream.of, source.open, decompress, budget)
+            opened = _LimitedStream.opener(source.open, decompress, budget)
             yield from _unpacked(replace(source, path=path, open=opened), budget, depth + 1)
         else:
             yield from _members(source, budget, depth)
@@ -146,30 +146,22 @@ def _members(source: Source, budget: _UnpackBudget, depth: int) -> Iterator[Sour
             raise InputError("The archive is protected by a password: unpack it first.")
         files = []
         for member in sorted(members, key=lambda each: each.filename):
-            opened = partial(_LimitedStream.of, partial(archive.open, member))
+            opened = _LimitedStream.opener(partial(archive.open, member), None, _UnpackBudget(limits.UNPACKED_BYTES))
             path = paths[member] if paths[member].name else PurePosixPath("essay")
             files.append(replace(source, name=f"{source.name}/{path}", path=path, open=opened, in_archive=True))
-        for file, own in zip(files, options_for_members(files, source.options), strict=True):
-            file.options = own
         yield from _contents(source, files, partial(_unpacked, budget=budget, depth=depth + 1))
 
 
 class _LimitedStream(io.RawIOBase):
     """A decompressing stream that enforces the size limit, and raises InputError for damaged data."""
 
-    def __init__(self, packed: IO[bytes], unpacked: IO[bytes], budget: _UnpackBudget) -> None:
-        self._packed, self._unpacked, self._size, self._most = packed, unpacked, budget.size, budget.most
+    def __init__(self, packed: IO[bytes], decompress: Callable[..., Any] | None, budget: _UnpackBudget) -> None:
+        self._packed, self._size, self._most = packed, budget.size, budget.most
+        self._unpacked = decompress(packed) if decompress else packed
 
     @classmethod
-    def of(
-        cls,
-        opener: Callable[[], IO[bytes]],
-        decompress: Callable[..., Any] | None = None,
-        budget: _UnpackBudget | None = None,
-    ) -> IO[bytes]:
-        packed = opener()
-        unpacked = decompress(packed) if decompress else packed
-        return io.BufferedReader(cls(packed, unpacked, budget or _UnpackBudget(limits.UNPACKED_BYTES)))
+    def opener(cls, opener: Opener, decompress: Callable[..., Any] | None, budget: _UnpackBudget) -> Opener:
+        return lambda: io.BufferedReader(cls(opener(), decompress, budget))
 
     def readable(self) -> bool:
         return True

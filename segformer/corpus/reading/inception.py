@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from segformer.corpus.errors import InputError
+from segformer.corpus.errors import InputError, naming
 from segformer.corpus.formats.parts.json_items import checked, parsed
 from segformer.corpus.formats.parts.layers import parse_timestamp
 from segformer.corpus.formats.tools.uima import cas_json, webanno_tsv, xmi
@@ -67,10 +67,8 @@ def _is_work(path: PurePosixPath) -> bool:
 
 def _states(project: Project) -> _States:
     files = (replace(file, format="json") for path, file in project.files.items() if DESCRIPTION.fullmatch(str(path)))
-    try:
+    with naming("exportedproject.json"):
         described = [checked(_Description, parsed(file.text())) for file in files]
-    except InputError as error:
-        raise type(error)(f"exportedproject.json: {error}") from error
     listed = (states or () for each in described for states in (each.source_documents, each.annotation_documents))
     return {(each.name, each.user): each for states in listed for each in states}
 
@@ -108,10 +106,8 @@ def _cas_by_user(project: Project, files: _Files) -> Iterator[tuple[str, Cas]]:
             if cas_in := _READERS.get(inner.path.suffix.lower()):
                 # Older releases give the ZIP a random name, and name the file in it after the user.
                 named = inner.path if path.stem.endswith("export") else path
-                try:
+                with naming(path.name):
                     yield CURATED if path.parts[0] == "curation" else named.stem, cas_in(inner)
-                except InputError as error:
-                    raise type(error)(f"{path.name}: {error}") from error
 
 
 def _originals(project: Project, name: str, file: Source) -> Iterator[Record]:

@@ -7,13 +7,14 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, StrictInt
 
-from segformer.corpus.errors import InputError
+from segformer.corpus.errors import InputError, naming
 from segformer.corpus.formats.parts.json_items import checked, items
 from segformer.corpus.formats.research import segeval
 from segformer.corpus.limits import ESSAY_SENTENCES, check
 from segformer.corpus.measures.agreement import Opinions
-from segformer.corpus.reading import ReadOptions, read_source, sources_of_path
-from segformer.corpus.source import Source
+from segformer.corpus.reading.containers import sources_of_path
+from segformer.corpus.reading.readers import read_source
+from segformer.corpus.source import ReadOptions, Source
 from segformer.corpus.values.segmentation import Segmentation
 
 # segeval sorts the keys, so in a long file only "items" is near the start.
@@ -30,13 +31,11 @@ def read_opinions(path: Path) -> list[Opinions]:
     """Merges records with the same id and text, so that a folder or archive may hold one file per annotator."""
     by_essay: dict[tuple[str, str, int], dict[str, Segmentation]] = {}
     for source in sources_of_path(path, ReadOptions()):
-        try:
+        with naming(source.name):
             for text_hash, opinions in _read(source):
                 for annotator, segmentation in opinions.by_annotator.items():
                     key = opinions.essay, text_hash, segmentation.sentence_count
                     by_essay.setdefault(key, {})[annotator] = segmentation
-        except InputError as error:
-            raise InputError(f"{source.name}: {error}") from error
     return [Opinions(essay, by_annotator) for (essay, *_), by_annotator in by_essay.items()]
 
 

@@ -16,11 +16,6 @@ FORMATS = (
     *("json", "jsonl", "label-studio", "uima-xmi", "uima-json", "webanno-tsv", "inception", "doccano"),
     *("wikisection", "ref", "wiki727", "spacy", "tei", "parquet"),
 )
-SUFFIXES = (
-    *(".txt", ".md", ".markdown", ".docx", ".odt", ".rtf", ".pdf", ".html", ".htm", ".srt", ".vtt", ".conllu"),
-    *(".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".ref", ".spacy", ".xml", ".tei", ".xmi", ".parquet"),
-    *(".zip", ".gz", ".xz"),
-)
 
 
 def checked_format(name: str) -> str:
@@ -60,14 +55,10 @@ def _reader_for(name: str, source: Source) -> Callable[[Source], Iterator[Record
     """Imports only the reader that is needed, because most of them load a large library."""
     read: Callable[[Source], Iterator[Record]]
     match name:
-        case "text":
-            from segformer.corpus.documents.plain import read
         case "markdown" if is_our_export(source):
             from segformer.corpus.formats.marked_up.markdown_page import read
-        case "markdown" if source.options.keep_markup:
-            from segformer.corpus.documents.plain import read
-        case "markdown":
-            from segformer.corpus.documents.markdown import read
+        case "text" | "markdown":
+            from segformer.corpus.documents.text import read
         case "docx":
             from segformer.corpus.documents.office.word import read
         case "odt":

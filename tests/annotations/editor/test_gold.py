@@ -24,7 +24,8 @@ from segformer.annotations.library.streaming import stream_records
 from segformer.corpus.errors import UserError
 from segformer.corpus.formats.jsonl import record_line
 from segformer.corpus.measures.truth import true_boundaries
-from segformer.corpus.reading import ReadOptions, read_bytes
+from segformer.corpus.reading import read_bytes
+from segformer.corpus.source import ReadOptions
 from segformer.corpus.values.record import Maker, Record
 from segformer.corpus.values.segmentation import Segmentation
 from segformer.corpus.writing.choice import Choice

@@ -10,7 +10,8 @@ from PIL import Image
 
 from segformer.corpus.documents.pdf.hyphenation import Hyphenation
 from segformer.corpus.errors import InputError
-from segformer.corpus.reading import ReadOptions, sources_of_bytes
+from segformer.corpus.reading.containers import sources_of_bytes
+from segformer.corpus.source import ReadOptions
 from tests.corpus import report
 from tests.corpus.files import essay_in, read
 

@@ -9,7 +9,8 @@ from segformer.annotations.library.importing import add_records
 from segformer.annotations.library.other_methods import prediction_names
 from segformer.corpus.errors import UserError
 from segformer.corpus.formats.jsonl import record_line
-from segformer.corpus.reading import ReadOptions, sources_of_bytes
+from segformer.corpus.reading.containers import sources_of_bytes
+from segformer.corpus.source import ReadOptions
 from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.record import Record
 from segformer.corpus.values.segmentation import Segmentation

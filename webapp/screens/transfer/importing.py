@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
+from io import BytesIO
 from typing import Any, NamedTuple
 
 import streamlit as st
@@ -13,7 +14,9 @@ from segformer.annotations.errors import ForbiddenError
 from segformer.annotations.jobs import Job, current_job
 from segformer.annotations.library.projects import Project
 from segformer.corpus.counting import counted
-from segformer.corpus.reading import FORMATS, ReadOptions, options_for_uploads
+from segformer.corpus.reading.doccano_users import options_for_files
+from segformer.corpus.reading.readers import FORMATS
+from segformer.corpus.source import ReadOptions
 from segformer.corpus.values.language import LANGUAGE_NAMES, language_name
 from segformer.jobs.importing import checked_makers, outcome, preview, revisions_left, with_duplicates
 from segformer.jobs.uploads import Upload, reports_of, request_import
@@ -74,7 +77,7 @@ def _offer(visitor: Visitor, project: Project, files: Sequence[UploadedFile]) ->
     options, makers = _settings()
     menus, question, action = st.container(), st.container(), st.empty()
     previewer = partial(_preview, visitor, project, makers, _progress_in(action))
-    own_options = options_for_uploads(((file.name, file) for file in files), options)
+    own_options = options_for_files(((file.name, partial(BytesIO, file.getvalue())) for file in files), options)
     guessed = [(file, Upload(file.name, own)) for file, own in zip(files, own_options, strict=True)]
     with menus:
         chosen = _with_text_columns(guessed, previewer)

@@ -7,14 +7,7 @@ from typing import Any
 
 from segformer.corpus.documents.office.equations import equation_text
 from segformer.corpus.documents.office.package import Package, tag_of
-from segformer.corpus.documents.office.paragraphs import (
-    Document,
-    Paragraph,
-    Role,
-    TextStyle,
-    depth_of_style,
-    role_of_style,
-)
+from segformer.corpus.documents.office.paragraphs import Document, Paragraph, Role, TextStyle, named_style
 from segformer.corpus.errors import InputError
 from segformer.corpus.source import Source, parsing
 from segformer.corpus.values.record import Record
@@ -23,22 +16,19 @@ Properties = dict[str, Any]
 
 _SKIPPED = {"note", "annotation", "tracked-changes", "table-of-content", "ruby-text", "hidden-text", "forms", "number"}
 _CHARACTERS = {"s": " ", "tab": " ", "line-break": "\n"}
+_MANIFEST = "META-INF/manifest.xml"
 _SHAPES = "{urn:oasis:names:tc:opendocument:xmlns:drawing:1.0}"
 
 
 def read(source: Source) -> Iterator[Record]:
     package = Package(source)
     with parsing("OpenDocument text"):
-        if "META-INF/manifest.xml" in package.names and _is_encrypted(package):
+        if _MANIFEST in package.names and package.xml(_MANIFEST).find(".//{*}encryption-data") is not None:
             raise InputError("The document is protected by a password: save a copy without one.")
         content = package.xml("content.xml")
         walk = _Walk(package, [package.xml("styles.xml"), content] if "styles.xml" in package.names else [content])
         walk.blocks(content.find("{*}body"), "body")
     yield walk.document.record(source)
-
-
-def _is_encrypted(package: Package) -> bool:
-    return package.xml("META-INF/manifest.xml").find(".//{*}encryption-data") is not None
 
 
 class _Walk:
@@ -107,9 +97,9 @@ class _Walk:
                 break
             style = self._styles.get(name)
             about = {} if style is None else _attributes(style)
-            shown_name = name.replace("_20_", " ")
-            role = "heading" if about.get("default-outline-level") else role_of_style(shown_name)
-            depth = _depth(about.get("default-outline-level")) or depth_of_style(shown_name)
+            role, depth = named_style(name.replace("_20_", " "))
+            if level := about.get("default-outline-level"):
+                role, depth = "heading", _depth(level) or depth
             own = () if style is None else style.iterchildren("{*}text-properties", "{*}paragraph-properties")
             outline = {"role": role, "depth": depth} if role else {}
             properties = outline | dict(pair for each in own for pair in _attributes(each).items()) | properties

@@ -37,5 +37,5 @@ class Package:
 
 
 def tag_of(element: Any) -> str:
-    """The tag without its namespace, which is different in Strict Open XML."""
-    return str(element.tag).rpartition("}")[2]
+    """The tag without its namespace, which differs between versions of a format. For None it is empty."""
+    return str(getattr(element, "tag", "")).rpartition("}")[2]

@@ -76,15 +76,13 @@ class Document:
                 yield Passage(f"- {paragraph.text}", "item")
 
 
-def role_of_style(name: str) -> Role | None:
+def named_style(name: str) -> tuple[Role | None, int | None]:
+    """The role and the outline level that a style's name implies."""
     if re.fullmatch(r"(?:toc|contents) (?:\d+|heading)|table of figures", name := name.strip().lower()):
-        return "contents"
-    return "title" if name == "title" else "heading" if depth_of_style(name) else None
-
-
-def depth_of_style(name: str) -> int | None:
-    heading = re.fullmatch(r"heading (\d{1,2})", name.strip().lower())
-    return int(heading[1]) if heading else None
+        return "contents", None
+    if heading := re.fullmatch(r"heading ([1-9]\d?)", name):
+        return "heading", int(heading[1])
+    return "title" if name == "title" else None, None
 
 
 def _body_style(paragraphs: list[Paragraph]) -> TextStyle:

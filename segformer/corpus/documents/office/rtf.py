@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from segformer.corpus import limits
-from segformer.corpus.documents.office.paragraphs import Document, Paragraph, TextStyle, depth_of_style, role_of_style
+from segformer.corpus.documents.office.paragraphs import Document, Paragraph, TextStyle, named_style
 from segformer.corpus.source import Source
 from segformer.corpus.values.record import Record
 
@@ -20,20 +20,8 @@ _TOKEN = re.compile(
 _ESCAPE = re.compile(rb"\\'(..)|\\(.)|[\r\n\0]")
 _SKIPPED = {
     *("colortbl", "info", "footnote", "annotation", "fldinst", "nonshppict", "shprslt", "nonesttables", "xe", "tc"),
-    *(
-        "header",
-        "headerl",
-        "headerr",
-        "headerf",
-        "footer",
-        "footerl",
-        "footerr",
-        "footerf",
-        "sn",
-        "listtable",
-        "revtbl",
-    ),
-    "NeXTGraphic",
+    *(part + pages for part in ("header", "footer") for pages in ("", "l", "r", "f")),
+    *("sn", "listtable", "revtbl", "NeXTGraphic"),
 }
 # Groups that a reader may skip, but that hold text or pictures.
 _OPTIONAL = {"shpinst", "shppict", "do", "moMath", "moMathPara"}
@@ -183,9 +171,9 @@ class _Reader:
     def _end_paragraph(self, group: _Group) -> None:
         paragraph, group.story.open = group.story.open, Paragraph()
         paragraph.runs, paragraph.centred = _join_surrogates(paragraph.runs), "qc" in group.paragraph
-        style = self._styles.get(group.paragraph.get("s"), "")
-        if role := role_of_style(style):
-            paragraph.role, paragraph.depth = role, depth_of_style(style)
+        role, depth = named_style(self._styles.get(group.paragraph.get("s"), ""))
+        if role:
+            paragraph.role, paragraph.depth = role, depth
         elif (level := group.paragraph.get("outlinelevel", 9)) < 9:
             paragraph.role, paragraph.depth = "heading", level + 1
         elif group.paragraph.get("intbl") and self._cells > 1:

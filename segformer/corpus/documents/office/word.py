@@ -7,14 +7,7 @@ from typing import Any
 
 from segformer.corpus.documents.office.equations import equation_text
 from segformer.corpus.documents.office.package import Package, tag_of
-from segformer.corpus.documents.office.paragraphs import (
-    Document,
-    Paragraph,
-    Role,
-    TextStyle,
-    depth_of_style,
-    role_of_style,
-)
+from segformer.corpus.documents.office.paragraphs import Document, Paragraph, Role, TextStyle, named_style
 from segformer.corpus.source import Source, parsing
 from segformer.corpus.values.record import Record
 
@@ -139,10 +132,10 @@ class _Walk:
             if (style := self._styles.get(id)) is None:
                 break
             about = self._own(style)
-            role = role_of_style(about.get("name", ""))
+            role, depth = named_style(about.get("name", ""))
             properties = self._own(style.find("{*}pPr")) | self._own(style.find("{*}rPr")) | properties
             properties = ({"role": role} if role else {}) | properties
-            if depth := depth_of_style(about.get("name", "")):
+            if depth:
                 properties.setdefault("outlineLvl", str(depth - 1))
             id = about.get("basedOn", "")
         return properties

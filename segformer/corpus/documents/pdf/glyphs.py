@@ -63,9 +63,8 @@ def glyphs_by_direction(text: Any) -> list[list[Glyph]]:
     for index in range(text.count_chars()):
         sign = chr(min(raw.FPDFText_GetUnicode(page, index), 0x10FFFF))
         is_unmapped = raw.FPDFText_HasUnicodeMapError(page, index) == 1 or "\ue000" <= sign < "\uf000"
-        if sign == " " or (
-            sign.isspace() and not is_unmapped
-        ):  # PDFium inserts spaces by guessing, and line breaks around superscripts.
+        # PDFium inserts spaces by guessing, and line breaks around superscripts.
+        if sign == " " or (sign.isspace() and not is_unmapped):
             guessed = raw.FPDFText_IsGenerated(page, index)
             least_space = min(least_space, -math.inf if not guessed else 0 if sign == " " else 0.15)
             continue

@@ -65,9 +65,8 @@ def _recur(lines: list[Line], page_count: int, body: Body) -> bool:
 def _alternate(lines: list[Line]) -> bool:
     """Whether the lines are on every second page, as a journal's heads are, with no other number than the page's."""
     steps = {after - page for page, after in pairwise(sorted({line.page for line in lines}))}
-    is_alike = len({line.text for line in lines}) == 1 or {*map(_page_offset, lines)} - {None} == {
-        _page_offset(lines[0])
-    }
+    offsets = {*map(_page_offset, lines)} - {None}
+    is_alike = len({line.text for line in lines}) == 1 or offsets == {_page_offset(lines[0])}
     return 2 in steps and all(step % 2 == 0 for step in steps) and is_alike
 
 

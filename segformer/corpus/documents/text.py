@@ -1,4 +1,4 @@
-"""Markdown."""
+"""Plain text and Markdown."""
 
 from collections.abc import Iterator
 
@@ -9,6 +9,9 @@ from segformer.corpus.values.record import Record
 
 
 def read(source: Source) -> Iterator[Record]:
+    if source.format != "markdown" or source.options.keep_markup:
+        yield Record(essay=source.essay(source.text()))
+        return
     text = normalised_text(source.text())
     if source.options.demo:
         source.check_length(len(text))
