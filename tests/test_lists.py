@@ -17,6 +17,7 @@ from segformer.corpus.source import ReadOptions
 from segformer.webapp import routes, screens
 from segformer.webapp.api.mount import API
 from segformer.webapp.navigation import SCREENS
+from segformer.webapp.screens.loading import show_of
 from segformer.webapp.server import own_routes
 
 
@@ -31,7 +32,7 @@ def test_every_command_is_listed():
 
 
 def test_every_page_is_listed():
-    assert set(declared(screens, "show")) == {screen.show for screen in SCREENS.values()}
+    assert set(declared(screens, "show")) == set(map(show_of, SCREENS))
 
 
 def test_every_route_is_listed():

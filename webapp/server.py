@@ -86,15 +86,16 @@ def _show_fault(error: Exception) -> bool:
     return show_fault(error)
 
 
-def _import_pages() -> None:
+def _import_first_page() -> None:
     with import_lock:
+        import segformer.webapp.screens.start
         import segformer.webapp.shell  # noqa: F401
 
 
 @asynccontextmanager
 async def _preparing(_: st.App) -> AsyncIterator[None]:
-    """Imports the pages while the browser is still loading Streamlit's JavaScript."""
-    threading.Thread(target=_import_pages, name="prepare", daemon=True).start()
+    """Imports the first page while the browser is still loading Streamlit's JavaScript."""
+    threading.Thread(target=_import_first_page, name="prepare", daemon=True).start()
     yield
 
 
