@@ -80,6 +80,8 @@ class ModelConfig:
     """The paper has no limit."""
     distance_bias: bool = True
     """Whether attention falls off with distance. In the paper it does not."""
+    segment_positions: bool = False
+    """Whether the aggregator tells each sentence how far it is from the barriers above and below it."""
 
     context_encoder: ContextEncoder = "one-way"
     """The other two are the alternatives compared in the paper's Table 5."""

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from segformer.model.network import cues
-from segformer.model.network.band import Band, run_numbers
+from segformer.model.network.band import Band, PositionEmbedding, run_numbers
 from segformer.model.network.config import ModelConfig
 from segformer.model.network.rival_encoders import LstmLayer, TransformerLayer
 from segformer.model.network.tagger import Tagger
@@ -120,7 +120,7 @@ class Input(nn.Module):
 class OneWayBlock(nn.Module):
     """A Transformer block in which a sentence sees only those before it, or with `backward` only those after it."""
 
-    def __init__(self, config: ModelConfig, *, backward: bool) -> None:
+    def __init__(self, config: ModelConfig, *, backward: bool, positions: bool = False) -> None:
         super().__init__()
         self.config = config
         self.looks_ahead = backward
@@ -131,6 +131,7 @@ class OneWayBlock(nn.Module):
         self.feed_out = nn.Linear(config.feed_forward_width, config.width)
         self.feed_norm = nn.LayerNorm(config.width)
         self.halve = nn.Linear(config.width, config.width // 2)
+        self.positions = PositionEmbedding(config) if positions else None
         self.dropout = nn.Dropout(config.dropout)
 
     def forward(self, x: Tensor, lengths: Sequence[int]) -> Tensor:
@@ -141,7 +142,8 @@ class OneWayBlock(nn.Module):
         else:
             attended = band.untiled(F.scaled_dot_product_attention(query, key, value, band.bias.to(query.dtype)))
         h = self.attention_norm(x + self.dropout(self.attention_out(self._flip_if_backward(attended).flatten(1))))
-        return self.halve(self.feed_norm(h + self.dropout(self.feed_out(F.gelu(self.feed_in(h))))))
+        h = self.halve(self.feed_norm(h + self.dropout(self.feed_out(F.gelu(self.feed_in(h))))))
+        return h + self._flip_if_backward(self.positions(band.positions)) if self.positions else h
 
     def weights(self, x: Tensor, lengths: Sequence[int]) -> Tensor:
         """The attention that each sentence pays at each distance, from 0: (sentences, heads, reach)"""
@@ -167,10 +169,10 @@ def _attention(band: Band, query: Tensor, key: Tensor) -> Tensor:
 class PairedLayer(nn.Module):
     """Figure 3: half of a sentence's new vector comes from above it, and half from below."""
 
-    def __init__(self, config: ModelConfig) -> None:
+    def __init__(self, config: ModelConfig, *, positions: bool = False) -> None:
         super().__init__()
-        self.forward_block = OneWayBlock(config, backward=False)
-        self.backward_block = OneWayBlock(config, backward=True)
+        self.forward_block = OneWayBlock(config, backward=False, positions=positions)
+        self.backward_block = OneWayBlock(config, backward=True, positions=positions)
 
     def forward(self, x: Tensor, lengths: Sequence[int]) -> Tensor:
         """(sentences, d) to (sentences, d)"""
@@ -205,7 +207,7 @@ class SegFormer(nn.Module):
         self.config = config
         self.input = Input(config) if config.input_features else None
         self.context = nn.ModuleList(_context_layer(config, depth) for depth in range(config.context_layers))
-        self.aggregator = PairedLayer(config) if config.aggregator else None
+        self.aggregator = PairedLayer(config, positions=config.segment_positions) if config.aggregator else None
         self.boundary = BoundaryClassifier(config)
         self.topic = nn.Linear(config.width, len(config.topics)) if config.topics else None
         self.tagger = Tagger(config) if config.reader_layers else None

@@ -47,7 +47,7 @@ class Recipe:
     head_rate: float = 5e-4
     encoder_rate: float = 6e-4
     granularity_rate: float = 1e-2
-    """Of the scale embedding and the cues. They start at zero, and at the head's rate would stay too small."""
+    """Of the weights for scales, cues and positions. They start at zero, and at the head's rate would stay tiny."""
     tagger_rate: float | None = None
     """Of a reader's tagger. None means the head's rate."""
     weight_decay: float = 0.05
@@ -248,5 +248,5 @@ def with_scales(config: ModelConfig, encoder_layers: int) -> ModelConfig:
     """The config with all the inputs that the network needs to learn the scales."""
     config = replace(config, learns_scales=True, cues=True, fixed_scale=False)
     if config.reader_layers:
-        return replace(config, inner_layer=0, vector_dropout=0.7)
+        return replace(config, inner_layer=0, vector_dropout=0.7, segment_positions=True)
     return replace(config, inner_layer=config.inner_layer or max(1, 2 * encoder_layers // 3), vector_dropout=0.2)

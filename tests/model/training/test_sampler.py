@@ -67,6 +67,17 @@ def test_a_boundary_that_is_left_weighs_for_those_that_are_barriers(reweighs, we
     assert loss.item() == pytest.approx(math.log(2) * (plain_gaps + weight) / (plain_gaps + 1))
 
 
+def test_a_fixed_variant_is_shown_at_every_scale_that_needs_no_new_reading():
+    paths = [("A", "one"), ("A", "two"), ("B",)]
+    essay = Example(tuple(Section(sentences=(str(path),) * 6, breaks=(0, 3), path=path) for path in paths))
+    only_medium = {"medium": 1, "short_essays": 0, "single_sections": 0, "fine": 0, "coarse": 0}
+    recipe = Recipe(steps=1, variants=1, paragraphs=0, shuffled=0, joined=0, cut=0, **only_medium)
+    shown = Sampler([Corpus([essay])], recipe, learns_scales=True).examples()
+    starts = {"medium": [0, 6, 12], "coarse": [0, 12], "fine": [0, 3, 6, 9, 12, 15]}
+    assert {each.granularity: each.starts for each in shown} == starts
+    assert all(each.sentences == essay.sentences and not each.breaks for each in shown)
+
+
 def test_an_epoch_of_the_papers_recipe_shows_each_essay_once_as_it_is():
     sampler = Sampler(CORPORA, replace(PAPER, batch_size=4))
     shown = [sample.example for step in (2, 3) for (sample,) in sampler.samples(step)]

@@ -9,7 +9,9 @@ from segformer.model.methods.segformer.aggregation import Aggregation
 from segformer.model.network.segformer import Context
 from tests.model.conftest import small_network
 
-NETWORK = small_network()
+NETWORK = small_network(segment_positions=True)
+for block in (NETWORK.aggregator.forward_block, NETWORK.aggregator.backward_block):
+    torch.nn.init.normal_(block.positions.weight)
 RULES = {"peak": decoding.peaks, "paper": decoding.every_gap}
 
 
