@@ -1,10 +1,10 @@
-"""Distances within runs of sentences: a banded attention mask of linear size, and a position embedding."""
+"""A banded attention mask, whose size grows linearly with the number of sentences."""
 
 import math
 from collections.abc import Sequence
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional as F
 
 from segformer.model.network.config import ModelConfig
@@ -28,11 +28,7 @@ class Band:
         self.sentences = sum(lengths)
         self.reach = min(max(lengths), config.attention_range or self.sentences)
 
-        runs = run_numbers(lengths, device)
-        self.positions = torch.arange(self.sentences, device=device) - torch.searchsorted(runs, runs)
-        """Each sentence's position in its run, from 0: (sentences,)"""
-
-        runs = runs[:, None] + 1  # The padding is run 0.
+        runs = run_numbers(lengths, device)[:, None] + 1  # The padding is run 0.
         places = torch.arange(2 * self.reach, device=device)
         distance = places[self.reach :, None] - places
         visible = (self.rows(runs) == self.columns(runs).mT) & (distance >= 0) & (distance < self.reach)
@@ -60,21 +56,3 @@ class Band:
         places = torch.arange(self.reach, device=weights.device)
         columns = places[:, None] + self.reach - places
         return self.untiled(weights.gather(-1, columns.expand(*weights.shape[:2], -1, -1)))
-
-
-class PositionEmbedding(nn.Module):
-    """Not in the paper: tells a sentence how near the barrier is, since a very short segment is improbable.
-
-    It fades to zero within the attention range, so a new barrier changes nothing beyond that.
-    """
-
-    FADES_AT = (1, 2, 4, 8, 16, 32, 64)
-
-    def __init__(self, config: ModelConfig) -> None:
-        super().__init__()
-        self.fades_at = [min(each, config.attention_range or each) for each in self.FADES_AT]
-        self.weight = nn.Parameter(torch.zeros(len(self.FADES_AT), config.width // 2))
-
-    def forward(self, positions: Tensor) -> Tensor:
-        """(sentences,) to (sentences, d / 2)"""
-        return F.relu(1 - positions.log1p()[:, None] / positions.new_tensor(self.fades_at).log1p()) @ self.weight

@@ -58,6 +58,8 @@ class ModelConfig:
     middle_tokens: int = 0
     """If above 0, a reader truncates each sentence that neither starts nor ends a paragraph to this many tokens."""
     tagger_width: int = 256
+    blends_outputs: bool = False
+    """Whether the classifier starts from a learned blend of the tagger's outputs, and not from a single one."""
 
     width: int = 288
     feed_forward_width: int = 576
@@ -80,8 +82,6 @@ class ModelConfig:
     """The paper has no limit."""
     distance_bias: bool = True
     """Whether attention falls off with distance. In the paper it does not."""
-    segment_positions: bool = False
-    """Whether the aggregator tells each sentence how far it is from the barriers above and below it."""
 
     context_encoder: ContextEncoder = "one-way"
     """The other two are the alternatives compared in the paper's Table 5."""
@@ -101,8 +101,6 @@ class ModelConfig:
     """Without learned scales: for each way of decoding, the threshold at medium granularity."""
     scale_thresholds: dict[str, float] = field(default_factory=dict, hash=False)
     """With learned scales, the thresholds of peak decoding, by `threshold_name`."""
-    opening: float = 0.0
-    """With learned scales, what the first boundary must pass in a text that looks like one paragraph. Only for auto."""
     sure: float = 0.5
     """A less probable boundary is tentative: on validation essays, it was more often wrong than right."""
     granularity_thresholds: dict[str, float] = field(default_factory=dict, hash=False)
@@ -119,6 +117,10 @@ class ModelConfig:
 
     def is_long(self, paragraph_count: int) -> bool:
         return 0 < self.long_paragraphs <= paragraph_count
+
+    def scale_of(self, granularity: Granularity, paragraph_count: int) -> Granularity:
+        """The scale that the network is given, and whose threshold applies."""
+        return "medium" if granularity == "auto" and self.is_long(paragraph_count) else granularity
 
     def __post_init__(self) -> None:
         if self.heads < 1 or self.width % self.heads or self.width % 2:

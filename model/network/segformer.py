@@ -13,8 +13,9 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from segformer.model.network import cues
-from segformer.model.network.band import Band, PositionEmbedding, run_numbers
+from segformer.model.network.band import Band, run_numbers
 from segformer.model.network.config import ModelConfig
+from segformer.model.network.prior import Blend, Priors
 from segformer.model.network.rival_encoders import LstmLayer, TransformerLayer
 from segformer.model.network.tagger import Tagger
 from segformer.model.segmenting.options import Granularity
@@ -66,8 +67,8 @@ class Context:
 
     states: Tensor
     """From the contextualization encoder: (sentences, d)"""
-    priors: Tensor
-    """The tagger's logit for a boundary before each sentence, or 0 without a tagger: (sentences,)"""
+    priors: Priors
+    """From the tagger. Without one, they are 0."""
 
     def __len__(self) -> int:
         return len(self.states)
@@ -120,7 +121,7 @@ class Input(nn.Module):
 class OneWayBlock(nn.Module):
     """A Transformer block in which a sentence sees only those before it, or with `backward` only those after it."""
 
-    def __init__(self, config: ModelConfig, *, backward: bool, positions: bool = False) -> None:
+    def __init__(self, config: ModelConfig, *, backward: bool) -> None:
         super().__init__()
         self.config = config
         self.looks_ahead = backward
@@ -131,7 +132,6 @@ class OneWayBlock(nn.Module):
         self.feed_out = nn.Linear(config.feed_forward_width, config.width)
         self.feed_norm = nn.LayerNorm(config.width)
         self.halve = nn.Linear(config.width, config.width // 2)
-        self.positions = PositionEmbedding(config) if positions else None
         self.dropout = nn.Dropout(config.dropout)
 
     def forward(self, x: Tensor, lengths: Sequence[int]) -> Tensor:
@@ -142,8 +142,7 @@ class OneWayBlock(nn.Module):
         else:
             attended = band.untiled(F.scaled_dot_product_attention(query, key, value, band.bias.to(query.dtype)))
         h = self.attention_norm(x + self.dropout(self.attention_out(self._flip_if_backward(attended).flatten(1))))
-        h = self.halve(self.feed_norm(h + self.dropout(self.feed_out(F.gelu(self.feed_in(h))))))
-        return h + self._flip_if_backward(self.positions(band.positions)) if self.positions else h
+        return self.halve(self.feed_norm(h + self.dropout(self.feed_out(F.gelu(self.feed_in(h))))))
 
     def weights(self, x: Tensor, lengths: Sequence[int]) -> Tensor:
         """The attention that each sentence pays at each distance, from 0: (sentences, heads, reach)"""
@@ -169,10 +168,10 @@ def _attention(band: Band, query: Tensor, key: Tensor) -> Tensor:
 class PairedLayer(nn.Module):
     """Figure 3: half of a sentence's new vector comes from above it, and half from below."""
 
-    def __init__(self, config: ModelConfig, *, positions: bool = False) -> None:
+    def __init__(self, config: ModelConfig) -> None:
         super().__init__()
-        self.forward_block = OneWayBlock(config, backward=False, positions=positions)
-        self.backward_block = OneWayBlock(config, backward=True, positions=positions)
+        self.forward_block = OneWayBlock(config, backward=False)
+        self.backward_block = OneWayBlock(config, backward=True)
 
     def forward(self, x: Tensor, lengths: Sequence[int]) -> Tensor:
         """(sentences, d) to (sentences, d)"""
@@ -207,10 +206,11 @@ class SegFormer(nn.Module):
         self.config = config
         self.input = Input(config) if config.input_features else None
         self.context = nn.ModuleList(_context_layer(config, depth) for depth in range(config.context_layers))
-        self.aggregator = PairedLayer(config, positions=config.segment_positions) if config.aggregator else None
+        self.aggregator = PairedLayer(config) if config.aggregator else None
         self.boundary = BoundaryClassifier(config)
         self.topic = nn.Linear(config.width, len(config.topics)) if config.topics else None
         self.tagger = Tagger(config) if config.reader_layers else None
+        self.blend = Blend(config)
         self.gaps = nn.Linear(self.tagger.gap_width, config.width, bias=False) if self.tagger else None
 
     def contextualize(self, batch: Batch) -> Context:
@@ -227,17 +227,18 @@ class SegFormer(nn.Module):
     def forward(self, context: Context, segment_lengths: Sequence[int]) -> tuple[Tensor, Tensor | None]:
         """The logits of boundaries (sentences - 1, 2) and, by Equation 1, of topics (sentences, topics)."""
         aggregated = self.aggregate(context.states, segment_lengths)
-        boundaries = self.boundary(aggregated[:-1], aggregated[1:], context.priors[1:])
+        priors = context.priors.between_barriers(segment_lengths, self.config.attention_range)
+        boundaries = self.boundary(aggregated[:-1], aggregated[1:], priors[1:])
         return boundaries, None if self.topic is None else self.topic(aggregated)
 
-    def _inputs(self, batch: Batch) -> tuple[Tensor, Tensor]:
+    def _inputs(self, batch: Batch) -> tuple[Tensor, Priors]:
         """The first layer's input, and the priors."""
         if self.input and self.tagger and self.gaps:
             tags = self.tagger(batch.vectors, batch.lengths)
             x = self.input(replace(batch, vectors=tags.meanings), self.gaps(tags.gaps))
-            return x, tags.priors(batch.granularities, batch.lengths)
+            return x, self.blend(tags.logits, batch.paragraphs, batch.granularities, batch.lengths)
         x = batch.vectors[:, : self.config.encoder_width] if self.input is None else self.input(batch)
-        return x, x.new_zeros(len(x))
+        return x, Priors(x.new_zeros(len(x)))
 
 
 def _context_layer(config: ModelConfig, depth: int) -> nn.Module:

@@ -9,11 +9,9 @@ from torch.nn import functional as F
 
 from segformer.model.network.band import run_numbers
 from segformer.model.network.config import ModelConfig
-from segformer.model.segmenting.options import Granularity
 
-OUTPUTS: dict[Granularity, int] = {"auto": 0, "medium": 0, "coarse": 1, "fine": 2}
-"""The output that each granularity starts from: whether a section, a top-level section or a paragraph starts."""
 COUNT = 3
+"""The tagger says whether a section, a top-level section and a paragraph start at a gap."""
 
 
 class Tags(NamedTuple):
@@ -23,11 +21,6 @@ class Tags(NamedTuple):
     """The tagger's hidden state and logits at the gaps before and after each sentence: (sentences, gap width)"""
     logits: Tensor
     """At the gap before each sentence: (sentences, COUNT)"""
-
-    def priors(self, granularities: Sequence[Granularity], lengths: Sequence[int]) -> Tensor:
-        """The logit that the classifier starts from, at the gap before each sentence: (sentences,)"""
-        essays = zip(self.logits.split(list(lengths)), granularities, strict=True)
-        return torch.cat([logits[:, OUTPUTS[granularity]] for logits, granularity in essays])
 
 
 class Tagger(nn.Module):

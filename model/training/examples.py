@@ -8,6 +8,7 @@ from typing import Self
 
 from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.segmentation import Segment, Segmentation
+from segformer.model.network.config import ModelConfig
 from segformer.model.segmenting.body import Body, paragraphs_help
 from segformer.model.segmenting.options import Granularity
 
@@ -79,6 +80,9 @@ class Example:
     @property
     def shows_paragraphs(self) -> bool:
         return paragraphs_help(self.breaks, len(self))
+
+    def scale(self, config: ModelConfig) -> Granularity:
+        return config.scale_of(self.granularity, len(self.breaks) if self.shows_paragraphs else 0)
 
     @property
     def given(self) -> list[int]:

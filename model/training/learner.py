@@ -83,7 +83,8 @@ class Learner(nn.Module):
         rows = [row for sample in samples for row in self._targets(sample, totals, recipe)]
         is_start, gap_weights, topic, topic_weights = torch.tensor(rows, device=boundaries.device).T
         labels = F.one_hot(is_start[1:].long(), 2).float()
-        shares = [recipe.teacher_weight * (each.example.granularity in recipe.teacher_scales) for each in samples]
+        scales = (each.example.scale(self.network.config) for each in samples)
+        shares = [recipe.teacher_weight * (scale in recipe.teacher_scales) for scale in scales]
         if self.teacher and any(shares):
             of_gaps = labels.new_tensor(
                 [share for share, each in zip(shares, samples, strict=True) for _ in range(len(each))]

@@ -20,7 +20,6 @@ from segformer.model.training.state import State
 from segformer.model.training.validation import Validation, validate
 from segformer.model.training.validation_sets import ValidationSet
 
-ADDED_EMBEDDINGS = ("input.scale.weight", "input.cues.weight", "positions.weight")
 PROCESS_TIMEOUT = timedelta(days=2)
 """The timeout for one process to wait for another, which may be encoding a corpus."""
 
@@ -106,10 +105,11 @@ def rate_factor(step: int, steps: int, recipe: Recipe) -> float:
 
 def _optimizer(learner: Learner, recipe: Recipe) -> torch.optim.Optimizer:
     head = dict(learner.network.named_parameters())
-    embeddings = [head.pop(name) for name in list(head) if name.endswith(ADDED_EMBEDDINGS)]
-    tagger = [head.pop(name) for name in list(head) if name.startswith("tagger.")]
+    embeddings = [head.pop(name) for name in ("input.scale.weight", "input.cues.weight") if name in head]
+    tagger, blend = ([head.pop(name) for name in list(head) if name.startswith(each)] for each in ("tagger.", "blend."))
     rates = (
         (tagger, recipe.tagger_rate or recipe.head_rate),
+        (blend, recipe.blend_rate),
         (head.values(), recipe.head_rate),
         (learner.encoder.parameters(), recipe.encoder_rate),
         (embeddings, recipe.granularity_rate),

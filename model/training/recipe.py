@@ -11,6 +11,8 @@ from segformer.model.segmenting.options import Decoding, Granularity
 Preset = Literal["default", "reader", "paper", "granularity"]
 EncoderTraining = Literal["frozen", "adapter", "full"]
 
+MANY_PARAGRAPHS = 9
+"""An essay with this many paragraphs is a long one: its topics are sections, and not single paragraphs."""
 THRESHOLDS = (0.02, 0.04, 0.07, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.7, 0.8)
 
 
@@ -47,9 +49,11 @@ class Recipe:
     head_rate: float = 5e-4
     encoder_rate: float = 6e-4
     granularity_rate: float = 1e-2
-    """Of the weights for scales, cues and positions. They start at zero, and at the head's rate would stay tiny."""
+    """Of the scale embedding and the cues. They start at zero, and at the head's rate would stay too small."""
     tagger_rate: float | None = None
     """Of a reader's tagger. None means the head's rate."""
+    blend_rate: float = 1e-2
+    """Of the few weights that blend a tagger's outputs."""
     weight_decay: float = 0.05
     clip: float | None = 1.0
     warm_up: float = 0.05
@@ -113,7 +117,7 @@ class Recipe:
 
     def __post_init__(self) -> None:
         sizes = ("epochs", "steps", "batch_size", "samples_per_essay", "sentences_at_once", "longest", "validations")
-        rates = ("head_rate", "encoder_rate", "granularity_rate", "tagger_rate", "clip")
+        rates = ("head_rate", "encoder_rate", "granularity_rate", "tagger_rate", "blend_rate", "clip")
         for name in (*sizes, "variants", "adapter_rank", "adapter_layers", *rates):
             if (value := getattr(self, name)) is not None and not 0 < value < float("inf"):
                 raise UserError(f"The {name.replace('_', ' ')} must be above 0, but is {value}.")
@@ -182,10 +186,11 @@ READER = Recipe(
 )
 READER_HEAD = replace(
     GRANULARITY,
-    epochs=5,
+    epochs=8,
     variants=1,
-    head_rate=1e-4,
-    granularity_rate=2e-2,
+    head_rate=7e-5,
+    granularity_rate=3e-3,
+    blend_rate=7e-2,
     tagger_rate=1e-6,
     paragraphs=0.6,
     shuffled=0,
@@ -248,5 +253,5 @@ def with_scales(config: ModelConfig, encoder_layers: int) -> ModelConfig:
     """The config with all the inputs that the network needs to learn the scales."""
     config = replace(config, learns_scales=True, cues=True, fixed_scale=False)
     if config.reader_layers:
-        return replace(config, inner_layer=0, vector_dropout=0.7, segment_positions=True)
+        return replace(config, inner_layer=0, vector_dropout=0.7, blends_outputs=True, long_paragraphs=MANY_PARAGRAPHS)
     return replace(config, inner_layer=config.inner_layer or max(1, 2 * encoder_layers // 3), vector_dropout=0.2)

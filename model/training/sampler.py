@@ -12,11 +12,10 @@ from random import Random
 from segformer.model.segmenting.options import Granularity
 from segformer.model.training import shapes
 from segformer.model.training.corpora import Corpus, draw_essays, examples_of
-from segformer.model.training.examples import Example
-from segformer.model.training.recipe import Recipe
+from segformer.model.training.examples import Example, Section
+from segformer.model.training.recipe import MANY_PARAGRAPHS, Recipe
 
 MASK_RATIOS = (0.25, 0.5, 0.75)
-MANY_PARAGRAPHS = 9
 
 
 @dataclass(frozen=True)
@@ -95,7 +94,7 @@ class Sampler:
         return random.choice(MASK_RATIOS) if mixed else 1.0
 
     def _augmented(self, essay: Example, scale: Granularity | None, random: Random) -> list[Example]:
-        """An augmentation of the essay, followed by the same text at other scales, which need no new encoding."""
+        """An augmentation of the essay, followed by others that cost little or no further encoding."""
         recipe = self._recipe
         kind = self._kind(random) if self._learns_scales and scale != "auto" else None
         # The model quickly learns that a short essay has one paragraph per topic, so show those half as often.
@@ -109,7 +108,19 @@ class Sampler:
         examples = [example]
         if kind and scale in (None, "medium") and set(example.sections) <= set(essay.sections):
             examples += [each for each in _at_each_scale(example) if each.granularity != example.granularity]
+        if kind == "single":
+            examples += self._tiny_texts(example, random)
         return examples if shows_paragraphs else [each.without_paragraphs() for each in examples]
+
+    def _tiny_texts(self, example: Example, random: Random) -> list[Example]:
+        """A few sentences on one subject, and a few from two unrelated essays.
+
+        Shown only single paragraphs, the network would learn that so short a text never changes its subject.
+        """
+        parts = shapes.joined([example, random.choice(self._examples)], random).sections
+        shifting = tuple(Section(sentences=part.sentences[: random.choice((2, 2, 3))]) for part in parts)
+        steady = (Section(sentences=parts[0].sentences[: random.randint(3, 5)]),)
+        return [Example(sections, example.language) for sections in (shifting, steady)]
 
     def _varied(self, example: Example, random: Random) -> Example:
         recipe = self._recipe

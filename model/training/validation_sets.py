@@ -37,8 +37,9 @@ def validation_sets(corpora: Sequence[Corpus], config: ModelConfig, recipe: Reci
             at_scale = [replace(example, granularity=granularity) for example in examples]
             shown = [example for example in at_scale if example.shows_paragraphs and recipe.paragraphs]
             for paragraphs, some in ((True, shown), (False, [example.without_paragraphs() for example in at_scale])):
-                if some:
-                    sets.append(ValidationSet(corpus.name, kind, threshold_name(granularity, paragraphs), some))
+                for scale in dict.fromkeys(example.scale(config) for example in some):
+                    alike = [example for example in some if example.scale(config) == scale]
+                    sets.append(ValidationSet(corpus.name, kind, threshold_name(scale, paragraphs), alike))
     return sets
 
 
@@ -63,3 +64,5 @@ def _kinds(corpus: Corpus) -> Iterator[tuple[str, Granularity, Sequence[Example]
         singles = [each for example in corpus.examples for each in shapes.single_paragraphs(example)]
         yield "short", "auto", short + random.sample(singles, min(len(short) // 4, len(singles)))
         yield "short", "fine", short
+        with_breaks = (example for example in corpus.examples if example.shows_paragraphs)
+        yield "paragraphs", "fine", [shapes.by_paragraphs(example, keeps_breaks=True) for example in with_breaks]

@@ -50,7 +50,8 @@ class Aggregation:
         return np.array([by_sentence[start:end].mean(0) for start, end in pairwise(self.edges)])
 
     def _classified(self, gaps: NDArray[np.int_]) -> NDArray[np.float32]:
-        logits = self._network.boundary(self._aggregated[gaps], self._aggregated[gaps + 1], self._priors[gaps + 1])
+        priors = self._priors.between_barriers(np.diff(self.edges).tolist(), self._network.config.attention_range)
+        logits = self._network.boundary(self._aggregated[gaps], self._aggregated[gaps + 1], priors[gaps + 1])
         return logits.float().softmax(-1)[:, 1].cpu().numpy()
 
 

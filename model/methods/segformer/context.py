@@ -34,15 +34,16 @@ def batch_of(
     """Builds a batch from each essay's sentences, paragraph starts and granularity, in training and inference."""
     lengths = [len(sentences) for sentences, _, _ in essays]
     marks = [mark for sentences, starts, _ in essays for mark in paragraph_marks(starts, len(sentences))]
+    shown = [starts if paragraphs_help(starts, len(sentences)) else () for sentences, starts, _ in essays]
+    granularities = [config.scale_of(asked, len(starts)) for (*_, asked), starts in zip(essays, shown, strict=True)]
     counted = None
     if config.cues:
         meanings = np.split(vectors[:, : config.encoder_width].detach().float().cpu().numpy(), np.cumsum(lengths))
-        rows = []
-        for (sentences, starts, granularity), own in zip(essays, meanings, strict=False):
-            shown = starts if paragraphs_help(starts, len(sentences)) else ()
-            rows.append(cues(sentences, own, shown, granularity == "medium" and config.is_long(len(shown))))
+        rows = [
+            cues(sentences, own, starts, granularity == "medium" and config.is_long(len(starts)))
+            for (sentences, *_), own, starts, granularity in zip(essays, meanings, shown, granularities, strict=False)
+        ]
         counted = torch.from_numpy(np.concatenate(rows)).to(vectors.device)
-    granularities = [granularity for _, _, granularity in essays]
     return Batch(vectors, torch.tensor(marks, device=vectors.device), lengths, granularities, counted)
 
 
@@ -113,7 +114,7 @@ class EssayContext:
 
     def _context_of(self, runs: Sequence[range]) -> Context:
         rows = torch.tensor([row for run in runs for row in run])
-        return Context(self.context.states[rows], self.context.priors[rows])
+        return Context(self.context.states[rows], self.context.priors.of(rows))
 
     @torch.inference_mode()
     def _weights(self, runs: Sequence[range], head: int | None) -> list[Weights]:

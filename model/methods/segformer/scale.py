@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from segformer.model.network.config import ModelConfig, threshold_name
 from segformer.model.segmenting.options import Granularity, Options
 
@@ -13,11 +11,6 @@ PAPER_ODDS = 2.0
 """The paper's rule takes every gap that passes, so it needs about twice the odds of peak decoding."""
 ODDS = {"fine": 0.1, "coarse": 10.0}
 """For a granularity that was not learned, the odds of the usual threshold are multiplied by these."""
-ONE_PARAGRAPH = {5: 0.0, 6: 1.0, 8: 1.0, 12: 0.0}
-"""By a text's number of sentences, how far its first boundary's threshold moves up to `ModelConfig.opening`.
-
-A text of that length without breaks is nearly always one paragraph. The network is cautious enough in shorter ones.
-"""
 
 
 @dataclass(frozen=True)
@@ -30,19 +23,14 @@ class Scale:
     """The threshold for the first boundary."""
 
 
-def scale_for(config: ModelConfig, options: Options, paragraph_count: int, sentence_count: int) -> Scale:
+def scale_for(config: ModelConfig, options: Options, paragraph_count: int) -> Scale:
     """For a network that learns scales. `paragraph_count` is 0 when the paragraphs are not shown."""
-    granularity = options.granularity
-    if granularity == "auto" and config.is_long(paragraph_count):
-        granularity = "medium"
+    granularity = config.scale_of(options.granularity, paragraph_count)
     if options.threshold is not None:
         return Scale(granularity, options.threshold, config.sure)
-    usual = opening = config.scale_thresholds[threshold_name(granularity, paragraph_count > 0)]
-    if granularity == "auto" and not paragraph_count:
-        share = float(np.interp(sentence_count, list(ONE_PARAGRAPH), list(ONE_PARAGRAPH.values())))
-        opening += share * max(0.0, config.opening - usual)
+    usual = config.scale_thresholds[threshold_name(granularity, paragraph_count > 0)]
     factor = odds_factor(options) * (PAPER_ODDS if options.decoding == "paper" else 1)
-    return Scale(granularity, shifted(usual, factor), config.sure, shifted(opening, factor))
+    return Scale(granularity, shifted(usual, factor), config.sure)
 
 
 def odds_factor(options: Options) -> float:

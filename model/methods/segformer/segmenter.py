@@ -157,7 +157,7 @@ class SegFormerSegmenter:
     def _scale(self, body: Body, options: Options) -> Scale:
         if self.config.learns_scales:
             shown = body.paragraph_starts if options.paragraphs else None
-            return scale_for(self.config, options, len(shown or ()), len(body))
+            return scale_for(self.config, options, len(shown or ()))
         return fixed_scale_for(self.config, options, len(body))
 
     def _trace(

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import mode
 
 from segformer.corpus.measures.metrics import score
 from segformer.corpus.measures.scored import all_as_scored, as_scored
@@ -146,7 +147,9 @@ class _Trainer:
             costs = mean_costs(aside, sweep(learner, aside, THRESHOLDS), Recipe())
             return choices.chosen_threshold(costs, len(aside), self._usual(aside))
 
-        thresholds = {scale: threshold(aside) for scale, (_, aside) in zip(by_scale, parts, strict=True)}
+        thresholds: dict[Granularity, float] = {}
+        for examples, (_, aside) in zip(by_scale.values(), parts, strict=True):
+            thresholds |= dict.fromkeys((example.scale(self.config) for example in examples), threshold(aside))
         return self._trained(with_taught(by_scale.values()), [], final=True) if rehearses else learner, thresholds
 
     def train_labels(self, learner: Learner, examples: Sequence[Example]) -> None:
@@ -161,7 +164,8 @@ class _Trainer:
         if not self.config.learns_scales:
             return self.config.thresholds["peak"]
         shown = 2 * sum(example.shows_paragraphs for example in examples) >= len(examples)
-        return self.config.scale_thresholds[threshold_name(examples[0].granularity, shown)]
+        scale = mode(example.scale(self.config) for example in examples)
+        return self.config.scale_thresholds[threshold_name(scale, shown)]
 
     def _trained(self, scales: Sequence[Sequence[Example]], aside: Sequence[Example], *, final: bool) -> Learner:
         """Keeps the last weights. On so few essays, the best step would only be the luckiest."""

@@ -50,7 +50,6 @@ def test_the_banded_weights_are_those_of_plain_attention():
     [
         {},
         {"learns_scales": True, "inner_layer": 1},
-        {"segment_positions": True},
         {"context_encoder": "lstm"},
         {"context_encoder": "transformer"},
         {"context_layers": 0, "aggregator": False},
@@ -88,19 +87,6 @@ def test_cohesion_is_the_cosine_of_the_two_sides_within_the_essay(lengths):
                 for window in (1, 4)
             ]
             torch.testing.assert_close(features[sentence], torch.stack(expected))
-
-
-@torch.no_grad()
-def test_positions_count_from_the_barrier_that_a_block_looks_at_and_fade_within_its_range():
-    network, x = small_network(segment_positions=True), torch.randn(10, 16)
-    without = network.aggregate(x, [7, 3])
-    for block in (network.aggregator.forward_block, network.aggregator.backward_block):
-        block.positions.weight.fill_(1)
-    added = network.aggregate(x, [7, 3]) - without
-    fading = added[:7, 0]
-    assert (fading[:6].diff() < 0).all() and not fading[5:].any()
-    torch.testing.assert_close(added[7:, 0], fading[:3])
-    torch.testing.assert_close(added[:, -1], torch.cat([fading.flip(0), fading[:3].flip(0)]))
 
 
 def test_the_mask_grows_linearly():

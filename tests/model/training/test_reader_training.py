@@ -7,6 +7,8 @@ import torch
 from safetensors.torch import load_file
 
 from segformer.corpus.measures.metrics import score
+from segformer.corpus.values.essay import Essay
+from segformer.corpus.values.segmentation import Segmentation
 from segformer.model.checkpoints.checkpoint import Checkpoint
 from segformer.model.encoding import vectors
 from segformer.model.encoding.reader import Reader
@@ -18,6 +20,7 @@ from segformer.model.network.segformer import SegFormer
 from segformer.model.segmenting.options import Options
 from segformer.model.training.corpora import Corpus
 from segformer.model.training.examples import Example, Section
+from segformer.model.training.finetuning import choices
 from segformer.model.training.finetuning.dataset import Corrected, Dataset
 from segformer.model.training.finetuning.run import finetune
 from segformer.model.training.plan import Plan
@@ -93,3 +96,14 @@ def test_a_sentence_encoder_learns_from_the_teacher_what_its_labels_do_not_say(m
     changes |= {"teacher_weight": 1, "variants": 1, "validations": 1, "short_essays": 0, "fine": 0, "joined": 0}
     plan = replace(Plan.of("default", unmarked, changes), teacher=model)
     assert train(plan, [Corpus(unmarked)], [Corpus(HELD_OUT, scale="auto")], tmp_path / "student").pk < 0.2
+
+
+def test_fine_tuning_on_long_essays_sets_the_threshold_that_they_will_get(model, tmp_path, monkeypatch):
+    monkeypatch.setattr(choices, "chosen_threshold", lambda *_: 0.123)
+    essays = [Essay.from_sentences(each.sentences * 4, id="x", language="en") for each in ESSAYS[:4]]
+    long = [replace(essay, paragraph_starts=tuple(range(0, len(essay), 2))) for essay in essays]
+    corrected = [Corrected(essay, Segmentation.of(len(essay), [4])) for essay in long]
+    finetune(Dataset.of(corrected[:3], str(model.folder), testing=corrected[3:]), tmp_path / "tuned")
+    tuned = Checkpoint.open(tmp_path / "tuned")
+    assert SegFormerSegmenter(tuned).trace(long[0], Options()).proposal.threshold == 0.123
+    assert tuned.config.scale_thresholds["auto"] == model.config.scale_thresholds["auto"]

@@ -78,6 +78,14 @@ def test_a_fixed_variant_is_shown_at_every_scale_that_needs_no_new_reading():
     assert all(each.sentences == essay.sentences and not each.breaks for each in shown)
 
 
+def test_a_single_paragraph_comes_with_tiny_texts_that_do_and_do_not_change_their_subject():
+    essay = Example((Section(sentences=tuple("abcdefgh"), breaks=(0,)),))
+    recipe = Recipe(steps=1, variants=1, single_sections=1, short_essays=0, fine=0, medium=0, coarse=0)
+    single, shifting, steady = Sampler([Corpus([essay])], recipe, learns_scales=True).examples()
+    assert (len(single), single.starts, steady.starts) == (8, [0], [0]) and len(steady) <= 5
+    assert len(shifting.sections) == 2 and all(2 <= len(each.sentences) <= 3 for each in shifting.sections)
+
+
 def test_an_epoch_of_the_papers_recipe_shows_each_essay_once_as_it_is():
     sampler = Sampler(CORPORA, replace(PAPER, batch_size=4))
     shown = [sample.example for step in (2, 3) for (sample,) in sampler.samples(step)]

@@ -6,18 +6,18 @@ from hypothesis import strategies as st
 
 from segformer.model.methods.segformer import decoding
 from segformer.model.methods.segformer.aggregation import Aggregation
+from segformer.model.network.prior import RANGES, Priors
 from segformer.model.network.segformer import Context
 from tests.model.conftest import small_network
 
-NETWORK = small_network(segment_positions=True)
-for block in (NETWORK.aggregator.forward_block, NETWORK.aggregator.backward_block):
-    torch.nn.init.normal_(block.positions.weight)
+NETWORK = small_network()
 RULES = {"peak": decoding.peaks, "paper": decoding.every_gap}
 
 
 def aggregation(count, barriers=()):
     states = 3 * torch.randn(count, 16, generator=torch.Generator().manual_seed(count))
-    return Aggregation(NETWORK, Context(states, torch.zeros(count)), barriers)
+    priors = Priors(torch.zeros(count), torch.full((count, len(RANGES)), -0.1))
+    return Aggregation(NETWORK, Context(states, priors), barriers)
 
 
 def steps(count, rule, barriers=(), ruled_out=()):

@@ -17,39 +17,26 @@ LEARNED = small_config(
 
 
 def test_each_scale_has_a_threshold_with_paragraphs_and_one_without():
-    scales = [scale_for(LEARNED, Options(granularity="fine"), paragraphs, 30) for paragraphs in (5, 0)]
+    scales = [scale_for(LEARNED, Options(granularity="fine"), paragraphs) for paragraphs in (5, 0)]
     assert [scale.threshold for scale in scales] == [0.3, 0.4]
-
-
-def test_the_first_boundary_needs_more_only_in_what_looks_like_one_paragraph():
-    config = replace(LEARNED, opening=0.8)
-    assert [scale_for(config, Options(), 0, count).opening for count in (4, 7, 10, 30)] == [0.2, 0.8, 0.5, 0.2]
-    assert scale_for(config, Options(sensitivity=1), 0, 7).opening < 0.5
-    for scale in (
-        scale_for(config, Options(), 3, 7),
-        scale_for(config, Options(granularity="fine"), 0, 7),
-        scale_for(config, Options(threshold=0.3), 0, 7),
-        scale_for(LEARNED, Options(), 0, 7),
-    ):
-        assert scale.opening <= scale.threshold
 
 
 def test_auto_is_medium_in_an_essay_of_many_paragraphs():
     config = replace(LEARNED, long_paragraphs=9)
-    assert [scale_for(config, Options(), count, 40).granularity for count in (0, 8, 9)] == ["auto", "auto", "medium"]
-    assert scale_for(config, Options(), 9, 40) == scale_for(config, Options(granularity="medium"), 9, 40)
-    assert scale_for(config, Options(granularity="fine"), 9, 40).granularity == "fine"
-    assert scale_for(LEARNED, Options(), 9, 40).granularity == "auto"
+    assert [scale_for(config, Options(), count).granularity for count in (0, 8, 9)] == ["auto", "auto", "medium"]
+    assert scale_for(config, Options(), 9) == scale_for(config, Options(granularity="medium"), 9)
+    assert scale_for(config, Options(granularity="fine"), 9).granularity == "fine"
+    assert scale_for(LEARNED, Options(), 9).granularity == "auto"
 
 
 def test_a_given_threshold_keeps_the_scale():
-    scale = scale_for(LEARNED, Options(threshold=0.07, granularity="coarse", sensitivity=1), 3, 30)
+    scale = scale_for(LEARNED, Options(threshold=0.07, granularity="coarse", sensitivity=1), 3)
     assert (scale.granularity, scale.threshold) == ("coarse", 0.07)
 
 
 def test_more_sensitivity_lowers_the_threshold_and_the_papers_rule_raises_it():
     changes = ({"sensitivity": 1}, {}, {"decoding": "paper"}, {"sensitivity": -1})
-    thresholds = [scale_for(LEARNED, Options(**each), 3, 30).threshold for each in changes]
+    thresholds = [scale_for(LEARNED, Options(**each), 3).threshold for each in changes]
     assert all(low < high for low, high in pairwise(thresholds))
 
 
