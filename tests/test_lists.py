@@ -16,8 +16,8 @@ from segformer.corpus.reading.containers import sources_of_bytes
 from segformer.corpus.source import ReadOptions
 from segformer.webapp import routes, screens
 from segformer.webapp.api.mount import API
+from segformer.webapp.lazy_screens import show_of
 from segformer.webapp.navigation import SCREENS
-from segformer.webapp.screens.loading import show_of
 from segformer.webapp.server import own_routes
 
 

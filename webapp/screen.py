@@ -12,8 +12,6 @@ from segformer.annotations.identity.access import Right
 from segformer.corpus.errors import UserError
 from segformer.jobs.logs import log_fault
 from segformer.webapp.parts.widgets import plain
-from segformer.webapp.screens.loading import show_of
-from segformer.webapp.serving.lazy import import_lock
 from segformer.webapp.visitor import Visitor, current_visitor
 
 _AUDIENCES: dict[Right, str] = {
@@ -29,6 +27,8 @@ _AUDIENCES: dict[Right, str] = {
 class Screen:
     path: str
     """The page's address, without a slash; "" for the first screen."""
+    show: Callable[[Visitor], None]
+    """Draws the page."""
     _: KW_ONLY
     title: str
     icon: str
@@ -56,9 +56,7 @@ class Screen:
                 go_to("queue")
             if not visitor.may(self.right):
                 raise ForbiddenError(f"This page is for {_AUDIENCES[self.right]} only.")
-            with import_lock:
-                show = show_of(self.path)
-            show(visitor)
+            self.show(visitor)
         except UserError as error:
             log_fault(error)
             st.error(plain(str(error)), icon=":material/error:")

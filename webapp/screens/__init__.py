@@ -1,1 +1,1 @@
-"""One module for each page. Each has a `show(visitor)`, and is listed in `loading.py` and `webapp/navigation.py`."""
+"""One module for each page. Each has a `show(visitor)`, and is listed in `navigation.py` and `lazy_screens.py`."""

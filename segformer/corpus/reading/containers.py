@@ -41,7 +41,8 @@ class _UnpackBudget:
 
 
 def sources_of_paths(paths: Sequence[Path], options: ReadOptions) -> Iterator[Source]:
-    files = [(path.name, _opener(path) if path.is_file() else io.BytesIO) for path in paths]  # Pipes stay unread.
+    # A pipe stays unread. Unlike Path's, this test never raises: a fault is reported when the file is read.
+    files = [(path.name, _opener(path) if os.path.isfile(path) else io.BytesIO) for path in paths]  # noqa: PTH113
     for path, own in zip(paths, options_for_files(files, options), strict=True):
         yield from sources_of_path(path, own)
 

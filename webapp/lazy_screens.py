@@ -1,8 +1,20 @@
 """Imports a page when it is first opened. Importing all of them would delay the first page."""
 
 from collections.abc import Callable
+from typing import Any
 
+from segformer.webapp.screen import Screen
+from segformer.webapp.serving.lazy import import_lock
 from segformer.webapp.visitor import Visitor
+
+
+def lazy_screen(path: str, **details: Any) -> Screen:
+    def show(visitor: Visitor) -> None:
+        with import_lock:
+            imported = show_of(path)
+        imported(visitor)
+
+    return Screen(path, show, **details)
 
 
 def show_of(path: str) -> Callable[[Visitor], None]:
