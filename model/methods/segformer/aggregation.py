@@ -37,7 +37,7 @@ class Aggregation:
         above, above_lengths = _runs(np.maximum(self.edges[places - 1], starts - reach), starts)
         self._aggregated[below, :half] = aggregator.forward_block(self._states[below], below_lengths)
         self._aggregated[above, half:] = aggregator.backward_block(self._states[above], above_lengths)
-        gaps = np.union1d(below[below < len(self.probabilities)], above[above > 0] - 1)
+        gaps = np.unique(np.concatenate([below[below < len(self.probabilities)], above[above > 0] - 1, starts - 1]))
         self.probabilities = self.probabilities.copy()
         self.probabilities[gaps] = self._classified(gaps)
 

@@ -97,7 +97,7 @@ def finetune(
             labels=labels,
             adapter=adapter,
             seed=seed,
-            threshold=thresholds[finest],
+            threshold=thresholds[examples[0].scale(config)],
             comparison=replace(comparison, labels=_labels_compared(dataset, old, new)),
             by_level=tuple(by_level),
             seconds=round(time.monotonic() - began, 1),

@@ -78,6 +78,7 @@ def test_other_options_and_barriers_read_nothing_again(model, read):
 
 def test_a_head_is_trained_on_a_new_reading_of_each_reshaped_essay(model, read, tmp_path):
     changes = {"epochs": 3, "batch_size": 4, "validations": 1, "variants": 2}
+    changes |= {"medium": 1, "joined": 1}  # These essays are so short that most other ways would leave them whole.
     train(Plan.of("granularity", ESSAYS, changes, model), [Corpus(ESSAYS[:8])], [Corpus(HELD_OUT[:1])], tmp_path / "m")
     whole = {tuple(example.sentences) for example in (*ESSAYS, *HELD_OUT)}
     assert len(read) == len(set(read)) and any(window.sentences not in whole for window in read)

@@ -79,7 +79,7 @@ def test_a_fixed_variant_is_shown_at_every_scale_that_needs_no_new_reading():
 
 
 def test_a_single_paragraph_comes_with_tiny_texts_that_do_and_do_not_change_their_subject():
-    essay = Example((Section(sentences=tuple("abcdefgh"), breaks=(0,)),))
+    essay = Example((Section(sentences=tuple("abcdefghij"), breaks=(0, 8)),))
     recipe = Recipe(steps=1, variants=1, single_sections=1, short_essays=0, fine=0, medium=0, coarse=0)
     single, shifting, steady = Sampler([Corpus([essay])], recipe, learns_scales=True).examples()
     assert (len(single), single.starts, steady.starts) == (8, [0], [0]) and len(steady) <= 5
