@@ -241,9 +241,15 @@ def preset(name: Preset, languages: Collection[str]) -> tuple[ModelConfig, Recip
         return config, PAPER
     english = set(languages) == {"en"}
     if name == "reader":
-        encoder = "answerdotai/ModernBERT-base" if english else "jhu-clsp/mmBERT-small"
-        sizes = ModelConfig(encoder=encoder, width=192, feed_forward_width=384)
-        return replace(sizes, reader_layers=16, middle_tokens=16, low_precision=True), READER
+        config = ModelConfig(encoder="answerdotai/ModernBERT-base", width=192, feed_forward_width=384)
+        config = replace(config, reader_layers=16, middle_tokens=16, low_precision=True)
+        if english:
+            return config, READER
+        # XLM-R reads at most 512 tokens, context included.
+        windows = replace(config, window_tokens=400, window_context=2)
+        return replace(windows, encoder="FacebookAI/xlm-roberta-base", reader_layers=8), replace(
+            READER, adapter_layers=5
+        )
     encoder = "all-MiniLM-L6-v2" if english else "paraphrase-multilingual-MiniLM-L12-v2"
     recipe = GRANULARITY if name == "granularity" else Recipe() if english else MULTILINGUAL
     return ModelConfig(encoder=f"sentence-transformers/{encoder}"), recipe

@@ -1,5 +1,6 @@
-"""The reader of running text, on a tiny ModernBERT."""
+"""The reader of running text, on a tiny ModernBERT and a tiny BERT."""
 
+import shutil
 from dataclasses import replace
 from random import Random
 
@@ -114,8 +115,25 @@ def test_an_unknown_precision_is_named(monkeypatch):
         precision_for(CONFIG)
 
 
-def test_an_encoder_that_cannot_be_a_reader_is_named(tiny_encoder, tiny_reader):
-    with pytest.raises(UserError, match="needs a ModernBERT"):
-        Reader(replace(CONFIG, encoder=tiny_encoder))
+def test_a_bert_reads_the_paragraphs_too(tiny_encoder):
+    bert = Reader(replace(CONFIG, encoder=tiny_encoder, reader_layers=1))
+    plain, with_breaks = (bert(windows_of(CONFIG, SENTENCES, starts)) for starts in ([], [0, 3]))
+    assert len(bert.transformer.encoder.layer) == 1 and plain.shape == (6, CONFIG.vector_width)
+    assert not torch.allclose(plain[2], with_breaks[2], atol=1e-4)
+
+
+def test_a_window_that_is_too_long_for_a_bert_gives_every_sentence_a_vector(tiny_encoder):
+    config = replace(CONFIG, encoder=tiny_encoder, reader_layers=1, window_tokens=2000)
+    bert, (window,) = Reader(config), windows_of(config, SENTENCES * 40)
+    assert len(bert._tokenize_window(window)[0]) > bert.transformer.config.max_position_embeddings
+    vectors = bert([window])
+    assert len(vectors) == 240 and vectors.any(dim=1).all()
+
+
+def test_an_encoder_that_cannot_be_a_reader_is_named(tiny_encoder, tiny_reader, tmp_path):
+    other = shutil.copytree(tiny_encoder, tmp_path / "other")
+    (other / "config.json").write_text('{"model_type": "distilbert"}')
+    with pytest.raises(UserError, match="needs ModernBERT, BERT, RoBERTa or XLM-R"):
+        Reader(replace(CONFIG, encoder=str(other)))
     with pytest.raises(UserError, match="has 4 layers, not 5"):
         Reader(replace(CONFIG, encoder=tiny_reader, reader_layers=5))
