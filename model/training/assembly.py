@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from segformer.model.encoding.encoder import Encoder
 
 STANDARDISING_ESSAYS = 12
-READER_MATRICES = ("attn.Wqkv", "attn.Wo", "mlp.Wi", "mlp.Wo")
 
 
 def new_learner(
@@ -32,29 +31,37 @@ def new_learner(
     start: Checkpoint | None = None,
     progress: Progress | None = None,
     *,
+    held_out: Sequence[Example] = (),
     teacher: Checkpoint | None = None,
     disk_cache: bool = False,
 ) -> Learner:
-    """`examples` must include all that it will see, validation too. `start` gives the encoder and initial weights."""
+    """`examples` and `held_out` must include all that it will see. A teacher sees only `examples`.
+
+    `start` gives the encoder and the initial weights.
+    """
     torch.manual_seed(recipe.seed)
     network = SegFormer(config)
     if start:
         _copy_weights(network, load_network(start))
 
-    def table(own: ModelConfig, checkpoint: Checkpoint | None) -> VectorTable:
+    def table(own: ModelConfig, checkpoint: Checkpoint | None, seen: Sequence[Example]) -> VectorTable:
         precision: Precision | None = "bfloat16" if recipe.precision == "bf16" else None
         vectors = SentenceVectors(own, checkpoint, disk_cache=disk_cache, precision=precision)
-        return VectorTable(lambda some: torch.from_numpy(vectors(some, progress)), windows_in(own, examples))
+        return VectorTable(lambda some: torch.from_numpy(vectors(some, progress)), windows_in(own, seen))
 
     is_frozen = recipe.encoder_training == "frozen"
-    encoder = table(config, start) if is_frozen else _trainable_encoder(config, recipe, start, progress)
+    encoder = (
+        table(config, start, [*examples, *held_out])
+        if is_frozen
+        else _trainable_encoder(config, recipe, start, progress)
+    )
     if network.tagger and not start:
         with torch.no_grad():
             network.tagger.standardise_for(encoder(windows_in(config, examples[:STANDARDISING_ESSAYS])))
     if teacher is None:
         return Learner(encoder, network)
     # If the teacher is the starting checkpoint and the encoder is frozen, both use the same vectors.
-    teachers_vectors = encoder if is_frozen and teacher == start else table(teacher.config, teacher)
+    teachers_vectors = encoder if is_frozen and teacher == start else table(teacher.config, teacher, examples)
     return Learner(encoder, network, Learner(teachers_vectors, load_network(teacher).requires_grad_(False)))
 
 
@@ -103,8 +110,9 @@ def _trainable_encoder(
     elif not (start and start.has_adapter):
         targets: str | list[str] = "all-linear"
         if config.reader_layers and recipe.adapter_layers:  # Lower layers would only store megabytes of zeros.
-            top = range(config.reader_layers)[-recipe.adapter_layers :]
-            targets = [f"layers.{depth}.{name}" for depth in top for name in READER_MATRICES]
+            top = set(_layers_of(encoder.transformer)[-recipe.adapter_layers :].modules())
+            parts = encoder.transformer.named_modules()
+            targets = [name for name, part in parts if part in top and isinstance(part, torch.nn.Linear)]
         lora = LoraConfig(r=recipe.adapter_rank, lora_alpha=recipe.adapter_rank, target_modules=targets)
         encoder.transformer = get_peft_model(encoder.transformer, lora)
     if adapts and recipe.adapter_layers:
@@ -112,12 +120,15 @@ def _trainable_encoder(
     return encoder
 
 
+def _layers_of(transformer: torch.nn.Module) -> torch.nn.ModuleList:
+    return next(part for part in transformer.modules() if isinstance(part, torch.nn.ModuleList))
+
+
 def _freeze_below(transformer: torch.nn.Module, top_layers: int) -> None:
     """Freezes the lower layers and merges their adapter for speed. Its weights are kept, and saved with the rest."""
     from peft.tuners.lora import LoraLayer
 
-    layers = next(part for part in transformer.modules() if isinstance(part, torch.nn.ModuleList))
-    for part in layers[:-top_layers].requires_grad_(False).modules():
+    for part in _layers_of(transformer)[:-top_layers].requires_grad_(False).modules():
         if isinstance(part, LoraLayer):
             part.merge()
 

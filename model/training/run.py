@@ -76,16 +76,18 @@ def train(
     began = time.monotonic()
     training = [_with_unpunctuated(corpus, recipe) for corpus in training]
     sets = validation_sets(validation, config, recipe)
-    shown = examples_of([*training, *validation])
+    shown, held_out = examples_of(training), examples_of(validation)
     if config.reader_layers or (plan.teacher and plan.teacher.config.reader_layers):
         # A reader's vectors depend on neighbouring sentences, so each augmented essay is encoded separately.
         shown = Sampler(training, recipe, config.learns_scales).examples()
-        shown += [example for held_out in sets for example in held_out.examples]
+        held_out = [example for each in sets for example in each.examples]
     on_cpu = accelerator.device.type == "cpu"
-    learner = new_learner(config, recipe, shown, plan.start, progress, teacher=plan.teacher, disk_cache=on_cpu)
+    learner = new_learner(
+        config, recipe, shown, plan.start, progress, held_out=held_out, teacher=plan.teacher, disk_cache=on_cpu
+    )
     # Auto is the default, so it selects the best step. The named scales are calibrated once, at the end.
-    auto = [held_out for held_out in sets if held_out.examples[0].granularity == "auto"]
-    named = [held_out for held_out in sets if held_out.examples[0].granularity != "auto"]
+    auto = [each for each in sets if each.examples[0].granularity == "auto"]
+    named = [each for each in sets if each.examples[0].granularity != "auto"]
     state = fit(learner, training, auto, recipe, on_report, output / STATE)
     best = state.best
     if accelerator.is_main_process:
