@@ -31,15 +31,17 @@ class Priors(NamedTuple):
     def of(self, rows: Tensor) -> "Priors":
         return Priors(self.logits[rows], None if self.near_barrier is None else self.near_barrier[rows])
 
-    def between_barriers(self, segment_lengths: Sequence[int], reach: int | None) -> Tensor:
-        """The logits in these segments: (sentences,). As in attention, a barrier has no effect beyond `reach`."""
+    def between_barriers(self, rows: Tensor, edges: Tensor, reach: int | None) -> Tensor:
+        """The logits of these rows. `edges` says where each segment starts, and then where the last one ends.
+
+        As in attention, a barrier has no effect beyond `reach`.
+        """
         if self.near_barrier is None:
-            return self.logits
-        runs = run_numbers(segment_lengths, self.logits.device)
-        places, ranges = torch.arange(len(runs), device=runs.device), runs.new_tensor(RANGES).clamp(max=reach or 10**9)
-        distances = places - torch.searchsorted(runs, runs), torch.searchsorted(runs, runs, right=True) - places
+            return self.logits[rows]
+        ends, ranges = torch.searchsorted(edges, rows, right=True), rows.new_tensor(RANGES).clamp(max=reach or 10**9)
+        distances = rows - edges[ends - 1], edges[ends] - rows
         above, below = (F.relu(1 - (each[:, None] - 1) / ranges) for each in distances)
-        return self.logits + (self.near_barrier * (above + below)).sum(-1)
+        return self.logits[rows] + (self.near_barrier[rows] * (above + below)).sum(-1)
 
 
 class Blend(nn.Module):

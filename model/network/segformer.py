@@ -227,8 +227,10 @@ class SegFormer(nn.Module):
     def forward(self, context: Context, segment_lengths: Sequence[int]) -> tuple[Tensor, Tensor | None]:
         """The logits of boundaries (sentences - 1, 2) and, by Equation 1, of topics (sentences, topics)."""
         aggregated = self.aggregate(context.states, segment_lengths)
-        priors = context.priors.between_barriers(segment_lengths, self.config.attention_range)
-        boundaries = self.boundary(aggregated[:-1], aggregated[1:], priors[1:])
+        rows = torch.arange(1, len(context), device=aggregated.device)
+        edges = rows.new_tensor([0, *segment_lengths]).cumsum(0)
+        priors = context.priors.between_barriers(rows, edges, self.config.attention_range)
+        boundaries = self.boundary(aggregated[:-1], aggregated[1:], priors)
         return boundaries, None if self.topic is None else self.topic(aggregated)
 
     def _inputs(self, batch: Batch) -> tuple[Tensor, Priors]:

@@ -27,16 +27,15 @@ class Aggregation:
     def add(self, barriers: Sequence[int]) -> None:
         """Adds barriers, and recomputes only the sentences within their attention range."""
         self.edges = np.union1d(self.edges, barriers)
-        aggregator, half = self._network.aggregator, self._states.shape[1] // 2
-        if aggregator is None:
-            return
         reach = self._network.config.attention_range or len(self._states)
         places = np.searchsorted(self.edges, barriers)
         starts = self.edges[places]
         below, below_lengths = _runs(starts, np.minimum(self.edges[places + 1], starts + reach))
         above, above_lengths = _runs(np.maximum(self.edges[places - 1], starts - reach), starts)
-        self._aggregated[below, :half] = aggregator.forward_block(self._states[below], below_lengths)
-        self._aggregated[above, half:] = aggregator.backward_block(self._states[above], above_lengths)
+        if (aggregator := self._network.aggregator) is not None:
+            half = self._states.shape[1] // 2
+            self._aggregated[below, :half] = aggregator.forward_block(self._states[below], below_lengths)
+            self._aggregated[above, half:] = aggregator.backward_block(self._states[above], above_lengths)
         gaps = np.unique(np.concatenate([below[below < len(self.probabilities)], above[above > 0] - 1, starts - 1]))
         self.probabilities = self.probabilities.copy()
         self.probabilities[gaps] = self._classified(gaps)
@@ -50,8 +49,9 @@ class Aggregation:
         return np.array([by_sentence[start:end].mean(0) for start, end in pairwise(self.edges)])
 
     def _classified(self, gaps: NDArray[np.int_]) -> NDArray[np.float32]:
-        priors = self._priors.between_barriers(np.diff(self.edges).tolist(), self._network.config.attention_range)
-        logits = self._network.boundary(self._aggregated[gaps], self._aggregated[gaps + 1], priors[gaps + 1])
+        rows, edges = (torch.from_numpy(each).to(self._states.device) for each in (gaps + 1, self.edges))
+        priors = self._priors.between_barriers(rows, edges, self._network.config.attention_range)
+        logits = self._network.boundary(self._aggregated[gaps], self._aggregated[gaps + 1], priors)
         return logits.float().softmax(-1)[:, 1].cpu().numpy()
 
 

@@ -14,10 +14,10 @@ NETWORK = small_network()
 RULES = {"peak": decoding.peaks, "paper": decoding.every_gap}
 
 
-def aggregation(count, barriers=()):
+def aggregation(count, barriers=(), network=NETWORK):
     states = 3 * torch.randn(count, 16, generator=torch.Generator().manual_seed(count))
     priors = Priors(torch.zeros(count), torch.full((count, len(RANGES)), -0.1))
-    return Aggregation(NETWORK, Context(states, priors), barriers)
+    return Aggregation(network, Context(states, priors), barriers)
 
 
 def steps(count, rule, barriers=(), ruled_out=()):
@@ -46,13 +46,13 @@ def test_at_a_threshold_of_0_every_gap_becomes_a_boundary(rule):
     assert sorted(start for step in steps(9, RULES[rule](0)) for start in step) == list(range(1, 9))
 
 
-@given(essays())
-def test_adding_barriers_gives_what_starting_with_them_gives(essay):
+@given(essays(), st.sampled_from([NETWORK, small_network(aggregator=False)]))
+def test_adding_barriers_gives_what_starting_with_them_gives(essay, network):
     count, first, second = essay
-    grown = aggregation(count, first)
+    grown = aggregation(count, first, network)
     if later := sorted(second - first):
         grown.add(later)
-    fresh = aggregation(count, first | second)
+    fresh = aggregation(count, first | second, network)
     np.testing.assert_allclose(grown.probabilities, fresh.probabilities, atol=1e-6)
     np.testing.assert_allclose(grown.topics(), fresh.topics(), atol=1e-6)
 
