@@ -58,7 +58,7 @@ class Sampler:
             if variants := self._variants.get(id(essay)):
                 example = variants[self._turns[draw] % len(variants)]
             else:
-                example = self._augmented(essay, scale, random)[0]
+                example = next(self._augmented(essay, scale, random))
             return Sample(example, _barriers(example, self.mask_ratio(step, random), random))
 
         draws = range(step * recipe.batch_size, (step + 1) * recipe.batch_size)
@@ -93,8 +93,8 @@ class Sampler:
         mixed = recipe.curriculum and recipe.mixed_ending and random.random() < 0.5
         return random.choice(MASK_RATIOS) if mixed else 1.0
 
-    def _augmented(self, essay: Example, scale: Granularity | None, random: Random) -> list[Example]:
-        """An augmentation of the essay, followed by others that cost little or no further encoding."""
+    def _augmented(self, essay: Example, scale: Granularity | None, random: Random) -> Iterator[Example]:
+        """An augmentation of the essay and, on demand, others that cost little or no further encoding."""
         recipe = self._recipe
         kind = self._kind(random) if self._learns_scales and scale != "auto" else None
         # The model quickly learns that a short essay has one paragraph per topic, so show those half as often.
@@ -105,12 +105,15 @@ class Sampler:
             example = self._varied(essay, random)
         if recipe.longest:
             example = shapes.at_most(example, recipe.longest, random)
-        examples = [example]
+
+        def shown(each: Example) -> Example:
+            return each if shows_paragraphs else each.without_paragraphs()
+
+        yield shown(example)
         if kind and scale in (None, "medium") and set(example.sections) <= set(essay.sections):
-            examples += [each for each in _at_each_scale(example) if each.granularity != example.granularity]
+            yield from (shown(each) for each in _at_each_scale(example) if each.granularity != example.granularity)
         if kind == "single":
-            examples += self._tiny_texts(example, random)
-        return examples if shows_paragraphs else [each.without_paragraphs() for each in examples]
+            yield from map(shown, self._tiny_texts(example, random))
 
     def _tiny_texts(self, example: Example, random: Random) -> list[Example]:
         """A few sentences on one subject, and a few from two unrelated essays.
