@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from segformer.model.network.config import ModelConfig
-from segformer.model.segmenting.body import paragraphs_help
+from segformer.model.segmenting.body import shown_paragraphs
 
 BYTES_PER_TOKEN = 4.6
 """For English prose. Lengths are estimated from bytes, so that a cache lookup needs no tokenizer."""
@@ -36,7 +36,7 @@ def windows_of(config: ModelConfig, sentences: Sequence[str], paragraph_starts: 
     if not config.reader_layers:
         return [Window((sentence,)) for sentence in sentences]
     count = len(sentences)
-    starts = set(paragraph_starts) if paragraphs_help(paragraph_starts, count) else set()
+    starts = set(shown_paragraphs(paragraph_starts, count))
     edges = {0, count - 1, *starts, *(start - 1 for start in starts)}
     middles = set(range(count)) - edges if starts and config.middle_tokens else set()
     encoded = [sentence.encode(errors="replace") for sentence in sentences]

@@ -84,6 +84,11 @@ def paragraph_marks(starts: Sequence[int], sentence_count: int) -> list[int]:
     return [2 if place in firsts else 1 for place in range(sentence_count)]
 
 
+def shown_paragraphs(starts: Sequence[int], sentence_count: int) -> Sequence[int]:
+    """The paragraph starts that the model is shown: all or none."""
+    return starts if paragraphs_help(starts, sentence_count) else ()
+
+
 def paragraphs_help(starts: Sequence[int], sentence_count: int) -> bool:
     """Whether to show the model the paragraphs. It takes each break for a hint, and puts no boundary inside one.
 

@@ -9,7 +9,7 @@ from typing import Self
 from segformer.corpus.values.essay import Essay
 from segformer.corpus.values.segmentation import Segment, Segmentation
 from segformer.model.network.config import ModelConfig
-from segformer.model.segmenting.body import Body, paragraphs_help
+from segformer.model.segmenting.body import Body, paragraphs_help, shown_paragraphs
 from segformer.model.segmenting.options import Granularity
 
 
@@ -82,7 +82,7 @@ class Example:
         return paragraphs_help(self.breaks, len(self))
 
     def scale(self, config: ModelConfig) -> Granularity:
-        return config.scale_of(self.granularity, len(self.breaks) if self.shows_paragraphs else 0)
+        return config.scale_of(self.granularity, len(shown_paragraphs(self.breaks, len(self))))
 
     @property
     def given(self) -> list[int]:

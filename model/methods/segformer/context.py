@@ -14,7 +14,7 @@ from segformer.model.methods.segformer.trace import Attention
 from segformer.model.network.config import ModelConfig
 from segformer.model.network.cues import cues
 from segformer.model.network.segformer import Batch, Context, SegFormer
-from segformer.model.segmenting.body import Body, paragraph_marks, paragraphs_help
+from segformer.model.segmenting.body import Body, paragraph_marks, shown_paragraphs
 from segformer.model.segmenting.options import Granularity
 
 Weights = NDArray[np.float32]
@@ -34,7 +34,7 @@ def batch_of(
     """Builds a batch from each essay's sentences, paragraph starts and granularity, in training and inference."""
     lengths = [len(sentences) for sentences, _, _ in essays]
     marks = [mark for sentences, starts, _ in essays for mark in paragraph_marks(starts, len(sentences))]
-    shown = [starts if paragraphs_help(starts, len(sentences)) else () for sentences, starts, _ in essays]
+    shown = [shown_paragraphs(starts, len(sentences)) for sentences, starts, _ in essays]
     granularities = [config.scale_of(asked, len(starts)) for (*_, asked), starts in zip(essays, shown, strict=True)]
     counted = None
     if config.cues:
