@@ -1,10 +1,9 @@
 """Adding essays to a project, from uploaded files or from JSON."""
 
-from collections.abc import AsyncIterator, Sequence
-from contextlib import aclosing, asynccontextmanager
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import aclosing, asynccontextmanager, contextmanager
 from functools import partial
 from hashlib import sha256
-from io import BytesIO
 from tempfile import SpooledTemporaryFile
 from typing import Annotated, Any, BinaryIO, Self, cast
 
@@ -152,20 +151,24 @@ async def _uploads(request: Request) -> AsyncIterator[Sequence[UploadFile]]:
         yield files
 
 
-def _copy_of(upload: UploadFile) -> BytesIO:
-    upload.file.seek(0)
-    return BytesIO(upload.file.read())
+@contextmanager
+def _peeking(upload: UploadFile) -> Iterator[BinaryIO]:
+    """Lends the file, and leaves it open and at its start."""
+    try:
+        yield upload.file
+    finally:
+        upload.file.seek(0)
 
 
 @file_pool
 def _import(caller: Visitor, project_id: int, uploads: Sequence[UploadFile], asked: ImportOptions) -> ImportReport:
     given = asked.model_dump(include={"language", "text_column", "encoding", "offsets"})
     options = ReadOptions(format=asked.format and checked_format(asked.format), **given)
-    own_options = options_for_files(((upload.filename or "", partial(_copy_of, upload)) for upload in uploads), options)
+    own_options = options_for_files(((upload.filename or "", partial(_peeking, upload)) for upload in uploads), options)
     sources = (
         source
         for upload, own in zip(uploads, own_options, strict=True)
-        for source in sources_of_bytes(upload.filename or "", _copy_of(upload).getvalue(), own)
+        for source in sources_of_bytes(upload.filename or "", upload.file.read(), own)
     )
     where, job = (caller.database, caller.person, project_id), None
     if asked.dry_run:

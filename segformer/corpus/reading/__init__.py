@@ -1,7 +1,6 @@
 """Reads records from any file, folder or archive that a user gives."""
 
 from collections.abc import Iterable, Iterator
-from functools import partial
 from pathlib import Path
 
 from segformer.corpus.errors import InputError
@@ -28,7 +27,7 @@ def read_bytes(
 def _records(sources: Iterable[Source], warn: Warn | None) -> Iterator[Record]:
     for source in sources:
         if warn:
-            source.warn = partial(lambda name, message: warn(f"{name}: {message}"), source.name)
+            source.warn = _naming(source.name, warn)
         try:
             yield from read_source(source)
         except InputError as error:
@@ -36,3 +35,7 @@ def _records(sources: Iterable[Source], warn: Warn | None) -> Iterator[Record]:
                 source.warn(str(error))
                 continue
             raise (LimitError if source.too_large else type(error))(f"{source.name}: {error}") from error
+
+
+def _naming(name: str, warn: Warn) -> Warn:
+    return lambda message: warn(f"{name}: {message}")

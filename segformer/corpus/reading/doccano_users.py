@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from pathlib import PurePath
 from typing import IO
@@ -12,7 +12,7 @@ from segformer.corpus.errors import InputError
 from segformer.corpus.formats.tools import doccano
 from segformer.corpus.source import ReadOptions
 
-Opener = Callable[[], IO[bytes]]
+Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
 _LONGEST_LINE = 1 << 24
 

@@ -89,12 +89,13 @@ def test_opendocument(body, sentences):
     [
         (r"{\b Why floods?}\par", ["# Why floods?"]),
         (r"{\stylesheet{\s2 heading 2;}}\s2 It rained all day.\par", ["# It rained all day."]),
+        (r"{\stylesheet{\s2 Heading 02;}}\s2 It rained all day.\par", ["# It rained all day."]),
         (r"\dropcapli3 W\par\pard ater came.\par", ["Water came."]),
         (r"Be{\shp{\*\shpinst{\sp{\sn a}{\sv 1}}{\shptxt In a box.\par}}}fore.\par", ["Before.", "In a box."]),
         (r"\trowd\cellx1\cellx2\intbl Year\cell Depth\cell\row\intbl\cell\cell\row", ["Year", "Depth"]),
         (r"Seen.{\footnote A note.}{\header A head.}\par", ["Seen."]),
     ],
-    ids=["bold", "style", "drop cap", "text box", "table", "notes"],
+    ids=["bold", "style", "style with a zero", "drop cap", "text box", "table", "notes"],
 )
 def test_rich_text(body, sentences):
     assert marked(essay_in("a.rtf", rf"{{\rtf1 {body}\pard {PROSE}\par}}")) == [*sentences, *READ]

@@ -80,7 +80,7 @@ def named_style(name: str) -> tuple[Role | None, int | None]:
     """The role and the outline level that a style's name implies."""
     if re.fullmatch(r"(?:toc|contents) (?:\d+|heading)|table of figures", name := name.strip().lower()):
         return "contents", None
-    if heading := re.fullmatch(r"heading ([1-9]\d?)", name):
+    if heading := re.fullmatch(r"heading 0?([1-9]\d?)", name):
         return "heading", int(heading[1])
     return "title" if name == "title" else None, None
 
