@@ -54,8 +54,8 @@ def test_the_wheel_holds_every_file_under_one_name(installed):
 @pytest.fixture
 def elsewhere(installed, tmp_path, monkeypatch):
     """A user's folder, whose own modules have the names of our folders."""
-    for name in ("model.py", "cli.py", "jobs.py"):
-        (tmp_path / name).write_text("raise SystemExit('The wrong one.')")
+    for name in ("cli", "jobs", *LINKED):
+        (tmp_path / f"{name}.py").write_text("raise SystemExit('The wrong one.')")
     (tmp_path / "corpus").mkdir()
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PYTHONPATH", str(installed))
