@@ -88,6 +88,10 @@ def _show_fault(error: Exception) -> bool:
 
 def _import_first_page() -> None:
     with import_lock:
+        # Streamlit imports numpy and Pillow when it draws the logo.
+        import numpy  # noqa: F401
+        import PIL.ImageFile  # noqa: F401
+
         import segformer.webapp.screens.start
         import segformer.webapp.shell  # noqa: F401
 

@@ -17,6 +17,7 @@ from segformer.webapp.visitor import Visitor, current_visitor
 
 
 def show_app() -> None:
+    # Without an icon of our own, the browser would fetch each page's Material symbol from Google.
     st.set_page_config(page_title="SegFormer Studio", page_icon=str(ASSETS / "icon.svg"), layout="wide")
     st.logo(str(ASSETS / "icon.svg"), size="large")
     st.html(ASSETS / "app.css")

@@ -11,7 +11,6 @@ from segformer.annotations.library.essays import get_essay
 from segformer.annotations.library.importing import add_records
 from segformer.annotations.library.projects import Project
 from segformer.corpus.errors import InputError, UserError
-from segformer.corpus.reading import read_bytes
 from segformer.corpus.source import ReadOptions
 from segformer.corpus.splitting import Warn
 from segformer.corpus.values.language import LANGUAGE_NAMES, language_name
@@ -26,6 +25,7 @@ from segformer.webapp.parts.widgets import plain, project_header
 from segformer.webapp.samples import LANGUAGES, Sample, samples
 from segformer.webapp.screen import go_to
 from segformer.webapp.screens.essay import WARNINGS
+from segformer.webapp.serving.lazy import import_lock
 from segformer.webapp.serving.uploads import reason_to_refuse_uploads, take_content
 from segformer.webapp.visitor import Visitor, current_visitor
 
@@ -141,6 +141,9 @@ def _language_menu() -> None:
 
 
 def _from_file(name: str, content: bytes, language: str | None, warn: Warn, visitor: Visitor) -> Record:
+    with import_lock:
+        from segformer.corpus.reading import read_bytes
+
     options = ReadOptions(language=language, demo=visitor.is_demo)
     records = list(islice(read_bytes(name, content, options, warn=warn), 2))
     if len(records) != 1:
