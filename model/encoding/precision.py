@@ -29,8 +29,7 @@ def precision_for(config: ModelConfig) -> Precision:
     if not config.low_precision:
         return "float32"
     device, processor = best_device().type, torch.cpu.get_capabilities()
-    has_int8 = device == "cpu" and processor.get("avx2")
-    if asked == "int8" and not has_int8:
+    if asked == "int8" and not (device == "cpu" and processor.get("avx2")):
         raise UserError("SEGFORMER_PRECISION is int8, which needs an x86 processor with AVX2 and no GPU: try auto.")
     if asked != "auto":
         return cast(Precision, asked)
@@ -39,7 +38,14 @@ def precision_for(config: ModelConfig) -> Precision:
         return "bfloat16"
     if device == "cpu" and processor.get("avx512_bf16"):
         return "bfloat16"
-    return "int8" if has_int8 else "float32"
+    # Without VNNI, int8 is no faster than float32, and on short inputs it often uses only one core.
+    return "int8" if device == "cpu" and _has_vnni() else "float32"
+
+
+def _has_vnni() -> bool:
+    """Whether the processor has instructions for dot products in int8."""
+    processor = torch.cpu.get_capabilities()
+    return bool(processor.get("avx512_vnni") or processor.get("avx_vnni"))
 
 
 def convert(transformer: nn.Module, precision: Precision) -> None:
@@ -66,9 +72,8 @@ class _Int8Linear(nn.Module):
 
     def __init__(self, layer: nn.Linear) -> None:
         super().__init__()
-        processor = torch.cpu.get_capabilities()
         # Without VNNI, the processor adds pairs of products in 16 bits, which 8-bit weights would overflow.
-        largest = 127 if processor.get("avx512_vnni") or processor.get("avx_vnni") else 63
+        largest = 127 if _has_vnni() else 63
         weight = layer.weight.detach()
         self.scales = weight.abs().amax(1).clamp(min=1e-8) / largest
         self.zeros = torch.zeros(len(weight), dtype=torch.long)

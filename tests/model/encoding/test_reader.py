@@ -98,7 +98,12 @@ def test_a_lower_precision_changes_the_vectors_only_slightly(tiny_reader, reader
 
 @pytest.mark.parametrize(
     ("processor", "expected"),
-    [({"avx512_bf16": True, "avx2": True}, "bfloat16"), ({"avx2": True}, "int8"), ({}, "float32")],
+    [
+        ({"avx512_bf16": True, "avx512_vnni": True, "avx2": True}, "bfloat16"),
+        ({"avx_vnni": True, "avx2": True}, "int8"),
+        ({"avx2": True}, "float32"),
+        ({}, "float32"),
+    ],
 )
 def test_the_processor_chooses_the_precision_but_not_for_a_model_of_an_earlier_release(
     monkeypatch, processor, expected
