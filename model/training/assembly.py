@@ -44,17 +44,13 @@ def new_learner(
     if start:
         _copy_weights(network, load_network(start))
 
-    def table(own: ModelConfig, checkpoint: Checkpoint | None, seen: Sequence[Example]) -> VectorTable:
+    def table(own: ModelConfig, checkpoint: Checkpoint | None, essays: Sequence[Example]) -> VectorTable:
         precision: Precision | None = "bfloat16" if recipe.precision == "bf16" else None
         vectors = SentenceVectors(own, checkpoint, disk_cache=disk_cache, precision=precision)
-        return VectorTable(lambda some: torch.from_numpy(vectors(some, progress)), windows_in(own, seen))
+        return VectorTable(lambda some: torch.from_numpy(vectors(some, progress)), windows_in(own, essays))
 
-    is_frozen = recipe.encoder_training == "frozen"
-    encoder = (
-        table(config, start, [*examples, *held_out])
-        if is_frozen
-        else _trainable_encoder(config, recipe, start, progress)
-    )
+    is_frozen, seen = recipe.encoder_training == "frozen", [*examples, *held_out]
+    encoder = table(config, start, seen) if is_frozen else _trainable_encoder(config, recipe, start, progress)
     if network.tagger and not start:
         with torch.no_grad():
             network.tagger.standardise_for(encoder(windows_in(config, examples[:STANDARDISING_ESSAYS])))

@@ -246,10 +246,8 @@ def preset(name: Preset, languages: Collection[str]) -> tuple[ModelConfig, Recip
         if english:
             return config, READER
         # XLM-R reads at most 512 tokens, context included.
-        windows = replace(config, window_tokens=400, window_context=2)
-        return replace(windows, encoder="FacebookAI/xlm-roberta-base", reader_layers=8), replace(
-            READER, adapter_layers=5
-        )
+        config = replace(config, encoder="FacebookAI/xlm-roberta-base", window_tokens=400, window_context=2)
+        return replace(config, reader_layers=8), replace(READER, adapter_layers=5)
     encoder = "all-MiniLM-L6-v2" if english else "paraphrase-multilingual-MiniLM-L12-v2"
     recipe = GRANULARITY if name == "granularity" else Recipe() if english else MULTILINGUAL
     return ModelConfig(encoder=f"sentence-transformers/{encoder}"), recipe
