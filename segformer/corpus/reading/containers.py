@@ -15,9 +15,11 @@ from typing import IO, Any
 from segformer.corpus import limits
 from segformer.corpus.errors import InputError
 from segformer.corpus.formats import DATA_CARD, DATA_CARD_OPENING, LABELLING_CONFIG
-from segformer.corpus.reading.doccano_users import Opener, options_for_files
+from segformer.corpus.reading.doccano_users import options_for_files
 from segformer.corpus.reading.projects import Project, with_projects
 from segformer.corpus.source import ReadOptions, Source, raise_if_machine_fault
+
+Opener = Callable[[], IO[bytes]]
 
 _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ\0": lzma.open}
 # Files that operating systems, office programs and our own exports leave beside the essays.
