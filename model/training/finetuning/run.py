@@ -175,8 +175,10 @@ class _Trainer:
         kept = choices.scales_to_replay(self.config, [examples[0].granularity for examples in scales])
         corpora += [Corpus(choices.replay_examples(training, scale), scale="auto") for scale in kept]
         recipe = replace(recipe, teacher_weight=1, teacher_scales=kept)
-        shown, teacher = [*training, *aside], self.base if kept else None
-        learner = new_learner(self.config, recipe, shown, self.base, self.progress, teacher=teacher, disk_cache=True)
+        teacher = self.base if kept else None
+        learner = new_learner(
+            self.config, recipe, training, self.base, self.progress, held_out=aside, teacher=teacher, disk_cache=True
+        )
         usual, truth = self._usual(training), [example.segmentation for example in aside]
         losses: list[float] = []
 
